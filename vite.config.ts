@@ -39,7 +39,7 @@ const bridge: UserConfig = {
     outDir: 'dist/bridge',
     rolldownOptions: {
       input: {
-        cli: 'bridge/launch.ts',
+        cli: 'bridge/cli.ts',
         'snapshot-worker': 'bridge/map/snapshot-worker.ts',
         'checker-worker': 'bridge/rules/checks/checker-worker.ts',
         'graph-worker': 'bridge/map/topology/graph-worker.ts',
@@ -48,7 +48,7 @@ const bridge: UserConfig = {
       experimental: { resolveNewUrlToAsset: true },
       // Tree-sitter's loader holds an eval.
       checks: { eval: false, pluginTimings: false },
-      // CommonJS starts sooner, and can be loaded through the code cache.
+      // CommonJS starts sooner.
       output: {
         format: 'cjs',
         dynamicImportInCjs: false,

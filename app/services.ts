@@ -1,5 +1,5 @@
 import { createContext, createSignal, useContext } from 'solid-js'
-import { messageOf } from '#core/protocol/wire'
+import { messageOf } from '#core/text/message-of'
 import { Credentials } from './link/credentials'
 import { createLink, Disconnected } from './link/link'
 import { createSearchClient } from './search/search-client'

@@ -1,8 +1,12 @@
+#!/usr/bin/env node
+import nodeModule from 'node:module'
 import { InvalidArgumentError, Option, program } from 'commander'
 import { version } from '#core/protocol/version'
-import { messageOf } from '#core/protocol/wire'
+import { messageOf } from '#core/text/message-of'
 
 // Each subcommand is loaded only when it runs, so that the quick ones start quickly.
+// Node 22 and later can also keep what they compiled.
+;(nodeModule as { enableCompileCache?: () => unknown }).enableCompileCache?.()
 
 /** Exit code 1 is kept for a command that ran and whose answer is no. */
 const failed = 2

@@ -1,7 +1,7 @@
 import { liveQuery, type Dexie } from 'dexie'
 import { searchable } from '#core/map/search-items'
 import type { Project } from '#core/protocol/project-calls'
-import { messageOf } from '#core/protocol/wire'
+import { messageOf } from '#core/text/message-of'
 import type { SearchItem } from '#core/search/inverted-index'
 import { UnreadableIndexError } from '#core/search/saved-index'
 import { SearchIndex, type SearchOptions } from '#core/search/search-index'

@@ -4,7 +4,7 @@ import { createEffect, createMemo, createSignal, For, Index, on, onCleanup } fro
 import { checkKinds } from '#core/map/choices'
 import type { Check, MapNode } from '#core/map/records'
 import type { CheckPreview } from '#core/protocol/rule-calls'
-import { messageOf } from '#core/protocol/wire'
+import { messageOf } from '#core/text/message-of'
 import { checkProblem } from '#core/rules/checks'
 import { counted } from '#core/text/numbers'
 import { useServices } from '../services'

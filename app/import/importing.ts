@@ -1,7 +1,7 @@
 import { createEffect, createSignal, on, onCleanup } from 'solid-js'
 import { editsToApprove, planImport, type Step } from '#core/map/importers/import-plan'
 import type { Offer } from '#core/map/importers/offer'
-import { messageOf } from '#core/protocol/wire'
+import { messageOf } from '#core/text/message-of'
 import { Disconnected } from '../link/link'
 import { useServices } from '../services'
 import { createMapHeads } from '../store/map-heads'

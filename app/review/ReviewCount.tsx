@@ -1,5 +1,5 @@
 import { createEffect, createMemo, createSignal, on, onCleanup } from 'solid-js'
-import { messageOf } from '#core/protocol/wire'
+import { messageOf } from '#core/text/message-of'
 import { Disconnected } from '../link/link'
 import { useServices } from '../services'
 import { Count } from '../ui/Count'

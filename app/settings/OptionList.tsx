@@ -1,7 +1,7 @@
 import { createSignal, For, Match, Show, Switch } from 'solid-js'
 import { createStore, reconcile } from 'solid-js/store'
 import type { SettingField } from '#core/protocol/settings-calls'
-import { messageOf } from '#core/protocol/wire'
+import { messageOf } from '#core/text/message-of'
 import { useServices } from '../services'
 import { Badge } from '../ui/Badge'
 import { Button } from '../ui/Button'

@@ -1,7 +1,7 @@
 import './shell.css'
 import { useLocation, useNavigate, type RouteSectionProps } from '@solidjs/router'
 import { createEffect, createSignal, ErrorBoundary, lazy, Match, Show, Switch } from 'solid-js'
-import { messageOf } from '#core/protocol/wire'
+import { messageOf } from '#core/text/message-of'
 import { Welcome } from '../projects/Welcome'
 import { useServices } from '../services'
 import { Button } from '../ui/Button'

@@ -1,6 +1,6 @@
 import { createEffect, createMemo, createSignal, mapArray, on } from 'solid-js'
 import { nextRequest, takeReply } from '#core/map/sync/browser-side'
-import { messageOf } from '#core/protocol/wire'
+import { messageOf } from '#core/text/message-of'
 import { Disconnected, type Link } from '../link/link'
 import type { Database } from './database'
 import { createLive } from './live'

@@ -1,5 +1,5 @@
 import { createSignal, Show, type JSX } from 'solid-js'
-import { messageOf } from '#core/protocol/wire'
+import { messageOf } from '#core/text/message-of'
 import { Banner } from './Banner'
 
 /** Submits once at a time. A failure is shown in place, and what was typed stays. */

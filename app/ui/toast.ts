@@ -1,5 +1,5 @@
 import { createSignal } from 'solid-js'
-import { messageOf } from '#core/protocol/wire'
+import { messageOf } from '#core/text/message-of'
 
 export interface Toast {
   text: string

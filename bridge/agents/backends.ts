@@ -1,6 +1,6 @@
 import which from 'which'
 import type { Environment } from '../projects/environments'
-import { expandHome } from '../projects/paths'
+import { expandHome } from '../base/paths'
 import type { Backend, SettingsReader } from './backend'
 import { claude } from './claude/claude'
 import { codex } from './codex/codex'

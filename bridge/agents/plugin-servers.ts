@@ -1,5 +1,5 @@
-import { messageOf } from '#core/protocol/wire'
-import { mcpServersIn, readManifest, type Server } from '../plugins/manifest'
+import { messageOf } from '#core/text/message-of'
+import { mcpServersIn, readManifest, type Server } from '../features/plugins/manifest'
 
 export interface PluginServer {
   plugin: string

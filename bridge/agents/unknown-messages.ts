@@ -1,4 +1,4 @@
-import { log } from '../data/log'
+import { log } from '../base/log'
 
 const reported = new Set<string>()
 

@@ -1,4 +1,4 @@
-import { outputOf } from '../process/output-of'
+import { outputOf } from '../base/output-of'
 import type { Environment } from '../projects/environments'
 
 export interface Requirement {

@@ -6,8 +6,8 @@ import { pipeline } from 'node:stream/promises'
 import { extract, Header, Pack, ReadEntry } from 'tar'
 import { z } from 'zod'
 import { Id } from '#core/protocol/project-calls'
-import { messageOf } from '#core/protocol/wire'
-import { StoredFile } from '../data/stored-file'
+import { messageOf } from '#core/text/message-of'
+import { StoredFile } from '../base/stored-file'
 
 // A backup is a .tar.gz, so that `tar` alone gets at the text: the manifest, `data/` as in the data folder,
 // and `projects/ID/` with each project's own files.

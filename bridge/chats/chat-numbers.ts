@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import type { Editors } from '../neovim/editors'
-import { expandHome, realPath } from '../projects/paths'
+import { expandHome, realPath } from '../base/paths'
 import type { Chat } from './chat'
 import type { Engine } from './engine'
 

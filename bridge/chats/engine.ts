@@ -1,14 +1,14 @@
-import { log } from '../data/log'
+import { log } from '../base/log'
 import type { ProjectFiles } from '../map/files/project-files'
 import type { Editors } from '../neovim/editors'
 import type { Environments } from '../projects/environments'
 import type { Projects } from '../projects/projects'
 import type { SettingsStore } from '../settings/settings-store'
-import { changesFeature } from './changes/changes-feature'
-import { changeTotalsFeature } from './changes/totals'
-import { finishInterruptedReverts } from './changes/change-commands'
-import { revertNewsFeature } from './changes/news'
-import { Verdicts } from './changes/verdicts'
+import { changesFeature } from '../features/changes/changes-feature'
+import { changeTotalsFeature } from '../features/changes/totals'
+import { finishInterruptedReverts } from '../features/changes/change-commands'
+import { revertNewsFeature } from '../features/changes/news'
+import { Verdicts } from '../features/changes/verdicts'
 import type { Chat } from './chat'
 import { Chats } from './chats'
 import { slashCommandIn } from './commands/commands'
@@ -16,26 +16,25 @@ import { forksFeature } from './commands/forking'
 import { Links } from './commands/links'
 import { promptFor } from './commands/prompts'
 import { subagentChatsFeature } from './commands/subagent-chats'
-import { autoCompactFeature } from './context/compacting'
-import { contextFeature } from './context/context-feature'
-import { expiredCacheFeature } from './context/expired-cache'
+import { autoCompactFeature } from '../features/context/compacting'
+import { contextFeature } from '../features/context/context-feature'
+import { expiredCacheFeature } from '../features/context/expired-cache'
 import type { ChatFeature } from './feature'
-import { ownSessionsFeature } from './history/own-sessions'
-import { Orchestration } from './orchestration/orchestration'
+import { ownSessionsFeature } from '../features/history/own-sessions'
+import { Orchestration } from '../features/orchestration/orchestration'
 import { ClaudeSettings } from './permissions/claude-settings'
 import { ProjectGrants } from './permissions/project-grants'
 import { ToolGate } from './permissions/tool-gate'
-import { limitsFeature } from './scheduling/limits-feature'
-import { Scheduler } from './scheduling/scheduler'
+import { limitsFeature } from '../features/scheduling/limits-feature'
+import { Scheduler } from '../features/scheduling/scheduler'
 import { dropUnfinishedFiles } from './storage/folders'
 import { Library } from './storage/library'
 import { recover, wasCutShort } from './turns/recovery'
 import { Sessions } from './turns/sessions'
-import { spareMemoryFeature } from './turns/spare-memory'
 import { Turns } from './turns/turns'
 import { usageFeature } from './turns/usage'
-import { Worktrees } from './worktrees/worktrees'
-import { worktreesFeature } from './worktrees/worktrees-feature'
+import { Worktrees } from '../features/worktrees/worktrees'
+import { worktreesFeature } from '../features/worktrees/worktrees-feature'
 
 interface Surroundings {
   dataFolder: string
@@ -102,7 +101,7 @@ export function createEngine(surroundings: Surroundings, rulesFeature: ChatFeatu
   features.push(ownSessionsFeature(dataFolder), revertNewsFeature)
   // A typed message meets them in this order.
   features.push(limitsFeature(engine), expiredCacheFeature(engine), autoCompactFeature(engine))
-  features.push(orchestration.feature, changeTotalsFeature, spareMemoryFeature(chats))
+  features.push(orchestration.feature, changeTotalsFeature)
 
   chats.on('opened', (chat) => {
     chat.on('permissions', () => chat.turn?.session?.setMode(chat.powers.permissions.mode))

@@ -1,6 +1,6 @@
 import { limits, refuseOver } from '#core/protocol/limits'
 import type { ticketCalls } from '#core/protocol/ticket-calls'
-import type { Handlers } from '../server/connection'
+import type { Handlers } from '../base/connection'
 import type { Engine } from './engine'
 
 export function ticketHandlers({ chats, worktrees }: Engine): Handlers<typeof ticketCalls> {

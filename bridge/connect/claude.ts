@@ -1,6 +1,6 @@
 import { homedir } from 'node:os'
 import { join } from 'node:path'
-import { claudeFolder } from '../claude-config/folder'
+import { claudeFolder } from '../agents/claude-folder'
 import type { Environment } from '../projects/environments'
 import { hookChanges } from './claude-hooks'
 import { serverEntry, serverName, type Client } from './client'

@@ -2,8 +2,8 @@ import { accessSync, constants, existsSync, lstatSync, readFileSync, rmSync } fr
 import { writeFileSync } from 'atomically'
 import { groupBy } from '#core/map/group-by'
 import { isSame } from '#core/map/merge'
-import { messageOf } from '#core/protocol/wire'
-import { confine, realPath } from '../projects/paths'
+import { messageOf } from '#core/text/message-of'
+import { confine, realPath } from '../base/paths'
 import type { Change, Setup } from './client'
 import { isTable, valueAt } from './config-format'
 

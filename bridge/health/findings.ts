@@ -1,10 +1,10 @@
 import which from 'which'
 import type { Finding } from '#core/protocol/finding'
-import { messageOf } from '#core/protocol/wire'
+import { messageOf } from '#core/text/message-of'
 import type { Backend, SettingsReader } from '../agents/backend'
 import { backends, defaultBackend, findExecutable } from '../agents/backends'
 import { isOlder, versionIn } from '../agents/versions'
-import { outputOf } from '../process/output-of'
+import { outputOf } from '../base/output-of'
 import type { Environment } from '../projects/environments'
 
 export interface Setup {

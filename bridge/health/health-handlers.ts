@@ -3,7 +3,7 @@ import type { Backend, SettingsReader } from '../agents/backend'
 import { backends, defaultBackend, findExecutable } from '../agents/backends'
 import type { Environments } from '../projects/environments'
 import type { Projects } from '../projects/projects'
-import type { Handlers } from '../server/connection'
+import type { Handlers } from '../base/connection'
 import { finding, readyAgent } from './findings'
 
 interface Parts {

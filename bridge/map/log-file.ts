@@ -2,7 +2,7 @@ import { closeSync, fstatSync, openSync, readSync } from 'node:fs'
 import { crc32 } from 'node:zlib'
 import type { MapRecord } from '#core/map/records'
 import type { Progress } from '#core/map/sync/bridge-side'
-import { refuseNewerFormat } from '../data/stored-file'
+import { refuseNewerFormat } from '../base/stored-file'
 
 // A replica's log is text: a header, then lines of `checksum JSON`. Changes count once a commit follows them.
 

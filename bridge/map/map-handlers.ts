@@ -1,7 +1,7 @@
 import { globMatcher } from '#core/map/globs'
 import type { mapCalls } from '#core/protocol/map-calls'
-import type { Browsers } from '../server/browsers'
-import type { Handlers } from '../server/connection'
+import type { Browsers } from '../base/browsers'
+import type { Handlers } from '../base/connection'
 import type { ProjectFiles } from './files/project-files'
 import type { MapWriter } from './map-writer'
 

@@ -1,8 +1,8 @@
 import { EventEmitter, once } from 'node:events'
 import { Worker } from 'node:worker_threads'
 import type { SyncReply, SyncRequest } from '#core/map/sync/messages'
-import { log } from '../data/log'
-import { packageFile } from '../process/package-file'
+import { log } from '../base/log'
+import { packageFile } from '../base/package-file'
 import { ReplicaWriter } from './replica-writer'
 import type { SpecMaps } from './spec-maps'
 

@@ -9,7 +9,7 @@ import { specToolsOn } from '../mcp/spec-tools'
 import { saveSnapshot } from './save-snapshot'
 import { scratchMaps } from './test-maps'
 
-vi.mock('../data/log')
+vi.mock('../base/log')
 
 const node = (id: string, content = `about ${id}`) => newNode({ id, name: id, content })
 

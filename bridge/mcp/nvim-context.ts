@@ -3,7 +3,7 @@ import { resolve } from 'node:path'
 import { z } from 'zod'
 import { chatAtBufnr, showChat, type Caller } from '../chats/chat-numbers'
 import type { Editor } from '../neovim/editor'
-import { expandHome } from '../projects/paths'
+import { expandHome } from '../base/paths'
 
 export interface NvimContext extends Caller {
   /** For a tool that reads or writes "the current buffer": the one that was current when the call was judged. */

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { askQuestions, whileResponding } from '../chats/turns/session-host'
-import { worktreeTool } from '../chats/worktrees/worktree-tool'
+import { worktreeTool } from '../features/worktrees/worktree-tool'
 import { bufferTools } from './nvim-buffers'
 import { chatTools } from './nvim-chats'
 import type { NvimContext } from './nvim-context'

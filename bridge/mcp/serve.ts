@@ -7,7 +7,7 @@ import {
   ListToolsRequestSchema,
 } from '@modelcontextprotocol/sdk/types.js'
 import { version } from '#core/protocol/version'
-import { messageOf } from '#core/protocol/wire'
+import { messageOf } from '#core/text/message-of'
 import { inputSchemaOf, type ToolServer } from './tool'
 
 // The only module that knows the MCP SDK.

@@ -1,5 +1,5 @@
 import { globsMatcher } from '#core/map/globs'
-import { messageOf } from '#core/protocol/wire'
+import { messageOf } from '#core/text/message-of'
 import type { SpecMap } from '../map/spec-map'
 import { capped, label, list, notFound, oneLine } from './spec-lines'
 

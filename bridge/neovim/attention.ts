@@ -1,5 +1,5 @@
 import type { Chat } from '../chats/chat'
-import { describeAsk } from '../chats/orchestration/delegation'
+import { describeAsk } from '../features/orchestration/delegation'
 import type { Editor } from './editor'
 
 const isWaiting = ({ asks }: Chat) => asks.all.length > 0

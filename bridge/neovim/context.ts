@@ -1,8 +1,8 @@
 import { contextLabel, type ContextEntry } from '#core/chat/commands/context-entry'
-import { messageOf } from '#core/protocol/wire'
+import { messageOf } from '#core/text/message-of'
 import type { Chat } from '../chats/chat'
-import { addContext } from '../chats/context/entries'
-import { displayPath, realPath } from '../projects/paths'
+import { addContext } from '../features/context/entries'
+import { displayPath, realPath } from '../base/paths'
 import type { Editor } from './editor'
 
 // vibing.nvim keeps one context per editor, so people add files first and open the chat afterwards.

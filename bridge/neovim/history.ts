@@ -1,6 +1,6 @@
 import { stampOf } from '#core/chat/time'
 import type { Unreadable } from '#core/protocol/history-calls'
-import { cancelImport, importHistory, listHistory } from '../chats/history/importing'
+import { cancelImport, importHistory, listHistory } from '../features/history/importing'
 import type { Editor } from './editor'
 import { ensureTrusted } from './trust'
 

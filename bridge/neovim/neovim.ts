@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net'
 import type { Engine } from '../chats/engine'
-import { inBackground } from '../data/log'
+import { inBackground } from '../base/log'
 import type { SpecMaps } from '../map/spec-maps'
 import type { Rules } from '../rules/rules'
 import type { Editors } from './editors'

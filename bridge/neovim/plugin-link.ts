@@ -5,7 +5,7 @@ import { NeovimClient } from 'neovim/lib/api/client.js'
 import type { Logger } from 'neovim/lib/utils/logger.js'
 import { z } from 'zod'
 import { PluginMessage } from '#core/protocol/neovim-calls'
-import { watchBacklog } from '../server/backlog'
+import { watchBacklog } from '../base/backlog'
 import { CheckedTransport } from './checked-transport'
 
 const Reply = z.object({ id: z.number(), result: z.unknown().optional(), error: z.string().optional() })

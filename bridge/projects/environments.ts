@@ -1,8 +1,8 @@
 import { homedir } from 'node:os'
 import { delimiter } from 'node:path'
 import { z } from 'zod'
-import { log } from '../data/log'
-import { outputOf } from '../process/output-of'
+import { log } from '../base/log'
+import { outputOf } from '../base/output-of'
 
 export type Environment = Record<string, string>
 

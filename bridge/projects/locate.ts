@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
-import { expandHome, realPath } from './paths'
+import { expandHome, realPath } from '../base/paths'
 
 export function existingFolder(typed: string): string {
   const path = realPath(resolve(expandHome(typed.trim())))

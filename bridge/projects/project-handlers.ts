@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises'
 import type { projectCalls } from '#core/protocol/project-calls'
-import type { Handlers } from '../server/connection'
-import { expandHome } from './paths'
+import type { Handlers } from '../base/connection'
+import { expandHome } from '../base/paths'
 import type { Projects } from './projects'
 
 export function projectHandlers(

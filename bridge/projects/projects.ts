@@ -4,8 +4,8 @@ import { existsSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { z } from 'zod'
 import type { Project } from '#core/protocol/project-calls'
-import { refuseNewerFolder } from '../data/folder-format'
-import { StoredFile } from '../data/stored-file'
+import { refuseNewerFolder } from '../base/folder-format'
+import { StoredFile } from '../base/stored-file'
 import { existingFolder, isRepositoryRoot, projectRootOf } from './locate'
 
 const Entry = z.object({

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs'
 import { z } from 'zod'
-import { DamagedFile, StoredFile } from '../data/stored-file'
+import { DamagedFile, StoredFile } from '../base/stored-file'
 
 /** A file that only the bridge writes, of what it can work out again: a damaged one is dropped. */
 export function derivedFile<Data extends object>(path: string, empty: Data): StoredFile<Data> {

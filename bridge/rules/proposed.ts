@@ -8,7 +8,7 @@ import { MapRecord, type MapNode } from '#core/map/records'
 import { decisionOn } from '#core/map/review/proposal'
 import { limits } from '#core/protocol/limits'
 import type { Origin } from '#core/rules/origin'
-import { DamagedFile, StoredFile } from '../data/stored-file'
+import { DamagedFile, StoredFile } from '../base/stored-file'
 import type { SpecMap } from '../map/spec-map'
 import { notFound } from '../mcp/spec-lines'
 

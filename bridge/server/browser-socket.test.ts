@@ -5,7 +5,7 @@ import { scratchTree } from '../../e2e/support/scratch-tree'
 // By its name, Solid's plugin would choose the build for browsers.
 import { WebSocket, WebSocketServer } from '../../node_modules/ws/wrapper.mjs'
 import { acceptBrowser } from './browser-socket'
-import { Browsers } from './browsers'
+import { Browsers } from '../base/browsers'
 import { Pairings } from './pairings'
 import * as table from './tcp-table'
 

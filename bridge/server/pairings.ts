@@ -3,8 +3,8 @@ import { EventEmitter } from 'node:events'
 import { join } from 'node:path'
 import { z } from 'zod'
 import type { pairingCalls } from '#core/protocol/settings-calls'
-import { StoredFile } from '../data/stored-file'
-import type { Handlers } from './connection'
+import { StoredFile } from '../base/stored-file'
+import type { Handlers } from '../base/connection'
 
 const codeLifeMs = 10 * 60_000
 const Stored = z.array(

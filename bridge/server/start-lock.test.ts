@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, utimesSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
-import { openDataFolder } from '../data/data-folder'
+import { openDataFolder } from '../base/data-folder'
 import { whileNoBridgeStarts } from './start-lock'
 
 test.each([-1, 1])('a lock that a killed bridge left, dated %i day from now, is taken over', async (days) => {

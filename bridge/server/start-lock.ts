@@ -2,8 +2,8 @@ import { statSync, utimesSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as after } from 'node:timers/promises'
 import lockfile from 'proper-lockfile'
-import type { DataFolder } from '../data/data-folder'
-import { log } from '../data/log'
+import type { DataFolder } from '../base/data-folder'
+import { log } from '../base/log'
 
 const staleMs = 5000
 const patienceMs = 15_000

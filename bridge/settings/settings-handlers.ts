@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { isSettingKey, neovimSettings, settingDefinitions } from '#core/protocol/settings'
 import type { SettingField, settingsCalls } from '#core/protocol/settings-calls'
 import { backends } from '../agents/backends'
-import type { Handlers } from '../server/connection'
+import type { Handlers } from '../base/connection'
 import type { SettingsStore } from './settings-store'
 
 export function settingsHandlers(settings: SettingsStore): Handlers<typeof settingsCalls> {

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import { settingDefinitions, settingProblem, type SettingKey, type Settings } from '#core/protocol/settings'
-import { StoredFile } from '../data/stored-file'
+import { StoredFile } from '../base/stored-file'
 
 const Layer = z.record(z.string(), z.unknown()).superRefine((layer, context) => {
   for (const [key, value] of Object.entries(layer)) {

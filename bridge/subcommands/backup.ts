@@ -2,9 +2,9 @@ import { resolve } from 'node:path'
 import { counted } from '#core/text/numbers'
 import { backUp } from '../backup/back-up'
 import { restore as restoreInto } from '../backup/restore'
-import { openDataFolder } from '../data/data-folder'
-import { expandHome } from '../projects/paths'
-import { connectToBridge } from '../server/local-client'
+import { openDataFolder } from '../base/data-folder'
+import { expandHome } from '../base/paths'
+import { connectToBridge } from '../base/local-client'
 import { whileNoBridgeStarts } from '../server/start-lock'
 
 const listed = (heading: string, lines: string[]) =>

@@ -7,10 +7,10 @@ import type { Client, Setup } from '../connect/client'
 import { codex } from '../connect/codex'
 import { applyEdit, planEdits, type FileEdit } from '../connect/config-files'
 import { cursor } from '../connect/cursor'
-import { openDataFolder } from '../data/data-folder'
-import { packageFile } from '../process/package-file'
+import { openDataFolder } from '../base/data-folder'
+import { packageFile } from '../base/package-file'
 import { existingFolder, workTreeOf } from '../projects/locate'
-import { isInside, realPath } from '../projects/paths'
+import { isInside, realPath } from '../base/paths'
 import { Projects } from '../projects/projects'
 
 const clients = new Map<string, Client>(Object.entries({ claude, codex, cursor }))

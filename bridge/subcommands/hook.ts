@@ -1,9 +1,9 @@
 import { text } from 'node:stream/consumers'
-import { messageOf } from '#core/protocol/wire'
+import { messageOf } from '#core/text/message-of'
 import { HookInput } from '../agents/claude/hook-io'
-import { dataFolderPath } from '../data/data-folder'
+import { dataFolderPath } from '../base/data-folder'
 import { SpecMaps } from '../map/spec-maps'
-import { realPath } from '../projects/paths'
+import { realPath } from '../base/paths'
 import { Projects } from '../projects/projects'
 import { staleNodesOf } from '../rules/staleness/stale-file'
 

@@ -1,4 +1,4 @@
-import { openDataFolder } from '../data/data-folder'
+import { openDataFolder } from '../base/data-folder'
 import { mapHere } from '../map/map-here'
 import type { SpecMap } from '../map/spec-map'
 import { serveToolsOnStdio } from '../mcp/serve'
@@ -14,7 +14,7 @@ export function mcp(dir: string | undefined): Promise<void> {
 /** A bridge that is not running finds the proposal when it starts. */
 async function proposeAndTell(map: SpecMap, given: Proposing): Promise<string> {
   const { propose, proposedFolder } = await import('../rules/proposed')
-  const { connectToBridge } = await import('../server/local-client')
+  const { connectToBridge } = await import('../base/local-client')
   const data = openDataFolder()
   const answer = propose(proposedFolder(data.path, map.projectId), map, given)
   const bridge = await connectToBridge(data.localSocket)

@@ -4,9 +4,9 @@ import { openSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { json } from 'node:stream/consumers'
 import { build } from '#core/protocol/version'
-import { messageOf } from '#core/protocol/wire'
-import { openDataFolder, type DataFolder } from '../data/data-folder'
-import { connectToBridge, refuseOtherBuild } from '../server/local-client'
+import { messageOf } from '#core/text/message-of'
+import { openDataFolder, type DataFolder } from '../base/data-folder'
+import { connectToBridge, refuseOtherBuild } from '../base/local-client'
 
 const longestLog = 1024 * 1024
 

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import open from 'open'
-import { openDataFolder } from '../data/data-folder'
-import { packageFile } from '../process/package-file'
+import { openDataFolder } from '../base/data-folder'
+import { packageFile } from '../base/package-file'
 import { ownEnvironment } from '../projects/environments'
 import { existingFolder } from '../projects/locate'
-import { expandHome } from '../projects/paths'
+import { expandHome } from '../base/paths'
 import { Projects } from '../projects/projects'
-import { connectToBridge, refuseOtherBuild } from '../server/local-client'
+import { connectToBridge, refuseOtherBuild } from '../base/local-client'
 import { startBridgeIfNone } from '../start'
 
 export async function run(dir: string | undefined, options: { open: boolean; port: number }): Promise<void> {

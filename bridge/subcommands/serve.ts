@@ -1,4 +1,4 @@
-import { openDataFolder } from '../data/data-folder'
+import { openDataFolder } from '../base/data-folder'
 import { originOf } from '../server/web-server'
 import { startBridgeIfNone } from '../start'
 

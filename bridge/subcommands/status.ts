@@ -1,6 +1,6 @@
 import { visible } from '#core/text/visible'
-import { openDataFolder } from '../data/data-folder'
-import { connectToBridge } from '../server/local-client'
+import { openDataFolder } from '../base/data-folder'
+import { connectToBridge } from '../base/local-client'
 
 export async function status({ json }: { json?: boolean }): Promise<void> {
   const bridge = await connectToBridge(openDataFolder().localSocket)

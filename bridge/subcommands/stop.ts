@@ -1,5 +1,5 @@
-import { openDataFolder } from '../data/data-folder'
-import { connectToBridge } from '../server/local-client'
+import { openDataFolder } from '../base/data-folder'
+import { connectToBridge } from '../base/local-client'
 
 export async function stop(): Promise<void> {
   const bridge = await connectToBridge(openDataFolder().localSocket)

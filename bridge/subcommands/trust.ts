@@ -1,8 +1,8 @@
-import { openDataFolder } from '../data/data-folder'
-import { Consents } from '../plugins/consents'
+import { openDataFolder } from '../base/data-folder'
+import { Consents } from '../features/plugins/consents'
 import { existingFolder } from '../projects/locate'
 import { Projects } from '../projects/projects'
-import { connectToBridge } from '../server/local-client'
+import { connectToBridge } from '../base/local-client'
 import { SettingsStore } from '../settings/settings-store'
 
 export async function trust(dir: string): Promise<void> {

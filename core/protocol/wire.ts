@@ -1,3 +1,5 @@
+import { messageOf } from '../text/message-of'
+
 // JSON turns an Error into `{}`, so its message travels as a string in birpc's `e` field.
 
 export function encodeFrame(frame: { e?: unknown }): string {
@@ -8,10 +10,6 @@ export function decodeFrame(text: string): object {
   const frame: unknown = JSON.parse(text)
   if (typeof frame !== 'object' || frame === null) throw new Error('A frame must be an object.')
   return 'e' in frame ? { ...frame, e: new Error(String(frame.e)) } : frame
-}
-
-export function messageOf(error: unknown): string {
-  return (error instanceof Error ? error.message : String(error)) || 'Unknown error.'
 }
 
 /** A browser's first message. The bridge handles nothing before it. */

@@ -8,7 +8,7 @@ import { putRecords } from '../support/map-records'
 import { firstScan, forbids, mapped } from '../support/rules'
 import { gate, say } from '../support/script'
 
-// The limits that take long to reach. The rest are in e2e/limits.spec.ts.
+// The limits that take long to reach. The rest are in e2e/limits/limits.spec.ts.
 test.setTimeout(600_000)
 
 test('a project of too many files is refused by name', async ({ machine, client }) => {

@@ -1,2 +1,2 @@
 // The same test, which makes many more calls in a soak.
-import '../random-calls.spec'
+import '../access/random-calls.spec'

@@ -13,7 +13,7 @@ import {
 } from 'solid-js'
 import type { ChangedFile, ChatSummary } from '#core/protocol/chat-calls'
 import type { FileVerdicts } from '#core/protocol/undo-calls'
-import { messageOf } from '#core/protocol/wire'
+import { messageOf } from '#core/text/message-of'
 import { useServices } from '../../services'
 import { Badge } from '../../ui/Badge'
 import { DiffView } from '../../ui/DiffView'

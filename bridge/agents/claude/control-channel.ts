@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { messageOf } from '#core/protocol/wire'
+import { messageOf } from '#core/text/message-of'
 import { CliRequest, type Message } from './messages'
 
 type Answerer = (request: CliRequest, signal: AbortSignal) => Promise<object>

@@ -1,4 +1,4 @@
-import { outputOf } from '../../process/output-of'
+import { outputOf } from '../../base/output-of'
 import type { Place } from '../backend'
 
 /** `claude auth status` exits with 1 when it has neither a login nor a key. It does not try the key. */

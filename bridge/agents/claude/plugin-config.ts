@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { existsSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { writeNewFile } from '../../data/new-file'
+import { writeNewFile } from '../../base/new-file'
 import type { Launch } from '../backend'
 import { serversOf } from '../plugin-servers'
 

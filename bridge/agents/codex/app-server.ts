@@ -1,5 +1,5 @@
 import { version } from '#core/protocol/version'
-import { messageOf } from '#core/protocol/wire'
+import { messageOf } from '#core/text/message-of'
 import type { Place } from '../backend'
 import { CliProcess } from '../cli-process'
 import { reportUnknown } from '../unknown-messages'

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import type { ToolCall } from '#core/permissions/types'
-import { messageOf } from '#core/protocol/wire'
+import { messageOf } from '#core/text/message-of'
 import type { ToolServer } from '../../mcp/tool'
 import type { Decision, SessionHost, ToolUse } from '../backend'
 import type { AppServer } from './app-server'

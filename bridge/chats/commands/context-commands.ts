@@ -1,7 +1,7 @@
 import { contextLabel, parseContextLabel } from '#core/chat/commands/context-entry'
 import type { Chat } from '../chat'
-import { addContext } from '../context/entries'
-import { filesFor } from '../worktrees/worktree-files'
+import { addContext } from '../../features/context/entries'
+import { filesFor } from '../../features/worktrees/worktree-files'
 import type { ChatCommand } from './command'
 
 const labelsOf = (chat: Chat) => chat.memory.data.context.map(contextLabel)

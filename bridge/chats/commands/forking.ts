@@ -1,6 +1,6 @@
 import { replyKeys, type Section } from '#core/chat/document'
 import { draftHeader } from '#core/chat/header'
-import { log } from '../../data/log'
+import { log } from '../../base/log'
 import type { Chat } from '../chat'
 import type { Engine } from '../engine'
 import type { ChatFeature } from '../feature'

@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path'
 import { inheritedKeys, type Fields } from '#core/chat/chat-fields'
 import { chatFileEnding } from '#core/chat/file-names'
-import { displayPath } from '../../projects/paths'
+import { displayPath } from '../../base/paths'
 import type { Chat } from '../chat'
 import type { Chats } from '../chats'
 import { freePath } from './free-path'

@@ -1,6 +1,6 @@
 import { fillTemplate, type Template } from '#core/chat/commands/custom-command'
 import { parseSlash } from '#core/chat/commands/slash'
-import { messageOf } from '#core/protocol/wire'
+import { messageOf } from '#core/text/message-of'
 import type { Chat } from '../chat'
 import type { Engine } from '../engine'
 import type { ProjectCommand } from './command'

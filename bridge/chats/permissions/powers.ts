@@ -5,7 +5,7 @@ import type { ChatPermissions, Grant, PermissionMode } from '#core/permissions/t
 import { commonTo, widenings, within } from '#core/permissions/widening'
 import type { SettingsReader } from '../../agents/backend'
 import type { Environment } from '../../projects/environments'
-import { isInside } from '../../projects/paths'
+import { isInside } from '../../base/paths'
 import type { Projects } from '../../projects/projects'
 import type { Chat } from '../chat'
 import type { Memory } from '../storage/chat-memory'

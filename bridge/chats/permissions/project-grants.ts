@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import type { Grant } from '#core/permissions/types'
-import { StoredFile } from '../../data/stored-file'
+import { StoredFile } from '../../base/stored-file'
 import { Grants } from '../storage/chat-memory'
 
 /** What was answered with "Always in this project". */

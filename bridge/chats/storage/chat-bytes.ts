@@ -4,7 +4,7 @@ import { basename } from 'node:path'
 import { chatFormat, formatKey } from '#core/chat/chat-fields'
 import { Frontmatter } from '#core/chat/frontmatter'
 import { limits, refuseOver } from '#core/protocol/limits'
-import { refuseNewerFormat } from '../../data/stored-file'
+import { refuseNewerFormat } from '../../base/stored-file'
 
 /** How the file was saved, so that it is written back the same way. */
 export interface Encoding {

@@ -3,8 +3,8 @@ import { join } from 'node:path'
 import { z } from 'zod'
 import { sectionKinds } from '#core/chat/header'
 import { permissionModes } from '#core/permissions/types'
-import { log } from '../../data/log'
-import { DamagedFile, StoredFile } from '../../data/stored-file'
+import { log } from '../../base/log'
+import { DamagedFile, StoredFile } from '../../base/stored-file'
 
 const texts = z.array(z.string())
 

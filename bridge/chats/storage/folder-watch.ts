@@ -1,6 +1,6 @@
 import { existsSync, statSync, watch, type FSWatcher } from 'node:fs'
 import { dirname } from 'node:path'
-import { log } from '../../data/log'
+import { log } from '../../base/log'
 
 // Long enough for an editor to finish saving.
 const settleMs = 40

@@ -2,8 +2,8 @@ import { mkdirSync, rmSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import type { SettingsReader } from '../../agents/backend'
-import { writeNewFile } from '../../data/new-file'
-import { confine, expandHome, isInside, namesIn, realPath } from '../../projects/paths'
+import { writeNewFile } from '../../base/new-file'
+import { confine, expandHome, isInside, namesIn, realPath } from '../../base/paths'
 
 const isUnfinished = (name: string) => /^\..*\.(saving|importing)$/.test(name)
 

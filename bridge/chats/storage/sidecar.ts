@@ -13,9 +13,9 @@ import { randomUUID } from 'node:crypto'
 import type { ToolOutcome, ToolRun } from '#core/chat/reply/events'
 import type { ToolDetail, TurnRecord } from '#core/protocol/chat-calls'
 import { limits, refuseOver } from '#core/protocol/limits'
-import { log } from '../../data/log'
-import { writeNewFile } from '../../data/new-file'
-import { refuseNewerFormat } from '../../data/stored-file'
+import { log } from '../../base/log'
+import { writeNewFile } from '../../base/new-file'
+import { refuseNewerFormat } from '../../base/stored-file'
 
 type Step = (ToolRun & ToolOutcome & { turn?: string; index?: number }) | { parentId: string; text: string }
 

@@ -1,6 +1,6 @@
 import type { AgentEvent } from '#core/chat/reply/events'
 import { isHeld } from '#core/rules/refusals'
-import { inBackground } from '../../data/log'
+import { inBackground } from '../../base/log'
 import type { Chat } from '../chat'
 import { addMessage, saveAndDequeue } from './messages'
 

@@ -1,8 +1,8 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { plainMarkdown } from '#core/map/importers/markdown'
-import { messageOf } from '#core/protocol/wire'
-import { confine, inAnyCase } from '../../projects/paths'
+import { messageOf } from '#core/text/message-of'
+import { confine, inAnyCase } from '../../base/paths'
 import type { Chat } from '../chat'
 
 const name = '.vibing/system-prompt.md'

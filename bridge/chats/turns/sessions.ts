@@ -8,7 +8,7 @@ import type {
   SessionHost,
   SettingsReader,
 } from '../../agents/backend'
-import { inBackground } from '../../data/log'
+import { inBackground } from '../../base/log'
 import type { Chat } from '../chat'
 
 /** A CLI process, and the chat that last used it. */

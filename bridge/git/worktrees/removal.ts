@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { z } from 'zod'
-import { refuseNewerFormat } from '../../data/stored-file'
+import { refuseNewerFormat } from '../../base/stored-file'
 import { freeFolder, nameOf, refOf, type Repository, type Worktree } from './repository'
 import { commitOfTree, type Opened } from './review'
 

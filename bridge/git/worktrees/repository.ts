@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import type { Environment } from '../../projects/environments'
-import { realPath } from '../../projects/paths'
+import { realPath } from '../../base/paths'
 import { Git } from '../git'
 
 export interface Worktree {

@@ -4,7 +4,7 @@ import type { Ignore } from 'ignore'
 import { folderOf } from '#core/map/topology/paths'
 import type { FolderWatchers } from './folder-watchers'
 import { excludeRules } from './ignore-rules'
-import { pacer } from './pacer'
+import { pacer } from '../../base/pacer'
 import { readFolder, refuseTooManyFiles, type Listing } from './read-folder'
 
 export interface FileChanges {

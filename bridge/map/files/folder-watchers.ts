@@ -1,6 +1,6 @@
 import { watch, type FSWatcher } from 'node:fs'
 import { join, sep } from 'node:path'
-import { messageOf } from '#core/protocol/wire'
+import { messageOf } from '#core/text/message-of'
 
 export interface WatchListener {
   /** `moved` means that the name appeared or went, not only that its content changed. */

@@ -1,5 +1,5 @@
 import { excludeRules } from './ignore-rules'
-import { pacer } from './pacer'
+import { pacer } from '../../base/pacer'
 import { readFolder, refuseTooManyFiles, type OnSkipped } from './read-folder'
 
 /**

@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events'
-import { log } from '../../data/log'
+import { log } from '../../base/log'
 import type { Projects } from '../../projects/projects'
 import type { FileChanges } from './file-tree'
 import type { WatchedFolder } from './watched-folder'

@@ -2,8 +2,8 @@ import { readdirSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Ignore } from 'ignore'
 import { limits } from '#core/protocol/limits'
-import { messageOf } from '#core/protocol/wire'
-import { confine, displayPath } from '../../projects/paths'
+import { messageOf } from '#core/text/message-of'
+import { confine, displayPath } from '../../base/paths'
 import { copyOf, isLinkedWorktree, withIgnoreFile } from './ignore-rules'
 
 /** Paths count from the root. A folder's path ends in a slash, and the root's is empty. */

@@ -1,6 +1,6 @@
 import type { importCalls } from '#core/protocol/import-calls'
 import type { Projects } from '../../projects/projects'
-import type { Connection, Handlers } from '../../server/connection'
+import type { Connection, Handlers } from '../../base/connection'
 
 export function importHandlers(projects: Projects): Handlers<typeof importCalls> {
   const scans = new WeakMap<Connection, AbortController>()

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import { readFileSync, statSync } from 'node:fs'
 import { refuseOver } from '#core/protocol/limits'
-import { confine } from '../../projects/paths'
+import { confine } from '../../base/paths'
 
 /** A project's file as text. */
 export function readSource(root: string, path: string, limit: number): string {

@@ -4,7 +4,6 @@ import { scan, type ScanProgress } from '#core/map/importers/scan'
 import { SourceTree } from '#core/map/importers/source-tree'
 import { mapInSteps, type Pace } from '#core/map/in-steps'
 import { limits, refuseOver } from '#core/protocol/limits'
-import { releaseMemory } from '../../process/release-memory'
 import { stampOf } from '../files/stamp'
 import { readSource } from './read-source'
 
@@ -18,7 +17,6 @@ type Sources = Map<string, { stamp: string; text?: string }>
 
 /** Saves and edits to the map come in runs, and Review looks again after each. An idle bridge keeps nothing. */
 const keptMs = 20_000
-const muchText = 1_000_000
 const kept = new Map<string, Scanned & { sources: Sources; expiry: NodeJS.Timeout }>()
 
 /** Reads only the files that changed since the last scan, and gives the same offer again if none did. */
@@ -61,11 +59,12 @@ export async function scanFiles(
   }
 
   clearTimeout(kept.get(root)?.expiry)
-  const scanned = { tree, offer: step.value, sources, expiry: forgetSoon(root, total > muchText) }
+  const scanned = {
+    tree,
+    offer: step.value,
+    sources,
+    expiry: setTimeout(() => kept.delete(root), keptMs).unref(),
+  }
   kept.set(root, scanned)
   return scanned
-}
-
-function forgetSoon(root: string, isLarge: boolean): NodeJS.Timeout {
-  return setTimeout(() => kept.delete(root) && isLarge && releaseMemory(), keptMs).unref()
 }

@@ -3,10 +3,10 @@ import { dirname, join } from 'node:path'
 import { formats } from '#core/map/importers/formats'
 import type { Offer, Unreadable } from '#core/map/importers/offer'
 import { formatOf, type ScanProgress } from '#core/map/importers/scan'
-import { messageOf } from '#core/protocol/wire'
-import { confine, isInside } from '../../projects/paths'
+import { messageOf } from '#core/text/message-of'
+import { confine, isInside } from '../../base/paths'
 import { listFiles } from '../files/list-files'
-import { pacer } from '../files/pacer'
+import { pacer } from '../../base/pacer'
 import { scanFiles } from './scan-files'
 
 const toolPlaces = formats.flatMap((format) => format.evenIfIgnored ?? [])

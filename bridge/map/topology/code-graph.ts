@@ -9,7 +9,7 @@ import {
 } from '#core/map/topology/code-file'
 import { folderOf } from '#core/map/topology/paths'
 import { importResolver, isFoundOnlyByPath, type ResolveImports } from '#core/map/topology/resolve/resolver'
-import { pacer } from '../files/pacer'
+import { pacer } from '../../base/pacer'
 import { stampOf } from '../files/stamp'
 import { CodeCache, codeOf, writeCodeCache, type CachedCode } from './code-cache'
 import { readCode, workspaceOnDisk } from './read-code'

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { edgesIn, type AutomaticEdge } from '#core/map/topology/edges/automatic-edge'
-import { pacer } from '../files/pacer'
+import { pacer } from '../../base/pacer'
 import { scratchMaps } from '../test-maps'
 import { EdgeFile, writeEdges } from './edge-file'
 

@@ -6,7 +6,7 @@ import { mapInSteps, type Pace } from '#core/map/in-steps'
 import { newId } from '#core/map/new-records'
 import { edgesIn, type AutomaticEdge, type DerivedEdges } from '#core/map/topology/edges/automatic-edge'
 import { unlessMalformed } from '#core/map/topology/resolve/workspace'
-import { refuseNewerFormat } from '../../data/stored-file'
+import { refuseNewerFormat } from '../../base/stored-file'
 
 const format = 1
 const Header = z.object({ format: z.number(), version: z.string().default('') })

@@ -1,9 +1,8 @@
 import type { ChildProcess } from 'node:child_process'
 import type { BirpcReturn } from 'birpc'
 import { oneAtATime } from '#core/protocol/one-at-a-time'
-import { inBackground } from '../../data/log'
-import { releaseMemory } from '../../process/release-memory'
-import { startWorker } from '../../process/worker-process'
+import { inBackground } from '../../base/log'
+import { startWorker } from '../../base/worker-process'
 import type { WorkerCalls, WorkerListener } from './graph-worker'
 
 type Graph = BirpcReturn<WorkerCalls, WorkerListener>
@@ -28,7 +27,6 @@ interface Owner {
 }
 
 const idleMs = 30_000
-const largeProjectFiles = 20_000
 
 /**
  * One project's code graph in a worker, which starts when it is needed and ends when idle. The worker is a
@@ -103,13 +101,11 @@ export class GraphProcess {
 
   #rest(): Promise<void> {
     return this.#inTurn(async () => {
-      const isLarge = (this.#running?.files?.length ?? 0) >= largeProjectFiles
       try {
         await this.#running?.graph.save()
       } finally {
         this.stop()
       }
-      if (isLarge) releaseMemory()
     })
   }
 }

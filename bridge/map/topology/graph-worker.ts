@@ -1,4 +1,4 @@
-import { answerBridge } from '../../process/worker-process'
+import { answerBridge } from '../../base/worker-process'
 import { CodeGraph } from './code-graph'
 
 // The entry of the process that holds one project's code graph.

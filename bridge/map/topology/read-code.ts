@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import type { ParsedCode } from '#core/map/topology/code-file'
 import type { Workspace } from '#core/map/topology/resolve/workspace'
 import { limits, refuseOver } from '#core/protocol/limits'
-import { confine } from '../../projects/paths'
+import { confine } from '../../base/paths'
 import { parseCode, unparsed } from './parse/parse-code'
 
 const decoder = new TextDecoder()

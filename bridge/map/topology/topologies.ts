@@ -1,7 +1,7 @@
 import type { CodeFile } from '#core/map/topology/code-file'
 import type { topologyCalls } from '#core/protocol/topology-calls'
-import { inBackground } from '../../data/log'
-import type { Handlers } from '../../server/connection'
+import { inBackground } from '../../base/log'
+import type { Handlers } from '../../base/connection'
 import type { MapWriter } from '../map-writer'
 import type { ProjectTopology, Surroundings } from './project-topology'
 

@@ -2,11 +2,11 @@ import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { parseReply } from '#core/chat/reply/reply-parts'
 import type { TurnChanges } from '#core/protocol/neovim-calls'
-import { treeOf } from '../../chats/changes/changes-feature'
+import { treeOf } from '../../features/changes/changes-feature'
 import type { Chat } from '../../chats/chat'
 import type { Engine } from '../../chats/engine'
 import { Git } from '../../git/git'
-import { displayPath, expandHome } from '../../projects/paths'
+import { displayPath, expandHome } from '../../base/paths'
 import { shownDiff } from './shown-diff'
 
 /** The file that a chat means by a name: agents write from their folder, footers from the tree's root. */

@@ -1,6 +1,6 @@
 import type { CheckedRule } from '#core/rules/checks'
 import type { Findings } from '#core/rules/violations'
-import { startWorker, type WorkerProcess } from '../../process/worker-process'
+import { startWorker, type WorkerProcess } from '../../base/worker-process'
 import type { FileChange, Judge, Scan, ScanOptions } from './checker'
 import type { BridgeCalls, WorkerCalls } from './checker-worker'
 

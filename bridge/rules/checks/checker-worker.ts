@@ -1,5 +1,5 @@
 import type { CheckedRule } from '#core/rules/checks'
-import { answerBridge } from '../../process/worker-process'
+import { answerBridge } from '../../base/worker-process'
 import { Checker, type FileChange } from './checker'
 
 // The entry of the process that runs the bridge's checks.

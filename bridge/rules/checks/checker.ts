@@ -3,7 +3,7 @@ import { createReadStream, lstatSync, readFileSync, readlinkSync, type Stats } f
 import { join } from 'node:path'
 import { languageOf } from '#core/map/topology/code-file'
 import { limits, refuseOver } from '#core/protocol/limits'
-import { messageOf } from '#core/protocol/wire'
+import { messageOf } from '#core/text/message-of'
 import { CheckIndex, keyOf, type CheckedRule, type RuleCheck } from '#core/rules/checks'
 import {
   firstChangedLine,
@@ -13,7 +13,7 @@ import {
   textHits,
   type Findings,
 } from '#core/rules/violations'
-import { pacer } from '../../map/files/pacer'
+import { pacer } from '../../base/pacer'
 import type { importsReader } from '../../map/topology/imports-of'
 import { TooSlow, withinTimeLimit } from './time-limit'
 

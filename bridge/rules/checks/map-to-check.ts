@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { MapHeads } from '#core/map/map-heads'
 import { exportFolder } from '#core/map/sharing/folder-name'
-import { dataFolderPath } from '../../data/data-folder'
+import { dataFolderPath } from '../../base/data-folder'
 import { isRepositoryRoot } from '../../projects/locate'
 import { treeHolding } from '../delivery/places'
 
@@ -29,7 +29,7 @@ function exportRootOf(folder: string): string | undefined {
 }
 
 async function exportedMap(root: string): Promise<MapToCheck> {
-  const { readExportFiles } = await import('../../map/review/export-files')
+  const { readExportFiles } = await import('../review/export-files')
   const { readExport } = await import('#core/map/sharing/export-folder')
   const read = await readExportFiles(root)
   const { records, unreadable } = readExport(read.files)

@@ -4,7 +4,7 @@ import { checkedRule, checkProblem } from '#core/rules/checks'
 import type { ProjectFiles } from '../../map/files/project-files'
 import type { SpecMaps } from '../../map/spec-maps'
 import type { Projects } from '../../projects/projects'
-import type { Connection, Handlers } from '../../server/connection'
+import type { Connection, Handlers } from '../../base/connection'
 import type { CheckerProcess } from './checker-process'
 
 interface Parts {

@@ -3,7 +3,7 @@ import { z } from 'zod'
 import type { ToolCall } from '#core/permissions/types'
 import { currentText } from '../../agents/file-text'
 import { proposedWrite } from '../../chats/permissions/proposed-write'
-import { realPath } from '../../projects/paths'
+import { realPath } from '../../base/paths'
 import type { FileChange } from '../checks/checker'
 import { isFile, type ProjectFile } from './places'
 

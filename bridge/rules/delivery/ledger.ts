@@ -2,8 +2,8 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSyn
 import { dirname, join } from 'node:path'
 import { idFrom } from '#core/map/new-records'
 import { SessionMemory, type MemoryEntry } from '#core/rules/memory'
-import { log } from '../../data/log'
-import { refuseNewerFormat } from '../../data/stored-file'
+import { log } from '../../base/log'
+import { refuseNewerFormat } from '../../base/stored-file'
 
 const format = 1
 const keptMs = 60 * 86_400_000

@@ -1,5 +1,5 @@
 import type { StaleNodes } from '#core/rules/staleness'
-import { reviewFile } from '../../map/review/waiting'
+import { reviewFile } from '../review/waiting'
 import { fileViews } from '../../map/files/file-view'
 import { derivedFile } from '../derived-file'
 

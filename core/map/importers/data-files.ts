@@ -1,7 +1,7 @@
 import { parse as parseToml } from 'smol-toml'
 import type { z } from 'zod'
 import { yamlValue } from '#core/chat/yaml-value'
-import { messageOf } from '#core/protocol/wire'
+import { messageOf } from '../../text/message-of'
 
 function reader(language: string, parse: (text: string) => unknown) {
   return <Data>(text: string, shape: z.ZodType<Data>): Data => {

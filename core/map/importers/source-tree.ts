@@ -1,4 +1,4 @@
-import { messageOf } from '#core/protocol/wire'
+import { messageOf } from '../../text/message-of'
 import { readFrontmatter, type Frontmatter } from './frontmatter'
 import { plainMarkdown } from './markdown'
 import type { Unreadable } from './offer'

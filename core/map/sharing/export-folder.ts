@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { messageOf } from '#core/protocol/wire'
+import { messageOf } from '../../text/message-of'
 import { readYaml } from '../importers/data-files'
 import type { Unreadable } from '../importers/offer'
 import type { MapRecord } from '../records'

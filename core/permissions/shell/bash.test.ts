@@ -15,7 +15,7 @@ import {
 import { tmpdir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import { afterAll, describe, expect, test } from 'vitest'
-import { realPath } from '../../../bridge/projects/paths'
+import { realPath } from '../../../bridge/base/paths'
 import { effectsOf } from '../effects'
 import { actionOn, bash } from '../test-project'
 import type { Place } from '../types'

@@ -1,0 +1,107 @@
+import { existsSync, readdirSync } from 'node:fs'
+import { z } from 'zod'
+import { commentOn } from '#core/chat/diffs/diff-lines'
+import type { CommandResult } from '#core/protocol/chat-calls'
+import { limits, refuseOver } from '#core/protocol/limits'
+import { Changes, Comment, Keep, Rewind, Unrevert } from '#core/protocol/undo-calls'
+import { inBackground } from '../../base/log'
+import { refuseWhileResponding, type ChatCommand, type ProjectCommand } from '../../chats/commands/command'
+import type { Engine } from '../../chats/engine'
+import { foldersIn } from './folders'
+import type { Outcome } from './revert/reverting'
+import { filesIn, reportOf } from './wording'
+
+const reverting = () => import('./revert/reverting')
+
+function parse<Argument>(schema: z.ZodType<Argument>, argument: string): Argument {
+  try {
+    return schema.parse(JSON.parse(argument))
+  } catch (error) {
+    const cause = error instanceof z.ZodError ? z.prettifyError(error) : 'It must be JSON.'
+    throw new Error(`This command's argument was not understood. ${cause}`, { cause: error })
+  }
+}
+
+function resultOf({ id, left }: Outcome, done: string, nothingToDo: string): CommandResult {
+  if (id) return reportOf(done, left)
+  const { message, markdown } = reportOf('Nothing was changed.', left)
+  if (markdown) return { message, markdown }
+  throw new Error(left.length > 0 ? `Nothing was changed: ${left.join(' ')}` : nothingToDo)
+}
+
+export const revert: ChatCommand = {
+  name: 'revert',
+  run: ({ chat, ...engine }, argument) =>
+    chat.inOrder(async () => {
+      const changes = parse(Changes, argument)
+      refuseWhileResponding(chat, 'revert')
+      const outcome = await (await reverting()).revert(engine, chat, changes)
+      const done = `Reverted ${changes.hunk === undefined ? '' : 'a hunk of '}${filesIn(outcome.files)}.`
+      const undo = outcome.id
+        ? { name: 'unrevert', argument: JSON.stringify({ revert: outcome.id }) }
+        : undefined
+      return { ...resultOf(outcome, done, 'All of that was kept or reverted already.'), undo }
+    }),
+}
+
+export const unrevert: ProjectCommand = {
+  name: 'unrevert',
+  needsChat: false,
+  async run(context, argument) {
+    const outcome = await (await reverting()).unrevert(context, context.projectId, parse(Unrevert, argument))
+    return resultOf(outcome, `Put ${filesIn(outcome.files)} back.`, 'Nothing of that is reverted.')
+  },
+}
+
+export const keep: ChatCommand = {
+  name: 'keep',
+  async run({ chat, ...engine }, argument) {
+    const { isKept, ...changes } = parse(Keep, argument)
+    await (await reverting()).keep(engine, chat, changes, isKept)
+  },
+}
+
+export const comment: ChatCommand = {
+  name: 'comment',
+  run({ chat }, argument) {
+    const { file, lines, text } = parse(Comment, argument)
+    const draft = [chat.draft, commentOn(file, lines, text)].filter(Boolean).join('\n\n')
+    refuseOver(limits.messageBytes, Buffer.byteLength(draft), 'With this comment, the message')
+    chat.editDraft(chat.draft, draft)
+    return chat.file.save()
+  },
+}
+
+export const rewind: ChatCommand = {
+  name: 'rewind',
+  slash: { usage: '', about: 'Go back to before a message: code, conversation or both' },
+  menu: [{ title: 'Rewind to an earlier message…' }],
+  async run({ chat, ...engine }, argument) {
+    const rewinding = await import('./rewind/rewinding')
+    if (argument === '') return rewinding.pickMessage(chat)
+    if (!argument.startsWith('{')) throw new Error('Send /rewind on its own, then choose a message.')
+    return chat.inOrder(() => rewinding.rewind(engine, chat, parse(Rewind, argument)))
+  },
+}
+
+export const unrewind: ProjectCommand = {
+  name: 'unrewind',
+  needsChat: false,
+  menu: [{ title: 'Get back rewound turns…' }],
+  async run(context, argument) {
+    const restoring = await import('./rewind/restoring')
+    if (argument === '' && context.chat) return restoring.pickRewind(context.chat)
+    const { chatId, id } = parse(z.object({ chatId: z.string(), id: z.uuid() }), argument)
+    const chat = context.chats.get(chatId)
+    return chat.inOrder(() => restoring.restore(context, chat, id))
+  },
+}
+
+export function finishInterruptedReverts(engine: Engine): void {
+  const folder = foldersIn(engine.dataFolder).unfinishedReverts
+  if (!existsSync(folder) || readdirSync(folder).length === 0) return
+  inBackground(
+    'Finishing a revert',
+    reverting().then(({ finishReverts }) => finishReverts(engine)),
+  )
+}

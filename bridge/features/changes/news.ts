@@ -1,0 +1,64 @@
+import { isCompactCommand } from '#core/chat/commands/slash'
+import type { Engine } from '../../chats/engine'
+import type { ChatFeature } from '../../chats/feature'
+import type { RevertNews } from '../../chats/storage/chat-memory'
+import type { Turn } from '../../chats/turns/turn'
+import type { Journal, Step } from './revert/journal'
+
+const mostNamed = 40
+/** News that was told is kept, since a rewind may drop the message that carried it. */
+const mostKept = 100
+
+export function namesOf(files: string[]): string {
+  const more = files.length - mostNamed
+  return files.slice(0, mostNamed).join(', ') + (more > 0 ? ` and ${more} more files` : '')
+}
+
+/** A revert that is undone before the agent has heard of it is never mentioned. */
+export function noteRevert({ chats }: Engine, { id, chatId, undoes }: Journal, steps: Step[]): void {
+  const memory = chats.library.find(chatId)
+  if (!memory) return
+  let news = (memory.data.revertNews ?? []).filter(({ revert }) => revert !== id)
+  for (const patch of new Set(steps.map((step) => step.patch))) {
+    const all = steps.filter((step) => step.patch === patch)
+    const files = new Set<string | undefined>(all.map(({ file }) => file))
+    const unheard = news.filter(
+      (each) => each.revert === undoes && each.patch === patch && !each.toldIn && files.has(each.file),
+    )
+    news = news.filter((each) => !unheard.includes(each))
+    const told = all.filter(({ file }) => !unheard.some((each) => each.file === file))
+    const about = undoes ? 'Put back as you had left it' : 'Reverted'
+    if (told.length > mostNamed)
+      news.push({ revert: id, patch, line: `${about}: ${namesOf(told.map(({ file }) => file))}` })
+    else
+      news.push(...told.map(({ file, label }) => ({ revert: id, patch, file, line: `${about}: ${label}` })))
+  }
+  memory.note({ revertNews: news.filter((each, at) => !each.toldIn || at >= news.length - mostKept) })
+}
+
+const offered = new WeakMap<Turn, { news: RevertNews[]; key: string }>()
+
+/** Tells the agent, with its next message, what the person has reverted. */
+export const revertNewsFeature: ChatFeature = {
+  context(chat, turn) {
+    const { revertNews = [], replaysTranscript } = chat.memory.data
+    if (chat.field('session_id') === undefined && !replaysTranscript && !turn.isFreshStart)
+      turn.record.beganAfresh = true
+    const news = revertNews.filter(({ toldIn }) => !toldIn)
+    if (news.length === 0 || isCompactCommand(turn.message?.text ?? '')) return undefined
+    offered.set(turn, { news, key: turn.record.key })
+    const heading =
+      'The user reviewed your changes. Read these files again before you edit them, and do not redo what was reverted unless asked.'
+    return [heading, ...news.map(({ line }) => `- ${line}`)].join('\n')
+  },
+
+  turnEnded({ memory }, turn) {
+    const told = offered.get(turn)
+    // After a turn with no output, what the session holds is not known.
+    if (!told || !turn.hasOutput) return
+    const revertNews = memory.data.revertNews?.map((each) =>
+      told.news.includes(each) ? { ...each, toldIn: told.key } : each,
+    )
+    memory.note({ revertNews })
+  },
+}

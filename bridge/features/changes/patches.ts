@@ -1,0 +1,115 @@
+import { randomBytes } from 'node:crypto'
+import { existsSync, readFileSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import { parsePatch } from 'diff'
+import { hunkOf, type Hunk } from '#core/chat/diffs/hunks'
+import { fileTimeOf } from '#core/chat/time'
+import { messageOf } from '#core/text/message-of'
+import { refuseNewerFormat } from '../../base/stored-file'
+import { writeNewFile } from '../../base/new-file'
+import { confine } from '../../base/paths'
+import { vibingFolder } from '../../chats/storage/folders'
+
+// A turn's patch is a file in `.vibing/patches/`, as in vibing.nvim, so a chat shows its diffs without the sidecar.
+
+interface Version {
+  path: string
+  /** As git writes it. Absent where the patch does not say. */
+  mode?: number
+  /** Its git object id, or the start of it. */
+  id?: string
+}
+
+/** One file's part of a patch. Its text is bytes, one a character, since files come in any encoding. */
+export interface FileChange {
+  /** The name that the turn's list has for it. */
+  file: string
+  before?: Version
+  after?: Version
+  isBinary: boolean
+  text: string
+}
+
+export interface Patch {
+  name: string
+  /** The folder that its paths start from. */
+  base: string | undefined
+  changes: FileChange[]
+}
+
+/** A patch without the line, as vibing.nvim writes them, is format 1. */
+const format = 1
+
+const decoded = (bytes: string) => Buffer.from(bytes, 'latin1').toString()
+
+export function savePatch(projectRoot: string, tree: string, diff: Buffer): string {
+  const name = `${fileTimeOf(new Date()).replace('-', '_')}_${randomBytes(3).toString('hex')}.patch`
+  const path = join(vibingFolder(projectRoot, 'patches'), name)
+  const heading = `# vibing-request-diff base: ${tree}\n# vibeward-format: ${format}\n`
+  // It may hold the text of files that others may not read.
+  writeNewFile(path, Buffer.concat([Buffer.from(heading), diff]), 0o600)
+  return path
+}
+
+/** Found by its name alone: the project may have moved, and a chat file must not point anywhere else. */
+export function readPatch(projectRoot: string, written: string): Patch {
+  const name = basename(written)
+  const path = confine(projectRoot, join('.vibing/patches', name))
+  if (!existsSync(path)) throw new Error(`The patch of this turn, ${name}, is no longer in .vibing/patches.`)
+  const saved = readFileSync(path, 'latin1').replace(/^\xef\xbb\xbf/, '')
+  refuseNewerFormat(path, Number(/^.*\r?\n# vibeward-format: (\d+)/.exec(saved)?.[1] ?? format), format)
+  // Git ends its own lines with LF, so the whole file was converted.
+  const text = /^diff --git .*\r\n/m.test(saved) ? saved.replaceAll('\r\n', '\n') : saved
+  const changes: FileChange[] = []
+  for (const section of text
+    .split(/(?<=\n)(?=diff --git )/)
+    .filter((each) => each.startsWith('diff --git '))) {
+    const [change, last] = [changeIn(section), changes.at(-1)]
+    // A file that became a link, or the reverse, is written as deleted and then added.
+    if (last?.file !== change.file) changes.push(change)
+    else
+      Object.assign(last, {
+        after: change.after,
+        isBinary: last.isBinary || change.isBinary,
+        text: last.text + section,
+      })
+  }
+  const base = /^\s*# vibing-request-diff base: ([^\r\n]+)/.exec(text)?.[1]
+  return { name, base: base && decoded(base), changes }
+}
+
+function changeIn(text: string): FileChange {
+  const bodyAt = text.search(/\n(@@ |GIT binary patch\n)/)
+  const header = decoded(bodyAt < 0 ? text : text.slice(0, bodyAt + 1))
+  const [{ oldFileName, newFileName, oldMode, newMode, isCreate, isDelete, isCopy, isBinary } = {}] =
+    parsePatch(header)
+  const [, oldId, newId, sameMode] = /^index (\w+)\.\.(\w+)(?: (\d+))?/m.exec(header) ?? []
+  const version = (name = '', id?: string, mode = sameMode): Version | undefined =>
+    name === '/dev/null'
+      ? undefined
+      : { path: name.replace(/^[ab]\//, ''), id, mode: mode ? parseInt(mode, 8) : undefined }
+  const before = isCreate || isCopy ? undefined : version(oldFileName, oldId, oldMode)
+  const after = isDelete ? undefined : version(newFileName, newId, newMode)
+  const file = (after ?? before)?.path ?? ''
+  return { file, before, after, isBinary: isBinary ?? text.startsWith('\nGIT', Math.max(0, bodyAt)), text }
+}
+
+export function changeOf({ changes }: Patch, file: string): FileChange {
+  const change = changes.find((each) => each.file === file)
+  if (!change)
+    throw new Error(`There is no diff of ${file}: git ignores it, or it lies outside the repository.`)
+  return change
+}
+
+export function hunksOf({ file, text }: FileChange): Hunk[] {
+  try {
+    return parsePatch(text).flatMap(({ hunks }) => hunks.map(hunkOf))
+  } catch (error) {
+    throw new Error(`The diff of ${file} is damaged: ${messageOf(error)}`, { cause: error })
+  }
+}
+
+export function fileDiff(projectRoot: string, patch: string, file: string): string {
+  const { text } = changeOf(readPatch(projectRoot, patch), file)
+  return decoded(text.replace(/\nGIT binary patch\n.*/s, '\nBinary files differ\n'))
+}

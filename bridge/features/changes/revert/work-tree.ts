@@ -1,0 +1,89 @@
+import { accessSync, constants, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs'
+import { dirname, join, relative, sep } from 'node:path'
+import { Conflict } from '#core/chat/diffs/line-edits'
+import { isInside } from '../../../base/paths'
+
+/** A file or a link, whose content is where it leads. */
+export interface Entry {
+  path: string
+  /** As `lstat` gives it. A new file has no permission bits but the one for running, and takes the usual ones. */
+  mode: number
+  content: Buffer
+}
+
+/** One file edited, renamed, made or removed. With neither side, nothing had to be done. */
+export interface Move {
+  from?: Entry
+  to?: Entry
+}
+
+export const pathsOf = ({ from, to }: Move) => [from?.path, to?.path].filter((path) => path !== undefined)
+
+export const isLink = (mode = 0) => (mode & constants.S_IFMT) === constants.S_IFLNK
+
+export function isSameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
+  if (!a || !b) return a === b
+  return (
+    isLink(a.mode) === isLink(b.mode) &&
+    (isLink(a.mode) || !((a.mode ^ b.mode) & 0o100)) &&
+    a.content.equals(b.content)
+  )
+}
+
+/** A patch may have come with a clone, so its paths are not trusted. */
+export function pathIn(root: string, written: string): string {
+  const path = join(root, written)
+  const parts = relative(root, path).toLowerCase().split(sep)
+  if (path === root || !isInside(root, path) || parts.includes('.git') || parts[0] === '.vibing')
+    throw new Conflict('is not a file of the working tree')
+  return path
+}
+
+const statOf = (path: string) => lstatSync(path, { throwIfNoEntry: false })
+
+/** The files as they would be after the moves so far. No link is ever followed. */
+export class WorkTree {
+  readonly #planned = new Map<string, Entry | undefined>()
+
+  plan({ from, to }: Move): void {
+    if (from) this.#planned.set(from.path, undefined)
+    if (to) this.#planned.set(to.path, to)
+  }
+
+  /** Throws if something else is in the file's way. `leaving` is a file that is about to go. */
+  read(root: string, path: string, leaving?: string): Entry | undefined {
+    if (this.#planned.has(path)) return this.#planned.get(path)
+    const isGone = (each: string) => each === leaving || (this.#planned.has(each) && !this.#planned.get(each))
+    let folder = root
+    for (const name of relative(root, dirname(path)).split(sep).filter(Boolean)) {
+      const [next, found] = [join(folder, name), statOf(join(folder, name))]
+      if (!found || (!found.isDirectory() && isGone(next))) return refuseReadOnly(folder)
+      if (!found.isDirectory())
+        throw new Conflict(`lies under ${relative(root, next)}, which is no folder now`)
+      folder = next
+    }
+    refuseReadOnly(folder)
+
+    const found = statOf(path)
+    if (found?.isSymbolicLink()) return { path, mode: found.mode, content: readlinkSync(path, 'buffer') }
+    if (found?.isFile()) return { path, mode: found.mode, content: readFileSync(path) }
+    if (found && !(found.isDirectory() && filesUnder(path).every(isGone)))
+      throw new Conflict('is no ordinary file now')
+    return undefined
+  }
+}
+
+function filesUnder(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
+    entry.isDirectory() ? filesUnder(join(folder, entry.name)) : join(folder, entry.name),
+  )
+}
+
+function refuseReadOnly(folder: string): undefined {
+  try {
+    accessSync(folder, constants.W_OK)
+  } catch {
+    throw new Conflict('is in a folder that may not be written to')
+  }
+  return undefined
+}

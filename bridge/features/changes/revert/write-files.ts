@@ -1,0 +1,128 @@
+import { lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync } from 'node:fs'
+import { chmod, symlink, writeFile } from 'node:fs/promises'
+import { dirname, join, relative, sep } from 'node:path'
+import { messageOf } from '#core/text/message-of'
+import type { Journal, Step } from './journal'
+import { isLink, isSameEntry, pathsOf, WorkTree, type Entry } from './work-tree'
+
+interface Write {
+  root: string
+  path: string
+  from?: Entry
+  to?: Entry
+  /** Where the new content waits to be renamed into place. */
+  staged?: string
+}
+
+const writtenAtOnce = 32
+
+/** What all steps come to, for each path. Removals are first: a file may take a folder's place, or the reverse. */
+function writesOf(steps: Step[]): Write[] {
+  const writes = new Map<string, Write>()
+  for (const { root, from, to } of steps) {
+    if (from) writes.set(from.path, { root, path: from.path, from, ...writes.get(from.path), to: undefined })
+    if (to) writes.set(to.path, { root, path: to.path, ...writes.get(to.path), to })
+  }
+  return [...writes.values()].sort((a, b) => Number(!!a.to) - Number(!!b.to))
+}
+
+/**
+ * Carries out a journal, or what a crash left undone of it, and gives the steps that are done.
+ * A file that is neither as the journal found it nor as it wants it was edited meanwhile, and is left alone.
+ */
+export async function writeFiles({ id, steps }: Journal): Promise<{ done: Step[]; failure?: string }> {
+  const writes = writesOf(steps)
+  const touched = new Set<string>()
+  try {
+    // All that can fail for lack of room or rights should fail here, before anything has changed.
+    for (let at = 0; at < writes.length; at += writtenAtOnce) {
+      const staging = writes
+        .slice(at, at + writtenAtOnce)
+        .map((write, index) => stage(write, `.vibeward-${id}-${at + index}`))
+      const failure = (await Promise.allSettled(staging)).find((result) => result.status === 'rejected')
+      if (failure) throw failure.reason
+    }
+
+    // Nothing is awaited from the last look at the files to the last rename.
+    const { due, edited } = compare(writes)
+    const isLeft = (step: Step) => pathsOf(step).some((path) => edited.has(path))
+    for (let count = 0; count < edited.size;) {
+      count = edited.size
+      for (const path of steps.filter(isLeft).flatMap(pathsOf)) edited.add(path)
+    }
+    for (const write of due.filter(({ path }) => !edited.has(path))) {
+      commit(write)
+      touched.add(write.path)
+    }
+    for (const { root, path, to } of writes)
+      if (!to && !edited.has(path)) removeEmptyFolders(root, dirname(path))
+    return { done: steps.filter((step) => !isLeft(step)) }
+  } catch (error) {
+    // A step that was begun counts as done, so that it can be undone.
+    return {
+      done: steps.filter((step) => pathsOf(step).some((path) => touched.has(path))),
+      failure: messageOf(error),
+    }
+  } finally {
+    for (const { staged } of writes) if (staged) rmSync(staged, { force: true })
+  }
+}
+
+async function stage(write: Write, name: string): Promise<void> {
+  const { root, path, to } = write
+  if (!to) return
+  let folder = root
+  for (const part of relative(root, dirname(path)).split(sep)) {
+    // A crash may have left it at any of these levels.
+    rmSync(join(folder, name), { force: true })
+    if (!lstatSync(join(folder, part), { throwIfNoEntry: false })?.isDirectory()) break
+    folder = join(folder, part)
+  }
+  const staged = (write.staged = join(folder, name))
+  rmSync(staged, { force: true })
+  if (isLink(to.mode)) return symlink(to.content, staged)
+  const isNew = (to.mode & 0o444) === 0
+  const mode = !isNew ? 0o600 : to.mode & 0o100 ? 0o777 : 0o666
+  await writeFile(staged, to.content, { flag: 'wx', flush: true, mode })
+  if (!isNew) await chmod(staged, to.mode & 0o7777)
+}
+
+function compare(writes: Write[]): { due: Write[]; edited: Set<string> } {
+  const [due, edited, tree] = [[] as Write[], new Set<string>(), new WorkTree()]
+  for (const write of writes) {
+    const { root, path, from, to } = write
+    try {
+      const current = tree.read(root, path)
+      if (isSameEntry(current, to)) continue
+      if (!isSameEntry(current, from)) edited.add(path)
+      else {
+        due.push(write)
+        tree.plan(write)
+      }
+    } catch {
+      // What is in a removed file's way is the file that has taken its place.
+      if (to) edited.add(path)
+    }
+  }
+  return { due, edited }
+}
+
+function commit({ path, staged }: Write): void {
+  if (!staged) return rmSync(path)
+  mkdirSync(dirname(path), { recursive: true })
+  if (lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) removeEmptyTree(path)
+  renameSync(staged, path)
+}
+
+function removeEmptyTree(folder: string): void {
+  for (const name of readdirSync(folder)) removeEmptyTree(join(folder, name))
+  rmdirSync(folder)
+}
+
+function removeEmptyFolders(root: string, from: string): void {
+  try {
+    for (let folder = from; folder !== root; folder = dirname(folder)) rmdirSync(folder)
+  } catch {
+    // It holds other files.
+  }
+}

@@ -1,0 +1,108 @@
+import { emptyChatStart } from '#core/chat/chat-fields'
+import { ChatDocument } from '#core/chat/document'
+import { draftHeader } from '#core/chat/header'
+import { stampOf } from '#core/chat/time'
+import type { CommandResult } from '#core/protocol/chat-calls'
+import { messageOf } from '#core/text/message-of'
+import type { Chat } from '../../../chats/chat'
+import { createOffshoot } from '../../../chats/commands/offshoots'
+import type { Engine } from '../../../chats/engine'
+import { unrevert } from '../revert/reverting'
+import { reportOf } from '../wording'
+import { droppedFile, excerptOf, forgetRewind, rewindIds, sentRange, type Dropped } from './dropped-turns'
+import { moveSession, placeAbove } from './session'
+
+export function pickRewind(chat: Chat): CommandResult {
+  const options = rewindIds(chat)
+    .flatMap((id) => {
+      const { at, message } = droppedFile(chat, id).data ?? {}
+      return at && message !== undefined ? { id, at, excerpt: excerptOf(message) } : []
+    })
+    .sort((a, b) => b.at - a.at)
+    .map(({ id, at, excerpt }) => ({
+      argument: JSON.stringify({ chatId: chat.id, id }),
+      label: `From "${excerpt}" (rewound ${stampOf(new Date(at)).slice(0, -3)})`,
+    }))
+  return options.length > 0
+    ? { pick: { title: 'Get back rewound turns', options } }
+    : { message: 'Nothing of this chat is rewound.' }
+}
+
+/** In place if the chat has not gone on since, else as a chat of its own. */
+export async function restore(engine: Engine, chat: Chat, id: string): Promise<CommandResult> {
+  const saved = droppedFile(chat, id).data
+  if (!saved) throw new Error('Those turns were got back already.')
+  if (!chat.turn && endOfKept(chat, saved) !== undefined)
+    await engine.sessions.end((warm) => warm.chat === chat)
+  const at = chat.turn ? undefined : endOfKept(chat, saved)
+  const result = await (at === undefined
+    ? restoreAsChat(engine, chat, saved)
+    : restoreInPlace(engine, chat, saved, at))
+  forgetRewind(chat, id)
+  return result
+}
+
+/** Undefined if a reply has followed, or the turns above have changed. */
+function endOfKept(chat: Chat, { kept }: Dropped): number | undefined {
+  const { from, to } = sentRange(chat)
+  const sent = chat.file.document.text.sliceString(from, to)
+  const hasGoneOn = ChatDocument.from(sent.slice(kept.length))
+    .headers()
+    .some(({ kind }) => kind === 'Assistant')
+  return sent.startsWith(kept) && !hasGoneOn ? from + kept.length : undefined
+}
+
+async function restoreInPlace(
+  engine: Engine,
+  chat: Chat,
+  saved: Dropped,
+  at: number,
+): Promise<CommandResult> {
+  const { dropped, message, records, sessionId = '~', forkedFrom, memory, revert } = saved
+  chat.file.edit({ from: at, insert: dropped })
+  moveSession(engine, chat, { fields: { session_id: sessionId, forked_from: forkedFrom }, memory })
+  const { draft } = chat
+  if (draft === message || draft.startsWith(`${message}\n\n`))
+    chat.editDraft(draft, draft.slice(message.length))
+  for (const record of records) chat.record(record)
+  await chat.file.save()
+
+  const code = revert && unrevert(engine, chat.projectId, { revert })
+  const { left } = code ? await code.catch((error: unknown) => ({ left: [messageOf(error)] })) : { left: [] }
+  const sent = new Set(records.flatMap(({ images }) => images ?? []))
+  // Of files that could not be put back, the session has yet to hear.
+  const stillReverted = left.map((line) => ({
+    revert: revert ?? '',
+    patch: '',
+    line: `Still reverted: ${line}`,
+  }))
+  chat.remember({
+    images: chat.memory.data.images.filter((name) => !sent.has(name)),
+    revertNews: [...(memory.revertNews ?? []), ...stillReverted],
+  })
+  return reportOf(revert ? 'The turns and their code are back.' : 'The turns are back.', left)
+}
+
+async function restoreAsChat(
+  engine: Engine,
+  source: Chat,
+  { kept, dropped, records, memory, revert }: Dropped,
+) {
+  const chat = createOffshoot(engine.chats, source, {
+    ending: (count) => `-rewound-${count}`,
+    body: `${emptyChatStart}${kept}${dropped}${draftHeader}\n\n\n`,
+  })
+  chat.sidecar.copyFrom(source.sidecar)
+  for (const record of records) chat.record(record)
+  const place = placeAbove(chat, chat.file.document.sectionCount)
+  moveSession(engine, chat, {
+    ...place,
+    fields: { ...place.fields, forked_from: place.fields.forked_from && source.shownPath },
+  })
+  const line = 'The changes of your last turns were reverted, and another conversation has gone on since.'
+  chat.remember({ todos: memory.todos, revertNews: revert ? [{ revert, patch: '', line }] : [] })
+  await chat.file.save()
+  const message =
+    'This chat has gone on since, so the turns are back as a chat of their own. No file was changed.'
+  return { message, openChat: chat.id }
+}

@@ -1,0 +1,35 @@
+import { basename } from 'node:path'
+import type { ChangedFile, ChatChanges, TurnRecord } from '#core/protocol/chat-calls'
+import type { ChatFeature } from '../../chats/feature'
+
+const mostListed = 100
+
+/** Keeps what a chat has changed in its summary, so that its ticket or tree shows it without opening the chat. */
+export const changeTotalsFeature: ChatFeature = {
+  turnEnded(chat) {
+    if (!['ticket', 'orchestrated', 'orchestrated_by'].some((key) => chat.file.frontmatter.has(key))) return
+    chat.memory.note({ changes: changesIn(chat.sidecar.turns) })
+    chat.changed()
+  },
+}
+
+function changesIn(turns: TurnRecord[]): ChatChanges {
+  const byPath = new Map<string, ChatChanges['files'][number]>()
+  for (const { files = [], patch } of turns.flatMap(({ changes }) => changes ?? [])) {
+    for (const file of files) {
+      const earlier = byPath.get(file.path)
+      const patches = [...(earlier?.patches ?? []), ...(patch ? [basename(patch)] : [])]
+      byPath.set(file.path, { ...(earlier ? together(earlier, file) : file), patches })
+    }
+  }
+  return { count: byPath.size, files: [...byPath.values()].slice(0, mostListed) }
+}
+
+function together(first: ChangedFile, then: ChangedFile): ChangedFile {
+  const lines = first.lines &&
+    then.lines && {
+      added: first.lines.added + then.lines.added,
+      removed: first.lines.removed + then.lines.removed,
+    }
+  return { ...first, ...then, change: then.change === 'modified' ? first.change : then.change, lines }
+}

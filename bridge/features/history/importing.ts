@@ -1,0 +1,64 @@
+import type { HistoryOffer, HistoryOutcome, HistoryProgress, Unreadable } from '#core/protocol/history-calls'
+import { messageOf } from '#core/text/message-of'
+import { counted } from '#core/text/numbers'
+import { pacer } from '../../base/pacer'
+import type { Engine } from '../../chats/engine'
+import { importConversation } from './import-conversation'
+import { withPastConversations, type Offered } from './past-conversations'
+
+const running = new Map<string, AbortController>()
+const titleOf = ({ title, opening }: Offered) => title ?? (opening || 'An image')
+
+export function listHistory(engine: Engine, projectId: string): Promise<HistoryOffer> {
+  return withPastConversations(engine, projectId, ({ offered, ...rest }) => ({
+    ...rest,
+    conversations: offered.map((past) => ({
+      key: past.key,
+      agent: past.backend.name,
+      title: titleOf(past),
+      updatedAt: past.updatedAt,
+    })),
+  }))
+}
+
+/** A key that is a chat by now is passed over. */
+export async function importHistory(
+  engine: Engine,
+  projectId: string,
+  keys: string[],
+  onProgress: (progress: HistoryProgress) => void,
+): Promise<HistoryOutcome> {
+  if (running.has(projectId))
+    throw new Error('Conversations are being imported already. Wait, or cancel that.')
+  const cancel = new AbortController()
+  running.set(projectId, cancel)
+  const { signal } = cancel
+  const [wanted, pace] = [new Set(keys), pacer()]
+  const chatIds: string[] = []
+  const unreadable: Unreadable[] = []
+  try {
+    await withPastConversations(engine, projectId, async ({ offered }) => {
+      const chosen = offered.filter(({ key }) => wanted.has(key))
+      for (const [done, past] of chosen.entries()) {
+        onProgress({ done, total: chosen.length })
+        await pace()
+        try {
+          chatIds.push(await importConversation(engine, projectId, past, signal))
+        } catch (error) {
+          if (signal.aborted) break
+          unreadable.push({ what: titleOf(past), problem: messageOf(error) })
+        }
+      }
+    })
+  } finally {
+    running.delete(projectId)
+  }
+  const count = counted(chatIds.length, 'conversation')
+  return { chatIds, unreadable, message: signal.aborted ? `Cancelled after ${count}.` : `Imported ${count}.` }
+}
+
+/** False if no import was running. */
+export function cancelImport(projectId: string): boolean {
+  running.get(projectId)?.abort()
+  return running.has(projectId)
+}

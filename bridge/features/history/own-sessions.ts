@@ -1,0 +1,19 @@
+import { join } from 'node:path'
+import { appendEntry, readEntries } from '../../chats/storage/sidecar'
+import type { ChatFeature } from '../../chats/feature'
+
+const fileIn = (dataFolder: string) => join(dataFolder, 'own-sessions.jsonl')
+
+/** Every CLI session that a chat has had. A chat names only its latest, and may have been deleted. */
+export function ownSessions(dataFolder: string): Set<string> {
+  return new Set(readEntries<{ id: string }>(fileIn(dataFolder)).map(({ id }) => id))
+}
+
+export function ownSessionsFeature(dataFolder: string): ChatFeature {
+  return {
+    event(chat, event) {
+      if (event.type === 'session' && event.id !== chat.field('session_id'))
+        appendEntry(fileIn(dataFolder), { id: event.id })
+    },
+  }
+}

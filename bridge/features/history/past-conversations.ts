@@ -1,0 +1,112 @@
+import { existsSync } from 'node:fs'
+import type { Unreadable } from '#core/protocol/history-calls'
+import { messageOf } from '#core/text/message-of'
+import type { Backend } from '../../agents/backend'
+import { backends, findExecutable } from '../../agents/backends'
+import type { History, HistoryPlace, PastConversation } from '../../agents/history'
+import { Git } from '../../git/git'
+import { pacer } from '../../base/pacer'
+import { isRepositoryRoot } from '../../projects/locate'
+import { isInside, realPath } from '../../base/paths'
+import type { Engine } from '../../chats/engine'
+import { readHead } from '../../chats/storage/library'
+import { ownSessions } from './own-sessions'
+
+/** In a chat's frontmatter: the `key` of the conversation that it was made from. */
+export const importedKey = 'imported_from'
+
+export interface Offered extends PastConversation {
+  key: string
+  backend: Backend
+}
+
+interface Found {
+  /** Newest first. */
+  offered: Offered[]
+  importedBefore: number
+  unreadable: Unreadable[]
+}
+
+/** Finds the project's conversations that are no chats yet. They can be read until `use` is done. */
+export async function withPastConversations<Result>(
+  engine: Engine,
+  projectId: string,
+  use: (found: Found) => Result | Promise<Result>,
+): Promise<Result> {
+  const place = await placeOf(engine, projectId)
+  const { imported, own } = await knownSessions(engine, projectId)
+  const found: Found = { offered: [], importedBefore: 0, unreadable: [] }
+  const opened: History[] = []
+
+  async function search(backend: Backend): Promise<void> {
+    const executable = () => findExecutable(backend, engine.settings, place.environment)
+    const history = await backend.history({ ...place, executable })
+    opened.push(history)
+    const keys = new Set<string>()
+    for await (const entry of history.list()) {
+      if ('problem' in entry) found.unreadable.push({ what: entry.path, problem: entry.problem })
+      else if (!own.has(entry.sessionId)) {
+        const key = `${backend.id}/${entry.sessionId}`
+        if (keys.has(key)) continue
+        keys.add(key)
+        const opening = entry.opening.slice(0, 400).replace(/\s+/g, ' ').slice(0, 140)
+        if (imported.has(key)) found.importedBefore++
+        else found.offered.push({ ...entry, opening, key, backend })
+      }
+    }
+  }
+
+  try {
+    await Promise.all(
+      backends.map((backend) =>
+        search(backend).catch((error: unknown) =>
+          found.unreadable.push({ what: backend.name, problem: messageOf(error) }),
+        ),
+      ),
+    )
+    found.offered.sort((a, b) => b.updatedAt - a.updatedAt)
+    return await use(found)
+  } finally {
+    await Promise.all(opened.map((history) => history.close()))
+  }
+}
+
+async function placeOf(
+  { projects, environments }: Engine,
+  projectId: string,
+): Promise<Omit<HistoryPlace, 'executable'>> {
+  const root = projects.trusted(projectId).path
+  const environment = await environments.of(root)
+  const listed = isRepositoryRoot(root)
+    ? await new Git(root, environment).text(['worktree', 'list', '--porcelain'])
+    : ''
+  const folders = [root, ...[...listed.matchAll(/^worktree (.+)/gm)].map(([, path = root]) => path)]
+  const answers = new Map<string, boolean>()
+  function isInProject(cwd: string): boolean {
+    if (!folders.some((folder) => isInside(folder, realPath(cwd) ?? cwd))) return false
+    // A project of its own may lie inside this one.
+    return !existsSync(cwd) || (projects.containing(cwd)?.id ?? projectId) === projectId
+  }
+  return {
+    environment,
+    folders,
+    isInProject: (cwd) => answers.get(cwd) ?? answers.set(cwd, isInProject(cwd)).get(cwd) === true,
+  }
+}
+
+/** The chat files are asked too: vibing.nvim wrote some, and the data folder may be new. */
+async function knownSessions({ chats: { library }, dataFolder }: Engine, projectId: string) {
+  const [imported, own] = [
+    new Set<string | undefined>(),
+    new Set<string | undefined>(ownSessions(dataFolder)),
+  ]
+  const pace = pacer()
+  for (const memory of library.chatsOf(projectId)) {
+    const { frontmatter } = readHead(library.pathOf(memory))
+    imported.add(frontmatter.text(importedKey))
+    // Until its first message, a fork names its source's session.
+    if (!frontmatter.has('forked_from')) own.add(frontmatter.text('session_id'))
+    await pace()
+  }
+  return { imported, own }
+}

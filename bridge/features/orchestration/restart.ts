@@ -1,0 +1,48 @@
+import { notice } from '#core/chat/orchestration/delivery'
+import { parseReply } from '#core/chat/reply/reply-parts'
+import { limits } from '#core/protocol/limits'
+import type { Chat } from '../../chats/chat'
+import type { Chats } from '../../chats/chats'
+import type { Message } from '../../chats/storage/chat-memory'
+import { isInTranscript } from '../../chats/turns/messages'
+import { asMessage } from './post'
+import { amendWatch, watchersOf } from './ties'
+
+const goOn = `A restart of Vibeward cut your last turn short. Commands that were running have ended, and approvals that were waiting were withdrawn. Check what was already done or sent before you repeat it, then go on.`
+
+export const isResumption = ({ id }: Message) => id.startsWith('after ')
+
+/**
+ * For a chat whose turn the bridge's end cuts, or has cut, short. Work between chats goes on;
+ * a conversation that only the person takes part in waits for them.
+ */
+export function resumeLater(chats: Chats, chat: Chat): void {
+  const { sent, queue, watches = [], resumptions = 0, heard } = chat.memory.data
+  const { document } = chat.file
+  const [last, opening] = [
+    sent.at(-1),
+    document.lastSection(({ kind, unsent }) => kind !== 'Assistant' && !unsent),
+  ]
+  const watchers = watchersOf(chats, chat.id)
+  // A message that never reached the file is still queued, or was never taken.
+  if (!last || !opening || !isInTranscript(chat, last.id) || queue.some(isResumption)) return
+  if (watchers.length + watches.length === 0 && opening.header.kind === 'User') return
+
+  const goesOn = resumptions < limits.resumptions
+  for (const watcher of watchers)
+    amendWatch(chats, watcher, chat.id, { hasBegun: true, happened: goesOn ? 'resumed' : 'cut' })
+  if (!goesOn) return
+
+  const message = asMessage(notice(goOn), `after ${last.id}`)
+  const { kind, from } = opening.header
+  const reply = document.lastSection((header) => header.kind === 'Assistant')
+  const hasSpoken =
+    reply &&
+    reply.from > opening.from &&
+    parseReply(document.body(reply)).some((part) => part.kind !== 'error')
+  if (!(hasSpoken || heard === last.id) || !chat.field('session_id')) {
+    const missed = document.message(opening).replace(/^/gm, '> ')
+    message.prompt += `\n\nYou may not have got its message (${kind}${from ? ` from ${from}` : ''}):\n\n${missed}`
+  }
+  chat.memory.note({ queue: [message, ...queue], resumptions: resumptions + 1 })
+}

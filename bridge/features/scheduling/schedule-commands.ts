@@ -1,0 +1,62 @@
+import { parseSendTime, sendTimeForms } from '#core/chat/commands/send-time'
+import type { PendingSend } from '#core/protocol/chat-calls'
+import type { ChatCommand, ProjectCommand } from '../../chats/commands/command'
+import { shortTime } from './wording'
+
+export const schedule: ChatCommand = {
+  name: 'schedule',
+  async run({ chat, scheduler, projects }, when) {
+    const { draft } = chat
+    if (draft === '') throw new Error('There is nothing to schedule. Type the message first.')
+    projects.trusted(chat.projectId)
+    // What would keep it from going out is said now, while the person is here.
+    await scheduler.promptFor(chat, draft)
+    const resetsAt = scheduler.limits.resetOf(chat)
+    const wanted = when === '' ? resetsAt && scheduler.afterGrace(resetsAt) : parseSendTime(when, Date.now())
+    if (wanted === undefined)
+      throw new Error(`No usage limit is on record. Give a time, such as ${sendTimeForms}.`)
+    const at = await scheduler.add(chat, { kind: 'scheduled', at: wanted })
+    return { message: `Scheduled for ${shortTime(at)}. Delete the message to cancel.` }
+  },
+}
+
+const waits: Record<PendingSend['kind'], string> = {
+  scheduled: 'scheduled send',
+  parked: 'parked by a usage limit',
+  resume: 'resumes after a usage limit',
+}
+
+export const pending: ProjectCommand = {
+  name: 'pending',
+  needsChat: false,
+  listMenu: [{ title: 'Show scheduled and parked sends' }],
+  run({ chats, projectId }) {
+    const lines = chats
+      .list(projectId)
+      .flatMap((chat) => (chat.pending ? [{ ...chat.pending, path: chat.path }] : []))
+      .sort((a, b) => a.at - b.at)
+      .map(({ at, kind, path }) => `- **${shortTime(at)}** ${waits[kind]}: \`${path.replaceAll('`', "'")}\``)
+    if (lines.length === 0) return { message: 'Nothing is scheduled or parked.' }
+    return { markdown: `# Scheduled and parked\n\n${lines.join('\n')}` }
+  },
+}
+
+export const cancelResume: ProjectCommand = {
+  name: 'cancel-resume',
+  needsChat: false,
+  listMenu: [{ title: 'Cancel all scheduled and parked sends', argument: 'all' }],
+  run({ chats, chat, projectId, scheduler }, scope) {
+    if (scope !== '' && scope !== 'all') throw new Error(`"${scope}" is not an option. There is only all.`)
+    if (scope === '' && !chat) throw new Error('Open the chat whose send to cancel, or cancel them all.')
+    const own = scope === '' ? chat : undefined
+    const memories = own ? [own.memory] : chats.library.memories()
+    const waiting = memories.filter(({ data }) => data.projectId === projectId && data.pending)
+    for (const memory of waiting) scheduler.cancel(memory)
+    if (own) scheduler.limits.clear(own)
+    else scheduler.limits.clearProject(projectId)
+    if (waiting.length === 0) return { message: 'Nothing was waiting. No usage limit is on record now.' }
+    return {
+      message: waiting.length === 1 ? 'The send is cancelled.' : `${waiting.length} sends are cancelled.`,
+    }
+  },
+}

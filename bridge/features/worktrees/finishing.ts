@@ -1,0 +1,118 @@
+import { lossOf } from '#core/chat/commands/worktree-words'
+import type { WorktreeDecision, WorktreeReview } from '#core/protocol/worktree-calls'
+import { messageOf } from '#core/text/message-of'
+import type { CommandResult } from '#core/protocol/chat-calls'
+import { merge } from '../../git/worktrees/merge'
+import { discard, refuseLocked, remove } from '../../git/worktrees/removal'
+import { review, type Opened } from '../../git/worktrees/review'
+import { workTreeOf } from '../../projects/locate'
+import { isInside } from '../../base/paths'
+import type { Chat } from '../../chats/chat'
+import type { CommandContext } from '../../chats/commands/command'
+import type { Engine } from '../../chats/engine'
+import { moveChat } from './chat-worktree'
+
+type Services = Pick<Engine, 'chats' | 'sessions'>
+
+/** A chat that moved during its turn still works where the turn began. */
+function chatsIn({ chats, sessions }: Services, { projectId }: Chat, trees: string[]): Chat[] {
+  const isThere = (folder: string | undefined) =>
+    folder !== undefined && trees.includes(workTreeOf(folder) ?? '')
+  return chats.opened.filter(
+    (chat) => chat.projectId === projectId && (isThere(chat.cwd) || isThere(sessions.of(chat)?.launch.cwd)),
+  )
+}
+
+export function refuseWhileAtWork(services: Services, chat: Chat, trees: string[], but?: Chat): void {
+  const busy = chatsIn(services, chat, trees).find(
+    (each) => each !== but && (each.turn || each.running.size > 0),
+  )
+  if (!busy) return
+  const who = busy === chat ? 'This chat' : `The chat ${busy.shownPath}`
+  throw new Error(`${who} is still working in that folder. Wait for it, or stop it.`)
+}
+
+/** No turn starts in these trees until the step is over. */
+function whileIdle<Result>(services: Services, chat: Chat, trees: string[], step: () => Promise<Result>) {
+  const checked = () => {
+    refuseWhileAtWork(services, chat, trees)
+    return step()
+  }
+  return chatsIn(services, chat, trees).reduce((inner, each) => () => each.inOrder(inner), checked)()
+}
+
+/** Looks once more when nothing of ours can write there. Throws if more would be lost than was `shown`. */
+export async function lastLook(
+  { sessions }: Services,
+  opened: Opened,
+  shown: string[],
+): Promise<WorktreeReview> {
+  refuseLocked(opened.worktree)
+  await sessions.end(({ launch }) => isInside(opened.worktree.path, launch.cwd))
+  const now = await review(opened)
+  const unseen = now.unkept.filter((path) => !shown.includes(path))
+  if (unseen.length > 0) throw new Error(`${lossOf({ unkept: unseen })} Look at it again.`)
+  return now
+}
+
+function refuseChanged({ name, after }: WorktreeReview, seen: string): void {
+  if (after !== seen) throw new Error(`${name} has changed since you looked at it. Look again.`)
+}
+
+/** Other chats that name the folder stay as they are: they should not find themselves in the project's own tree. */
+function leave(chat: Chat, { repository, worktree }: Opened, news: string): void {
+  moveChat(chat, repository.root, worktree.path)
+  chat.remember({ worktreeNews: `${news} You now work in ${repository.root}.` })
+}
+
+export function mergeWorktree(
+  context: CommandContext,
+  { seen, removing, message }: WorktreeDecision,
+): Promise<CommandResult> {
+  const { chat, worktrees, features } = context
+  return worktrees.change(chat.projectId, async (repository) => {
+    const opened = await worktrees.open(chat)
+    const base = await repository.baseOf(opened.worktree)
+    const target = (await repository.worktrees()).find(({ branch }) => branch === base)
+    if (!target) throw new Error(`${base} is not checked out. Switch the project to it, then merge.`)
+
+    return whileIdle(context, chat, [opened.worktree.path, target.path], async () => {
+      const now = await review(opened)
+      refuseChanged(now, seen)
+      if (now.commits === 0 && !now.isDirty) throw new Error(`${now.name} has nothing that ${base} lacks.`)
+      await merge(opened, now, target, message)
+      for (const feature of features) feature.filesChanged?.()
+      const merged = `Merged ${now.name} into ${base}`
+      if (!removing) return { message: `${merged}.` }
+      try {
+        const left = await lastLook(context, opened, removing)
+        if (left.isDirty || left.commits > 0) throw new Error('It holds work that is not merged.')
+        await remove(opened)
+      } catch (error) {
+        return { message: `${merged}, and kept the worktree. ${messageOf(error)}` }
+      }
+      leave(chat, opened, `The user merged your work into ${base} and removed the worktree.`)
+      return { message: `${merged}, and removed the worktree.` }
+    })
+  })
+}
+
+export function discardWorktree(
+  context: CommandContext,
+  { seen, removing = [] }: WorktreeDecision,
+): Promise<CommandResult> {
+  const { chat, worktrees } = context
+  return worktrees.change(chat.projectId, async () => {
+    const opened = await worktrees.open(chat)
+    return whileIdle(context, chat, [opened.worktree.path], async () => {
+      const now = await lastLook(context, opened, removing)
+      refuseChanged(now, seen)
+      const ref = await discard(opened, now.after)
+      leave(chat, opened, `The user discarded the worktree ${now.name}, with all that you changed in it.`)
+      return {
+        message: `Discarded ${now.name}. It can be restored at any time.`,
+        undo: { name: 'worktree-restore', argument: `${ref} ${chat.id}` },
+      }
+    })
+  })
+}

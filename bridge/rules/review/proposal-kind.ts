@@ -1,0 +1,27 @@
+import type { MapReader } from '#core/map/importers/import-plan'
+import type { Proposal } from '#core/map/review/proposal'
+import type { DriftReport } from '../checks/project-drift'
+import type { SpecMap } from '../../map/spec-map'
+
+export interface ReviewContext {
+  root: string
+  /** The project's files, as the watcher has them. */
+  files: readonly string[]
+  map: SpecMap
+  reader: MapReader
+  dataFolder: string
+  /** Brought up to date, unless that takes long. */
+  drift(): Promise<DriftReport>
+  /** In the data folder, for what a kind must remember about this project. */
+  stateFile: (name: string) => string
+}
+
+/** One sort of thing that can wait in Review. */
+export interface ProposalKind {
+  /** Whether a change to this file may alter its proposals. */
+  watches(path: string): boolean
+  /** Stands for all else that it rests on. It is asked often, and `find` runs again when the answer changes. */
+  inputs(context: ReviewContext): string | Promise<string>
+  /** Decided ones may be among them. */
+  find(context: ReviewContext): Promise<Proposal[]>
+}

@@ -1,0 +1,19 @@
+import { claudeOnly } from './claude-only'
+import { codexOnly } from './codex-only'
+import { faultContract } from './faults'
+import { permissionContract } from './permissions'
+import { sessionContract } from './sessions'
+import { turnContract } from './turns'
+import { test } from '../support/fixtures'
+
+// What every backend must do, tried on its real CLI.
+
+for (const [agent, particulars] of Object.entries({ claude: claudeOnly, codex: codexOnly })) {
+  test.describe(agent, () => {
+    turnContract(agent)
+    permissionContract(agent)
+    sessionContract(agent)
+    faultContract(agent)
+    particulars()
+  })
+}

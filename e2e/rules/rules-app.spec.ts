@@ -1,0 +1,207 @@
+import { join } from 'node:path'
+import type { Page } from '@playwright/test'
+import { expectAccessible } from '../support/accessibility'
+import { nodeRow } from '../support/context-editor'
+import { expect } from '../support/fixtures'
+import { putRecords } from '../support/map-records'
+import { connectMcp } from '../support/mcp-client'
+import { test } from '../support/neovim'
+import { forbids, mapped } from '../support/rules'
+import { screenshots } from '../support/screenshots'
+import { use } from '../support/script'
+
+const open = (page: Page, screen: string) => page.getByRole('link', { name: screen, exact: true }).click()
+
+test('a rule is taken from a chat, given a check, and followed from receipt to Review', async ({
+  machine,
+  client,
+  app,
+}) => {
+  const write = (path: string, content: string) =>
+    use('Write', { file_path: join(machine.project, path), content })
+  const say = async (message: string, reply: string) => {
+    await app.getByLabel('Message', { exact: true }).fill(message)
+    await app.getByRole('button', { name: 'Send', exact: true }).click()
+    await expect(app.getByText(reply)).toBeVisible()
+  }
+  machine.write('src/old.js', "export const total = parseFloat('1.5')\n")
+  machine.write('slow.txt', `${'a'.repeat(60)}b`)
+  machine.commit('Add a total')
+  await putRecords(client, [
+    ...mapped('invoices', 'How invoices are numbered.', ['src/**'], { name: 'Invoices', type: 'spec' }),
+    ...mapped('logging', 'Log through the logger.', ['src/**'], {
+      name: 'Logging',
+      ...forbids('text', 'console.log('),
+    }),
+  ])
+  machine.model.on(
+    'Advise',
+    'Some thoughts first.\n\nKeep money in cents. Never:\n\n- call `parseFloat`\n- round twice\n\nThat is all.',
+  )
+  await app.getByRole('button', { name: 'New chat' }).first().click()
+  await say('Advise', 'That is all.')
+
+  await test.step('selected text becomes a node, with a check that is previewed', async () => {
+    await app
+      .getByText('Keep money in cents')
+      .evaluate((first) =>
+        getSelection()!.setBaseAndExtent(
+          first,
+          0,
+          first.closest('.markdown')!.querySelector('li:last-child')!,
+          1,
+        ),
+      )
+    await screenshots(app, 'make-node')
+    await app.getByRole('button', { name: 'Make a node' }).click()
+    await expect(app.getByLabel('Name', { exact: true })).toHaveValue('Keep money in cents')
+    await expect(app.getByLabel('Content')).toHaveText(
+      'Keep money in cents. Never:- call `parseFloat`- round twice',
+    )
+    await app.getByRole('button', { name: 'Add check' }).click()
+    const check = app.getByRole('group', { name: 'Check 1' })
+    await check.getByLabel('Kind of check').selectOption('regex')
+    await check.getByRole('textbox').fill('parseFloat(')
+    await app.getByRole('button', { name: 'Create Node' }).click()
+    await expect(app.getByRole('alert')).toContainText('no regular expression: Unterminated group')
+    await check.getByRole('textbox').fill('(a+)+$')
+    await expect(check).toContainText('slow.txt was not checked')
+    await check.getByRole('textbox').fill(String.raw`parseFloat\(`)
+    await expect(check).toContainText(/Flags 1 place in 1 of 3 files today.*src\/old.js:1/)
+    await screenshots(app, 'checks')
+    await expectAccessible(app)
+    await app.getByRole('button', { name: 'Create Node' }).click()
+    await expect(app.getByText('Added to the spec map.')).toBeVisible()
+  })
+
+  await test.step('the turn shows what was held, refused and seen', async () => {
+    const [bad, good] = ["parseFloat('2')\n", 'cents(200)\n'].map((content) => write('src/pay.js', content))
+    const command = use('Bash', { command: 'echo "console.log(1)" >> src/greet.js' })
+    machine.model.on('Pay', good, bad, good, command, 'Paid in cents.')
+    await say('Pay', 'Allow once')
+    await app.getByRole('button', { name: 'Allow once' }).click()
+    await app.getByRole('button', { name: /Receipt saw 2 of 3 nodes/ }).click()
+    const log = app.getByRole('log')
+    await expect(log.locator('.step .badge').first()).toHaveText('Held for its rules')
+    await expect(log.getByText('Refused by a rule', { exact: true })).toBeVisible()
+    await expect(log.getByText('Failed')).toHaveCount(0)
+    await expect(log.getByRole('list', { name: 'src/greet.js' })).toHaveText(
+      /Invoices.*named, not opened.*Logging.*broken at line 2/,
+    )
+    await log.getByRole('list', { name: 'Every file' }).scrollIntoViewIfNeeded()
+    await screenshots(app, 'receipt')
+    await expectAccessible(app)
+    await log.getByRole('link', { name: 'src/pay.js' }).click()
+    await expect(app.getByLabel('Details')).toContainText('Keep money in cents')
+  })
+
+  await test.step('the drift and the node lead back to their turns', async () => {
+    await app.getByRole('link', { name: /^Review/ }).click()
+    await expect(app.getByLabel('Proposal', { exact: true })).toContainText(
+      /src\/greet.js:2.*Log through the logger.*a turn of the chat/s,
+    )
+    await screenshots(app, 'drift')
+    await app.getByRole('link', { name: /^Turn in/ }).click()
+    await expect(app.locator('.linked')).toHaveText('Pay')
+    await open(app, 'Context Editor')
+    await expect(nodeRow(app, 'Keep money in cents')).toContainText('1 check')
+    await app.getByRole('button', { name: 'Edit Keep money in cents' }).click()
+    await app.getByRole('dialog').getByRole('link').click()
+    await expect(app.locator('.linked')).toHaveText('Advise')
+  })
+
+  await test.step("an agent's proposal reaches the map when it is accepted", async () => {
+    const mcp = await connectMcp(machine)
+    await app.getByRole('link', { name: /^Review/ }).click()
+    await mcp.call('vibeless_propose', { name: 'Zebras', content: 'Stripes are white.', globs: ['zoo/**'] })
+    await app.getByRole('link', { name: /Zebras/ }).click()
+    await screenshots(app, 'proposed')
+    await app.getByRole('button', { name: 'Accept', exact: true }).click()
+    await expect.poll(() => mcp.call('vibeless_search_specs', { query: 'stripes' })).toContain('Zebras')
+    await mcp.close()
+  })
+})
+
+test('a stale node is shown and told with its commits, and an update is drafted from them', async ({
+  machine,
+  client,
+  app,
+}) => {
+  const lines = (word: string) =>
+    Array.from({ length: 30 }, (_, at) => `export const ${word}${at} = ${at}\n`).join('')
+  const updatedAt = Date.now() - 60_000
+  machine.write('billing/pay.js', lines('cents'))
+  machine.write('mail/send.js', 'send\n')
+  machine.write('auth/login.js', lines('login'))
+  machine.git('add', '-A')
+  machine.env.GIT_COMMITTER_DATE = '2020-01-01T00:00:00Z'
+  machine.git('commit', '-q', '--amend', '-m', 'Start')
+  delete machine.env.GIT_COMMITTER_DATE
+  await putRecords(client, [
+    ...mapped('Billing', 'Amounts are cents.\n', ['billing/**'], { type: 'spec', updatedAt }),
+    ...mapped('Pay', 'Pay promptly.\n', ['billing/pay.js'], { updatedAt }),
+    ...mapped('Mail', 'Mail is queued.\n', ['mail/**'], { updatedAt }),
+    ...mapped('Auth', 'Logins expire.\n', ['auth/**', 'planned/**'], { updatedAt }),
+  ])
+  machine.write('billing/pay.js', lines('pence'))
+  machine.write('auth/login.js', `${lines('login')}// A small change\n`)
+  machine.commit('Count in pence')
+  machine.git('mv', 'mail', 'post')
+  machine.commit('Call it post')
+
+  await open(app, 'Context Editor')
+  await expect(app.getByText('3 nodes may be stale')).toBeVisible()
+  await screenshots(app, 'stale-list')
+  await app.getByRole('button', { name: 'Show stale' }).click()
+  await expect(nodeRow(app, 'Auth')).toHaveCount(0)
+  const mcp = await connectMcp(machine)
+  expect(await mcp.call('vibeless_get_node', { node_id: 'Mail' })).toMatch(
+    /May be stale: no file matches mail\/\*\* any more \(\w{7} "Call it post"\)/,
+  )
+  expect(await mcp.call('vibeless_declare_intent', { description: 'amounts' })).toMatch(
+    /^WARNING.*\[Billing\] Billing: May be stale: 1 commit changed 60 lines/s,
+  )
+
+  await app.getByRole('button', { name: 'Edit Billing' }).click()
+  await expect(app.getByRole('list', { name: 'Commits' })).toContainText('Count in pence')
+  await screenshots(app, 'stale')
+  await expectAccessible(app)
+  machine.model.on('match the changes', '<why>The code counts pence.</why>\nAmounts are pence.')
+  await app.getByRole('button', { name: 'Draft an update' }).click()
+  await expect(app.getByLabel('Suggested changes')).toContainText('+Amounts are pence.')
+  expect(machine.model.last('match the changes').prompt).toMatch(/Count in pence.*\+export const pence0/s)
+  await screenshots(app, 'stale-draft')
+  await app.getByRole('button', { name: 'Accept' }).click()
+  await app.getByRole('button', { name: 'Save Changes' }).click()
+  await app.getByRole('button', { name: 'Edit Pay' }).click()
+  await app.getByRole('button', { name: 'Still right' }).click()
+  await expect(app.getByText('1 node may be stale')).toBeVisible()
+  await expect.poll(() => mcp.call('vibeless_get_node', { node_id: 'Pay' })).not.toContain('stale')
+  await mcp.close()
+})
+
+test('Neovim shows the receipt, and hands a selection to the app', async ({
+  machine,
+  client,
+  page,
+  neovim,
+}) => {
+  await putRecords(
+    client,
+    mapped('Money', 'Keep amounts in cents.', ['src/**'], forbids('text', 'parseFloat')),
+  )
+  const write = use('Write', { file_path: join(machine.project, 'src/pay.js'), content: 'pay\n' })
+  machine.model.on('Pay', write, write, 'Done. Always round once, at the end.')
+  const nvim = await neovim()
+  await nvim.command('VibingChat')
+  await nvim.turn('Pay')
+  await nvim.shows('- given: Money (src/pay.js)')
+  await nvim.keys('<Esc>gg/Always<CR>vt,:VibingNode<CR>')
+  await nvim.until('opened_url ~= nil')
+  await page.goto(await nvim.get('opened_url'))
+  await expect(page.getByLabel('Content')).toHaveText('Always round once')
+  await page.getByRole('dialog').getByRole('link').click()
+  await expect(page.locator('.linked')).toHaveText('Pay')
+  await nvim.keys(':edit src/pay.js<CR>:VibingSpecs<CR>')
+  await nvim.shows('Checked:')
+})
