@@ -1,5 +1,5 @@
 import type { Replacement } from './merge'
-import { yamlTexts } from './yaml-value'
+import { yamlTexts } from '../text/yaml-value'
 
 /** An entry of a list: text, or a few named values such as `path` and `task`. */
 export type Item = string | Record<string, string>

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { Verdict } from '../chat/diffs/verdicts'
 import { takes } from './call'
 import { Id } from './project-calls'
 
@@ -40,8 +41,7 @@ export const Rewind = z.object({
 })
 export type Rewind = z.infer<typeof Rewind>
 
-/** What the person decided about a part of a change. Null is nothing yet. */
-export type Verdict = 'kept' | { revert: string } | null
+export type { Verdict }
 
 /** A file's parts are its hunks, then its rename or change of mode. A new, deleted or binary file is one part. */
 export interface FileVerdicts {

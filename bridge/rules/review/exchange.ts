@@ -4,7 +4,7 @@ import type { MapHeads } from '#core/map/map-heads'
 import { isSame } from '#core/map/merge'
 import { idFrom } from '#core/map/new-records'
 import { MapRecord, type Edit } from '#core/map/records'
-import { diffOfEdits } from '#core/map/review/diff-of-edits'
+import { diffOfEdits } from '#core/rules/diff-of-edits'
 import { isDecided, isReviewDecision, problemProposal, type Proposal } from '#core/map/review/proposal'
 import {
   checkFormat,

@@ -1,16 +1,21 @@
-import type { WorktreeReview } from '../../protocol/worktree-calls'
 import { counted } from '../../text/numbers'
 
 export function someOf(names: string[], most = 10): string {
   return names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '')
 }
 
-export function contentsOf({ files, commits }: WorktreeReview): string {
+export function contentsOf({
+  files,
+  commits,
+}: {
+  files: { uncommitted: boolean }[]
+  commits: number
+}): string {
   const uncommitted = files.filter((file) => file.uncommitted).length
   return `${counted(files.length, 'changed file')}, ${counted(commits, 'commit')}${uncommitted > 0 ? `, ${uncommitted} uncommitted` : ''}`
 }
 
-export function lossOf({ unkept }: Pick<WorktreeReview, 'unkept'>): string {
+export function lossOf({ unkept }: { unkept: string[] }): string {
   // A lone file such as `.env` is more often missed than a folder of build output.
   const filesFirst = unkept.toSorted((a, b) => Number(a.endsWith('/')) - Number(b.endsWith('/')))
   return unkept.length > 0

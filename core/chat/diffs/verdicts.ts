@@ -1,4 +1,5 @@
-import type { Verdict } from '../../protocol/undo-calls'
+/** What the person decided about a part of a change. Null is nothing yet. */
+export type Verdict = 'kept' | { revert: string } | null
 
 export const revertOf = (verdict: Verdict | undefined) =>
   verdict && verdict !== 'kept' ? verdict.revert : undefined

@@ -1,6 +1,6 @@
 import { parse as parseToml } from 'smol-toml'
 import type { z } from 'zod'
-import { yamlValue } from '#core/chat/yaml-value'
+import { yamlValue } from '#core/text/yaml-value'
 import { messageOf } from '../../text/message-of'
 
 function reader(language: string, parse: (text: string) => unknown) {

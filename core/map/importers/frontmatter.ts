@@ -1,4 +1,4 @@
-import { yamlTexts } from '#core/chat/yaml-value'
+import { yamlTexts } from '#core/text/yaml-value'
 
 type Value = string | string[]
 

@@ -1,6 +1,6 @@
 import picomatch from 'picomatch'
 import { resolveExports, resolveImports, type PathConditionsMap } from 'resolve-pkg-maps'
-import { yamlValue } from '#core/chat/yaml-value'
+import { yamlValue } from '#core/text/yaml-value'
 import { z } from 'zod'
 import { folderOf, foldersAbove, joinPath } from '../paths'
 import { filesNamed, remembered, unlessMalformed, type Workspace } from './workspace'

@@ -1,8 +1,8 @@
 import { structuredPatch } from 'diff'
-import { describeCheck } from '../../rules/checks'
-import { groupBy } from '../group-by'
-import type { MapHeads } from '../map-heads'
-import type { Edit, MapRecord } from '../records'
+import { describeCheck } from './checks'
+import { groupBy } from '../map/group-by'
+import type { MapHeads } from '../map/map-heads'
+import type { Edit, MapRecord } from '../map/records'
 
 type NameOf = (id: string) => string
 
