@@ -8,7 +8,7 @@ import type { ChatState, TurnRecord } from '#core/protocol/chat-calls'
 import { messageOf } from '#core/text/message-of'
 import { Disconnected } from '../link/link'
 import { useServices } from '../services'
-import { Rows, type Row } from './transcript/rows'
+import { Rows, type Row } from './rows'
 
 type ChatCall = Extract<keyof AppCalls, `chat.${string}`>
 

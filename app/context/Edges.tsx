@@ -16,8 +16,8 @@ import { Card } from '../ui/Card'
 import { ChoiceList, createChoiceCursor } from '../ui/ChoiceList'
 import { Form } from '../ui/Form'
 import { Select } from '../ui/Select'
-import { nodesMatching } from './node-words'
-import { offerUndo } from './UndoButton'
+import { nodesMatching } from '../map/node-words'
+import { offerUndo } from '../map/UndoButton'
 
 interface EdgesProps {
   projectId: string

@@ -10,7 +10,7 @@ import { IconButton } from '../ui/Button'
 import { Card } from '../ui/Card'
 import { Form } from '../ui/Form'
 import { MatchCount } from './MatchCount'
-import { offerUndo } from './UndoButton'
+import { offerUndo } from '../map/UndoButton'
 
 interface MappingsProps {
   projectId: string

@@ -3,7 +3,7 @@ import { nodeTypes, scopeLevels } from '#core/map/choices'
 import type { MapNode } from '#core/map/records'
 import { Field } from '../ui/Field'
 import { Select } from '../ui/Select'
-import { levelName } from './node-words'
+import { levelName } from '../map/node-words'
 
 export function NodeFields(props: { node: MapNode; onChange: (fields: Partial<MapNode>) => void }) {
   // Only an import gives a summary, and the field must not vanish as it is emptied.

@@ -12,8 +12,8 @@ import { focusList, ItemList } from '../ui/ItemList'
 import { createCursor } from '../ui/list-cursor'
 import { toastError } from '../ui/toast'
 import { Toggle } from '../ui/Toggle'
-import { levelName, typeTones } from './node-words'
-import { offerUndo } from './UndoButton'
+import { levelName, typeTones } from '../map/node-words'
+import { offerUndo } from '../map/UndoButton'
 
 interface NodeListProps {
   projectId: string

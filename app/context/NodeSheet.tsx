@@ -19,10 +19,10 @@ import { Form } from '../ui/Form'
 import { MarkdownEditor } from '../ui/MarkdownEditor'
 import { keyLabel } from '../ui/shortcuts'
 import { Checks } from './Checks'
-import { Conflicts } from './Conflicts'
+import { Conflicts } from '../map/Conflicts'
 import { NodeFields } from './NodeFields'
 import { StaleNotice } from './Stale'
-import { VersionHistory } from './VersionHistory'
+import { VersionHistory } from '../map/VersionHistory'
 
 interface NodeSheetProps {
   projectId: string

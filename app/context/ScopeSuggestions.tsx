@@ -6,7 +6,7 @@ import { useServices } from '../services'
 import { Button } from '../ui/Button'
 import { Card } from '../ui/Card'
 import { Select } from '../ui/Select'
-import { levelName } from './node-words'
+import { levelName } from '../map/node-words'
 
 /** The next ones move up as these are dealt with. */
 const mostShown = 10

@@ -4,7 +4,7 @@ import type { Offer } from '#core/map/importers/offer'
 import { messageOf } from '#core/text/message-of'
 import { Disconnected } from '../link/link'
 import { useServices } from '../services'
-import { createMapHeads } from '../store/map-heads'
+import { createMapHeads } from '../map/map-heads'
 import type { UndoStep } from '../store/maps'
 
 export interface Progress {

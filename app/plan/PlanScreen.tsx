@@ -1,5 +1,5 @@
 import { Show, untrack, type JSX } from 'solid-js'
-import { createShownProject } from '../store/shown-project'
+import { createShownProject } from '../map/shown-project'
 import { createPlan, type Plan } from './plan'
 
 /** Draws a screen once the plan of the project that it shows has loaded. */

@@ -1,5 +1,5 @@
 import { useServices } from '../services'
-import { createAutosave } from '../store/autosave'
+import { createAutosave } from '../map/autosave'
 import type { Plan, PlanItem, PlanKind } from './plan'
 
 export type EditedItem<Item extends PlanItem> = ReturnType<typeof createEditedItem<Item>>

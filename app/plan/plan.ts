@@ -4,9 +4,9 @@ import { idOf } from '#core/map/new-records'
 import { ordersToMove, type Place } from '#core/map/ordering'
 import { phasesOf, ticketsOf, type Phase, type Ticket } from '#core/map/plan'
 import type { Edit, RecordOf } from '#core/map/records'
-import { offerUndo } from '../context/UndoButton'
+import { offerUndo } from '../map/UndoButton'
 import { useServices } from '../services'
-import { createMapHeads } from '../store/map-heads'
+import { createMapHeads } from '../map/map-heads'
 
 export type PlanItem = Phase | Ticket
 export type PlanKind = PlanItem['kind']

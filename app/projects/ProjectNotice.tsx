@@ -2,14 +2,13 @@ import { useLocation } from '@solidjs/router'
 import { Match, Switch } from 'solid-js'
 import type { Project } from '#core/protocol/project-calls'
 import { useServices } from '../services'
-import { homePath } from '../shell/screens'
 import { Banner } from '../ui/Banner'
 import { Button } from '../ui/Button'
 
 export function ProjectNotice(props: { project: Project }) {
   const place = useLocation()
   // There the first-run guide asks.
-  const isHome = () => ['/', homePath].includes(place.pathname)
+  const isHome = () => ['/', '/chats'].includes(place.pathname)
   return (
     <Switch>
       <Match when={props.project.missing}>

@@ -3,7 +3,7 @@ import { MapHeads } from '#core/map/map-heads'
 import { isDecided } from '#core/map/review/proposal'
 import { useServices } from '../services'
 import { createLive } from '../store/live'
-import { createMapHeads } from '../store/map-heads'
+import { createMapHeads } from '../map/map-heads'
 import { fetched } from './fetched'
 
 const decisionsIn = (heads: MapHeads) => heads.list('decision')

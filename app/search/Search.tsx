@@ -7,7 +7,7 @@ import { isLongEnough, itemTypes, mostResults, shortestQuery, type ItemType } fr
 import { messageOf } from '#core/text/message-of'
 import type { SearchAnswer, SearchResult } from '../../workers/search-worker'
 import { useServices } from '../services'
-import { itemPath } from '../store/shown-project'
+import { itemPath } from '../map/shown-project'
 import { Banner } from '../ui/Banner'
 import { Button } from '../ui/Button'
 import { EmptyState } from '../ui/EmptyState'

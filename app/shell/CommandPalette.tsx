@@ -5,7 +5,7 @@ import { Picker } from '../ui/Picker'
 import { keyLabel } from '../ui/shortcuts'
 import { chooseTheme, themes } from '../ui/theme'
 import { toast } from '../ui/toast'
-import { paletteChoices } from './palette'
+import { paletteChoices } from '../ui/palette'
 import { screens } from './screens'
 
 export function CommandPalette(props: { onClose: () => void }) {

@@ -12,7 +12,7 @@ import { drawAttention } from './attention'
 import { CommandPalette } from './CommandPalette'
 import { Notices } from './Notices'
 import { PairingForm } from './PairingForm'
-import { offerCommand } from './palette'
+import { offerCommand } from '../ui/palette'
 import { screens } from './screens'
 import { paletteKeys, sheetKeys, Sidebar } from './Sidebar'
 

@@ -4,8 +4,6 @@ import type { ChatSummary } from '#core/protocol/chat-calls'
 import { useServices } from '../services'
 import { isWaiting } from '../store/chat-index'
 
-let hasAsked = false
-
 /** Tells the person, outside the window, that an agent waits for them or has finished. */
 export function drawAttention(): void {
   const { link, chats } = useServices()
@@ -41,11 +39,4 @@ export function drawAttention(): void {
       navigate(`/chats/${chat.id}`)
     })
   })
-}
-
-/** Browsers allow the question only in answer to something the person did. */
-export function askToNotify(): void {
-  if (hasAsked || !('Notification' in window)) return
-  hasAsked = true
-  if (Notification.permission === 'default') void Notification.requestPermission()
 }

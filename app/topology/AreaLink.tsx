@@ -5,7 +5,7 @@ import { Dynamic } from 'solid-js/web'
 import { isFolder, sizeOf, type Area } from '#core/map/topology/areas'
 import type { Governor } from '#core/map/topology/coverage'
 import { counted, figure, share } from '#core/text/numbers'
-import { typeTones } from '../context/node-words'
+import { typeTones } from '../map/node-words'
 import { Badge } from '../ui/Badge'
 import { addressOf, useView } from './view'
 

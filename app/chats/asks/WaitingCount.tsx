@@ -1,6 +1,6 @@
 import { useNavigate } from '@solidjs/router'
 import { useServices } from '../../services'
-import { offerInPalette } from '../../shell/palette'
+import { offerInPalette } from '../../ui/palette'
 import { Count } from '../../ui/Count'
 
 /** Always in the sidebar, so it is also what offers the inbox on every screen. */

@@ -8,7 +8,7 @@ import { DiffView } from '../../ui/DiffView'
 import { Form } from '../../ui/Form'
 import { explainKeys, isComposing } from '../../ui/shortcuts'
 import { toastError } from '../../ui/toast'
-import type { CommandRunner } from '../commands/command-runner'
+import type { CommandRunner } from '../command-runner'
 import type { OpenChat } from '../open-chat'
 import { runOn, toggleKept, VerdictButtons, type Judged } from './VerdictButtons'
 

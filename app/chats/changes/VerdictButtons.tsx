@@ -6,7 +6,7 @@ import { revertOf, standingOf } from '#core/chat/diffs/verdicts'
 import type { Changes, Verdict } from '#core/protocol/undo-calls'
 import { Badge } from '../../ui/Badge'
 import { Button } from '../../ui/Button'
-import type { CommandRunner } from '../commands/command-runner'
+import type { CommandRunner } from '../command-runner'
 
 export interface Judged {
   runner: CommandRunner

@@ -4,7 +4,7 @@ import Layers from 'lucide-solid/icons/layers'
 import { createSignal, lazy, onCleanup, Show } from 'solid-js'
 import type { Clipping } from '#core/rules/origin'
 import { useServices } from '../../services'
-import { itemPath } from '../../store/shown-project'
+import { itemPath } from '../../map/shown-project'
 import { Button } from '../../ui/Button'
 import { toast } from '../../ui/toast'
 

@@ -7,9 +7,9 @@ import {
   type Receipt as Told,
   type ReceiptNode,
 } from '#core/rules/receipt'
-import { typeTones } from '../../context/node-words'
+import { typeTones } from '../../map/node-words'
 import { useServices } from '../../services'
-import { itemPath } from '../../store/shown-project'
+import { itemPath } from '../../map/shown-project'
 import { addressOf } from '../../topology/view'
 import { Badge, type Tone } from '../../ui/Badge'
 import { Disclosure } from '../../ui/Disclosure'

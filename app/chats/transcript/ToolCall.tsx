@@ -9,7 +9,7 @@ import { Disclosure } from '../../ui/Disclosure'
 import { Markdown } from '../../ui/Markdown'
 import type { OpenChat } from '../open-chat'
 import { OpenInNeovim } from '../OpenInNeovim'
-import type { RowContent } from './rows'
+import type { RowContent } from '../rows'
 
 type Tool = RowContent & { kind: 'tool' }
 

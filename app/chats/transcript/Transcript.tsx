@@ -17,9 +17,9 @@ import {
 import { IconButton } from '../../ui/Button'
 import { EmptyState } from '../../ui/EmptyState'
 import { MakeNode } from './MakeNode'
-import type { CommandRunner } from '../commands/command-runner'
+import type { CommandRunner } from '../command-runner'
 import type { OpenChat } from '../open-chat'
-import type { Row } from './rows'
+import type { Row } from '../rows'
 import { toolLabel } from './ToolCall'
 import { TranscriptRow } from './TranscriptRow'
 

@@ -10,10 +10,10 @@ import { Disclosure } from '../../ui/Disclosure'
 import { Markdown } from '../../ui/Markdown'
 import { dateAndTime } from '../../ui/time'
 import { ChangedFiles } from '../changes/ChangedFiles'
-import type { CommandRunner } from '../commands/command-runner'
+import type { CommandRunner } from '../command-runner'
 import type { OpenChat } from '../open-chat'
 import { Receipt } from './Receipt'
-import type { RowContent } from './rows'
+import type { RowContent } from '../rows'
 import { ToolCall } from './ToolCall'
 
 export function TranscriptRow(props: { chat: OpenChat; runner: CommandRunner; content: RowContent }) {

@@ -4,14 +4,13 @@ import type { CommandInfo, CommandResult } from '#core/protocol/chat-calls'
 import { useServices } from '../../services'
 import type { Choice } from '../../ui/ChoiceList'
 import { toast } from '../../ui/toast'
+import type { CommandRunner } from '../command-runner'
 import type { OpenChat } from '../open-chat'
 
 export const CommandDialogs = lazy(() => import('./CommandDialogs'))
 
-export type CommandRunner = ReturnType<typeof createCommandRunner>
-
 /** Runs the bridge's commands in a chat or, with none, in the project, and does what their results ask of a view. */
-export function createCommandRunner(chat?: OpenChat) {
+export function createCommandRunner(chat?: OpenChat): CommandRunner {
   const { link, projects, hasNeovim, report } = useServices()
   const navigate = useNavigate()
   const [shown, setShown] = createSignal<CommandResult & { name: string }>()

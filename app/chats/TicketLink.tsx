@@ -4,7 +4,7 @@ import { createMemo, Show } from 'solid-js'
 import type { ChatSummary } from '#core/protocol/chat-calls'
 import { useServices } from '../services'
 import { createLive } from '../store/live'
-import { itemPath } from '../store/shown-project'
+import { itemPath } from '../map/shown-project'
 
 /** From a chat back to its ticket, if it has one that is in the map. */
 export function TicketLink(props: { chat: ChatSummary | undefined }) {

@@ -1,7 +1,7 @@
 import { createSignal, onCleanup } from 'solid-js'
-import type { Choice } from '../ui/ChoiceList'
-import { keyLabel, onShortcut, type Shortcut } from '../ui/shortcuts'
-import { toastError } from '../ui/toast'
+import type { Choice } from './ChoiceList'
+import { keyLabel, onShortcut, type Shortcut } from './shortcuts'
+import { toastError } from './toast'
 
 const [sources, setSources] = createSignal<(() => Choice[])[]>([])
 

@@ -1,7 +1,7 @@
 import { useNavigate, useParams, useSearchParams } from '@solidjs/router'
 import { createEffect, createMemo, on, onMount } from 'solid-js'
 import { useServices } from '../services'
-import type { ProjectStore } from './projects'
+import type { ProjectStore } from '../store/projects'
 
 /** The address of an item, which names its project unless that is the open one. */
 export function itemPath(projects: ProjectStore, screenPath: string, projectId: string, id = ''): string {

@@ -2,8 +2,8 @@ import { createEffect, createMemo, createSignal, on, onCleanup, type Accessor } 
 import { headsFormat, MapHeads, type SavedHeads } from '#core/map/map-heads'
 import { oneAtATime } from '#core/protocol/one-at-a-time'
 import { useServices } from '../services'
-import type { Database } from './database'
-import { rowsAfter } from './map-tables'
+import type { Database } from '../store/database'
+import { rowsAfter } from '../store/map-tables'
 
 interface Cached {
   format: number

@@ -1,0 +1,15 @@
+import type { Component } from 'solid-js'
+import type { CommandResult } from '#core/protocol/chat-calls'
+import type { Choice } from '../ui/ChoiceList'
+
+/** How a part of the Chats screen runs the bridge's commands. */
+export interface CommandRunner {
+  run: (name: string, argument?: string) => Promise<void>
+  /** Does what a command's result asks of a view: a toast, a dialog, another chat. */
+  follow: (result: CommandResult, name?: string, projectId?: string) => void
+  /** The commands, for the palette. */
+  choices: () => Choice[]
+  /** Opens the dialog that asks for a command's argument. */
+  askFor: (name: string) => void
+  Dialogs: Component
+}
