@@ -1,24 +1,5 @@
 import { createPatch } from 'diff'
-import { z } from 'zod'
-import { nodeTypes, scopeLevels } from './choices'
-import { RecordId } from './records'
-
-export const NodeDraft = z.object({
-  id: RecordId,
-  name: z.string(),
-  type: z.enum(nodeTypes),
-  scopeLevel: z.enum(scopeLevels),
-  scopeName: z.string(),
-  content: z.string(),
-})
-export type NodeDraft = z.infer<typeof NodeDraft>
-
-export interface Suggestion {
-  content: string
-  why: string
-  /** Unified, from the draft to `content`. Empty if they are the same. */
-  diff: string
-}
+import type { NodeDraft, Suggestion } from './node-draft'
 
 export const copilotInstructions = `You improve one node of a project's spec map: a Markdown document that coding agents read before they change code.
 A rule says what must or must not be done. A spec says how a feature behaves. A standard is reference material.

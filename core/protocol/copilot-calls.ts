@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { NodeDraft, type Suggestion } from '../map/copilot'
+import { NodeDraft, type Suggestion } from '../map/node-draft'
 import { takes } from './call'
 import { Id } from './project-calls'
 

@@ -3,6 +3,7 @@ import { codexOnly } from './codex-only'
 import { faultContract } from './faults'
 import { permissionContract } from './permissions'
 import { sessionContract } from './sessions'
+import { streamContract } from './streams'
 import { turnContract } from './turns'
 import { test } from '../support/fixtures'
 
@@ -11,6 +12,7 @@ import { test } from '../support/fixtures'
 for (const [agent, particulars] of Object.entries({ claude: claudeOnly, codex: codexOnly })) {
   test.describe(agent, () => {
     turnContract(agent)
+    streamContract(agent)
     permissionContract(agent)
     sessionContract(agent)
     faultContract(agent)

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import type { ServerResponse } from 'node:http'
 import { dirname } from 'node:path'
-import { chunksOf, type ModelRequest, type Step } from './script'
+import { breakOff, chunksOf, firstHalf, type ModelRequest, type Step } from './script'
 
 const blocksOf = (content: any): any[] =>
   typeof content === 'string' ? [{ type: 'text', text: content }] : (content ?? [])
@@ -15,6 +15,8 @@ const withoutReminders = (text: string) =>
     .replace(/<system-reminder>.*?<\/system-reminder>/gs, '')
     .replace(/^Tool loaded\.$/m, '')
     .trim()
+/** Claude keeps the finished calls of a cut response. */
+const isFromCut = (content: any) => blocksOf(content).some(({ id }) => id?.startsWith('toolu_cut'))
 
 export function readMessagesRequest(raw: string): ModelRequest {
   const body = JSON.parse(raw)
@@ -27,7 +29,7 @@ export function readMessagesRequest(raw: string): ModelRequest {
     body,
     raw,
     prompt: withoutReminders(textOf(messages[at]?.content)),
-    responsesSoFar: since.filter(({ role }) => role === 'assistant').length,
+    responsesSoFar: since.filter(({ role, content }) => role === 'assistant' && !isFromCut(content)).length,
     toolResults: since
       .flatMap(({ content }) => blocksOf(content))
       .flatMap((block) => (block.type === 'tool_result' ? [textOf(block.content)] : [])),
@@ -68,10 +70,25 @@ export async function answerMessages(request: ModelRequest, step: Step, response
     model: request.body.model,
     usage,
   }
+  const { thinking, text, tools = [], isCut } = step
+  const stop_reason = tools.length > 0 ? 'tool_use' : 'end_turn'
+  const calls = tools.map(({ name, input }) => {
+    if (name === 'ExitPlanMode' && typeof input.plan === 'string') writePlanFile(request, input.plan)
+    return {
+      type: 'tool_use',
+      id: `toolu_${isCut ? 'cut' : ''}${randomUUID().replaceAll('-', '')}`,
+      name,
+      input,
+    }
+  })
   if (!request.body.stream) {
+    // Claude asks in this way after a stream has broken.
+    let whole = ''
+    for await (const chunk of chunksOf(text ?? [])) whole += chunk
+    const content = [...(whole ? [{ type: 'text', text: whole }] : []), ...calls]
     response.writeHead(200, { 'content-type': 'application/json' })
-    const content = [{ type: 'text', text: 'ok' }]
-    return void response.end(JSON.stringify({ ...message, content, stop_reason: 'end_turn' }))
+    if (isCut) return breakOff(response)
+    return void response.end(JSON.stringify({ ...message, content, stop_reason }))
   }
 
   response.writeHead(200, { 'content-type': 'text/event-stream' })
@@ -83,27 +100,29 @@ export async function answerMessages(request: ModelRequest, step: Step, response
   const close = () => send('content_block_stop', { index: index++ })
 
   send('message_start', { message: { ...message, content: [] } })
-  if (step.thinking) {
+  if (thinking) {
     open({ type: 'thinking', thinking: '' })
-    add({ type: 'thinking_delta', thinking: step.thinking })
+    for await (const chunk of chunksOf(thinking)) add({ type: 'thinking_delta', thinking: chunk })
+    if (isCut && text === undefined && calls.length === 0) return breakOff(response)
     add({ type: 'signature_delta', signature: 'scripted' })
     close()
   }
-  if (step.text !== undefined) {
+  if (text !== undefined) {
     open({ type: 'text', text: '' })
-    for await (const text of chunksOf(step)) add({ type: 'text_delta', text })
+    for await (const chunk of chunksOf(text)) add({ type: 'text_delta', text: chunk })
+    if (isCut && calls.length === 0) return breakOff(response)
     close()
   }
-  for (const { name, input } of step.tools ?? []) {
-    if (name === 'ExitPlanMode' && typeof input.plan === 'string') writePlanFile(request, input.plan)
-    open({ type: 'tool_use', id: `toolu_${randomUUID().replaceAll('-', '')}`, name, input: {} })
-    add({ type: 'input_json_delta', partial_json: JSON.stringify(input) })
+  for (const call of calls) {
+    const json = JSON.stringify(call.input)
+    open({ ...call, input: {} })
+    add({ type: 'input_json_delta', partial_json: firstHalf(json) })
+    if (isCut && call === calls.at(-1)) return breakOff(response)
+    add({ type: 'input_json_delta', partial_json: json.slice(firstHalf(json).length) })
     close()
   }
-  send('message_delta', {
-    delta: { stop_reason: step.tools ? 'tool_use' : 'end_turn' },
-    usage: { output_tokens: 10 },
-  })
+  if (isCut) return breakOff(response)
+  send('message_delta', { delta: { stop_reason }, usage: { output_tokens: 10 } })
   send('message_stop')
   response.end()
 }

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs'
 import type { ServerResponse } from 'node:http'
 import { resolve } from 'node:path'
 import { structuredPatch } from 'diff'
-import { chunksOf, type ModelRequest, type Step } from './script'
+import { breakOff, chunksOf, type ModelRequest, type Step } from './script'
 
 /** Keeps Codex on loopback. The provider's table is last, so that a test can add to it or begin another. */
 export const codexConfig = (origin: string) => `model_provider = "scripted"
@@ -154,27 +154,38 @@ export async function answerResponses(request: ModelRequest, given: Step, respon
     response.write(
       `event: response.${type}\ndata: ${JSON.stringify({ type: `response.${type}`, ...fields })}\n\n`,
     )
-  const id = `scripted${randomUUID().slice(0, 8)}`
+  const { thinking, text, tools = [], isCut } = step
+  // What Codex keeps of a cut response is not counted in `responsesSoFar`.
+  const id = `${isCut ? 'cut' : 'scripted'}${randomUUID().slice(0, 8)}`
+  async function stream(event: string, chunks: NonNullable<Step['text']>): Promise<string> {
+    let whole = ''
+    for await (const delta of chunksOf(chunks)) {
+      send(event, { delta, summary_index: 0 })
+      whole += delta
+    }
+    return whole
+  }
+
   send('created', { response: { id } })
-  if (step.thinking) {
+  if (thinking) {
     const item = { type: 'reasoning', id: `rs_${id}`, summary: [] }
     send('output_item.added', { item })
-    send('reasoning_summary_text.delta', { delta: step.thinking, summary_index: 0 })
-    send('output_item.done', { item: { ...item, summary: [{ type: 'summary_text', text: step.thinking }] } })
+    const summary = [{ type: 'summary_text', text: await stream('reasoning_summary_text.delta', thinking) }]
+    if (isCut && text === undefined && tools.length === 0) return breakOff(response)
+    send('output_item.done', { item: { ...item, summary } })
   }
-  if (step.text !== undefined) {
+  if (text !== undefined) {
     const item = { type: 'message', id: `msg_${id}`, role: 'assistant', content: [] }
     send('output_item.added', { item })
-    let text = ''
-    for await (const delta of chunksOf(step)) {
-      send('output_text.delta', { delta })
-      text += delta
-    }
-    send('output_item.done', { item: { ...item, content: [{ type: 'output_text', text }] } })
+    const content = [{ type: 'output_text', text: await stream('output_text.delta', text) }]
+    if (isCut && tools.length === 0) return breakOff(response)
+    send('output_item.done', { item: { ...item, content } })
   }
-  for (const [at, { name, input }] of (step.tools ?? []).entries()) {
-    send('output_item.done', { item: { ...callItem(request, name, input), call_id: `call_${id}_${at}` } })
+  for (const [at, { name, input }] of tools.entries()) {
+    const item = { ...callItem(request, name, input), call_id: `call_${id}_${at}` }
+    send(isCut && at === tools.length - 1 ? 'output_item.added' : 'output_item.done', { item })
   }
+  if (isCut) return breakOff(response)
   const { inputTokens = 100 } = step
   const usage = { input_tokens: inputTokens, output_tokens: 10, total_tokens: inputTokens + 10 }
   send('completed', { response: { id, usage } })

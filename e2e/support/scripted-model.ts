@@ -55,6 +55,7 @@ export class ScriptedModel {
     const next = script?.responses[request.responsesSoFar] ?? 'ok'
     const step =
       typeof next === 'function' ? await next(request) : typeof next === 'string' ? { text: next } : next
+    if (step.isCut) script.responses.splice(request.responsesSoFar, 1)
     await provider.answer(request, step, response)
   }
 }

@@ -1,0 +1,46 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { ChatDriver } from '../support/chat-driver'
+import { expect, test } from '../support/fixtures'
+import { cut, gate, say, think, together, use } from '../support/script'
+
+const bash = (command: string) => use('Bash', { command })
+
+export function streamContract(agent: string): void {
+  test('shows thinking as it comes, and each parallel call with its own result', async ({
+    machine,
+    client,
+  }) => {
+    const chat = await ChatDriver.create(client, agent)
+    const held = gate()
+    machine.model.on('Look', together(think('Two ', held.wait, 'things'), bash('echo one'), bash('echo two')))
+    await chat.command('allow', 'Bash')
+    await chat.send('Look')
+    await chat.until(() => chat.text.includes('💭 Two'))
+    held.open()
+    await chat.idle()
+    expect(chat.text).toContain('💭 Two things\n')
+    for (const word of ['one', 'two']) expect(chat.text).toContain(`⏺ Bash(echo ${word})\n  ⎿  ${word}\n`)
+    expect(chat.turns.at(-1).usage.requests).toBe(2)
+  })
+
+  test('a call that a broken stream cut short never runs, and the chat goes on', async ({
+    machine,
+    client,
+  }) => {
+    const chat = await ChatDriver.create(client, agent)
+    machine.model.on(
+      'Try',
+      cut(together(say('Calling'), bash('echo whole'), bash('touch half'))),
+      'Recovered',
+    )
+    machine.model.on('Again', 'Still here')
+    await chat.command('allow', 'Bash')
+    await chat.turn('Try')
+    // Claude tries again by itself. Codex is configured not to.
+    expect(chat.text).toMatch(agent === 'claude' ? /Recovered/ : /\*\*Error:\*\* stream disconnected/)
+    await chat.turn('Again')
+    expect(chat.text).toContain('Still here')
+    expect(existsSync(join(machine.project, 'half'))).toBe(false)
+  })
+}
