@@ -2,6 +2,7 @@ import { compareNames } from './compare-names'
 import { GlobIndex } from './globs'
 import { groupBy } from './group-by'
 import { headOf, type Head } from './heads'
+import { isMention, knowledgeOf, pastOf, type Knowledge } from './knowledge'
 import type { Kind, MapRecord } from './records'
 
 /** Raise this when `headOf` changes: saved heads are then worked out again from the records. */
@@ -9,6 +10,11 @@ export const headsFormat = 1
 
 /** Each kind's heads as JSON, so that a kind nobody asks for is never parsed. All ASCII, which loads fastest. */
 export type SavedHeads = Partial<Record<Kind, string>>
+
+interface Mapped {
+  node: Head<'node'>
+  glob: string
+}
 
 /**
  * The heads of one project's records, and what follows from them. The app and the bridge each keep one.
@@ -70,14 +76,29 @@ export class MapHeads {
     )
   }
 
-  /** The nodes, active or not, that are mapped to a project-relative path, each with a glob that says why. */
-  governing(path: string): { node: Head<'node'>; glob: string }[] {
-    return this.memo(globIndex, ['mapping'])
+  /** A rule is sent, reference is suggested, and history is only found by searching. */
+  knowledgeOf(node: Head<'node'>): Knowledge {
+    return knowledgeOf(node, () => this.memo(past, ['node', 'ticket', 'edge']))
+  }
+
+  /**
+   * The nodes, active or not, that govern a project-relative path, each with a glob that says why: rules, and
+   * reference that a person mapped to it.
+   */
+  governing(path: string): Mapped[] {
+    return this.#mappedTo(path, governingIndex)
+  }
+
+  /** The reference, active or not, that only mentions a project-relative path. */
+  related(path: string): Mapped[] {
+    return this.#mappedTo(path, mentionIndex)
+  }
+
+  #mappedTo(path: string, index: (heads: MapHeads) => GlobIndex<Head<'mapping'>>): Mapped[] {
+    return this.memo(index, ['mapping', 'node'])
       .matching(path)
-      .flatMap(({ nodeId, glob }) => {
-        const node = this.get('node', nodeId)
-        return node ? [{ node, glob }] : []
-      })
+      .map(({ nodeId, glob }) => ({ node: this.get('node', nodeId)!, glob }))
+      .filter(({ node }) => this.knowledgeOf(node) !== 'history')
   }
 
   /** What `derive` gives, worked out again only after a record of one of those kinds has changed. */
@@ -128,6 +149,15 @@ const livingMappings = (heads: MapHeads) =>
 const livingEdges = (heads: MapHeads) =>
   heads.stored('edge').filter(({ from, to }) => heads.get('node', from) && heads.get('node', to))
 
-const globIndex = (heads: MapHeads) => new GlobIndex(heads.stored('mapping'))
+const mentions = (heads: MapHeads, { nodeId, glob }: Head<'mapping'>) =>
+  isMention(heads.get('node', nodeId)!, glob)
+
+const governingIndex = (heads: MapHeads) =>
+  new GlobIndex(heads.mappings().filter((one) => !mentions(heads, one)))
+
+const mentionIndex = (heads: MapHeads) =>
+  new GlobIndex(heads.mappings().filter((one) => mentions(heads, one)))
+
+const past = (heads: MapHeads) => pastOf(heads.list('node'), heads.list('ticket'), heads.edges())
 
 const mappingsByNode = (heads: MapHeads) => groupBy(heads.stored('mapping'), ({ nodeId }) => [nodeId])

@@ -44,6 +44,8 @@ export const MapRecord = z.discriminatedUnion('kind', [
     scopeLevel: z.enum(scopeLevels),
     scopeName: text,
     active: z.boolean(),
+    /** Whether it records finished or superseded work. Where this is not set, knowledge.ts works it out. */
+    history: z.boolean().optional(),
     /** Shown to agents instead of the first line. */
     summary: text.optional(),
     /** This node holds that part of the project spec: see project-spec.ts. */

@@ -97,7 +97,9 @@ function governedPaths(heads: MapHeads, description: string): Map<string, string
     .slice(0, mostPaths)
   const governing = (path: string) => [
     // A glob for the whole project says nothing about this path.
-    ...heads.governing(path).flatMap(({ node, glob }) => (glob.startsWith('*') ? [] : node.id)),
+    ...[...heads.governing(path), ...heads.related(path)].flatMap(({ node, glob }) =>
+      glob.startsWith('*') ? [] : node.id,
+    ),
     ...(heads.memo(mappingsByFolder, ['mapping', 'node']).get(path) ?? []).map(({ nodeId }) => nodeId),
   ]
   return new Map(paths.flatMap((path) => governing(path).map((id) => [id, path] as const)))

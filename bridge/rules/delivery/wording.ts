@@ -1,4 +1,4 @@
-import { digestOf, readFingerprint } from '#core/map/importers/imported-fields'
+import { digestOf, readFingerprint } from '#core/map/fingerprint'
 import type { MapNode } from '#core/map/records'
 import { describeCheck } from '#core/rules/checks'
 import type { Governing } from '#core/rules/governing'

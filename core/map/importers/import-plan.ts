@@ -1,17 +1,11 @@
+import { digestOf, readFingerprint, writeFingerprint } from '../fingerprint'
 import { mapInSteps, type Pace } from '../in-steps'
 import type { MapHeads } from '../map-heads'
 import { isSame } from '../merge'
 import { idFrom, newMapping } from '../new-records'
 import { editedNode, specEdits, specOf } from '../project-spec'
 import type { Edit, MapNode, MapRecord } from '../records'
-import {
-  contentDigestOf,
-  digestOf,
-  fieldsOf,
-  readFingerprint,
-  writeFingerprint,
-  type Fields,
-} from './imported-fields'
+import { contentDigestOf, fieldsOf, type Fields } from './imported-fields'
 import { matchRecords, recordKindOf, type ImportedHead } from './matching'
 import { isNode, type OfferedItem } from './offer'
 

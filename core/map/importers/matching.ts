@@ -1,7 +1,8 @@
+import { readFingerprint } from '../fingerprint'
 import { groupBy } from '../group-by'
 import type { Head } from '../heads'
 import type { MapHeads } from '../map-heads'
-import { contentDigestOf, readFingerprint } from './imported-fields'
+import { contentDigestOf } from './imported-fields'
 import { isNode, type OfferedItem } from './offer'
 
 export type ImportedHead = Head<'node' | 'phase' | 'ticket'>

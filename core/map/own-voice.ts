@@ -1,0 +1,16 @@
+const agentFileName = /(^|\/)(CLAUDE|AGENTS(\.override)?|GEMINI)\.md$/i
+
+/** By its name. `docs/agents.md` is a page about agents. */
+export function isAgentFile(path: string): boolean {
+  return agentFileName.test(path) && !/(^|\/)docs?\/(.*\/)?[A-Z]?[a-z]+\.md$/.test(path)
+}
+
+const forOthers =
+  /(^|\/)[_.]*(templates?|scaffolds?|scaffolding|boilerplates?|starters?|skeletons?|examples?|samples?|fixtures?|test-?data|snapshots|mocks)_*\//i
+
+/** The folder, if there is one, which shows that a file was written for another project or for a test. */
+export function borrowedFolderOf(path: string): string | undefined {
+  // Below these, such a folder is a subject that someone wrote about.
+  const own = path.search(/(^|\/)(docs?|specs|openspec|backlog|\.[^/]+)\//i)
+  return forOthers.exec(own < 0 ? path : path.slice(0, own + 1))?.[0].replaceAll('/', '')
+}
