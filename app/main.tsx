@@ -6,6 +6,7 @@ import { render } from 'solid-js/web'
 import { createServices, ServicesContext } from './services'
 import { homePath, screens } from './shell/screens'
 import { Shell } from './shell/Shell'
+import { ignoreStrayInput } from './ui/stray-input'
 import { applyTheme } from './ui/theme'
 
 function App() {
@@ -22,5 +23,6 @@ function App() {
 }
 
 applyTheme()
+ignoreStrayInput()
 const root = document.querySelector('#root')
 if (root) render(App, root)

@@ -25,6 +25,7 @@ export function UndoButton(props: { projectId: string }) {
   onShortcut(shortcut, 'Undo the last change', undo)
   return (
     <IconButton
+      data-repeats
       label="Undo last change"
       title={step() ? `Undo: ${step()?.label}` : 'Nothing to undo'}
       aria-keyshortcuts={ariaKeys(shortcut)}

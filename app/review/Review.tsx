@@ -1,7 +1,7 @@
 import './review.css'
 import { useNavigate, useParams } from '@solidjs/router'
 import ClipboardCheck from 'lucide-solid/icons/clipboard-check'
-import { createEffect, createMemo, For, Show } from 'solid-js'
+import { createEffect, createMemo, For, on, Show } from 'solid-js'
 import { VList, type VListHandle } from 'virtua/solid'
 import { decisionEdits, type Proposal } from '#core/map/review/proposal'
 import { UndoButton } from '../map/UndoButton'
@@ -14,6 +14,7 @@ import { DiffView } from '../ui/DiffView'
 import { EmptyState } from '../ui/EmptyState'
 import { createLinkKeys } from '../ui/link-keys'
 import { Screen } from '../ui/Screen'
+import { subjectChanged } from '../ui/stray-input'
 import { toast, toastError } from '../ui/toast'
 import { ExportButton } from './ExportButton'
 import { Origin } from './Origin'
@@ -41,6 +42,10 @@ export default function Review() {
     const at = position()
     list?.scrollToIndex(at, { align: 'nearest' })
   })
+
+  let footer: HTMLElement | undefined
+  const currentId = createMemo(() => current()?.id)
+  createEffect(on(currentId, () => subjectChanged(footer)))
 
   async function decide(chosen: Proposal[], verdict: Verdict): Promise<void> {
     const what = chosen.length === 1 ? chosen[0]!.title : `${chosen.length} changes`
@@ -154,7 +159,7 @@ export default function Review() {
               <Show when={proposal().diff}>
                 <DiffView diff={proposal().diff} />
               </Show>
-              <footer class="row end">
+              <footer ref={footer} class="row end">
                 <Button
                   aria-keyshortcuts="D"
                   title="Dismiss (D)"

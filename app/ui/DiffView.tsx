@@ -77,7 +77,7 @@ export function DiffView(props: DiffViewProps) {
     event.preventDefault()
     event.stopPropagation()
     if (place) moveTo(place(), event.shiftKey)
-    else act?.(line)
+    else if (!event.repeat) act?.(line)
   }
 
   return (

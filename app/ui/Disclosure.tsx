@@ -14,7 +14,7 @@ export function Disclosure(props: {
   const [open, setOpen] = createSignal(props.startsOpen ?? false)
   return (
     <div class={`disclosure ${props.class ?? ''}`}>
-      <button type="button" aria-expanded={open()} onClick={() => setOpen(!open())}>
+      <button type="button" data-repeats aria-expanded={open()} onClick={() => setOpen(!open())}>
         <ChevronRight aria-hidden="true" />
         {props.summary}
       </button>

@@ -84,7 +84,7 @@ export function LineList<Line extends { text: string }>(props: LineListProps<Lin
           )}
         </Index>
       </ol>
-      <Button variant="quiet" icon={Plus} onClick={() => add(props.lines.length)}>
+      <Button data-repeats variant="quiet" icon={Plus} onClick={() => add(props.lines.length)}>
         Add {props.noun}
       </Button>
     </div>

@@ -5,8 +5,8 @@ import { onShortcut } from './shortcuts'
  * for the arrows.
  */
 export function createLinkKeys(does: string, step: (by: number) => void) {
-  onShortcut({ key: 'j' }, does, () => step(1))
-  onShortcut({ key: 'k' }, does, () => step(-1))
+  onShortcut({ key: 'j', repeats: true }, does, () => step(1))
+  onShortcut({ key: 'k', repeats: true }, does, () => step(-1))
 
   return (event: KeyboardEvent & { currentTarget: HTMLElement }): void => {
     const by = { ArrowDown: 1, ArrowUp: -1 }[event.key]

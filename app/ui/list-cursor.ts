@@ -97,8 +97,8 @@ export function createCursor<Item extends { id: string }>(options: Options<Item>
     if (item && into) await options.move?.(item, { group: into.key })
   }
 
-  onShortcut({ key: 'j' }, 'Next, previous', () => run(() => step(1)))
-  onShortcut({ key: 'k' }, 'Next, previous', () => run(() => step(-1)))
+  onShortcut({ key: 'j', repeats: true }, 'Next, previous', () => run(() => step(1)))
+  onShortcut({ key: 'k', repeats: true }, 'Next, previous', () => run(() => step(-1)))
   explainKeys('In the list', {
     Select: ['ArrowUp', 'ArrowDown'],
     'Move the selected item': options.move ? ['ArrowUp', 'ArrowDown'].map((key) => ({ key, alt: true })) : [],

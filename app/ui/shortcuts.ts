@@ -8,6 +8,8 @@ export interface Shortcut {
   alt?: boolean
   /** Panel shortcuts leave text fields alone; this one does not. */
   whileTyping?: boolean
+  /** Goes on while the key is held down. Only for what does no harm, such as moving through a list. */
+  repeats?: boolean
   /** Its heading in the shortcut sheet, unless it belongs to the screen. */
   group?: string
 }
@@ -47,8 +49,10 @@ export function onShortcut(shortcut: Shortcut, does: string, run: () => void): v
     if (event.defaultPrevented || !matches(shortcut, event) || document.querySelector('dialog:modal')) return
     // On macOS, Ctrl with a letter moves the text cursor.
     if (isTextField(event.target) && (!shortcut.whileTyping || (onMac && event.ctrlKey))) return
+    // In a select, a letter picks the option that starts with it.
+    if (event.target instanceof HTMLSelectElement && !shortcut.mod && !shortcut.whileTyping) return
     event.preventDefault()
-    run()
+    if (!event.repeat || shortcut.repeats) run()
   }
   window.addEventListener('keydown', listen)
   onCleanup(() => window.removeEventListener('keydown', listen))

@@ -1,0 +1,57 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Page } from '@playwright/test'
+import { ChatDriver } from '../support/chat-driver'
+import { expect, test } from '../support/fixtures'
+import { use } from '../support/script'
+
+const approval = (page: Page) => page.getByRole('region', { name: 'Approval needed' })
+const allow = (page: Page) => page.getByRole('button', { name: 'Allow once' })
+
+test('a click or a held key meant for one approval never reaches the next', async ({
+  app,
+  machine,
+  client,
+}) => {
+  const files = ['a', 'b', 'c', 'd']
+  machine.model.on('Touch', ...files.map((file) => use('Bash', { command: `touch ${file}` })))
+  const chat = await ChatDriver.create(client)
+  await app.clock.install()
+  await app.goto(new URL(`/chats/${chat.id}`, app.url()).href)
+  await chat.send('Touch')
+  await allow(app).hover()
+  // With the page's time stopped, each next approval has only just come, however slow the machine is.
+  await app.clock.pauseAt(Date.now() + 60_000)
+  const press = async (clickCount: number) => {
+    await app.mouse.down({ clickCount })
+    await app.mouse.up({ clickCount })
+  }
+
+  await press(1)
+  await expect(approval(app)).toContainText('touch b')
+  await press(2)
+  await press(1)
+
+  await app.clock.runFor(600)
+  await press(1)
+  await expect(approval(app)).toContainText('touch c')
+
+  await allow(app).focus()
+  await app.keyboard.down('Enter')
+  await expect(approval(app)).toContainText('touch d')
+  await allow(app).focus()
+  await app.keyboard.down('Enter')
+  await app.keyboard.up('Enter')
+
+  await app.clock.resume()
+  await app.getByRole('button', { name: 'Deny' }).click()
+  await chat.idle()
+  expect(files.filter((file) => existsSync(join(machine.project, file)))).toEqual(['a', 'b', 'c'])
+})
+
+test('a double click opens a dialog once, and does not close it', async ({ app }) => {
+  await app.getByRole('link', { name: 'Context Editor' }).click()
+  await app.getByRole('button', { name: 'Add Node' }).dblclick()
+  await app.keyboard.type('Auth')
+  await expect(app.getByLabel('Name', { exact: true })).toHaveValue('Auth')
+})
