@@ -1,60 +1,67 @@
 import './versions.css'
-import { createMemo, For } from 'solid-js'
-import { settle } from '#core/map/merge'
+import { createMemo, For, Show } from 'solid-js'
+import { canKeepBoth, passagesOf, settle, type Choice, type Passage } from '#core/map/conflicts'
+import type { MapHeads } from '#core/map/map-heads'
 import type { MapRecord } from '#core/map/records'
 import { Button } from '../ui/Button'
+import { fieldName, valueText } from './field-words'
 
 const shownLength = 20_000
 const contextLines = 2
 
-/** The two values as text, without the lines that both begin and end with. */
-function differing(...values: [unknown, unknown]): string[] {
-  const [a = [], b = []] = values.map((value) =>
-    (typeof value === 'string' ? value : (JSON.stringify(value) ?? '')).split('\n'),
-  )
-  const most = Math.min(a.length, b.length)
-  let head = 0
-  let tail = 0
-  while (head < most && a[head] === b[head]) head++
-  while (tail < most - head && a.at(-1 - tail) === b.at(-1 - tail)) tail++
-  const [from, cut] = [Math.max(0, head - contextLines), Math.max(0, tail - contextLines)]
-  return [a, b].map((lines) => {
-    const text = lines.slice(from, lines.length - cut).join('\n')
-    return (
-      (from > 0 ? '…\n' : '') +
-      text.slice(0, shownLength) +
-      (cut > 0 || text.length > shownLength ? '\n…' : '')
-    )
-  })
-}
-
 /** Both versions of each field that was changed in two places at once. It suits any kind of record. */
 export function Conflicts<Shown extends MapRecord>(props: {
   record: Shown
+  /** To name the records that it refers to. */
+  heads?: MapHeads
   onSettle: (settled: Shown) => void
 }) {
   return (
     <For each={props.record.conflicts}>
       {(conflict) => {
-        const field = conflict.field.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)
-        const texts = createMemo(() =>
-          differing((props.record as Record<string, unknown>)[conflict.field], conflict.value),
-        )
-        const version = (title: string, action: string, take: boolean) => (
+        const passages = createMemo(() => passagesOf(props.record, conflict))
+        const choose = (choice: Choice) => () => props.onSettle(settle(props.record, conflict, choice))
+        const textOf = (items: unknown[]) =>
+          items.map((item) => `${valueText(conflict.field, item, props.heads)}\n`).join('')
+        const version = (title: string, action: string, side: 'current' | 'other') => (
           <div class="stack">
             <h4>{title}</h4>
-            <pre tabIndex={0}>{texts()[Number(take)]}</pre>
-            <Button onClick={() => props.onSettle(settle(props.record, conflict, take))}>{action}</Button>
+            <pre tabIndex={0}>
+              <For each={passages()}>
+                {(passage, at) =>
+                  passage.other ? (
+                    <mark>{shortened(textOf(passage[side] ?? []))}</mark>
+                  ) : (
+                    shortened(textOf(besideDisputes(passage, at() > 0, at() < passages().length - 1)))
+                  )
+                }
+              </For>
+            </pre>
+            <Button onClick={choose(side)}>{action}</Button>
           </div>
         )
         return (
           <section class="conflict" aria-label="Conflict">
-            <h3>The {field} was changed in two places at once</h3>
-            {version('Current version', 'Keep the current', false)}
-            {version('Other version', 'Use the other', true)}
+            <h3>Changed in two places at once: the {fieldName(conflict.field)}</h3>
+            {version('Current version', 'Keep the current', 'current')}
+            {version('Other version', 'Use the other', 'other')}
+            <Show when={canKeepBoth(conflict)}>
+              <Button class="conflict-both" onClick={choose('both')}>
+                Keep both
+              </Button>
+            </Show>
           </section>
         )
       }}
     </For>
   )
 }
+
+/** Of an undisputed passage, only the few lines that touch a dispute. */
+function besideDisputes({ current }: Passage, followsOne: boolean, precedesOne: boolean): unknown[] {
+  const [head, tail] = [followsOne ? contextLines : 0, precedesOne ? contextLines : 0]
+  if (current.length <= head + tail) return current
+  return [...current.slice(0, head), '…', ...current.slice(current.length - tail)]
+}
+
+const shortened = (text: string) => (text.length > shownLength ? `${text.slice(0, shownLength)}…\n` : text)

@@ -88,7 +88,11 @@ export function ItemDetail<Item extends PlanItem>(props: ItemDetailProps<Item>) 
             onInput={(event) => type({ name: event.currentTarget.value.replaceAll('\n', ' ') })}
             onKeyDown={leaveOnEnter}
           />
-          <Conflicts record={item()} onSettle={(settled) => void edited.set(settled)} />
+          <Conflicts
+            record={item()}
+            heads={props.plan.heads()}
+            onSettle={(settled) => void edited.set(settled)}
+          />
           {props.fields(item)}
           <Description text={item().content} onInput={(content) => type({ content })} />
           {props.children(item)}

@@ -17,7 +17,12 @@ export const RecordId = z.string().regex(/^[\w-]{1,64}$/)
 const text = z.string()
 
 /** A value that was displaced when two people, or browsers, changed one field at once. */
-const Conflict = z.object({ field: text, value: z.unknown().optional() })
+const Conflict = z.object({
+  field: text,
+  value: z.unknown().optional(),
+  /** The text or list that displaced it. It tells the disputed part from what was written afterwards. */
+  against: z.unknown().optional(),
+})
 
 /** Where an imported record came from: the file, the item within it, and a hash of what was read. */
 const Source = z.object({ path: text, key: text, hash: text })

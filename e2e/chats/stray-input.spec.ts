@@ -49,9 +49,12 @@ test('a click or a held key meant for one approval never reaches the next', asyn
   expect(files.filter((file) => existsSync(join(machine.project, file)))).toEqual(['a', 'b', 'c'])
 })
 
-test('a double click opens a dialog once, and does not close it', async ({ app }) => {
+test('the second half of a double click leaves alone the dialog that the first opened', async ({ app }) => {
   await app.getByRole('link', { name: 'Context Editor' }).click()
-  await app.getByRole('button', { name: 'Add Node' }).dblclick()
+  await app.getByRole('button', { name: 'Add Node' }).click()
+  await expect(app.getByRole('dialog')).toBeVisible()
+  await app.mouse.down({ clickCount: 2 })
+  await app.mouse.up({ clickCount: 2 })
   await app.keyboard.type('Auth')
   await expect(app.getByLabel('Name', { exact: true })).toHaveValue('Auth')
 })

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect } from 'vitest'
-import { settle } from '../../core/map/merge'
+import { settle } from '../../core/map/conflicts'
 import { newNode } from '../../core/map/new-records'
 import type { MapNode, MapRecord } from '../../core/map/records'
 import { nextRequest, saveEdits, takeReply, type LocalTables } from '../../core/map/sync/browser-side'
@@ -20,7 +20,9 @@ export interface Bridge {
 }
 
 const wire = <Message>(message: Message): Message => JSON.parse(JSON.stringify(message))
-const wordsIn = (value: unknown): string[] => JSON.stringify(value ?? '').match(/word\d+/g) ?? []
+/** A conflict's `against` is never shown, so a word that is only there is lost. */
+const wordsIn = (value: unknown): string[] =>
+  JSON.stringify(value ?? '', (key, part) => (key === 'against' ? undefined : part)).match(/word\d+/g) ?? []
 
 type Step = { action: string; tab: number; id: string; pick: number }
 
@@ -119,7 +121,7 @@ class World {
       case 'rename': return this.edit(tab, id, (node, name) => ({ ...node, name }))
       case 'switch': return this.edit(tab, id, (node) => ({ ...node, active: !node.active }))
       case 'delete': return this.edit(tab, id, () => undefined)
-      case 'settle': return this.edit(tab, id, (node) => (node.conflicts ? settle(node, node.conflicts[0], pick % 2 === 0) : node))
+      case 'settle': return this.edit(tab, id, (node) => (node.conflicts ? settle(node, node.conflicts[0], (['current', 'other', 'both'] as const)[pick % 3]) : node))
       case 'ask': return offline.has(profile) || flying.push({ profile, request: await this.ask(profile) })
       case 'answer': return message && (message.reply = wire(bridge.sync(message.request)))
       case 'take': return message?.reply && flying.splice(at, 1) && this.take(message.profile, message.request, message.reply)

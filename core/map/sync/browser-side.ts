@@ -110,8 +110,24 @@ export async function takeReply(
     await tables.putRows(writes)
     await tables.dropQueued(acknowledged)
     await tables.setState({ ...state, cursor: reply.cursor, acknowledged })
+    const revived = await saveEdits(tables, nodesStillNeeded(request.edits, writes), now)
+    if (revived.length > 0) return true
   }
   return state.edited > acknowledged || reply.cursor.taken < reply.cursor.seen
+}
+
+/** A new mapping or edge outlives a deletion that did not see it, as an edit does, and so must its nodes. */
+function nodesStillNeeded(sent: Edit[], writes: Write[]): Edit[] {
+  const lastEdits = new Map(sent.map((edit) => [idOf(edit), edit]))
+  const needed = new Set(
+    [...lastEdits.values()].flatMap(({ base, next }) => {
+      if (base) return []
+      return next?.kind === 'mapping' ? [next.nodeId] : next?.kind === 'edge' ? [next.from, next.to] : []
+    }),
+  )
+  return writes.flatMap(({ row, before }) =>
+    before && !row.record && needed.has(row.id) ? { next: before } : [],
+  )
 }
 
 /**

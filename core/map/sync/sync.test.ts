@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { expectNothingLost, histories, type Bridge, type Profile } from '../../../e2e/support/sync-model'
-import { newNode } from '../new-records'
+import { newMapping, newNode } from '../new-records'
 import type { MapNode } from '../records'
 import { answerSync } from './bridge-side'
 import { nextRequest, saveEdits, takeReply } from './browser-side'
@@ -101,4 +101,18 @@ test('a large batch travels in pages, and one edit costs the same in a large map
   }
   // Only the digits of the revisions differ.
   expect((await bytesOfOneEdit(3000)) - (await bytesOfOneEdit(10))).toBeLessThan(20)
+})
+
+test('a mapping made offline brings back its node, deleted meanwhile; one that was seen does not', async () => {
+  const node = newNode({ id: 'a', content: 'one' })
+  const { replica, first, second } = await synced([node])
+  const mapping = newMapping('a', 'src/**')
+  await saveEdits(second, [{ next: mapping }], 2)
+  await saveEdits(first, [{ base: node }], 2)
+  for (const tables of [first, second, first]) await syncFully(tables, replica, 3)
+  expect(replica.records()).toMatchObject({ a: { content: 'one' }, [mapping.id]: { glob: 'src/**' } })
+
+  await saveEdits(first, [{ base: node }], 4)
+  for (const tables of [first, second]) await syncFully(tables, replica, 5)
+  expect(replica.records().a).toBeUndefined()
 })
