@@ -31,7 +31,12 @@ const bridge: UserConfig = {
       },
     },
   ],
-  resolve: { alias: [{ find: /^.*\/ajv-provider\.js$/, replacement: resolve('bridge/mcp/no-ajv.ts') }] },
+  resolve: {
+    alias: [
+      { find: /^.*\/ajv-provider\.js$/, replacement: resolve('bridge/mcp/no-ajv.ts') },
+      { find: '../utils/logger', replacement: resolve('bridge/neovim/silent-logger.ts') },
+    ],
+  },
   build: {
     ssr: true,
     ssrEmitAssets: true,

@@ -1,5 +1,6 @@
 import { liveQuery, type Dexie } from 'dexie'
 import { searchable } from '#core/map/search-items'
+import { oneAtATime } from '#core/protocol/one-at-a-time'
 import type { Project } from '#core/protocol/project-calls'
 import { messageOf } from '#core/text/message-of'
 import type { SearchItem } from '#core/search/inverted-index'
@@ -41,15 +42,15 @@ export class LiveIndex {
   #unsavedLength = 0
   #changes = 0
   #saving: ReturnType<typeof setTimeout> | undefined
-  #work: Promise<unknown>
+  /** So that neither an answer nor a saved index is ever half updated. */
+  readonly #inTurn = oneAtATime()
 
   constructor(
     private readonly database: Dexie,
     private readonly onChange: () => void,
   ) {
     const stored = (this.#stored = new StoredItems(database))
-    this.#work = database.open()
-    this.#then(() => this.#load())
+    this.#update(() => this.#load())
     this.#follow(
       () => Promise.all([stored.projects(), stored.clocks()]),
       () => this.#catchUpOnMaps(),
@@ -61,38 +62,35 @@ export class LiveIndex {
   }
 
   search(query: string, options: SearchOptions): Promise<Item[]> {
-    const found = this.#work.then(() => this.#itemsOf(this.#index.search(query, options).map(({ id }) => id)))
-    this.#work = found.catch(() => {})
-    return found
+    return this.#inTurn(() => this.#itemsOf(this.#index.search(query, options).map(({ id }) => id)))
   }
 
   #follow(watched: () => Promise<unknown>, catchUp: () => Promise<void>): void {
     // In turn, since the tables are known only once the database is open.
-    this.#then(async () => {
+    this.#update(async () => {
       liveQuery(watched).subscribe({
-        next: () => this.#then(catchUp),
+        next: () => this.#update(catchUp),
         error: (error) => (this.problem = messageOf(error)),
       })
       await catchUp()
     })
   }
 
-  /** One thing at a time, so that neither an answer nor a saved index is ever half updated. */
-  #then(work: () => Promise<void>): void {
-    this.#work = this.#work
-      .then(async () => {
-        const before = this.#changes
-        await work()
-        if (this.#changes === before) return
-        this.onChange()
-        clearTimeout(this.#saving)
-        if (this.#unsavedLength <= this.#savedBytes * unsavedShare) return
-        this.#saving = setTimeout(() => this.#then(() => this.#save()), pauseMs)
-      })
-      .catch((error: unknown) => (this.problem = messageOf(error)))
+  /** Queues work that may change the index. If it does, searches are told, and a save may be planned. */
+  #update(work: () => Promise<void>): void {
+    this.#inTurn(async () => {
+      const before = this.#changes
+      await work()
+      if (this.#changes === before) return
+      this.onChange()
+      clearTimeout(this.#saving)
+      if (this.#unsavedLength <= this.#savedBytes * unsavedShare) return
+      this.#saving = setTimeout(() => this.#update(() => this.#save()), pauseMs)
+    }).catch((error: unknown) => (this.problem = messageOf(error)))
   }
 
   async #load(): Promise<void> {
+    await this.database.open()
     const saved = await this.database.table<Saved>('caches').get(cacheKey)
     if (!saved) return
     try {

@@ -1,6 +1,7 @@
 import { EventEmitter, once } from 'node:events'
 import { Worker } from 'node:worker_threads'
 import type { SyncReply, SyncRequest } from '#core/map/sync/messages'
+import { oneAtATime } from '#core/protocol/one-at-a-time'
 import { log } from '../base/log'
 import { packageFile } from '../base/package-file'
 import { ReplicaWriter } from './replica-writer'
@@ -14,7 +15,7 @@ const pauseMs = 1000
 export class MapWriter extends EventEmitter<{ change: [projectId: string, writer: string] }> {
   readonly #writers = new Map<string, ReplicaWriter>()
   readonly #untidy = new Map<string, NodeJS.Timeout>()
-  #tidying = Promise.resolve()
+  readonly #inTurn = oneAtATime()
 
   constructor(private readonly maps: SpecMaps) {
     super()
@@ -41,22 +42,20 @@ export class MapWriter extends EventEmitter<{ change: [projectId: string, writer
 
   async close(): Promise<void> {
     for (const projectId of this.#untidy.keys()) this.#tidy(projectId)
-    await this.#tidying
+    await this.#inTurn(() => {})
   }
 
   #tidy(projectId: string): void {
     clearTimeout(this.#untidy.get(projectId))
     this.#untidy.delete(projectId)
     const replica = this.maps.replicaOf(projectId)
-    this.#tidying = this.#tidying
-      .then(async () => {
-        this.#writers.get(projectId)?.compactIfWasteful()
-        await once(
-          new Worker(packageFile('dist/bridge/snapshot-worker.js'), { workerData: replica.folder }),
-          'exit',
-        )
-        replica.release()
-      })
-      .catch((error: unknown) => log("Saving a spec map's snapshot failed", error))
+    this.#inTurn(async () => {
+      this.#writers.get(projectId)?.compactIfWasteful()
+      await once(
+        new Worker(packageFile('dist/bridge/snapshot-worker.js'), { workerData: replica.folder }),
+        'exit',
+      )
+      replica.release()
+    }).catch((error: unknown) => log("Saving a spec map's snapshot failed", error))
   }
 }

@@ -1,3 +1,4 @@
+import type { Readable, Writable } from 'node:stream'
 import { Server } from '@modelcontextprotocol/sdk/server/index.js'
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
@@ -5,14 +6,16 @@ import {
   CallToolRequestSchema,
   CancelledNotificationSchema,
   ListToolsRequestSchema,
+  type JSONRPCMessage,
 } from '@modelcontextprotocol/sdk/types.js'
 import { version } from '#core/protocol/version'
 import { messageOf } from '#core/text/message-of'
+import { SentRequests } from '../base/requests'
 import { inputSchemaOf, type ToolServer } from './tool'
 
 // The only module that knows the MCP SDK.
 
-export async function serveTools(server: ToolServer, transport: Transport): Promise<void> {
+async function serveTools(server: ToolServer, transport: Transport): Promise<void> {
   const mcp = new Server({ name: server.name, version }, { capabilities: { tools: {} } })
   mcp.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: server.tools.map((tool) => ({
@@ -32,34 +35,39 @@ export async function serveTools(server: ToolServer, transport: Transport): Prom
   await mcp.connect(transport)
 }
 
-export function serveToolsOnStdio(server: ToolServer): Promise<void> {
-  return serveTools(server, new StdioServerTransport())
+/** One message a line, as on stdio. A line longer than `longestLine` bytes is refused. */
+export function serveToolsOnStreams(
+  server: ToolServer,
+  input: Readable,
+  output: Writable,
+  longestLine?: number,
+): Promise<void> {
+  return serveTools(server, new StdioServerTransport(input, output, { maxBufferSize: longestLine }))
 }
 
 /** Serves tools to a CLI that hands over MCP messages one by one and wants each one's reply back. */
-export async function serveToolsByMessage(server: ToolServer): Promise<(message: object) => Promise<object>> {
-  const waiting = new Map<unknown, (reply: object) => void>()
+export async function serveToolsByMessage(
+  server: ToolServer,
+): Promise<(message: object) => Promise<unknown>> {
+  const requests = new SentRequests()
   const noReply = { jsonrpc: '2.0', id: 0, result: {} }
-  function settle(id: unknown, reply: object): void {
-    waiting.get(id)?.(reply)
-    waiting.delete(id)
-  }
   const transport: Transport = {
     start: async () => {},
     close: async () => {},
     async send(reply) {
-      if ('id' in reply) settle(reply.id, reply)
+      if ('id' in reply) requests.settle(reply.id, { result: reply })
     },
   }
   await serveTools(server, transport)
-  return (message) =>
-    new Promise((resolve) => {
-      if ('id' in message && 'method' in message) waiting.set(message.id, resolve)
-      else {
-        // A cancelled call is never answered.
-        settle(CancelledNotificationSchema.safeParse(message).data?.params.requestId, noReply)
-        resolve(noReply)
-      }
-      transport.onmessage?.(message as Parameters<NonNullable<Transport['onmessage']>>[0])
+  return async (given) => {
+    const message = given as JSONRPCMessage
+    const pass = () => transport.onmessage?.(message)
+    if ('id' in message && 'method' in message) return requests.send(pass, message.id)
+    // The SDK never answers a cancelled call, and the CLI still waits for it.
+    requests.settle(CancelledNotificationSchema.safeParse(message).data?.params.requestId, {
+      result: noReply,
     })
+    pass()
+    return noReply
+  }
 }

@@ -6,50 +6,42 @@ import type { Logger } from 'neovim/lib/utils/logger.js'
 import { z } from 'zod'
 import { PluginMessage } from '#core/protocol/neovim-calls'
 import { watchBacklog } from '../base/backlog'
+import { SentRequests } from '../base/requests'
 import { CheckedTransport } from './checked-transport'
+import { getLogger } from './silent-logger'
 
 const Reply = z.object({ id: z.number(), result: z.unknown().optional(), error: z.string().optional() })
-const serve = "require('vibing.link').serve(...)"
+const serve = "return require('vibing.link').serve(...)"
 const toolPatienceMs = 20_000
-
-// The package's own logger would silence the bridge's console.
-const ignore = () => {}
-const silent = {
-  level: 'error',
-  info: ignore,
-  warn: ignore,
-  error: ignore,
-  debug: ignore,
-} as unknown as Logger
 
 /** Neovim's JSON reader refuses half a character. */
 const wholeCharacters = (_key: string, value: unknown) =>
   typeof value === 'string' ? value.replace(/\p{Surrogate}/gu, '\ufffd') : value
 
 /**
- * The socket to one Neovim. Both sides send only notifications: neither can block the other,
- * and edits, patches and replies keep their order.
+ * The socket to one Neovim. The plugin sends only notifications, so the bridge never blocks the editor.
+ * Edits, patches and replies keep their order.
  */
 export class PluginLink {
   readonly closed: AbortSignal
   readonly #nvim
-  readonly #waiting = new Map<number, (reply: z.infer<typeof Reply>) => void>()
+  readonly #transport = new CheckedTransport()
+  readonly #requests = new SentRequests()
   readonly #backlog = watchBacklog()
-  #lastId = 0
 
   constructor(
     private readonly socket: Socket,
     receive: (message: z.infer<typeof PluginMessage>) => void,
   ) {
-    // It only ends, so that a socket that breaks takes no unread message with it.
+    // A socket that breaks drops what it has not delivered. This stream ends only after its last message.
     const reader = socket.pipe(new PassThrough())
-    const transport = new CheckedTransport().once('broken', () => socket.destroy())
-    this.#nvim = new NeovimClient({ transport, logger: silent })
+    this.#transport.once('broken', () => socket.destroy())
+    this.#nvim = new NeovimClient({ transport: this.#transport, logger: getLogger() as unknown as Logger })
     this.#nvim.attach({ reader, writer: socket })
     this.#nvim.on('notification', (kind: string, [json]: unknown[]) => {
       try {
         const message: unknown = JSON.parse(String(json))
-        if (kind === 'reply') this.#settle(Reply.parse(message))
+        if (kind === 'reply') this.#settle(message)
         else receive(PluginMessage.parse(message))
       } catch {
         socket.destroy()
@@ -57,9 +49,8 @@ export class PluginLink {
     })
     const closing = new AbortController()
     this.closed = closing.signal
-    // Only after the last message has been read.
     reader.once('close', () => {
-      for (const id of this.#waiting.keys()) this.#settle({ id, error: 'Neovim was closed.' })
+      this.#requests.close('Neovim was closed.')
       closing.abort()
     })
     if (socket.closed) reader.end()
@@ -68,7 +59,8 @@ export class PluginLink {
 
   /** Calls a Lua function, such as `ui.notify` for `require('vibing.ui').notify`. */
   tell(name: string, ...args: unknown[]): void {
-    this.#send({ name, args })
+    const call = this.#encode({ name, args })
+    if (call) this.#nvim.notify('nvim_exec_lua', call)
   }
 
   /** The same, with its result, for as long as that takes. */
@@ -93,26 +85,36 @@ export class PluginLink {
     return Promise.race([run(), giveUp]).finally(() => answered.abort())
   }
 
+  /**
+   * A Lua function that waits, as for a picker or a language server, cannot hold up its response without
+   * freezing the editor. It responds with nothing, and its reply follows as a notification.
+   */
   #request<Result>(message: object): Promise<Result> {
-    if (this.closed.aborted) return Promise.reject(new Error('Neovim was closed.'))
-    const id = ++this.#lastId
-    this.#send({ ...message, id })
-    return new Promise((resolve, reject) =>
-      this.#waiting.set(id, ({ result, error }) =>
-        error === undefined ? resolve(result as Result) : reject(new Error(error)),
-      ),
-    )
+    return this.#requests.send((id) => {
+      const call = this.#encode({ ...message, id })
+      if (!call) return
+      // The client's own `request` writes a moment later, so a `tell` that follows would overtake it.
+      this.#transport.request(
+        'nvim_exec_lua',
+        call,
+        (failure: [number, string] | null, json: string | null) => {
+          if (failure) this.#requests.settle(id, { error: failure[1] })
+          else if (json) this.#settle(JSON.parse(json))
+        },
+      )
+    }) as Promise<Result>
   }
 
-  #send(message: object): void {
-    if (this.socket.destroyed) return
+  /** The arguments of `nvim_exec_lua`. Undefined if Neovim is gone, or is dropped for not reading. */
+  #encode(message: object): unknown[] | undefined {
+    if (this.socket.destroyed) return undefined
     const json = JSON.stringify(message, wholeCharacters)
     if (this.#backlog(this.socket.writableLength, json) === 'stalled') this.socket.destroy()
-    else this.#nvim.notify('nvim_exec_lua', [serve, [json]])
+    return this.socket.destroyed ? undefined : [serve, [json]]
   }
 
-  #settle(reply: z.infer<typeof Reply>): void {
-    this.#waiting.get(reply.id)?.(reply)
-    this.#waiting.delete(reply.id)
+  #settle(reply: unknown): void {
+    const { id, ...answer } = Reply.parse(reply)
+    this.#requests.settle(id, answer)
   }
 }

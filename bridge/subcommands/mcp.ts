@@ -1,14 +1,14 @@
 import { openDataFolder } from '../base/data-folder'
 import { mapHere } from '../map/map-here'
 import type { SpecMap } from '../map/spec-map'
-import { serveToolsOnStdio } from '../mcp/serve'
+import { serveToolsOnStreams } from '../mcp/serve'
 import { specToolsOn } from '../mcp/spec-tools'
 import { existingFolder } from '../projects/locate'
 import type { Proposing } from '../rules/proposed'
 
 export function mcp(dir: string | undefined): Promise<void> {
   if (dir !== undefined) process.chdir(existingFolder(dir))
-  return serveToolsOnStdio(specToolsOn(mapHere(), proposeAndTell))
+  return serveToolsOnStreams(specToolsOn(mapHere(), proposeAndTell), process.stdin, process.stdout)
 }
 
 /** A bridge that is not running finds the proposal when it starts. */

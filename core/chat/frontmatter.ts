@@ -1,5 +1,6 @@
-import type { Replacement } from './merge'
+import { splitFrontmatter } from '../text/split-frontmatter'
 import { yamlTexts } from '../text/yaml-value'
+import type { Replacement } from './merge'
 
 /** An entry of a list: text, or a few named values such as `path` and `task`. */
 export type Item = string | Record<string, string>
@@ -29,11 +30,13 @@ export class Frontmatter {
   ) {}
 
   static parse(text: string): Frontmatter {
-    const opening = /^\s*---[ \t\r]*\n/.exec(text)?.[0]
+    const split = splitFrontmatter(text)
+    const lines = split?.fields.split('\n', mostFrontmatterLines + 1) ?? []
+    if (split?.body === undefined || lines.length > mostFrontmatterLines)
+      return new Frontmatter([], undefined, '')
     const fields: Field[] = []
-    let at = opening?.length ?? 0
-    for (const line of opening ? text.slice(at).split('\n', mostFrontmatterLines) : []) {
-      if (/^---\s*$/.test(line)) return new Frontmatter(fields, at, text.slice(0, at))
+    let at = split.fieldsAt
+    for (const line of lines.slice(0, -1)) {
       const to = at + line.length + 1
       const [, key, inline = ''] = /^([\w.][\w.-]*)[ \t]*:(.*)$/s.exec(line) ?? []
       const last = fields.at(-1)
@@ -44,7 +47,7 @@ export class Frontmatter {
       }
       at = to
     }
-    return new Frontmatter([], undefined, '')
+    return new Frontmatter(fields, at, text.slice(0, at))
   }
 
   has(key: string): boolean {

@@ -1,3 +1,4 @@
+import { splitDocument } from '../text/split-frontmatter'
 import { headingOf, linesOf, plainText } from './importers/markdown'
 
 /** Longer content is outlined first, and a chunk is at most this long. */
@@ -22,7 +23,7 @@ export function sectionsOf(content: string): Section[] {
     sections.push(section)
   }
 
-  let at = /^---\r?\n(?=[\w-]+:).*?\n---\r?\n/s.exec(content)?.[0].length ?? 0
+  let at = content.length - (splitDocument(content)?.body ?? content).length
   /** The line above, if it stands alone, so that an underline makes it a heading. */
   let lone: { prose: string; at: number } | undefined
   let afterBreak = true

@@ -3,8 +3,8 @@ import { chromium, type Page } from '@playwright/test'
 import { Machine } from '../support/machine'
 import { say } from '../support/script'
 import { findChromium } from '../support/tools'
+import { spawnedPerTurn } from './bare-agents'
 import { longChat } from './long-chat'
-import { claudePerTurn } from './per-turn-cli'
 import { interleave, type Row } from './row'
 import { and, faster, promptAndFlat } from './targets'
 
@@ -75,7 +75,9 @@ async function measure(machine: Machine, page: Page): Promise<Row[]> {
   }
 
   const newChat = () => page.getByRole('button', { name: 'New chat' }).click()
-  const perTurn = await claudePerTurn(machine)
+  const spawned = spawnedPerTurn(machine, 'claude')
+  const perTurn = async () => (await spawned.turn('Hello')).firstText
+  await perTurn()
   const baseline = 'claude -p --resume'
   const cold = await interleave(8, () => newChat().then(() => firstText(1500)), perTurn)
   const warm = await interleave(20, firstText, perTurn)

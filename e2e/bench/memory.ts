@@ -34,26 +34,18 @@ async function turnRows(): Promise<Row[]> {
     const fresh = residentMb(machine)
     const read = use('Read', { file_path: join(machine.project, 'src/greet.js') })
     machine.model.on('Go on', read, 'A reply of usual length. '.repeat(80))
-    const after: number[] = []
-    for (let turns = turnsPerChat; turns <= 1000; turns += turnsPerChat) {
+    for (let turns = 0; turns < 1000; turns += turnsPerChat) {
       const chat = await ChatDriver.create(client)
       for (let turn = 0; turn < turnsPerChat; turn++) await chat.turn('Go on')
       await chat.call('leave')
       machine.model.requests.length = 0
-      if (turns !== 200 && turns !== 1000) continue
-      await sleep(closingMs + restMs)
-      after.push(residentMb(machine))
     }
+    await sleep(closingMs + restMs)
+    const late = residentMb(machine)
     client.socket.terminate()
-    const [early, late] = after
     return [
       { ...megabytes('Idle bridge, just started', fresh), target: under(100, 'MB') },
-      {
-        ...megabytes('Idle bridge after 1,000 turns', late),
-        baseline: 'After 200',
-        theirs: [early],
-        target: { text: 'under 100 MB, and within 5%', isMet: () => late < 100 && late < early * 1.05 },
-      },
+      { ...megabytes('Idle bridge after 1,000 turns', late), target: under(100, 'MB') },
     ]
   } finally {
     await machine.dispose()

@@ -1,11 +1,9 @@
-import { spawn } from 'node:child_process'
-import { once } from 'node:events'
-import { createInterface } from 'node:readline'
 import { setTimeout as after } from 'node:timers/promises'
 import { Machine } from '../support/machine'
 import { Neovim, runtime } from '../support/neovim'
 import { bytesAddedTo } from '../support/neovim-overhead'
 import { say } from '../support/script'
+import { spawnedPerTurn } from './bare-agents'
 import { machineWithProject, phrases } from './map-machine'
 import { interleave, timed, type Row, type Target } from './row'
 import { and, faster, promptAndFlat, under } from './targets'
@@ -45,8 +43,8 @@ async function setupRow(machine: Machine): Promise<Row> {
 }
 
 async function firstTextRow(machine: Machine, nvim: Neovim): Promise<Row> {
-  const sessionOf = async () => /session_id: (\S+)/.exec(await nvim.text())![1]
-  const spawnedSession = await sessionOf()
+  const spawned = spawnedPerTurn(machine, 'claude')
+  await spawned.turn('warm up')
   await nvim.command('VibingChat')
   await nvim.turn('warm up')
   let round = 0
@@ -64,23 +62,7 @@ async function firstTextRow(machine: Machine, nvim: Neovim): Promise<Row> {
       await nvim.until(`not require('vibing').statusline():find('responding')`)
       return took
     },
-    async () => {
-      const [prompt, answer] = script()
-      const flags = ['--output-format=stream-json', '--verbose', '--include-partial-messages']
-      const start = performance.now()
-      const cli = spawn('claude', ['-p', `--resume=${spawnedSession}`, '--model=sonnet', ...flags], {
-        cwd: machine.project,
-        env: machine.env,
-      })
-      cli.stdin.end(prompt)
-      let took = 0
-      createInterface(cli.stdout).on(
-        'line',
-        (line) => (took ||= line.includes(answer) ? performance.now() - start : 0),
-      )
-      await once(cli, 'close')
-      return took
-    },
+    async () => (await spawned.turn(script()[0])).firstText,
   )
   return {
     work: 'Neovim: send to first text on screen',

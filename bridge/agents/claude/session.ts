@@ -4,6 +4,7 @@ import { extname } from 'node:path'
 import { z } from 'zod'
 import type { PermissionMode } from '#core/permissions/types'
 import { messageOf } from '#core/text/message-of'
+import { oneAtATime } from '#core/protocol/one-at-a-time'
 import type { AgentSession, Catalog, Launch, Prompt, Resume, SessionHost, TurnSettings } from '../backend'
 import { CliProcess, stopWithinMs } from '../cli-process'
 import { reportUnknown } from '../unknown-messages'
@@ -35,7 +36,7 @@ export class ClaudeSession implements AgentSession {
   /** The call that started each running subagent, by its task. */
   readonly #subagents = new Map<string | undefined, string>()
   /** Keeps prompts and interrupts in order behind the start and any change of settings. */
-  #outgoing: Promise<unknown>
+  readonly #outgoing = oneAtATime()
   #stopping: NodeJS.Timeout | undefined
 
   constructor(
@@ -62,7 +63,7 @@ export class ClaudeSession implements AgentSession {
       (request, signal) => requests.answer(request, signal),
     )
     this.catalog = this.#initialize(launch, host)
-    this.#outgoing = this.catalog.then(() => resume && this.#readCostSoFar()).catch(() => {})
+    this.#outgoing(() => this.catalog.then(() => resume && this.#readCostSoFar())).catch(() => {})
     // Without it, a rule that the CLI has loaded is merely handed over again.
     this.catalog.then(() => this.#reportInstructions()).catch(() => {})
     this.ended = this.#process.ended.then(async (cause) => {
@@ -137,9 +138,9 @@ export class ClaudeSession implements AgentSession {
   }
 
   #inOrder(step: () => unknown): void {
-    this.#outgoing = this.#outgoing
-      .then(step)
-      .catch((error: unknown) => this.#translator.endTurn({ outcome: 'failed', error: messageOf(error) }))
+    this.#outgoing(step).catch((error: unknown) =>
+      this.#translator.endTurn({ outcome: 'failed', error: messageOf(error) }),
+    )
   }
 
   async #initialize(launch: Launch, host: SessionHost): Promise<Catalog> {

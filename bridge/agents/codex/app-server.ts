@@ -1,5 +1,6 @@
 import { version } from '#core/protocol/version'
 import { messageOf } from '#core/text/message-of'
+import { ReceivedRequests, SentRequests } from '../../base/requests'
 import type { Place } from '../backend'
 import { CliProcess } from '../cli-process'
 import { reportUnknown } from '../unknown-messages'
@@ -24,8 +25,6 @@ export const requirement: Requirement = {
 /** Codex records it as the originator of our threads. */
 export const clientName = 'vibeward'
 
-type Id = string | number
-
 interface Client {
   notified(notification: Notification): void
   answer(request: ServerRequest, signal: AbortSignal): Promise<object>
@@ -44,10 +43,8 @@ export class AppServer {
   /** Settles with words for the person. */
   readonly ended: Promise<string>
   readonly #process: CliProcess
-  readonly #sent = new Map<Id, { resolve(result: unknown): void; reject(error: Error): void }>()
-  readonly #received = new Map<Id, AbortController>()
-  #lastId = 0
-  #gone: Error | undefined
+  readonly #sent = new SentRequests()
+  readonly #received = new ReceivedRequests()
 
   constructor(
     private readonly place: Place,
@@ -61,10 +58,10 @@ export class AppServer {
         client.trace(line.includes('"mcp_servers":') ? `${line.split(/"config":/)[0]}…` : line),
     })
     this.ended = this.#process.ended.then((cause) => {
-      this.#gone = new Error(`Codex ended unexpectedly (${cause}). Send a message to go on.`)
-      for (const open of this.#received.values()) open.abort()
-      for (const waiting of this.#sent.values()) waiting.reject(this.#gone)
-      return this.#gone.message
+      const reason = `Codex ended unexpectedly (${cause}). Send a message to go on.`
+      this.#sent.close(reason)
+      this.#received.close()
+      return reason
     })
   }
 
@@ -99,10 +96,7 @@ export class AppServer {
   }
 
   request(method: string, params: object): Promise<unknown> {
-    if (this.#gone) return Promise.reject(this.#gone)
-    const id = ++this.#lastId
-    this.#process.write({ id, method, params })
-    return new Promise((resolve, reject) => this.#sent.set(id, { resolve, reject }))
+    return this.#sent.send((id) => this.#process.write({ id, method, params }))
   }
 
   async end(): Promise<void> {
@@ -112,38 +106,31 @@ export class AppServer {
 
   #read(json: unknown): void {
     const { id, method, result, error } = Envelope.parse(json)
-    if (method !== undefined)
-      return id === undefined ? this.#notify(method, json) : void this.#respond(id, method, json)
-    const waiting = this.#sent.get(id ?? '')
-    this.#sent.delete(id ?? '')
-    if (error) waiting?.reject(new Error(error.message))
-    else waiting?.resolve(result)
+    if (method === undefined) this.#sent.settle(id, { result, error: error?.message })
+    else if (id === undefined) this.#notify(method, json)
+    else this.#respond(id, method, json)
   }
 
   #notify(method: string, json: unknown): void {
     const notification = Notification.safeParse(json).data
     if (!notification) return reportUnknown('Codex', method)
     if (notification.method === 'serverRequest/resolved')
-      this.#received.get(notification.params.requestId)?.abort()
+      this.#received.withdraw(notification.params.requestId)
     this.client.notified(notification)
   }
 
   /** Codex takes an error for a refusal. */
-  async #respond(id: Id, method: string, json: unknown): Promise<void> {
-    const open = new AbortController()
-    this.#received.set(id, open)
-    let outcome: object
-    try {
+  #respond(id: string | number, method: string, json: unknown): void {
+    const work = (signal: AbortSignal) => {
       const request = ServerRequest.safeParse(json).data
-      if (!request) {
-        reportUnknown('Codex', method)
-        throw new Error(`Vibeward does not handle ${method}.`)
-      }
-      outcome = { result: await this.client.answer(request, open.signal) }
-    } catch (error) {
-      outcome = { error: { code: -32_603, message: messageOf(error) } }
+      if (request) return this.client.answer(request, signal)
+      reportUnknown('Codex', method)
+      throw new Error(`Vibeward does not handle ${method}.`)
     }
-    this.#received.delete(id)
-    if (!open.signal.aborted) this.#process.write({ id, ...outcome })
+    void this.#received.answer(id, work, ({ result, error }) =>
+      this.#process.write(
+        error === undefined ? { id, result } : { id, error: { code: -32_603, message: error } },
+      ),
+    )
   }
 }

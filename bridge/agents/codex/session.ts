@@ -5,6 +5,7 @@ import { isDeepStrictEqual } from 'node:util'
 import type { AgentEvent } from '#core/chat/reply/events'
 import type { PermissionMode } from '#core/permissions/types'
 import { messageOf } from '#core/text/message-of'
+import { oneAtATime } from '#core/protocol/one-at-a-time'
 import type { AgentSession, Catalog, Launch, Prompt, Resume, SessionHost, TurnSettings } from '../backend'
 import { stopWithinMs } from '../cli-process'
 import { AppServer } from './app-server'
@@ -32,7 +33,7 @@ export class CodexSession implements AgentSession {
   readonly #server: AppServer
   readonly #thread: Promise<Thread>
   /** Keeps prompts, steering and stops in order behind the start. */
-  #outgoing: Promise<unknown> = Promise.resolve()
+  readonly #outgoing = oneAtATime()
   /** Set from a stop until all is quiet. It ends the process if that takes too long. */
   #stopping: NodeJS.Timeout | undefined
   #stated: Record<string, unknown> = {}
@@ -148,10 +149,9 @@ export class CodexSession implements AgentSession {
   }
 
   #inOrder(step: (thread: Thread) => unknown): void {
-    this.#outgoing = this.#outgoing
-      .then(() => this.#thread)
-      .then(step)
-      .catch((error: unknown) => this.#translator.endTurn(refusalOf(messageOf(error))))
+    this.#outgoing(() => this.#thread.then(step)).catch((error: unknown) =>
+      this.#translator.endTurn(refusalOf(messageOf(error))),
+    )
   }
 
   async #tell(role: 'user' | 'developer', text: string): Promise<void> {

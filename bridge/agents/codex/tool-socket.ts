@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import type { Socket } from 'node:net'
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import { openDataFolder } from '../../base/data-folder'
 import { inBackground } from '../../base/log'
-import { serveTools } from '../../mcp/serve'
+import { serveToolsOnStreams } from '../../mcp/serve'
 import type { ToolServer } from '../../mcp/tool'
 import { listenPrivately } from '../../base/local-socket'
 import { longestLine } from '../cli-process'
@@ -70,7 +69,6 @@ function accept(socket: Socket): void {
       offer.until.removeEventListener('abort', close)
       if (!offer.until.aborted) offer.lost()
     })
-    const transport = new StdioServerTransport(socket, socket, { maxBufferSize: longestLine })
-    inBackground('Serving tools to Codex', serveTools(offer.server, transport))
+    inBackground('Serving tools to Codex', serveToolsOnStreams(offer.server, socket, socket, longestLine))
   })
 }

@@ -7,6 +7,7 @@ import type { MapNode } from '#core/map/records'
 import { mostSpecificFirst, type Governing } from '#core/rules/governing'
 import { mainAgent, type Carrier, type MemoryEntry, type Told } from '#core/rules/memory'
 import type { Sight } from '#core/rules/receipt'
+import { splitDocument } from '#core/text/split-frontmatter'
 import { currentText } from '../../agents/file-text'
 import type { SpecMap } from '../../map/spec-map'
 import type { Ledger } from './ledger'
@@ -40,8 +41,8 @@ const textDigest = (text: string) => idFrom(text.replace(/\s+/g, ' ').trim())
 
 /** The same as a node's that was imported from this file, or from a copy, unless either has changed since. */
 function fileDigest(path: string): string {
-  const body = (currentText(path) ?? '').replace(/^\s*---[ \t\r]*\n(.*?\n)??---[ \t\r]*\n/s, '')
-  return textDigest(withoutPreamble(body))
+  const text = currentText(path) ?? ''
+  return textDigest(withoutPreamble(splitDocument(text)?.body ?? text))
 }
 
 /** What an event of the CLI means for what its agents have seen. */

@@ -1,4 +1,5 @@
-import { yamlTexts } from '#core/text/yaml-value'
+import { fieldStart, splitDocument } from '../../text/split-frontmatter'
+import { yamlTexts } from '../../text/yaml-value'
 
 type Value = string | string[]
 
@@ -8,10 +9,8 @@ export interface Frontmatter {
   fields: Map<string, Value>
 }
 
-const keyLine = /^(["']?)([A-Za-z_][\w -]*)\1:(?!\/\/)/
 /** The YAML parser takes seconds over a megabyte of mistakes. */
 const longestYaml = 20_000
-const opening = /^\s*---[ \t]*\n/
 
 /**
  * Most real rule files are not valid YAML (`globs: *.ts` is an alias), and their tools read them anyway.
@@ -19,27 +18,24 @@ const opening = /^\s*---[ \t]*\n/
  */
 export function readFrontmatter(text: string): Frontmatter {
   const fields = new Map<string, Value>()
-  const rest = text.slice(opening.exec(text)?.[0].length ?? text.length)
-  const closing = /^(---|\.\.\.)[ \t]*$/m.exec(rest)
-  const lines = rest.slice(0, closing?.index).split('\n')
-  const first = lines.find((line) => line.trim() !== '' && !line.startsWith('#'))
-  const hasKeys = first !== undefined && keyLine.test(first.trimStart())
-  if (!closing && hasKeys && first === lines[0]) {
+  const split = splitDocument(text)
+  if (split?.body === undefined) {
+    if (!split || !fieldStart.test(split.fields.replace(/^[ \t]+/, ''))) return { fields, body: text }
     throw new Error('Its frontmatter never ends. Add a line with --- after the last field.')
   }
-  // A document may also open with a horizontal rule.
-  if (!closing || (first !== undefined && !hasKeys)) return { fields, body: text }
 
+  const lines = split.fields.split('\n')
+  const first = lines.find((line) => line.trim() !== '' && !line.startsWith('#'))
   const indent = first === undefined ? '' : first.slice(0, first.length - first.trimStart().length)
   const entries: { key: string; lines: string[] }[] = []
   for (const indented of lines) {
     const line = indented.startsWith(indent) ? indented.slice(indent.length) : indented
-    const match = keyLine.exec(line)
+    const match = fieldStart.exec(line)
     if (match) entries.push({ key: match[2]!.trim().toLowerCase(), lines: [line.slice(match[0].length)] })
     else if (!line.startsWith('#')) entries.at(-1)?.lines.push(line)
   }
   for (const entry of entries) fields.set(entry.key, valueOf(entry.lines))
-  return { fields, body: rest.slice(closing.index + closing[0].length) }
+  return { fields, body: split.body }
 }
 
 function valueOf(lines: string[]): Value {

@@ -1,5 +1,6 @@
 import { stringify } from 'yaml'
 import { z } from 'zod'
+import { splitFrontmatter } from '../../text/split-frontmatter'
 import { relationships } from '../choices'
 import { refuseSlowGlobs } from '../globs'
 import { groupBy } from '../group-by'
@@ -77,9 +78,9 @@ const Fields = z.looseObject({ mappings: z.array(z.string()).default([]), edges:
 export function splitFile(saved: string): { yaml: string; body: string } {
   const text = saved.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n')
   if (conflictMarker.test(text)) throw new Error('It has git conflict markers. Resolve the conflict first.')
-  const head = /^\s*---[ \t]*\n(.*?\n)---[ \t]*(\n\n?|$)/s.exec(text)
-  if (!head) throw new Error('It has no frontmatter between two --- lines.')
-  return { yaml: head[1]!, body: text.slice(head[0].length).replace(/\n$/, '') }
+  const split = splitFrontmatter(text)
+  if (split?.body === undefined) throw new Error('It has no frontmatter between two --- lines.')
+  return { yaml: split.fields, body: split.body.replace(/^\n\n?/, '').replace(/\n$/, '') }
 }
 
 export function readRecordFile(text: string): Bundle {

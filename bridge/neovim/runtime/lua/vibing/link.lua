@@ -265,6 +265,7 @@ end
 
 ---Runs what the bridge asks for: `ui.notify` is `require('vibing.ui').notify`.
 ---@param json string
+---@return string? reply nothing if the function waits: its reply is posted later
 function M.serve(json)
   local asked, asker = wire.decode(json), channel
   if asked.deadline and os.time() > asked.deadline then
@@ -273,16 +274,19 @@ function M.serve(json)
   local module, name = asked.name:match('^(.*)%.(.-)$')
   local run = require('vibing.' .. module)[name]
   if not asked.id then
-    return run(unpack(asked.args))
+    run(unpack(asked.args))
+    return
   end
+  local reply, has_returned = nil, false
   coroutine.wrap(function()
     local ok, result = pcall(run, unpack(asked.args))
-    local reply = ok and { id = asked.id, result = result }
-      or { id = asked.id, error = wire.message_of(result) }
-    if channel == asker then
+    reply = ok and { id = asked.id, result = result } or { id = asked.id, error = wire.message_of(result) }
+    if has_returned and channel == asker then
       post('reply', reply)
     end
   end)()
+  has_returned = true
+  return reply and wire.encode(reply)
 end
 
 return M
