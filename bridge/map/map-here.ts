@@ -1,5 +1,6 @@
 import { openDataFolder } from '../base/data-folder'
 import { Projects } from '../projects/projects'
+import { documentHistoryOf } from '../rules/staleness/document-history'
 import { staleNodesOf } from '../rules/staleness/stale-file'
 import type { Derived } from './derived'
 import { countWaiting } from '../rules/review/waiting'
@@ -21,6 +22,7 @@ export function mapHere(): () => SpecMap {
     },
     pendingReviews: async (map) => countWaiting(path, map),
     staleNodes: ({ projectId }) => staleNodesOf(path, projectId),
+    documentHistory: ({ projectId }) => documentHistoryOf(path, projectId),
     ...derivedTopology(path, { get: (id) => projects.get(id) }),
   }
   const maps = new SpecMaps(path, { get: (id) => projects.get(id) }, derived)

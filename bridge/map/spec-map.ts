@@ -1,18 +1,25 @@
+import { DocumentHistory } from '#core/map/document-history'
+import type { Head } from '#core/map/heads'
+import { isHidden } from '#core/map/hidden'
+import { isHistory, withHistoryLast } from '#core/map/history-last'
 import { edgesOf, type Link } from '#core/map/links'
 import type { MapHeads } from '#core/map/map-heads'
 import type { MapNode, MapRecord } from '#core/map/records'
 import {
   isLongEnough,
-  mostResults,
   searchable,
   searchableProject,
   shortestQuery,
   type ItemType,
 } from '#core/map/search-items'
+import { inheritedFrom, suggest, type Suggestion } from '#core/map/suggestions'
 import { excerpt } from '#core/search/excerpt'
-import type { SearchHit } from '#core/search/orama-database'
 import type { Derived } from './derived'
 import type { FollowedReplica } from './followed-replica'
+
+/** How far down the ranking to look for current items, where history fills its top. */
+const mostPassed = 300
+const mostMatches = 50
 
 export interface Found {
   type: ItemType
@@ -66,9 +73,24 @@ export class SpecMap {
     return [...distinct.values()].filter(({ from, to }) => isActive(from) && isActive(to))
   }
 
-  /** The active nodes that a task is most likely about. */
-  related(description: string): SearchHit[] {
-    return this.replica.index().related(description, { types: ['node'] })
+  /** Empty until the bridge has read the repository's commits, which it does only in a trusted project. */
+  get documentHistory(): DocumentHistory {
+    return this.derived.documentHistory?.(this) ?? new DocumentHistory()
+  }
+
+  /** The active nodes that a task is most likely about, best first. History is never among them. */
+  async suggestions(description: string, includeHidden = false): Promise<Suggestion[]> {
+    const { heads } = this
+    const admits = (node: Head<'node'> | undefined) =>
+      !!node?.active && (includeHidden || !isHidden(node)) && heads.knowledgeOf(node) !== 'history'
+    const matches = this.replica
+      .index()
+      .related(description, { types: ['node'] }, mostPassed)
+      .filter(({ id }) => admits(heads.get('node', id)))
+      .sort((a, b) => b.score - a.score || (a.id < b.id ? -1 : 1))
+      .slice(0, mostMatches)
+    const links = await this.links(matches.slice(0, inheritedFrom).map(({ id }) => id))
+    return suggest(heads, { description, matches, links, admits, history: this.documentHistory })
   }
 
   /** As the Search screen does, without chats or inactive nodes. */
@@ -76,7 +98,8 @@ export class SpecMap {
     if (!isLongEnough(query)) throw new Error(`Search needs at least ${shortestQuery} characters.`)
     const project = searchableProject(this.projectName, this.activeMirrors())
     const index = this.replica.index({ ...project, id: this.projectId })
-    return index.search(query, { limit: mostResults, prefix: true }).flatMap(({ id }) => {
+    const hits = index.search(query, { limit: mostPassed, prefix: true })
+    return withHistoryLast(hits, ({ id }) => isHistory(this.heads, id)).flatMap(({ id }) => {
       const item = id === this.projectId ? project : searchable(this.read(id))
       if (!item) return []
       return {

@@ -1,9 +1,8 @@
 import { nodeTypes, scopeLevels } from '#core/map/choices'
 import { compareNames } from '#core/map/compare-names'
 import type { Head } from '#core/map/heads'
-import { isHidden } from '#core/map/hidden'
 import { overviewOf, staleReasons } from '#core/map/overview'
-import { inheritedFrom, suggest, type Suggestion } from '#core/map/suggestions'
+import { mostSuggestions, type Suggestion } from '#core/map/suggestions'
 import type { SpecMap } from '../map/spec-map'
 import { capped, label, list, nodeLine, oneLine, staleLine } from './spec-lines'
 
@@ -20,7 +19,7 @@ export async function declareIntent(
   const overview = overviewOf(map.heads)
   const stale = staleReasons(overview, pending, Date.now())
   if (map.isDamaged) stale.push('part of it is damaged on disk until the app is next opened')
-  const { visible, hidden } = overview
+  const { visible, hidden, history } = overview
   const suggestions = await suggestionsFor(map, description, includeHidden)
   const code = await codeOf(map, suggestions)
   const staleIds = [
@@ -40,6 +39,7 @@ export async function declareIntent(
     !includeHidden &&
       hidden.length > 0 &&
       `${hidden.length} hidden (config and entry files): pass include_hidden=true to list them.`,
+    history > 0 && `${history} more are history (finished or superseded work): only search finds them.`,
     suggestionList(suggestions),
     outdated.length > 0 && list('Stale nodes', capped(outdated, mostStaleLines)),
     code.length > 0 && list('Their code', capped(code, mostCodeLines)),
@@ -72,18 +72,8 @@ function projectMap(projectName: string, nodes: Head<'node'>[]): string {
   return list(`${title} (too many to list; use vibeless_search_specs)`, lines)
 }
 
-async function suggestionsFor(
-  map: SpecMap,
-  description: string,
-  includeHidden: boolean,
-): Promise<Suggestion[]> {
-  const admits = (node: Head<'node'>) => node.active && (includeHidden || !isHidden(node))
-  const matches = map.related(description).filter(({ id }) => {
-    const node = map.heads.get('node', id)
-    return node && admits(node)
-  })
-  const links = await map.links(matches.slice(0, inheritedFrom).map(({ id }) => id))
-  return suggest(map.heads, { description, matches, links, admits, now: Date.now() })
+async function suggestionsFor(map: SpecMap, description: string, includeHidden: boolean) {
+  return (await map.suggestions(description, includeHidden)).slice(0, mostSuggestions)
 }
 
 function suggestionList(suggestions: Suggestion[]): string {

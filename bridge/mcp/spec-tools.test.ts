@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { DocumentHistory, pastOfDocuments } from '#core/map/document-history'
 import { newEdge, newMapping, newNode } from '#core/map/new-records'
 import { specEdits, specOf } from '#core/map/project-spec'
 import type { MapRecord } from '#core/map/records'
@@ -187,6 +188,46 @@ describe('suggestions', () => {
       },
     )
     expect(await suggested('refunds')).toEqual(['match', 'needed', 'auto'])
+  })
+
+  const imported = (path: string, content: string) =>
+    node(path.replace(/\W/g, '_'), { name: 'Page', content, source: { path, key: path, hash: '' } })
+
+  test('the commits that changed a document lead to it, and one that the team keeps editing wins', async () => {
+    const commits = [
+      { subject: 'Retry declined cards', paths: ['docs/b.md', 'src/card.ts'] },
+      { subject: 'Tidy', paths: ['docs/b.md'] },
+    ]
+    const history = new DocumentHistory(pastOfDocuments(commits, new Set(['docs/a.md', 'docs/b.md'])))
+    const records = [imported('docs/a.md', 'payments'), imported('docs/b.md', 'payments')]
+    expect(await toolsOn(records).suggested('payments')).toEqual(['docs_a_md', 'docs_b_md'])
+    const { suggested } = toolsOn(records, { documentHistory: () => history })
+    expect(await suggested('payments')).toEqual(['docs_b_md', 'docs_a_md'])
+    expect(await suggested('declining cards')).toEqual(['docs_b_md'])
+  })
+
+  test('history is not listed or suggested, and is found last by searching, however much there is', async () => {
+    const plans = Array.from({ length: 80 }, (_, at) =>
+      imported(`plans/2026-01-02-${at}.md`, 'refunds refunds'),
+    )
+    const done = ticket({ name: 'Refunds', status: 'done' })
+    const { suggested, intent, call } = toolsOn([
+      ...plans,
+      done,
+      imported('docs/pay.md', 'Cards, and refunds.'),
+    ])
+    expect(await suggested('refunds')).toEqual(['docs_pay_md'])
+    expect(await intent()).toMatch(/Map of shop, 1 node:.*80 more are history/s)
+    const found = (await call('search_specs', { query: 'refunds' })).match(/(?<=^- \[)\w+/gm)!
+    expect([found.length, ...found.slice(0, 2)]).toEqual([20, 'docs_pay_md', 'ticket'])
+  })
+
+  test('the same map gives the same answer, in whatever order and at whatever moment it was written', async () => {
+    const stamped = (order: MapRecord[]) => order.map((one, at) => ({ ...one, updatedAt: Date.now() + at }))
+    const nodes = many(70, { content: 'refunds' })
+    expect(await toolsOn(stamped(nodes.toReversed())).suggested('refunds')).toEqual(
+      await toolsOn(stamped(nodes)).suggested('refunds'),
+    )
   })
 
   test('a named file leads to the node that governs it, and to its code', async () => {

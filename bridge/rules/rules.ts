@@ -3,6 +3,7 @@ import { EventEmitter } from 'node:events'
 import { watchFile } from 'node:fs'
 import { join } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
+import { nodesBySource } from '#core/map/suggestions'
 import type { ruleCalls } from '#core/protocol/rule-calls'
 import type { TurnCause } from '#core/rules/drift'
 import type { Clipping } from '#core/rules/origin'
@@ -21,6 +22,7 @@ import { CheckerProcess } from './checks/checker-process'
 import { previewHandler } from './checks/preview'
 import type { DriftReport, ProjectDrift } from './checks/project-drift'
 import { forgetOldSessions } from './delivery/ledger'
+import { updateDocumentHistory } from './staleness/document-history'
 import type { ProjectStaleness } from './staleness/project-staleness'
 import { stalePath } from './staleness/stale-file'
 
@@ -136,6 +138,14 @@ export class Rules extends EventEmitter<{ drift: [projectId: string] }> {
 
   #findStale(projectId: string): void {
     this.#note(projectId, ({ staleness }) => staleness.update())
+    inBackground("Reading the documents' history", this.#readHistory(projectId))
+  }
+
+  async #readHistory(projectId: string): Promise<void> {
+    const { dataFolder, maps } = this.parts
+    const { heads } = maps.of(projectId)
+    const git = nodesBySource(heads).size > 0 && (await this.#placeOf(projectId))?.git
+    if (git) await updateDocumentHistory(dataFolder, projectId, heads, git)
   }
 
   #findStaleSoon(projectId: string): void {

@@ -9,21 +9,24 @@ const staleAfterDays = 7
 export interface Overview {
   visible: Head<'node'>[]
   hidden: Head<'node'>[]
+  /** How many are history, and so neither visible nor hidden. */
+  history: number
   lastUpdate: number | undefined
 }
 
 function overview(heads: MapHeads): Overview {
-  const found: Overview = { visible: [], hidden: [], lastUpdate: undefined }
+  const found: Overview = { visible: [], hidden: [], history: 0, lastUpdate: undefined }
   for (const node of heads.list('node')) {
     if (!node.active) continue
-    found[isHidden(node) ? 'hidden' : 'visible'].push(node)
+    if (heads.knowledgeOf(node) === 'history') found.history++
+    else found[isHidden(node) ? 'hidden' : 'visible'].push(node)
     found.lastUpdate = Math.max(found.lastUpdate ?? 0, node.updatedAt)
   }
   return found
 }
 
 export function overviewOf(heads: MapHeads): Overview {
-  return heads.memo(overview, ['node'])
+  return heads.memo(overview, ['node', 'ticket', 'edge'])
 }
 
 /** Why the map may be stale. None if it is fresh. */

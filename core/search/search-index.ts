@@ -69,9 +69,9 @@ export class SearchIndex {
     return this.#search(query, options, 'lookUp')
   }
 
-  /** The fifty items that a task description, of any length, is most likely about, best first. */
-  related(description: string, filter: SearchFilter): SearchHit[] {
-    return this.#search(subjectOfTask(description), { ...filter, limit: RELATED_ITEMS }, 'task')
+  /** The items that a task description, of any length, is most likely about, best first. */
+  related(description: string, filter: SearchFilter, limit = RELATED_ITEMS): SearchHit[] {
+    return this.#search(subjectOfTask(description), { ...filter, limit }, 'task')
   }
 
   #search(query: string, options: SearchOptions, ranking: Ranking): SearchHit[] {

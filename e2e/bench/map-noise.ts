@@ -1,4 +1,5 @@
 import { scopeLevels } from '../../core/map/choices'
+import { DocumentHistory } from '../../core/map/document-history'
 import { edgesOf } from '../../core/map/links'
 import { MapHeads } from '../../core/map/map-heads'
 import { newEdge, newNode } from '../../core/map/new-records'
@@ -21,9 +22,12 @@ export function amongNoise(documents: RealDocument[], index: SearchIndex) {
   ])
   for (const record of records) heads.apply(record.id, record)
   heads.apply('ticket', { kind: 'ticket', id: 'ticket', status: 'todo', nodeIds, content: '' } as any)
+  const history = new DocumentHistory()
   return (description: string) => {
     const matches = index.related(description, {})
     const links = matches.slice(0, inheritedFrom).flatMap(({ id }) => edgesOf(heads, id))
-    return suggest(heads, { description, matches, links, admits: () => true, now }).map(({ node }) => node)
+    return suggest(heads, { description, matches, links, admits: () => true, history }).map(
+      ({ node }) => node,
+    )
   }
 }

@@ -5,6 +5,7 @@ export interface Row {
   ours: number[]
   theirs: number[]
   unit?: string
+  higherIsBetter?: boolean
   target?: Target
   note?: string
 }

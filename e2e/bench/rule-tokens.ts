@@ -1,19 +1,15 @@
-import { existsSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
 import { listFiles } from '../../bridge/map/files/list-files'
 import { scanProject } from '../../bridge/map/import/scan-project'
-import { ReplicaWriter } from '../../bridge/map/replica-writer'
-import { SpecMaps } from '../../bridge/map/spec-maps'
 import { Checker } from '../../bridge/rules/checks/checker'
 import { AgentRules } from '../../bridge/rules/delivery/agent-rules'
 import { Ledger } from '../../bridge/rules/delivery/ledger'
 import { tokensIn } from '../../core/map/heads'
-import { editsToApprove, isApprovedWithAll, planImport } from '../../core/map/importers/import-plan'
-import { MapHeads } from '../../core/map/map-heads'
-import { startCursor } from '../../core/map/sync/messages'
+import { isApprovedWithAll } from '../../core/map/importers/import-plan'
 import { settingDefinitions } from '../../core/protocol/settings'
 import { checkout } from '../support/tools'
+import { importedMap } from './imported-map'
 import type { Row } from './row'
 import { faster } from './targets'
 
@@ -32,24 +28,10 @@ const productName = /^[A-Z]\w+\.js$/
 const filesIn = (text: string) =>
   [...new Set([...text.matchAll(codeFile)].map(([, path]) => path))].filter((path) => !productName.test(path))
 
-async function measure(name: string, data: string) {
+async function measure(name: string) {
   const root = realpathSync(join(samples, name))
   const { items } = await scanProject(root)
-  const plan = await planImport(items, {
-    heads: new MapHeads(),
-    read: async (ids) => ids.map(() => undefined),
-  })
-  const edits = editsToApprove(plan.filter(isApprovedWithAll), plan).flat()
-  const maps = new SpecMaps(data, {
-    get: (id) => ({ id, name, trusted: false, missing: false, isRepository: false }),
-  })
-  const writer = new ReplicaWriter(() => maps.replicaOf(name).current())
-  writer.sync({
-    writer: 'bench',
-    cursor: startCursor,
-    edits: edits.map((edit, at) => ({ ...edit, n: at + 1 })),
-  })
-  const map = maps.of(name)
+  const { map, remove } = await importedMap(items, isApprovedWithAll)
   const rules = map.heads.list('node').filter(({ type, active }) => type === 'rule' && active)
 
   const tickets = items.flatMap((item) =>
@@ -93,7 +75,7 @@ async function measure(name: string, data: string) {
     ({ id, scopeLevel }) => scopeLevel === 'project' && map.heads.globsOf(id).length === 0,
   )
   const [all, always] = [rules, everywhere].map((some) => sum(some.map(({ tokens }) => tokens)))
-  maps.replicaOf(name).release()
+  remove()
   return { name, ours, all, always, rules: rules.length, fromTickets }
 }
 
@@ -102,11 +84,9 @@ const percent = (part: number, whole: number) => `${Math.round((100 * part) / wh
 
 export async function ruleTokenRows(): Promise<Row[]> {
   if (!existsSync(samples)) return []
-  const data = mkdtempSync(join(tmpdir(), 'vibeward-bench-'))
   const measured: Awaited<ReturnType<typeof measure>>[] = []
   for (const entry of readdirSync(samples, { withFileTypes: true }))
-    if (entry.isDirectory()) measured.push(await measure(entry.name, data))
-  rmSync(data, { recursive: true })
+    if (entry.isDirectory()) measured.push(await measure(entry.name))
 
   const withRules = measured.filter(({ all, ours }) => all > 0 && ours.length > 0)
   const mean = ({ ours }: (typeof measured)[number]) => sum(ours) / ours.length

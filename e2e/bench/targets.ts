@@ -1,7 +1,8 @@
 import { percentile, type Row, type Target } from './row'
 
 const median = (samples: number[]) => percentile(samples, 0.5)
-export const ratioOf = ({ ours, theirs }: Row) => median(theirs) / median(ours)
+export const ratioOf = ({ ours, theirs, higherIsBetter }: Row) =>
+  higherIsBetter ? median(ours) / median(theirs) : median(theirs) / median(ours)
 
 export const faster = (times: number): Target => ({
   text: `${times}x`,
