@@ -1,10 +1,6 @@
 import type { AppCalls } from '#core/protocol/app-calls'
 import type { LocalCalls } from '#core/protocol/local-calls'
 import { build } from '#core/protocol/version'
-import { chatHandlers } from './chats/chat-handlers'
-import { historyHandlers } from './features/history/history-handlers'
-import { ticketHandlers } from './chats/ticket-chats'
-import { worktreeHandlers } from './features/worktrees/worktrees-feature'
 import { healthHandlers } from './health/health-handlers'
 import { copilotHandlers } from './rules/copilot'
 import { importHandlers } from './map/import/import-handlers'
@@ -15,17 +11,13 @@ import { projectHandlers } from './projects/project-handlers'
 import type { Handlers } from './base/connection'
 import { settingFields, settingsHandlers } from './settings/settings-handlers'
 
-export function browserHandlers(parts: Parts): Handlers<AppCalls> {
+export function browserHandlers(parts: Parts): Partial<Handlers<AppCalls>> {
   const { projects, files, maps, mapWriter, browsers, pairings, settings } = parts
-  const { engine, neovim, topologies, reviews, rules } = parts
+  const { kernel, neovim, topologies, reviews, rules } = parts
   return {
     ...projectHandlers(projects, (id) => maps.of(id).revision === 0),
     ...mapHandlers(mapWriter, files, browsers),
-    ...chatHandlers(engine),
-    ...historyHandlers(engine),
-    'chat.verdicts': ({ id, patch }) => engine.verdicts.list(engine.chats.get(id).projectId, patch),
-    ...ticketHandlers(engine),
-    ...worktreeHandlers(engine),
+    ...kernel.features.reduce((all, { handlers }) => ({ ...all, ...handlers }), {}),
     ...neovimHandlers(neovim, browsers),
     ...topologies.handlers(),
     ...importHandlers(projects),
@@ -38,23 +30,22 @@ export function browserHandlers(parts: Parts): Handlers<AppCalls> {
   }
 }
 
-export function tellBrowsers({ browsers, engine, projects, settings }: Parts): void {
-  engine.chats.on('summary', (summary) => browsers.emit('chats.changed', summary))
-  engine.verdicts.on('change', (verdicts) => browsers.emit('verdicts', verdicts))
-  engine.chats.on('removed', (id) => browsers.emit('chats.removed', id))
+export function tellBrowsers({ browsers, kernel, projects, settings }: Parts): void {
+  kernel.chats.on('summary', (summary) => browsers.emit('chats.changed', summary))
+  kernel.chats.on('removed', (id) => browsers.emit('chats.removed', id))
   projects.on('change', () => browsers.emit('projects', projects.list()))
   settings.on('change', () => browsers.emit('settings', settingFields(settings)))
 }
 
 export function subcommandHandlers(parts: Parts, stop: () => Promise<void>): Handlers<LocalCalls> {
-  const { origin, projects, environments, pairings, engine, reviews } = parts
+  const { origin, projects, environments, pairings, kernel, reviews } = parts
   return {
     status: () => ({
       build,
       pid: process.pid,
       origin,
       projects: projects.list(),
-      agents: engine.sessions.describe(),
+      agents: kernel.sessions.describe(),
     }),
     stop: () => void setImmediate(() => void stop()),
     trust: ({ folder }) => projects.trustFolder(folder),

@@ -1,7 +1,15 @@
-import { firstLine } from '#core/map/heads'
-import type { Chat } from './chats/chat'
-import { createEngine } from './chats/engine'
-import { specMapFeature } from './chats/spec-map-feature'
+import { chatsFeature } from './chats/chats-feature'
+import type { Feature } from './chats/feature'
+import { createKernel } from './chats/kernel'
+import { changesFeature } from './features/changes/changes-feature'
+import { contextFeature } from './features/context/context-feature'
+import { forksFeature } from './features/forks/forks-feature'
+import { historyFeature } from './features/history/history-feature'
+import { orchestrationFeature } from './features/orchestration/orchestration-feature'
+import { pluginsFeature, trustPlugins } from './features/plugins/plugins-feature'
+import { schedulingFeature } from './features/scheduling/scheduling-feature'
+import { summariesFeature } from './features/summaries/summaries-feature'
+import { worktreesFeature } from './features/worktrees/worktrees-feature'
 import { ProjectFiles } from './map/files/project-files'
 import { MapWriter } from './map/map-writer'
 import { Reviews } from './rules/review/reviews'
@@ -10,19 +18,26 @@ import { SpecMaps } from './map/spec-maps'
 import { derivedTopology } from './map/topology/derived-topology'
 import { Topologies } from './map/topology/topologies'
 import { Editors } from './neovim/editors'
-import { neovimFeature } from './neovim/feature'
+import { neovimFeature } from './neovim/neovim-feature'
 import type { NeovimServices } from './neovim/neovim'
-import { pluginsFeature } from './features/plugins/plugins-feature'
 import { Environments } from './projects/environments'
 import { Projects } from './projects/projects'
 import { rulesFeature } from './rules/delivery/rules-feature'
 import { Rules } from './rules/rules'
+import { specToolsFeature } from './rules/spec-tools-feature'
 import { staleNodesOf } from './rules/staleness/stale-file'
 import { Browsers } from './base/browsers'
 import { Pairings } from './server/pairings'
 import { SettingsStore } from './settings/settings-store'
+import type { SettingsReader } from './agents/backend'
 
 export type Parts = ReturnType<typeof createParts>
+
+/** What trusting a project does while no bridge runs. */
+export const trustSteps: ((dataFolder: string, root: string, settings: SettingsReader) => void)[] = [
+  // One to a line, like the features.
+  trustPlugins,
+]
 
 /** Puts the bridge's parts together. Nothing listens yet. */
 export function createParts(dataFolder: string, origin: string, startedForProject: boolean) {
@@ -53,22 +68,36 @@ export function createParts(dataFolder: string, origin: string, startedForProjec
   const reviews = new Reviews({ ...mapParts, rules })
 
   const editors = new Editors()
-  const surroundings = { dataFolder, projects, projectFiles, settings, environments, editors }
-  const nameOf = (chat: Chat): string => {
-    const { hasTitle, name, preview } = engine.chats.summarize(chat.memory)
-    return hasTitle ? name : firstLine(preview, 40) || name
-  }
-  const engine = createEngine(surroundings, rulesFeature({ ...surroundings, maps, rules, nameOf }))
-  engine.features.push(specMapFeature(maps, dataFolder, (id) => reviews.updateSoon(id)))
-  engine.features.push(pluginsFeature(engine))
+  const kernel = createKernel(
+    { dataFolder, projects, projectFiles, settings, environments, browsers },
+    editors,
+  )
   const neovim: NeovimServices = {
-    engine,
+    needs: kernel,
     maps,
     editors,
     rules,
     appLink: (route, projectId) => pairings.link(origin, route, projectId, true),
   }
-  engine.features.push(neovimFeature(neovim))
 
-  return { ...mapParts, origin, pairings, settings, topologies, rules, reviews, engine, neovim }
+  // Hooks run in this order, and menus list commands in it. A turn's changes are listed before the rules
+  // check them, and both before a worktree goes. A usage limit parks a message before it can be compacted for.
+  const features: (Feature | Feature[])[] = [
+    summariesFeature(kernel),
+    forksFeature(kernel),
+    changesFeature(kernel),
+    rulesFeature({ ...kernel, maps, rules }),
+    specToolsFeature(maps, dataFolder, (id) => reviews.updateSoon(id)),
+    worktreesFeature(kernel),
+    schedulingFeature(kernel),
+    contextFeature(kernel),
+    historyFeature(kernel),
+    orchestrationFeature(kernel),
+    pluginsFeature(kernel),
+    neovimFeature(neovim),
+    chatsFeature(kernel),
+  ]
+  kernel.features.push(...features.flat())
+
+  return { ...mapParts, origin, pairings, settings, topologies, rules, reviews, kernel, neovim }
 }

@@ -1,6 +1,6 @@
 import { appCalls } from '#core/protocol/app-calls'
 import { localCalls } from '#core/protocol/local-calls'
-import { resumeChats, stopEngine } from './chats/engine'
+import { startChats, stopChats } from './chats/kernel'
 import type { DataFolder } from './base/data-folder'
 import { markFolderFormat } from './base/folder-format'
 import { log } from './base/log'
@@ -34,13 +34,13 @@ export function startBridgeIfNone(options: StartOptions): Promise<boolean> {
 async function startBridge({ data, port, startedForProject }: StartOptions): Promise<void> {
   markFolderFormat(data.path)
   const parts = createParts(data.path, originOf(port), startedForProject)
-  const { engine, reviews, rules, files, topologies, mapWriter, pairings, browsers, neovim } = parts
+  const { kernel, reviews, rules, files, topologies, mapWriter, pairings, browsers, neovim } = parts
   tellBrowsers(parts)
   const forBrowsers = dispatcher(appCalls, browserHandlers(parts))
   const forSubcommands = dispatcher(localCalls, subcommandHandlers(parts, stop))
 
   const stops: (() => void | Promise<void>)[] = [
-    () => stopEngine(engine),
+    () => stopChats(kernel),
     () => reviews.close(),
     () => rules.close(),
     () => files.close(),
@@ -54,7 +54,7 @@ async function startBridge({ data, port, startedForProject }: StartOptions): Pro
     await listenPrivately(data.localSocket, (socket) => acceptSubcommand(socket, forSubcommands)),
   ]
 
-  resumeChats(engine)
+  startChats(kernel)
 
   async function stop(): Promise<void> {
     const remaining = stops.splice(0)

@@ -1,5 +1,5 @@
 import { messageOf } from '#core/text/message-of'
-import { mcpServersIn, readManifest, type Server } from '../features/plugins/manifest'
+import { mcpServersIn, readManifest, type Server } from './plugin-manifest'
 
 export interface PluginServer {
   plugin: string

@@ -74,7 +74,7 @@ function chatPathsOf(library: Library, projectId: string, root: string): string[
     .foldersOf(projectId)
     .flatMap((folder) => (namesIn(folder) ?? []).map((name) => join(folder, name)))
     .filter((path) => chatFileEnding.test(path))
-  const own = library.memories().filter(({ data }) => data.projectId === projectId)
+  const own = library.all().filter(({ data }) => data.projectId === projectId)
   return [...listed, ...own.map(({ data }) => resolve(root, data.path))]
 }
 

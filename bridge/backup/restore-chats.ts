@@ -3,8 +3,9 @@ import { basename, dirname, extname, join, resolve } from 'node:path'
 import { ChatDocument } from '#core/chat/document'
 import { chatFileEnding } from '#core/chat/file-names'
 import { limits } from '#core/protocol/limits'
-import { Memory, type ChatMemory } from '../chats/storage/chat-memory'
-import { userChatFolder, vibingFolder } from '../chats/storage/folders'
+import { ChatFields, type StoredChat } from '../chats/storage/stored-chat'
+import { userChatFolder } from '../chats/storage/folders'
+import { vibingFolder } from '../projects/vibing-folder'
 import { isChatFile, type Library } from '../chats/storage/library'
 import { realPath } from '../base/paths'
 import type { LinkedProject } from '../projects/projects'
@@ -12,40 +13,17 @@ import type { Manifest } from './archive'
 import { fillFolder, isVacant, putBack } from './put-back'
 
 export interface BackedChat extends Pick<Manifest['chats'][number], 'path' | 'file'> {
-  memory: ChatMemory | undefined
+  stored: StoredChat | undefined
 }
 
-/** What a chat remembers that grants nothing and sets nothing going. */
-const Harmless = Memory.pick({
-  identity: true,
-  formerPaths: true,
-  sent: true,
-  failed: true,
-  unread: true,
-  cost: true,
-  tokens: true,
-  contextWindow: true,
-  changes: true,
-  forkPoint: true,
-  forksEndOf: true,
-  replaysTranscript: true,
-  isMadeHere: true,
-  madeBy: true,
-  depth: true,
-  worktreeNews: true,
-  revertNews: true,
-  todos: true,
-  images: true,
-})
-const Powerful = Memory.pick({
-  confirmed: true,
-  grants: true,
-  modeBeforePlan: true,
-  lentScope: true,
-  makerLimits: true,
-  drivers: true,
-  context: true,
-})
+// By name, so that no field added later comes back from a backup unnoticed.
+const harmless =
+  `identity formerPaths sent failed unread cost tokens contextWindow changes forkPoint forksEndOf
+  replaysTranscript isMadeHere madeBy depth worktreeNews revertNews todos images`.split(/\s+/)
+const granting = 'confirmed grants modeBeforePlan lentScope makerLimits orchestrators context'.split(' ')
+
+const pick = (data: object, keys: string[]) =>
+  Object.fromEntries(Object.entries(data).filter(([key]) => keys.includes(key)))
 
 /** Gives the file that it wrote, if any. One that is there is never written over: the backup's goes beside it. */
 export function restoreChat(
@@ -62,7 +40,7 @@ export function restoreChat(
     path = join(dirname(first), `${stem}_from_backup${count > 1 ? `_${count}` : ''}${ending}`)
   const isNew = isVacant(path)
   if (isNew) putBack(chat.file, path)
-  if (chat.memory) restoreMemory(library, project, path, chat.memory, withTrust)
+  if (chat.stored) restoreState(library, project, path, chat.stored, withTrust)
   return isNew ? { path, isBeside: path !== first } : undefined
 }
 
@@ -70,10 +48,10 @@ export function restoreChat(
 function placeOf(
   library: Library,
   { id, path: root }: LinkedProject,
-  { path, memory }: BackedChat,
+  { path, stored }: BackedChat,
   backed: Buffer,
 ): string {
-  const since = memory && library.withId(memory.id)
+  const since = stored && library.withId(stored.id)
   if (since?.data.projectId === id && existsSync(library.pathOf(since))) return library.pathOf(since)
   const before = resolve(root, path)
   if (isChatFile(before) && holds(readFileSync(before), backed)) return before
@@ -97,33 +75,36 @@ function holds(now: Buffer, earlier: Buffer): boolean {
   return wanted.length > 0 && wanted.every((body, at) => body === '' || isKept(body, at))
 }
 
-function restoreMemory(
+function restoreState(
   library: Library,
   { id: projectId }: LinkedProject,
   path: string,
-  backed: ChatMemory,
+  backed: StoredChat,
   withTrust: boolean,
 ): void {
   const { data } = backed
   const here = library.known(projectId, path)
   if (here) {
     fillFolder(backed.folder, here.folder, (name) => name !== 'memory.json')
-    if (withTrust && !here.data.confirmed) here.update(Powerful.parse(data))
+    if (withTrust && !here.data.confirmed) here.save(pick(data, granting))
     return
   }
   const queue = data.queue.filter(({ typed, kind }) => typed && kind === 'User')
   // Stripped before it is moved in, so that a crash between the two leaves nothing granted.
-  backed.replace({
-    ...Harmless.parse(data),
-    ...Powerful.parse(withTrust ? data : {}),
-    ...(!withTrust && { grants: data.grants.filter(({ action }) => action === 'deny') }),
-    projectId,
-    path: data.path,
-    // As after a crash, what was queued goes back to the draft. No turn goes on by itself.
-    queue,
-    turnOpen: data.turnOpen || queue.length > 0,
-    resumptions: limits.resumptions,
-    notSent: data.pending ? 'It was restored from a backup, so it no longer waits to be sent.' : data.notSent,
-  })
+  backed.replace(
+    ChatFields.parse({
+      ...pick(data, withTrust ? [...harmless, ...granting] : harmless),
+      ...(!withTrust && { grants: data.grants.filter(({ action }) => action === 'deny') }),
+      projectId,
+      path: data.path,
+      // As after a crash, what was queued goes back to the draft. No turn goes on by itself.
+      queue,
+      turnOpen: data.turnOpen || queue.length > 0,
+      resumptions: limits.resumptions,
+      ...('pending' in data
+        ? { notSent: 'It was restored from a backup, so it no longer waits to be sent.' }
+        : pick(data, ['notSent'])),
+    }),
+  )
   library.takeBack(projectId, path, backed)
 }

@@ -5,8 +5,8 @@ import { isDeepStrictEqual } from 'node:util'
 import { Id } from '#core/protocol/project-calls'
 import { messageOf } from '#core/text/message-of'
 import { ProjectGrants } from '../chats/permissions/project-grants'
-import { ChatMemory } from '../chats/storage/chat-memory'
-import { vibingFolder } from '../chats/storage/folders'
+import { StoredChat } from '../chats/storage/stored-chat'
+import { vibingFolder } from '../projects/vibing-folder'
 import { Library } from '../chats/storage/library'
 import { ReplicaReader } from '../map/replica-reader'
 import { saveSnapshot } from '../map/save-snapshot'
@@ -62,7 +62,7 @@ export async function restore(dataFolder: string, file: string, options: Restore
 async function openBackup(file: string, folder: string) {
   const { madeAt, chats } = await unpackArchive(file, folder)
   const data = join(folder, 'data')
-  const memoryOf = (id: string) => new ChatMemory(id, join(data, 'chats', id), { projectId: '', path: '' })
+  const memoryOf = (id: string) => new StoredChat(id, join(data, 'chats', id), { projectId: '', path: '' })
   const projects = new Projects(data).all().map((project) => {
     const id = Id.parse(project.id)
     new ReplicaReader(join(data, 'maps', id)).close()
@@ -73,7 +73,7 @@ async function openBackup(file: string, folder: string) {
       chats: own.map((chat) => ({
         path: chat.path,
         file: join(folder, chat.file),
-        memory: chat.id === undefined ? undefined : memoryOf(chat.id),
+        stored: chat.id === undefined ? undefined : memoryOf(chat.id),
       })),
     }
   })

@@ -25,14 +25,15 @@ export type Dispatch = (name: string, params: unknown, connection: Connection) =
 
 export function dispatcher<Calls extends Record<string, Call>>(
   calls: Calls,
-  handlers: Handlers<Calls>,
+  handlers: Partial<Handlers<Calls>>,
 ): Dispatch {
   return (name, params, connection) => {
     const call = Object.hasOwn(calls, name) ? calls[name] : undefined
-    if (!call) throw new Error(`The bridge has no call named ${name.slice(0, 80)}.`)
+    const handler = call && handlers[name as keyof Calls]
+    if (!call || !handler) throw new Error(`The bridge has no call named ${name.slice(0, 80)}.`)
     const parsed = call.params.safeParse(params)
     if (!parsed.success) throw new Error(`${name} was called wrongly.\n${z.prettifyError(parsed.error)}`)
-    return handlers[name as keyof Calls](parsed.data as z.output<Calls[keyof Calls]['params']>, connection)
+    return handler(parsed.data as z.output<Calls[keyof Calls]['params']>, connection)
   }
 }
 

@@ -15,12 +15,14 @@ import { workTreeOf } from '../projects/locate'
 import { expandHome, isInside, realPath } from '../base/paths'
 import type { LinkedProject, Projects } from '../projects/projects'
 import { PendingAsks } from './pending-asks'
-import { Powers } from './permissions/powers'
+import { ChatPermissions } from './chat-permissions'
 import { ChatFile, type Author } from './storage/chat-file'
-import type { ChatMemory, Memory } from './storage/chat-memory'
+import type { StoredChat } from './storage/stored-chat'
 import { remakeChatFolder } from './storage/folders'
 import { Sidecar } from './storage/sidecar'
-import type { Turn } from './turns/turn'
+import type { Turn } from './turn'
+import { oneAtATime } from '#core/protocol/one-at-a-time'
+import { isLinkedWorktree } from '../map/files/ignore-rules'
 
 const briefToolMs = 80
 
@@ -34,18 +36,20 @@ interface Events {
   /** What may run unasked changed. */
   permissions: []
   answered: [Answer]
+  /** The person accepted or refused all that the chat's state listed as `unconfirmed`. */
+  confirmed: [accepted: boolean]
   trace: [line: string]
   /** The chat was deleted. */
   removed: []
 }
 
-/** One open chat: its file, what is remembered of it, and what is going on in it. */
+/** One open chat: its file, what is stored of it, and what is going on in it. */
 export class Chat extends EventEmitter<Events> {
   readonly id: string
   readonly file: ChatFile
   readonly sidecar: Sidecar
   readonly asks: PendingAsks
-  readonly powers: Powers
+  readonly permissions: ChatPermissions
   /** Also between turns, when a background subagent works. */
   readonly running = new Map<string, ToolRun>()
   turn: Turn | undefined
@@ -57,44 +61,45 @@ export class Chat extends EventEmitter<Events> {
   readonly #tree: string | undefined
   #stateDue = false
   #shownTools = new Set<string>()
-  #steps: Promise<unknown> = Promise.resolve()
+  /** Runs steps that start turns or processes one after another. A step must not wait for another. */
+  readonly inOrder = oneAtATime()
 
   constructor(
-    readonly memory: ChatMemory,
+    readonly stored: StoredChat,
     path: string,
     private readonly projects: Projects,
     private readonly settings: SettingsReader,
   ) {
     super()
     this.setMaxListeners(0)
-    this.id = memory.id
+    this.id = stored.id
     const tree = workTreeOf(dirname(path))
     const isLinked = tree && !isInside(tree, this.project.path) && projects.rootOf(tree) === this.project.path
     this.#tree = isLinked ? tree : undefined
     this.file = new ChatFile(
       path,
-      join(memory.folder, 'unsaved.md'),
+      join(stored.folder, 'unsaved.md'),
       () => this.turn !== undefined,
       (folder) => remakeChatFolder(this.project.path, folder),
     )
-    this.sidecar = new Sidecar(memory.folder)
+    this.sidecar = new Sidecar(stored.folder)
     this.asks = new PendingAsks(
       this.file,
       () => this.changed(),
       (answer) => this.emit('answered', answer),
     )
-    this.powers = new Powers(this, projects, settings)
+    this.permissions = new ChatPermissions(this, projects, settings)
     this.file.on('disk', () => this.changed())
     this.file.on('edited', ({ author }, before) => {
       if (before.source === this.file.frontmatter.source) return
-      if (author === 'person') this.powers.confirmEdit(before)
+      if (author === 'person') this.permissions.confirmEdit(before)
       this.emit('permissions')
       this.changed()
     })
   }
 
   get projectId(): string {
-    return this.memory.data.projectId
+    return this.stored.data.projectId
   }
 
   get project(): LinkedProject {
@@ -103,7 +108,7 @@ export class Chat extends EventEmitter<Events> {
 
   /** From the project's root, as links between chats write it. */
   get shownPath(): string {
-    return this.memory.data.path
+    return this.stored.data.path
   }
 
   get backend(): Backend {
@@ -115,12 +120,24 @@ export class Chat extends EventEmitter<Events> {
     return this.#tree ?? this.project.path
   }
 
-  /** The real folder that `working_dir` names. Nothing may run there until `powers` agrees. */
+  /** The real folder that `working_dir` names. Nothing may run there until `permissions` agrees. */
   get cwd(): string {
     return this.folderNamed(this.field('working_dir'))
   }
 
-  /** It goes into the person's own message, where an `@path` is read unasked, and an agent can write the file. */
+  /** The root of the git working tree that it runs in. One above the project is left out, as it was never trusted. */
+  get repository(): string | undefined {
+    const [tree, { path }] = [workTreeOf(this.cwd), this.project]
+    return tree !== undefined && tree !== path && isInside(tree, path) ? undefined : tree
+  }
+
+  /** The folder of the linked worktree that it runs in. */
+  get worktree(): string | undefined {
+    const tree = workTreeOf(this.cwd)
+    return tree && !isInside(tree, this.project.path) && isLinkedWorktree(tree) ? tree : undefined
+  }
+
+  /** Only a well-formed id counts: an agent can write the field, and an `@path` in it would be read unasked. */
   get subagentId(): string | undefined {
     const id = this.field('subagent_id')
     return id && isSubagentId(id) ? id : undefined
@@ -130,7 +147,7 @@ export class Chat extends EventEmitter<Events> {
     const model = this.field('model') ?? this.settings.get('agent.default_model')
     const takesModel = model !== 'default' && this.backend.takesModel(model)
     const effort = this.field('effort')?.toLowerCase()
-    const { mode, deny } = this.powers.permissions
+    const { mode, deny } = this.permissions.current
     const unreadable = readDenials(deny, this.settings.get('permissions.rules'))
     return { model: takesModel ? model : undefined, effort, mode, unreadable }
   }
@@ -139,7 +156,7 @@ export class Chat extends EventEmitter<Events> {
     const [ask] = this.asks.all
     if (ask) return ask.kind === 'question' ? 'asked_question' : 'waiting_approval'
     if (this.turn) return 'responding'
-    return this.memory.data.failed ? 'error' : 'idle'
+    return this.stored.data.failed ? 'error' : 'idle'
   }
 
   get draft(): string {
@@ -167,12 +184,6 @@ export class Chat extends EventEmitter<Events> {
     this.file.edit(writeDraft(this.file.document, merged))
   }
 
-  /** Throws, changing nothing, if it cannot be saved. */
-  remember(changes: Partial<Memory>): void {
-    this.memory.update(changes)
-    this.changed()
-  }
-
   record(turn: TurnRecord): void {
     this.sidecar.addTurn(turn)
     this.emit('record', turn)
@@ -194,12 +205,5 @@ export class Chat extends EventEmitter<Events> {
     if (this.#shownTools.has(id)) this.changed()
     else if (this.running.has(id))
       setTimeout(() => this.running.has(id) && this.changed(), briefToolMs).unref()
-  }
-
-  /** Runs steps that start turns or processes one after another. A step must not wait for another. */
-  inOrder<Result>(step: () => Result | Promise<Result>): Promise<Result> {
-    const done = this.#steps.then(step)
-    this.#steps = done.catch(() => {})
-    return done
   }
 }

@@ -12,11 +12,12 @@ import { realPath } from '../base/paths'
 import type { Projects } from '../projects/projects'
 import type { SettingsStore } from '../settings/settings-store'
 import { Chat } from './chat'
-import { defaultPermissionsOf } from './permissions/powers'
-import type { ChatMemory } from './storage/chat-memory'
+import { defaultPermissionsOf } from './chat-permissions'
+import type { StoredChat } from './storage/stored-chat'
 import { FolderWatch } from './storage/folder-watch'
 import { makeChatFolder } from './storage/folders'
 import { isChatFile, readHead, type Library } from './storage/library'
+import type { Hooks } from './hooks'
 
 const closeUnusedEveryMs = 60_000
 
@@ -31,8 +32,24 @@ export interface NewChat {
   path?: string
 }
 
+interface Events {
+  opened: [Chat]
+  summary: [ChatSummary]
+  /** A chat was made to carry on the work of another. */
+  continued: [chat: Chat, source: Chat]
+  /** From its next turn on, it works in another tree. */
+  changedTree: [chat: Chat, from: string, to: string]
+  /** The conversation went back or forward again, so its next session may lack what the last was told. */
+  rewound: [Chat]
+  /** A command changed the project's files outside any turn. Without paths, any may have changed. */
+  filesChanged: [paths?: string[]]
+  /** What is stored of it is about to go to the trash. */
+  deleting: [StoredChat]
+  removed: [id: string]
+}
+
 /** The open chats, one owner each, and the lists that they appear in. */
-export class Chats extends EventEmitter<{ opened: [Chat]; summary: [ChatSummary]; removed: [id: string] }> {
+export class Chats extends EventEmitter<Events> {
   readonly #open = new Map<string, Chat>()
   readonly #unusedSinceLastLook = new Set<Chat>()
   /** New chats as they were made. One that is closed untouched leaves no file behind. */
@@ -44,6 +61,7 @@ export class Chats extends EventEmitter<{ opened: [Chat]; summary: [ChatSummary]
     readonly library: Library,
     private readonly projects: Projects,
     private readonly settings: SettingsStore,
+    private readonly features: Hooks[],
   ) {
     super()
     this.setMaxListeners(0)
@@ -65,26 +83,40 @@ export class Chats extends EventEmitter<{ opened: [Chat]; summary: [ChatSummary]
     for (const folder of this.library.foldersOf(projectId)) this.#watch(projectId, folder)
     const open = this.opened.filter((chat) => chat.projectId === projectId)
     for (const chat of open) chat.file.checkDisk()
-    const memories = new Set([...this.library.chatsOf(projectId), ...open.map(({ memory }) => memory)])
-    return [...memories].map((memory) => this.summarize(memory))
+    const storedChats = new Set([...this.library.chatsOf(projectId), ...open.map(({ stored }) => stored)])
+    return [...storedChats].map((stored) => this.summarize(stored))
   }
 
-  summarize(memory: ChatMemory): ChatSummary {
-    const chat = this.#open.get(memory.id)
-    if (!chat) return this.library.summarize(memory, readHead(this.library.pathOf(memory)))
+  summarize(stored: StoredChat): ChatSummary {
+    const chat = this.#open.get(stored.id)
+    const added = this.addedToSummary(stored)
+    if (!chat) return this.library.summarize(stored, readHead(this.library.pathOf(stored)), added)
     const { frontmatter, document, savedAt } = chat.file
     return {
-      ...this.library.summarize(memory, { frontmatter, document, savedAt }),
+      ...this.library.summarize(stored, { frontmatter, document, savedAt }, added),
       status: chat.status,
       askIds: chat.asks.all.map(({ id }) => id),
     }
   }
 
+  /** The features' part of a summary, which needs no file to be read. */
+  addedToSummary(stored: StoredChat): Partial<ChatSummary> {
+    return this.features.reduce<Partial<ChatSummary>>(
+      (all, { view }) => Object.assign(all, view?.summary?.(stored)),
+      {},
+    )
+  }
+
+  /** A new chat stays although nothing has been typed in it. */
+  keep(chat: Chat): void {
+    this.#untouched.delete(chat)
+  }
+
   /** Opens it if need be. To keep it open for longer than a minute, add yourself to its `holders`. */
   get(id: string): Chat {
-    const memory = this.#open.get(id)?.memory ?? this.library.find(id)
-    if (!memory) throw new Error('There is no such chat. Its file may have been deleted.')
-    return this.#load(memory)
+    const stored = this.#open.get(id)?.stored ?? this.library.find(id)
+    if (!stored) throw new Error('There is no such chat. Its file may have been deleted.')
+    return this.#load(stored)
   }
 
   openFile(askedIn: string, given: string): Chat {
@@ -109,7 +141,7 @@ export class Chats extends EventEmitter<{ opened: [Chat]; summary: [ChatSummary]
     const earlier = this.library.known(projectId, file)
     if (earlier) this.library.forget(earlier)
     const chat = this.#load(this.library.at(projectId, file))
-    if (isAbsolute(chat.shownPath)) chat.remember({ isMadeHere: true })
+    if (isAbsolute(chat.shownPath)) chat.stored.save({ isMadeHere: true })
     if (!fields && !body) this.#untouched.set(chat, text)
     chat.changed()
     return chat
@@ -118,15 +150,16 @@ export class Chats extends EventEmitter<{ opened: [Chat]; summary: [ChatSummary]
   /** Lets go of a chat whose file the caller has moved away or is about to. */
   close(chat: Chat): void {
     this.#open.delete(chat.id)
+    chat.stored.removeAllListeners()
     this.#unusedSinceLastLook.delete(chat)
     chat.emit('removed')
     this.#announceRemoval(chat.id)
   }
 
-  /** For a closed chat whose file and memory the caller has moved away. */
-  forget(memory: ChatMemory): void {
-    this.library.forget(memory)
-    this.#announceRemoval(memory.id)
+  /** For a closed chat whose file and stored state the caller has moved away. */
+  forget(stored: StoredChat): void {
+    this.library.forget(stored)
+    this.#announceRemoval(stored.id)
   }
 
   async saveAll(): Promise<void> {
@@ -148,32 +181,33 @@ export class Chats extends EventEmitter<{ opened: [Chat]; summary: [ChatSummary]
     }
   }
 
-  #load(memory: ChatMemory): Chat {
-    const open = this.#open.get(memory.id)
+  #load(stored: StoredChat): Chat {
+    const open = this.#open.get(stored.id)
     if (open) {
       this.#unusedSinceLastLook.delete(open)
       return open
     }
-    let path = this.library.pathOf(memory)
-    if (!existsSync(path)) this.library.chatsOf(memory.data.projectId)
-    path = this.library.pathOf(memory)
-    if (!existsSync(path)) throw new Error(`${memory.data.path} is no longer there.`)
+    let path = this.library.pathOf(stored)
+    if (!existsSync(path)) this.library.chatsOf(stored.data.projectId)
+    path = this.library.pathOf(stored)
+    if (!existsSync(path)) throw new Error(`${stored.data.path} is no longer there.`)
 
-    const chat = new Chat(memory, path, this.projects, this.settings)
+    const chat = new Chat(stored, path, this.projects, this.settings)
     this.#open.set(chat.id, chat)
     this.#watch(chat.projectId, dirname(path))
     chat.file.on('disk', () => {
-      if (chat.file.path !== path) this.library.moved(memory, (path = chat.file.path))
+      if (chat.file.path !== path) this.library.moved(stored, (path = chat.file.path))
     })
-    chat.on('state', () => this.#open.get(chat.id) === chat && this.announce(memory))
+    stored.on('change', () => chat.changed())
+    chat.on('state', () => this.#open.get(chat.id) === chat && this.announce(stored))
     this.emit('opened', chat)
     return chat
   }
 
   #followProjects(): void {
-    for (const { projectId, memory, file } of this.opened) {
+    for (const { projectId, stored, file } of this.opened) {
       const { path: root, missing } = this.projects.get(projectId)
-      const path = root === undefined || missing ? file.path : this.library.pathOf(memory)
+      const path = root === undefined || missing ? file.path : this.library.pathOf(stored)
       if (path === file.path) continue
       file.continueAt(path)
       this.#watch(projectId, dirname(path))
@@ -201,22 +235,22 @@ export class Chats extends EventEmitter<{ opened: [Chat]; summary: [ChatSummary]
     const isOrdinaryEdit = (path: string) => existsSync(path) && this.library.known(projectId, path)
     // Anything but an edit of known files may be half of a rename, which only the whole list can tell.
     const listed = paths?.every(isOrdinaryEdit) ? undefined : this.library.chatsOf(projectId)
-    for (const memory of paths?.flatMap((path) => this.library.known(projectId, path) ?? []) ??
+    for (const stored of paths?.flatMap((path) => this.library.known(projectId, path) ?? []) ??
       listed ??
       []) {
-      const isOwn = () => (this.library.ownerOf(memory.data.path) ?? projectId) === projectId
-      if (this.#open.has(memory.id) || (this.library.isThere(memory) && isOwn())) this.announce(memory)
-      else this.#announceRemoval(memory.id)
+      const isOwn = () => (this.library.ownerOf(stored.data.path) ?? projectId) === projectId
+      if (this.#open.has(stored.id) || (this.library.isThere(stored) && isOwn())) this.announce(stored)
+      else this.#announceRemoval(stored.id)
     }
   }
 
-  announce(memory: ChatMemory): void {
-    const summary = this.summarize(memory)
-    const before = this.#announced.get(memory.id)
+  announce(stored: StoredChat): void {
+    const summary = this.summarize(stored)
+    const before = this.#announced.get(stored.id)
     // A reply is saved several times a second, which is no news to a list.
     const updatedAt = summary.status === 'responding' ? before?.updatedAt : summary.updatedAt
     if (isDeepStrictEqual({ ...summary, updatedAt }, before)) return
-    this.#announced.set(memory.id, summary)
+    this.#announced.set(stored.id, summary)
     this.emit('summary', summary)
   }
 
@@ -242,12 +276,10 @@ export class Chats extends EventEmitter<{ opened: [Chat]; summary: [ChatSummary]
   #unload(chat: Chat): void {
     chat.file.checkDisk()
     this.#open.delete(chat.id)
-    if (
-      chat.memory.data.images.length + chat.memory.data.context.length === 0 &&
-      this.#untouched.get(chat) === chat.file.document.toString()
-    ) {
+    chat.stored.removeAllListeners()
+    if (chat.stored.data.images.length === 0 && this.#untouched.get(chat) === chat.file.document.toString()) {
       rmSync(chat.file.path, { force: true })
-      this.library.forget(chat.memory)
+      this.library.forget(chat.stored)
     }
     if (!existsSync(chat.file.path)) this.#announceRemoval(chat.id)
   }

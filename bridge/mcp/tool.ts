@@ -29,6 +29,14 @@ export function defineTool<Context, Shape extends z.ZodRawShape>(
   }
 }
 
+/** The same tools for a caller from which their context can be made. */
+export function toolsFor<Caller, Context>(
+  tools: Tool<Context>[],
+  contextOf: (caller: Caller) => Context,
+): Tool<Caller>[] {
+  return tools.map((tool) => ({ ...tool, run: (args, caller) => tool.run(args, contextOf(caller)) }))
+}
+
 /** Tools bound to their caller, ready to be served over any transport. */
 export interface ToolServer {
   name: string

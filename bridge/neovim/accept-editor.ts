@@ -27,7 +27,7 @@ const sends = ({ name, params }: Message) =>
   name === 'send' || name === 'choose' || (name === 'command' && Scheduling.safeParse(params).success)
 
 export function acceptEditor(socket: Socket, services: NeovimServices): void {
-  const { engine, editors } = services
+  const { needs, editors } = services
   let attached: { editor: Editor; dispatch: Dispatch } | undefined
   const link = new PluginLink(socket, (message) => void answer(message))
   const connection = { emit: () => {}, closed: link.closed }
@@ -40,10 +40,10 @@ export function acceptEditor(socket: Socket, services: NeovimServices): void {
       )
     }
     const { options, problems } = readOptions(hello.options)
-    engine.settings.setNeovimLayer(options)
-    const editor = attached?.editor ?? attach(new Editor(link, { ...hello, options }, engine), cwd)
+    needs.settings.setNeovimLayer(options)
+    const editor = attached?.editor ?? attach(new Editor(link, { ...hello, options }, needs), cwd)
     editor.greeting.options = options
-    const config = nestedOptions((key) => (key in neovimSettings ? editor : engine).settings.get(key))
+    const config = nestedOptions((key) => (key in neovimSettings ? editor : needs).settings.get(key))
     return { config, problems }
   }
 

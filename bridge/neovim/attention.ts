@@ -1,11 +1,11 @@
 import type { Chat } from '../chats/chat'
-import { describeAsk } from '../features/orchestration/delegation'
+import { describeAsk } from '#core/chat/asks/describe-ask'
 import type { Editor } from './editor'
 
 const isWaiting = ({ asks }: Chat) => asks.all.length > 0
 
 /** Keeps the statusline told how many chats wait or work, in any project. */
-export function showAttention({ engine: { chats }, link }: Editor): void {
+export function showAttention({ needs: { chats }, link }: Editor): void {
   let shown = ''
   function update(): void {
     const counted = (word: string, { length }: Chat[]) => (length > 0 ? `${length} ${word}` : '')
@@ -26,11 +26,11 @@ export function showAttention({ engine: { chats }, link }: Editor): void {
 
 /** Picks one of the chats that wait for the person, in any project, and shows it. A worker may have no window. */
 export async function openInbox(editor: Editor): Promise<void> {
-  const { chats } = editor.engine
+  const { chats } = editor.needs
   const waiting = chats.opened.filter(isWaiting)
   if (waiting.length === 0) return editor.notify('Nothing waits for you.')
-  const chosen = await editor.select('Waiting for you', waiting, ({ memory, project, asks }) => {
-    const { hasTitle, name, preview } = chats.summarize(memory)
+  const chosen = await editor.select('Waiting for you', waiting, ({ stored, project, asks }) => {
+    const { hasTitle, name, preview } = chats.summarize(stored)
     const asked = asks.all.map(describeAsk).join(' ').slice(0, 80)
     return `[${project.name}] ${hasTitle ? name : preview.slice(0, 40)}: ${asked}`
   })

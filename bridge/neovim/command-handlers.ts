@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs'
 import type { commandCalls } from '#core/protocol/neovim-calls'
 import { utilityCall } from '../agents/utility-call'
-import { commandNamed, runCommand } from '../chats/commands/commands'
-import { complete } from '../chats/commands/completion'
+import { complete } from '../chats/views/completion'
 import type { Handlers } from '../base/connection'
 import { openInbox } from './attention'
 import { clippingOf } from './chat/clipping'
@@ -17,14 +16,14 @@ import { governing, searchAndOpen, specsPage } from './specs'
 import { ensureTrusted } from './trust'
 
 export function commandHandlers(editor: Editor, services: NeovimServices): Handlers<typeof commandCalls> {
-  const { engine, maps } = services
+  const { needs, maps } = services
   const chatIn = (buffer: number | undefined) => (buffer === undefined ? undefined : editor.view(buffer).chat)
   let prompts = new AbortController()
 
   return {
     async command({ buffer, name, argument, position, needsTrust }) {
       const chat = chatIn(buffer)
-      if (!chat && commandNamed(name).needsChat !== false)
+      if (!chat && needs.commands.named(name).needsChat !== false)
         throw new Error('There is no open chat. Start one with :VibingChat')
       const where = chat ?? { projectId: editor.openProject().id }
       if (needsTrust) await ensureTrusted(editor, where.projectId)
@@ -48,12 +47,12 @@ export function commandHandlers(editor: Editor, services: NeovimServices): Handl
     async clearContext({ buffer }) {
       editor.waitingContext = []
       const chat = chatIn(buffer)
-      if (chat) await runCommand(engine, chat, 'clear')
+      if (chat) await needs.commands.run(chat, 'clear')
       editor.notify('The context is empty.')
     },
 
     async slashCommands({ buffer }) {
-      const all = await complete({ ...engine, chat: editor.view(buffer).chat }, '/')
+      const all = await complete({ ...needs, chat: editor.view(buffer).chat }, '/')
       return editor.select(
         'Slash command',
         all,
@@ -62,7 +61,7 @@ export function commandHandlers(editor: Editor, services: NeovimServices): Handl
     },
     ask: ({ buffer, text }) => sendText(editor, editor.view(buffer), text, ''),
     prompt: ({ text }) =>
-      utilityCall(engine, editor.openProject().id, {
+      utilityCall(needs, editor.openProject().id, {
         instructions: 'Answer the user.',
         text,
         signal: prompts.signal,
@@ -72,8 +71,8 @@ export function commandHandlers(editor: Editor, services: NeovimServices): Handl
       prompts = new AbortController()
     },
 
-    specs: ({ path }) => editor.link.tell('ui.show', specsPage(maps, engine.projects, path)),
-    specCount: ({ path }) => governing(maps, engine.projects, path)?.nodes.length ?? 0,
+    specs: ({ path }) => editor.link.tell('ui.show', specsPage(maps, needs.projects, path)),
+    specCount: ({ path }) => governing(maps, needs.projects, path)?.nodes.length ?? 0,
     search: ({ query }) => searchAndOpen(editor, maps, query),
 
     appLink({ buffer }) {

@@ -1,7 +1,6 @@
 import { resolve } from 'node:path'
 import type { CommandResult } from '#core/protocol/chat-calls'
 import type { Chat } from '../chats/chat'
-import { runCommand } from '../chats/commands/commands'
 import type { Editor } from './editor'
 import { buildPermission } from './permission-builder'
 import { showWorktree } from './worktree-review'
@@ -15,13 +14,13 @@ interface Origin {
 }
 
 export async function runAndFollow(editor: Editor, origin: Origin & { name: string }, argument: string) {
-  await follow(editor, await runCommand(editor.engine, origin.where, origin.name, argument), origin)
+  await follow(editor, await editor.needs.commands.run(origin.where, origin.name, argument), origin)
 }
 
 /** Does what a command's result asks of a view. */
 export async function follow(editor: Editor, result: CommandResult, origin: Origin): Promise<void> {
   const { where, name, position } = origin
-  const { chats, projects } = editor.engine
+  const { chats, projects } = editor.needs
   const { message, markdown, openChat, openFile, openPermissions, pick, undo } = result
   if (openChat) await editor.showChat(chats.get(openChat), position)
   if (openFile)

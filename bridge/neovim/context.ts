@@ -1,7 +1,6 @@
 import { contextLabel, type ContextEntry } from '#core/chat/commands/context-entry'
 import { messageOf } from '#core/text/message-of'
 import type { Chat } from '../chats/chat'
-import { addContext } from '../features/context/entries'
 import { displayPath, realPath } from '../base/paths'
 import type { Editor } from './editor'
 
@@ -18,7 +17,7 @@ export async function addToContext(
     ...entry,
     path: entry.path.startsWith('[') ? entry.path : displayPath(editor.cwd, entry.path),
   }
-  const label = chat ? await addContext(editor.engine, chat, entry) : contextLabel(shown)
+  const label = chat ? await editor.call('chat.addContext', { id: chat.id, ...entry }) : contextLabel(shown)
   if (!chat) editor.waitingContext.push(entry)
   editor.notify(`Added ${label} to the context${chat ? '' : ' of the next chat that you open'}.`)
   return `@file:${label}`
@@ -28,7 +27,7 @@ export function deliverWaitingContext(editor: Editor, chat: Chat): void {
   for (const entry of editor.waitingContext.splice(0)) {
     // In order with sending, so that a message typed at once already has it.
     chat
-      .inOrder(() => addContext(editor.engine, chat, entry))
+      .inOrder(() => editor.call('chat.addContext', { id: chat.id, ...entry }))
       .catch((error: unknown) => editor.notify(messageOf(error), 'WARN'))
   }
 }

@@ -2,13 +2,20 @@ import type { ContextEntry } from '#core/chat/commands/context-entry'
 import { settingDefinitions, type SettingKey, type Settings } from '#core/protocol/settings'
 import type { SettingsReader } from '../agents/backend'
 import type { Chat } from '../chats/chat'
-import type { Engine } from '../chats/engine'
 import type { Environment } from '../projects/environments'
 import { existingFolder, workTreeOf } from '../projects/locate'
 import { displayPath } from '../base/paths'
 import type { LinkedProject } from '../projects/projects'
 import type { ChatView } from './chat/chat-view'
 import type { PluginLink } from './plugin-link'
+import type { AppCalls } from '#core/protocol/app-calls'
+import type { ParamsOf, ResultOf } from '#core/protocol/call'
+import type { Connection } from '../base/connection'
+import { callFeature } from '../chats/feature'
+import type { Needs } from '../chats/kernel'
+import type { ViewNeeds } from '../chats/views/chat-handlers'
+
+export type EditorNeeds = ViewNeeds & Needs<'dataFolder' | 'projects' | 'addresses'>
 
 export interface Greeting {
   pid: number
@@ -42,7 +49,7 @@ export class Editor {
   constructor(
     readonly link: PluginLink,
     readonly greeting: Greeting,
-    readonly engine: Engine,
+    readonly needs: EditorNeeds,
   ) {}
 
   /** The projects that it is in, or shows a chat of. */
@@ -58,7 +65,7 @@ export class Editor {
 
   knownProject(): LinkedProject | undefined {
     try {
-      return this.engine.projects.containing(this.cwd)
+      return this.needs.projects.containing(this.cwd)
     } catch {
       // Its working directory was deleted.
       return undefined
@@ -67,9 +74,9 @@ export class Editor {
 
   /** The project of its working directory, which alone gets its environment. */
   openProject(): LinkedProject {
-    const project = this.engine.projects.add(this.cwd)
+    const project = this.needs.projects.add(this.cwd)
     if (!this.#openedProjects.has(project.id))
-      this.engine.environments.remember(project.path, this.greeting.environment)
+      this.needs.environments.remember(project.path, this.greeting.environment)
     this.#openedProjects.add(project.id)
     return project
   }
@@ -81,7 +88,7 @@ export class Editor {
     const tree = workTreeOf(cwd) ?? path
     // As with 'autochdir' in a chat or a commit message.
     const isInternal = /^\.(git|vibing)(\/|$)/.test(displayPath(tree, cwd))
-    return this.engine.chats.create(id, { workingDir: displayPath(path, isInternal ? tree : cwd) })
+    return this.needs.chats.create(id, { workingDir: displayPath(path, isInternal ? tree : cwd) })
   }
 
   /** With everything typed so far taken in. */
@@ -100,6 +107,15 @@ export class Editor {
   /** Gives its buffer number. `back` loads it without a window; no position is the configured one. */
   showChat(chat: Chat, position?: string): Promise<number> {
     return this.link.ask('chat.window.open_file', chat.file.path, position ?? '')
+  }
+
+  /** Asks a feature, as the app would. */
+  call<Name extends keyof AppCalls>(
+    name: Name,
+    params: ParamsOf<AppCalls[Name]>,
+    emit: Connection['emit'] = () => {},
+  ): Promise<ResultOf<AppCalls[Name]>> {
+    return callFeature(this.needs.features, name, params, emit)
   }
 
   notify(text: string, level: 'INFO' | 'WARN' = 'INFO'): void {

@@ -1,10 +1,11 @@
 import { EventEmitter } from 'node:events'
 import type { Chat } from '../chats/chat'
-import type { Turn } from '../chats/turns/turn'
+import type { Turn } from '../chats/turn'
 import type { Editor } from './editor'
+import type { ChatBuffers } from '../chats/chat-addresses'
 
 /** The Neovims that are attached now. */
-export class Editors extends EventEmitter<{ change: [] }> {
+export class Editors extends EventEmitter<{ change: [] }> implements ChatBuffers {
   readonly #all = new Set<Editor>()
   /** A buffer number means something in one Neovim only, so a turn keeps to the one that it began with. */
   readonly #ofTurn = new WeakMap<Turn, Editor>()
@@ -41,5 +42,17 @@ export class Editors extends EventEmitter<{ change: [] }> {
     const [editor] = this.in(chat.projectId).sort((a, b) => usedAt(b) - usedAt(a))
     if (chat.turn && editor) this.#ofTurn.set(chat.turn, editor)
     return editor
+  }
+
+  bufferOf(caller: Chat, other: Pick<Chat, 'id'>): number | undefined {
+    return this.of(caller)?.viewOf(other)?.buffer
+  }
+
+  chatIn(caller: Chat, bufnr: number): Chat | undefined {
+    return this.of(caller)?.views.get(bufnr)?.chat
+  }
+
+  show(caller: Chat, other: Chat, position: string): Promise<number> | undefined {
+    return this.of(caller)?.link.useTool<number>('windows.show_chat', other.file.path, position)
   }
 }

@@ -4,7 +4,7 @@ import { agentFindings, finding, gitFinding } from '../health/findings'
 import type { Editor } from './editor'
 
 export async function healthOf(editor: Editor): Promise<Finding[]> {
-  const { settings, dataFolder } = editor.engine
+  const { settings, dataFolder } = editor.needs
   const setup = { settings, dataFolder, environment: editor.greeting.environment }
   const findings = await Promise.all([
     finding('Bridge', 'error', () => `${build} (process ${process.pid}), data in ${dataFolder}`),

@@ -1,6 +1,5 @@
 import { stampOf } from '#core/chat/time'
-import type { Unreadable } from '#core/protocol/history-calls'
-import { cancelImport, importHistory, listHistory } from '../features/history/importing'
+import type { HistoryProgress, Unreadable } from '#core/protocol/history-calls'
 import type { Editor } from './editor'
 import { ensureTrusted } from './trust'
 
@@ -8,13 +7,14 @@ const progressEveryMs = 2000
 
 /** `:VibingImportHistory`. */
 export async function offerHistory(editor: Editor, argument: string): Promise<void> {
-  const { engine } = editor
   const projectId = editor.openProject().id
   if (argument === 'cancel')
-    return cancelImport(projectId) ? undefined : editor.notify('No import is running.')
+    return (await editor.call('history.cancel', { projectId }))
+      ? undefined
+      : editor.notify('No import is running.')
   if (argument !== '' && argument !== 'all') throw new Error(`${argument} is not one of: all, cancel.`)
   await ensureTrusted(editor, projectId)
-  const { conversations, importedBefore, unreadable } = await listHistory(engine, projectId)
+  const { conversations, importedBefore, unreadable } = await editor.call('history.list', { projectId })
   if (conversations.length === 0)
     editor.notify(
       importedBefore > 0
@@ -40,11 +40,11 @@ export async function offerHistory(editor: Editor, argument: string): Promise<vo
 
 async function bringIn(editor: Editor, projectId: string, keys: string[]): Promise<Unreadable[]> {
   let toldAt = performance.now()
-  const { chatIds, unreadable, message } = await importHistory(
-    editor.engine,
-    projectId,
-    keys,
-    ({ done, total }) => {
+  const { chatIds, unreadable, message } = await editor.call(
+    'history.import',
+    { projectId, keys },
+    (_, progress) => {
+      const { done, total } = progress as HistoryProgress
       if (performance.now() - toldAt < progressEveryMs) return
       toldAt = performance.now()
       editor.notify(`Imported ${done} of ${total}. :VibingImportHistory cancel stops it.`)
@@ -52,6 +52,6 @@ async function bringIn(editor: Editor, projectId: string, keys: string[]): Promi
   )
   editor.notify(message)
   const [only] = chatIds
-  if (only && keys.length === 1) await editor.showChat(editor.engine.chats.get(only))
+  if (only && keys.length === 1) await editor.showChat(editor.needs.chats.get(only))
   return unreadable
 }

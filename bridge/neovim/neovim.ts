@@ -1,12 +1,12 @@
 import type { Socket } from 'node:net'
-import type { Engine } from '../chats/engine'
 import { inBackground } from '../base/log'
 import type { SpecMaps } from '../map/spec-maps'
 import type { Rules } from '../rules/rules'
 import type { Editors } from './editors'
+import type { EditorNeeds } from './editor'
 
 export interface NeovimServices {
-  engine: Engine
+  needs: EditorNeeds
   editors: Editors
   maps: SpecMaps
   rules: Pick<Rules, 'keepClipping'>

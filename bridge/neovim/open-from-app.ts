@@ -2,35 +2,41 @@ import { readFileSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { parsePatch } from 'diff'
 import type { neovimCalls } from '#core/protocol/neovim-calls'
-import { fileDiff } from '../features/changes/patches'
 import type { Chat } from '../chats/chat'
 import type { Browsers } from '../base/browsers'
 import type { Handlers } from '../base/connection'
 import { fileNamed } from './chat/named-files'
 import type { NeovimServices } from './neovim'
+import type { Editor } from './editor'
 
 export function neovimHandlers(
-  { engine, editors }: NeovimServices,
+  { needs, editors }: NeovimServices,
   browsers: Browsers,
 ): Handlers<typeof neovimCalls> {
   editors.on('change', () => browsers.emit('neovim.projects', editors.projectIds))
   return {
     'neovim.projects': () => editors.projectIds,
-    'neovim.open'({ projectId, chatId, path: name, patch, tool }) {
-      const chat = chatId === undefined ? undefined : engine.chats.get(chatId)
+    async 'neovim.open'({ projectId, chatId, path: name, patch, tool }) {
+      const chat = chatId === undefined ? undefined : needs.chats.get(chatId)
       const editor = chat ? editors.of(chat) : editors.in(projectId)[0]
       if (!editor) throw new Error('No Neovim is attached to this project.')
-      const path = chat ? fileNamed(chat, name) : resolve(engine.projects.linked(projectId).path, name)
+      const path = chat ? fileNamed(chat, name) : resolve(needs.projects.linked(projectId).path, name)
       if (!path) throw new Error(`${name} is no longer there.`)
-      const line = chat && (patch ? firstChange(chat, patch, name) : tool && lineOfTool(chat, tool, path))
+      const line =
+        chat && (patch ? await firstChange(editor, chat, patch, name) : tool && lineOfTool(chat, tool, path))
       return editor.link.ask('files.open', { path, line })
     },
   }
 }
 
-function firstChange(chat: Chat, patch: string, file: string): number | undefined {
+async function firstChange(
+  editor: Editor,
+  { id }: Chat,
+  patch: string,
+  file: string,
+): Promise<number | undefined> {
   try {
-    const hunk = parsePatch(fileDiff(chat.project.path, patch, file))[0]?.hunks[0]
+    const hunk = parsePatch(await editor.call('chat.diff', { id, patch, file }))[0]?.hunks[0]
     return hunk && hunk.newStart + hunk.lines.findIndex((line) => !line.startsWith(' '))
   } catch {
     // The file still opens, at its top.

@@ -53,7 +53,7 @@ export async function searchAndOpen(editor: Editor, maps: SpecMaps, given: strin
   const query = given.trim() || (await editor.input('Search specs, tickets and chats: '))
   if (!query) return
   const { id: projectId } = editor.openProject()
-  const { chats } = editor.engine
+  const { chats } = editor.needs
   const map = maps.of(projectId)
   const results = [...map.search(query), ...(await searchChats(chats, projectId, query))]
   if (results.length === 0) return editor.notify(`Nothing matches "${query}".`)

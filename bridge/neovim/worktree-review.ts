@@ -4,7 +4,7 @@ import type { Editor } from './editor'
 
 /** In the viewer that `gd` opens. */
 export async function showWorktree(editor: Editor, chat: Chat): Promise<void> {
-  const review = await editor.engine.worktrees.review(chat)
+  const review = await editor.call('chat.worktree', { id: chat.id })
   const { name, base, before, after, files } = review
   if (files.length === 0) return editor.notify(`${name} has no changes against ${base}.`)
   await editor.link.ask('diff.open', editor.viewOf(chat)?.buffer, {

@@ -1,4 +1,5 @@
 import { chatCalls, type ChatEvents } from './chat-calls'
+import { contextCalls } from './context-calls'
 import { copilotCalls } from './copilot-calls'
 import { healthCalls } from './health-calls'
 import { historyCalls, type HistoryEvents } from './history-calls'
@@ -22,6 +23,7 @@ export const appCalls = {
   ...healthCalls,
   ...mapCalls,
   ...chatCalls,
+  ...contextCalls,
   ...historyCalls,
   ...undoCalls,
   ...ticketCalls,

@@ -253,8 +253,6 @@ export const chatCalls = {
   'chat.tool': takes(z.object({ ...chat, turn: z.string(), index: z.number() })).returns<
     ToolDetail | undefined
   >(),
-  /** One file's part of a turn's patch, as a unified diff. */
-  'chat.diff': takes(z.object({ ...chat, patch: z.string(), file: z.string() })).returns<string>(),
   'chat.attachImage': takes(z.object({ ...chat, dataUrl: z.string() })).returns(),
   'chat.removeImage': takes(z.object({ ...chat, name: z.string() })).returns(),
   'chat.image': takes(z.object({ ...chat, name: z.string() })).returns<string>(),

@@ -43,7 +43,8 @@ export const historyCalls = {
   'history.list': takes(z.object(project)).returns<HistoryOffer>(),
   'history.import': takes(z.object({ ...project, keys: z.array(z.string()) })).returns<HistoryOutcome>(),
   /** What has come in by then stays. */
-  'history.cancel': takes(z.object(project)).returns(),
+  /** False if no import was running. */
+  'history.cancel': takes(z.object(project)).returns<boolean>(),
 }
 
 export interface HistoryEvents {

@@ -50,6 +50,8 @@ export interface FileVerdicts {
 }
 
 export const undoCalls = {
+  /** One file's part of a turn's patch, as a unified diff. */
+  'chat.diff': takes(z.object({ id: Id, patch: z.string(), file: z.string() })).returns<string>(),
   /** Only of the files that have any. */
   'chat.verdicts': takes(z.object({ id: Id, patch: z.string() })).returns<FileVerdicts[]>(),
 }

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { ToolUse } from '../../bridge/agents/backend'
-import { proposedWrite } from '../../bridge/chats/permissions/proposed-write'
+import { proposedWrite } from '../../bridge/agents/proposed-write'
 import { ChatDriver } from '../support/chat-driver'
 import { expect } from '../support/fixtures'
 import { use } from '../support/script'

@@ -4,7 +4,7 @@ import { setTimeout as after } from 'node:timers/promises'
 import { z } from 'zod'
 import { messageOf } from '#core/text/message-of'
 import type { ToolServer } from '../../mcp/tool'
-import { bundled } from '../../features/plugins/find-plugins'
+import { bundledPluginFolder } from '../plugin-manifest'
 import type { Launch, Resume, SettingsReader } from '../backend'
 import type { AppServer } from './app-server'
 import { isHeldByAnother } from './failures'
@@ -101,7 +101,7 @@ export async function openThread(
         Object.entries({
           ...features,
           // A plugin's skill says when to use it only in its description. Ours say so by name.
-          ...(launch.plugins.some((root) => root !== bundled.folder)
+          ...(launch.plugins.some((root) => root !== bundledPluginFolder)
             ? { omit_skill_descriptions: false }
             : {}),
           ...(userServers ? {} : { apps: false, plugins: false }),

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { afterAll, expect, test } from 'vitest'
-import { proposedWrite } from '../../chats/permissions/proposed-write'
+import { proposedWrite } from '../proposed-write'
 import { readPatch } from './patch-calls'
 
 const folder = mkdtempSync(join(tmpdir(), 'vibeward-patch-'))

@@ -5,13 +5,13 @@ import type { ChatSummary, CommandResult } from '#core/protocol/chat-calls'
 import { messageOf } from '#core/text/message-of'
 import { counted } from '#core/text/numbers'
 import { pacer } from '../../base/pacer'
-import type { ProjectCommand, ProjectContext } from './command'
-import { deletedChats, keptDays, moveToTrash, restore } from './trash'
+import type { InProject, ProjectCommand } from '../command'
+import { deletedChats, keptDays, moveToTrash, restore, type TrashNeeds } from './trash'
 
 const labelOf = ({ hasTitle, name, preview }: ChatSummary) => (hasTitle ? name : preview.slice(0, 60) || name)
 const minuteOf = (time: number) => stampOf(new Date(time)).slice(0, -3)
 
-export const deleteChats: ProjectCommand = {
+export const deleteChats: ProjectCommand<TrashNeeds> = {
   name: 'delete',
   needsChat: false,
   menu: [{ title: 'Delete this chat' }],
@@ -55,7 +55,7 @@ export const deleteChats: ProjectCommand = {
 }
 
 async function deleteAll(
-  context: ProjectContext,
+  context: InProject<TrashNeeds>,
   chosen: ChatSummary[],
   notes: string[],
 ): Promise<CommandResult> {
@@ -78,7 +78,7 @@ async function deleteAll(
   return { message: [done, ...notes].join(' '), undo: { name: 'restore', argument: ids.join('\n') } }
 }
 
-export const restoreChats: ProjectCommand = {
+export const restoreChats: ProjectCommand<TrashNeeds> = {
   name: 'restore',
   needsChat: false,
   listMenu: [{ title: 'Restore deleted chats…' }],

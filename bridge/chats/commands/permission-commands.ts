@@ -1,13 +1,9 @@
 import { permissionModeNamed } from '#core/chat/chat-fields'
 import { splitArguments } from '#core/chat/commands/slash'
-import { doubtAbout, entryProblem, knownTools } from '#core/permissions/patterns'
+import { doubtAbout, knownTools } from '#core/permissions/patterns'
 import { permissionModes, type PermissionLists } from '#core/permissions/types'
-import type { ChatCommand } from './command'
-
-export function refuseMalformed(entries: string[]): void {
-  const [problem] = entries.flatMap((entry) => entryProblem(entry) ?? [])
-  if (problem) throw new Error(problem)
-}
+import type { ChatCommand } from '../command'
+import { refuseMalformed } from '../chat-permissions'
 
 const spelledOut = (entry: string) =>
   entry.replace(
@@ -21,7 +17,7 @@ function listCommand(name: keyof PermissionLists, about: string): ChatCommand {
     slash: { usage: '[tool]', about },
     values: () => [...knownTools],
     run({ chat }, argument) {
-      const lists = { ...chat.powers.permissions }
+      const lists = { ...chat.permissions.current }
       for (const typed of splitArguments(argument)) {
         const entry = spelledOut(typed.replace(/^-/, ''))
         const others = (list: string[]) => list.filter((other) => spelledOut(other) !== entry)
@@ -32,11 +28,11 @@ function listCommand(name: keyof PermissionLists, about: string): ChatCommand {
           continue
         }
         refuseMalformed([entry])
-        // The same entry on a stricter list would make this one idle.
+        // Left on a stricter list, the same entry would override this one.
         for (const list of ['allow', 'ask', 'deny'] as const) lists[list] = others(lists[list])
         lists[name] = [...lists[name], entry]
       }
-      if (argument) chat.powers.set(lists)
+      if (argument) chat.permissions.set(lists)
       const doubts = lists[name].flatMap((entry) => doubtAbout(entry) ?? [])
       return { message: [`${name}: ${lists[name].join(', ') || 'nothing'}`, ...doubts].join('\n') }
     },
@@ -52,10 +48,10 @@ export const permission: ChatCommand = {
   slash: { usage: '[mode]', about: 'Set the permission mode, or show it' },
   values: () => [...permissionModes],
   run({ chat }, name) {
-    const mode = name === '' ? chat.powers.permissions.mode : permissionModeNamed(name)
+    const mode = name === '' ? chat.permissions.current.mode : permissionModeNamed(name)
     if (!mode)
       throw new Error(`"${name}" is not a permission mode. Choose from: ${permissionModes.join(', ')}.`)
-    if (name) chat.powers.set({ ...chat.powers.permissions, mode })
+    if (name) chat.permissions.set({ ...chat.permissions.current, mode })
     return { message: `Permission mode: ${mode}` }
   },
 }

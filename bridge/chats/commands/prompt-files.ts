@@ -7,14 +7,14 @@ import { limits } from '#core/protocol/limits'
 import { installedPlugins } from '../../agents/installed-plugins'
 import { claudeFolder } from '../../agents/claude-folder'
 import { readText } from '../../map/import/read-source'
-import { readManifest } from '../../features/plugins/manifest'
+import { readManifest } from '../../agents/plugin-manifest'
 import { confine } from '../../base/paths'
 import type { Chat } from '../chat'
-import type { Engine } from '../engine'
+import type { Needs } from '../kernel'
 
 // Custom commands, skills and subagents are Markdown files. They are read afresh each time, and never run.
 
-type Services = Pick<Engine, 'environments' | 'features'>
+export type PromptNeeds = Needs<'environments' | 'features'>
 
 export interface PromptFile {
   name: string
@@ -59,7 +59,7 @@ function projectFolders(chat: Chat): string[] {
   const { trusted, path } = chat.project
   if (!trusted) return []
   try {
-    chat.powers.refuseUnconfirmedFolder()
+    chat.permissions.refuseUnconfirmedFolder()
     return [...new Set([chat.cwd, path])]
   } catch {
     return [path]
@@ -67,7 +67,7 @@ function projectFolders(chat: Chat): string[] {
 }
 
 /** The first of a name wins: the project's, then the person's, then a plugin's. */
-export async function customCommands({ environments }: Services, chat: Chat): Promise<PromptFile[]> {
+export async function customCommands({ environments }: PromptNeeds, chat: Chat): Promise<PromptFile[]> {
   const root = chat.project.path
   const environment = await environments.of(root)
   return [
@@ -77,8 +77,10 @@ export async function customCommands({ environments }: Services, chat: Chat): Pr
   ]
 }
 
-function loadedPlugins({ features }: Services, chat: Chat): { folder: string; prefix: string }[] {
-  const folders = chat.project.trusted ? features.flatMap((feature) => feature.plugins?.(chat) ?? []) : []
+function loadedPlugins({ features }: PromptNeeds, chat: Chat): { folder: string; prefix: string }[] {
+  const folders = chat.project.trusted
+    ? features.flatMap(({ launch }) => launch?.options?.(chat)?.plugins ?? [])
+    : []
   return folders.flatMap((folder) => {
     try {
       return [{ folder, prefix: `${readManifest(folder).name}:` }]
@@ -89,22 +91,22 @@ function loadedPlugins({ features }: Services, chat: Chat): { folder: string; pr
 }
 
 /** Where the chat's CLI will find skills, for offering them before it has said so itself. */
-export async function skills(services: Services, chat: Chat): Promise<PromptFile[]> {
+export async function skills(needs: PromptNeeds, chat: Chat): Promise<PromptFile[]> {
   const root = chat.project.path
-  const { project, personal } = chat.backend.skillFolders(root, await services.environments.of(root))
+  const { project, personal } = chat.backend.skillFolders(root, await needs.environments.of(root))
   return [
     ...projectFolders(chat).flatMap((folder) =>
       project.flatMap((name) => skillsIn(join(folder, name), folder)),
     ),
     ...personal.flatMap(({ folder, plugin }) => skillsIn(folder, undefined, plugin && `${plugin}:`)),
-    ...loadedPlugins(services, chat).flatMap(({ folder, prefix }) =>
+    ...loadedPlugins(needs, chat).flatMap(({ folder, prefix }) =>
       skillsIn(join(folder, 'skills'), undefined, prefix),
     ),
   ]
 }
 
-export function pluginSubagents(services: Services, chat: Chat): string[] {
-  return loadedPlugins(services, chat)
+export function pluginSubagents(needs: PromptNeeds, chat: Chat): string[] {
+  return loadedPlugins(needs, chat)
     .flatMap(({ folder, prefix }) => markdownIn(join(folder, 'agents'), undefined, prefix))
     .map(({ name }) => name)
 }

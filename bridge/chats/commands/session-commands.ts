@@ -1,16 +1,10 @@
 import { efforts } from '#core/protocol/settings'
 import { backendNamed, backends } from '../../agents/backends'
-import type { Chat } from '../chat'
-import type { Sessions } from '../turns/sessions'
-import { refuseWhileResponding, type ChatCommand, type CommandContext } from './command'
+import { refuseWhileResponding, type ChatCommand, type InChat } from '../command'
+import type { Needs } from '../kernel'
 
-export function modelsOf(chat: Chat, sessions: Sessions) {
-  const listed = sessions.catalogOf(chat)?.models ?? []
-  return listed.length > 0 ? listed : chat.backend.usualModels
-}
-
-export function effortsOf({ chat, sessions }: CommandContext): string[] {
-  const listed = modelsOf(chat, sessions).find(({ id }) => id === chat.field('model'))?.efforts ?? []
+export function effortsOf({ chat, sessions }: InChat<Needs<'sessions'>>): string[] {
+  const listed = sessions.modelsOf(chat).find(({ id }) => id === chat.field('model'))?.efforts ?? []
   return ['default', ...new Set([...efforts, ...listed])]
 }
 
@@ -31,10 +25,10 @@ export const agent: ChatCommand = {
   },
 }
 
-export const model: ChatCommand = {
+export const model: ChatCommand<Needs<'sessions'>> = {
   name: 'model',
   slash: { usage: '<model>', about: 'Set the model' },
-  values: ({ chat, sessions }) => modelsOf(chat, sessions).map(({ id }) => id),
+  values: ({ chat, sessions }) => sessions.modelsOf(chat).map(({ id }) => id),
   run({ chat }, name) {
     if (name === '') return { message: `Model: ${chat.turnSettings.model ?? 'default'}` }
     if (!/^\w\S*$/.test(name) || (name !== 'default' && !chat.backend.takesModel(name))) {
@@ -45,7 +39,7 @@ export const model: ChatCommand = {
   },
 }
 
-export const effort: ChatCommand = {
+export const effort: ChatCommand<Needs<'sessions'>> = {
   name: 'effort',
   slash: { usage: '<level>', about: 'Set the reasoning effort' },
   values: effortsOf,
@@ -67,7 +61,7 @@ export const newSession: ChatCommand = {
   run({ chat }) {
     refuseWhileResponding(chat, 'start a new session')
     chat.setFields({ session_id: '~', forked_from: undefined, subagent_id: undefined }, 'person')
-    chat.remember({ todos: [], forksEndOf: undefined, replaysTranscript: undefined })
+    chat.stored.save({ todos: [], forksEndOf: undefined, replaysTranscript: undefined })
     return { message: 'The next message starts a new session.' }
   },
 }

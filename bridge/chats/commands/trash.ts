@@ -16,10 +16,12 @@ import { log } from '../../base/log'
 import { writeNewFile } from '../../base/new-file'
 import { StoredFile } from '../../base/stored-file'
 import { confine } from '../../base/paths'
-import type { Engine } from '../engine'
-import type { ChatMemory } from '../storage/chat-memory'
+import type { Needs } from '../kernel'
+import type { StoredChat } from '../storage/stored-chat'
 import { remakeChatFolder } from '../storage/folders'
-import { freePath } from './free-path'
+import { freePath } from '../storage/free-path'
+
+export type TrashNeeds = Needs<'dataFolder' | 'projects' | 'chats' | 'turns' | 'sessions' | 'deliveries'>
 
 export const keptDays = 30
 
@@ -32,13 +34,13 @@ const Note = z.object({
 })
 type Deleted = z.infer<typeof Note> & { id: string }
 
-// A deleted chat is a folder here: its file, all that was remembered of it, and a note of where it was.
-const trashOf = ({ dataFolder }: Engine) => join(dataFolder, 'trash')
+// A deleted chat is a folder here: its file, all that was stored of it, and a note of where it was.
+const trashOf = ({ dataFolder }: TrashNeeds) => join(dataFolder, 'trash')
 const noteIn = (folder: string) => new StoredFile(join(folder, 'note.json'), 1, Note.optional(), undefined)
 
 /** Newest first. Those that have had their time go for good. */
-export function deletedChats(engine: Engine): Deleted[] {
-  const trash = trashOf(engine)
+export function deletedChats(needs: TrashNeeds): Deleted[] {
+  const trash = trashOf(needs)
   const deleted = (existsSync(trash) ? readdirSync(trash) : []).flatMap((id) => {
     try {
       const note = noteIn(join(trash, id)).data
@@ -54,11 +56,11 @@ export function deletedChats(engine: Engine): Deleted[] {
 }
 
 /** Gives the id to restore it by. */
-export async function moveToTrash(engine: Engine, memory: ChatMemory, label: string): Promise<string> {
-  const { chats, turns, sessions } = engine
-  const openChat = () => chats.opened.find(({ id }) => id === memory.id)
+export async function moveToTrash(needs: TrashNeeds, stored: StoredChat, label: string): Promise<string> {
+  const { chats, turns, sessions } = needs
+  const openChat = () => chats.opened.find(({ id }) => id === stored.id)
   const chat = openChat()
-  engine.orchestration.dropWaiting(memory)
+  needs.deliveries.drop(stored)
   if (chat) {
     await turns.stop(chat)
     await sessions.end((warm) => warm.chat === chat)
@@ -66,43 +68,42 @@ export async function moveToTrash(engine: Engine, memory: ChatMemory, label: str
   }
 
   const id = randomUUID()
-  const folder = join(trashOf(engine), id)
-  const path = chats.library.pathOf(memory)
+  const folder = join(trashOf(needs), id)
+  const path = chats.library.pathOf(stored)
   mkdirSync(folder, { recursive: true, mode: 0o700 })
   // An open chat outlives a file that was deleted on disk.
   if (chat && !existsSync(path))
     writeFileSync(join(folder, 'chat.md'), chat.file.document.toString(), { mode: 0o600 })
   else copyFileSync(path, join(folder, 'chat.md'))
-  const { projectId } = memory.data
-  noteIn(folder).write({ projectId, chatId: memory.id, path: memory.data.path, label, at: Date.now() })
+  const { projectId } = stored.data
+  noteIn(folder).write({ projectId, chatId: stored.id, path: stored.data.path, label, at: Date.now() })
   try {
     rmSync(path, { force: true })
   } catch (error) {
     rmSync(folder, { recursive: true })
     throw error
   }
-  // Nothing may go out by itself once it is restored.
-  if (memory.data.pending) memory.note({ pending: undefined })
+  chats.emit('deleting', stored)
   const open = openChat()
   if (open) chats.close(open)
-  if (existsSync(memory.folder)) renameSync(memory.folder, join(folder, 'memory'))
-  chats.forget(memory)
+  if (existsSync(stored.folder)) renameSync(stored.folder, join(folder, 'memory'))
+  chats.forget(stored)
   return id
 }
 
 /** Gives the chat's id. A file that has taken its name meanwhile is left alone. */
-export function restore(engine: Engine, { id, projectId, chatId, path: shown }: Deleted): string {
-  const folder = join(trashOf(engine), id)
-  const before = isAbsolute(shown) ? shown : confine(engine.projects.linked(projectId).path, shown)
+export function restore(needs: TrashNeeds, { id, projectId, chatId, path: shown }: Deleted): string {
+  const folder = join(trashOf(needs), id)
+  const before = isAbsolute(shown) ? shown : confine(needs.projects.linked(projectId).path, shown)
   const [stem, ending] = [basename(before, extname(before)), extname(before)]
   const path = freePath(dirname(before), (count) => `${stem}${count > 1 ? `_${count - 1}` : ''}${ending}`)
-  remakeChatFolder(engine.projects.linked(projectId).path, dirname(path))
+  remakeChatFolder(needs.projects.linked(projectId).path, dirname(path))
   writeNewFile(path, readFileSync(join(folder, 'chat.md')), statSync(join(folder, 'chat.md')).mode)
-  const memory = engine.chats.library.takeBack(projectId, path, {
+  const stored = needs.chats.library.takeBack(projectId, path, {
     id: chatId,
     folder: join(folder, 'memory'),
   })
   rmSync(folder, { recursive: true })
-  engine.chats.announce(memory)
-  return memory.id
+  needs.chats.announce(stored)
+  return stored.id
 }

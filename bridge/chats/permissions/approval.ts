@@ -2,7 +2,7 @@ import type { Approval } from '#core/chat/asks/asks'
 import type { ToolCall } from '#core/permissions/types'
 import type { ToolUse } from '../../agents/backend'
 import { diffOf } from '../../agents/file-text'
-import { proposedWrite } from './proposed-write'
+import { proposedWrite } from '../../agents/proposed-write'
 
 /** The labels are vibing.nvim's. */
 const labels: Record<string, string> = {

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import type { Grant } from '#core/permissions/types'
 import { StoredFile } from '../../base/stored-file'
-import { Grants } from '../storage/chat-memory'
+import { Grants } from '../storage/stored-chat'
 
 /** What was answered with "Always in this project". */
 export class ProjectGrants {

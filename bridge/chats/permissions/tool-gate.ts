@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import { homedir } from 'node:os'
 import type { Answer } from '#core/chat/asks/asks'
 import { decide } from '#core/permissions/decide'
@@ -10,35 +11,40 @@ import { log } from '../../base/log'
 import { workTreeOf } from '../../projects/locate'
 import { isInside, namesIn, realPath } from '../../base/paths'
 import type { Chat } from '../chat'
-import type { ChatFeature, KnownUse } from '../feature'
+import type { Hooks, KnownUse } from '../hooks'
 import { describeApproval } from './approval'
-import type { ClaudeSettings, Inherited } from './claude-settings'
-import type { ProjectGrants } from './project-grants'
+import { ClaudeSettings, type Inherited } from './claude-settings'
+import { ProjectGrants } from './project-grants'
+import { whileResponding } from '../questions'
 
 const joined = (texts: (string | undefined)[]) => texts.filter(Boolean).join('\n\n') || undefined
 const strictness = { allow: 0, ask: 1, deny: 2 }
 
 /** Where every tool use of every backend is judged, and the person asked. */
 export class ToolGate {
-  readonly #grounds = new WeakMap<Chat, { place: Place; inherited: Inherited }>()
+  readonly claudeSettings: ClaudeSettings
+  readonly projectGrants: ProjectGrants
+  /** Where each chat runs and what it inherits, as `prepare` last found them. */
+  readonly #prepared = new WeakMap<Chat, { place: Place; inherited: Inherited }>()
   /** Uses that the features have already guarded, by chat. */
   readonly #guarded = new WeakMap<Chat, Set<string>>()
 
   constructor(
     private readonly dataFolder: string,
     private readonly settings: SettingsReader,
-    private readonly claudeSettings: ClaudeSettings,
-    private readonly projectGrants: ProjectGrants,
-    private readonly features: ChatFeature[],
-  ) {}
+    private readonly features: Hooks[],
+  ) {
+    this.claudeSettings = new ClaudeSettings(dataFolder, settings)
+    this.projectGrants = new ProjectGrants(dataFolder)
+  }
 
-  /** Before each turn: where the chat runs, and the person's settings as they are now, and what follows for the launch. */
+  /** Before each turn: notes where the chat runs, reads the person's Claude settings, and completes the launch. */
   async prepare(chat: Chat, launch: Launch): Promise<void> {
     const { readable, scratch } = chat.backend.ownFolders(launch)
     const real = (folders: string[]) => folders.flatMap((folder) => realPath(folder) ?? [])
     const tree = workTreeOf(launch.cwd)
     const isOwnWorktree =
-      tree !== undefined && !isInside(tree, launch.projectRoot) && !chat.powers.pinned.outsideFolder
+      tree !== undefined && !isInside(tree, launch.projectRoot) && !chat.permissions.confirmed.outsideFolder
     const place: Place = {
       cwd: launch.cwd,
       roots: [...new Set([launch.projectRoot, isOwnWorktree ? tree : launch.cwd])],
@@ -50,7 +56,7 @@ export class ToolGate {
       namesIn,
     }
     const inherited = await this.claudeSettings.read(launch.projectRoot, launch.environment)
-    this.#grounds.set(chat, { place, inherited })
+    this.#prepared.set(chat, { place, inherited })
     this.#guarded.set(chat, new Set())
     const listing = { id: '', calls: [{ tool: 'Bash', input: { command: 'ls' } }] }
     launch.canSearchByShell = this.judge(chat, listing).action === 'allow'
@@ -60,28 +66,28 @@ export class ToolGate {
   }
 
   inheritedBy(chat: Chat): Inherited | undefined {
-    return this.#grounds.get(chat)?.inherited
+    return this.#prepared.get(chat)?.inherited
   }
 
   placeOf(chat: Chat, { cwd }: Pick<ToolUse, 'cwd'> = {}): Place {
-    const grounds = this.#grounds.get(chat)
-    if (!grounds) throw new Error('This chat has no turn that could use a tool.')
-    return cwd === undefined ? grounds.place : { ...grounds.place, cwd: realPath(cwd) ?? cwd }
+    const prepared = this.#prepared.get(chat)
+    if (!prepared) throw new Error('This chat has no turn that could use a tool.')
+    return cwd === undefined ? prepared.place : { ...prepared.place, cwd: realPath(cwd) ?? cwd }
   }
 
   /** Why a list, rule or grant refuses what the person does on the agent's behalf. Known only once prepared. */
   denialOf(chat: Chat, call: ToolCall): string | undefined {
-    if (!this.#grounds.has(chat)) return undefined
+    if (!this.#prepared.has(chat)) return undefined
     const { action, by, reason } = this.judge(chat, { id: '', calls: [call] })
     return action === 'deny' && by !== 'mode' ? reason : undefined
   }
 
   async beforeTool(chat: Chat, given: ToolUse): Promise<UseJudgement> {
     try {
-      const use = await this.#know(chat, given)
+      const use = await this.#withEffects(chat, given)
       const judgement = await this.#judgeAndGuard(chat, use)
       if (judgement.action !== 'allow') return judgement
-      const leftToCli = judgement.by === 'mode' && chat.powers.permissions.mode === 'auto'
+      const leftToCli = judgement.by === 'mode' && chat.permissions.current.mode === 'auto'
       await this.#beforeRun(chat, use)
       return { ...judgement, leftToCli }
     } catch (error) {
@@ -95,7 +101,7 @@ export class ToolGate {
 
   async approve(chat: Chat, given: ToolUse, signal: AbortSignal, cliReason?: string): Promise<Decision> {
     try {
-      const use = await this.#know(chat, given)
+      const use = await this.#withEffects(chat, given)
       const decision = await this.#settle(chat, use, await this.#judgeAndGuard(chat, use), signal, cliReason)
       if (decision.allowed) await this.#beforeRun(chat, use)
       return decision
@@ -107,23 +113,30 @@ export class ToolGate {
   async afterRun(chat: Chat, given: ToolUse): Promise<string | undefined> {
     const texts: (string | undefined)[] = []
     try {
-      const use = await this.#know(chat, given)
-      for (const feature of this.features) texts.push(await feature.afterRun?.(chat, use))
+      const use = await this.#withEffects(chat, given)
+      for (const { tool } of this.features) texts.push((await tool?.afterRun?.(chat, use)) ?? undefined)
     } catch (error) {
       log('Following up a tool call failed', error)
     }
     return joined(texts)
   }
 
+  /** For a tool of ours that is about to do what no list can allow. Throws unless the person agrees. */
+  async askPerson(chat: Chat, tool: string, input: Record<string, string>, reason: string): Promise<void> {
+    const use = { id: randomUUID(), calls: [{ tool, input }] }
+    const decision = await whileResponding(chat, (signal) => this.approve(chat, use, signal, reason))
+    if (!decision.allowed) throw new Error(`${reason} ${decision.message}`)
+  }
+
   /** Keeps what an answer says about later calls. */
-  remember(chat: Chat, use: Pick<ToolUse, 'calls' | 'cwd'>, answer: Answer | undefined): Decision {
+  applyAnswer(chat: Chat, use: Pick<ToolUse, 'calls' | 'cwd'>, answer: Answer | undefined): Decision {
     if (!answer || !('action' in answer)) return { allowed: false, message: 'Nobody approved this call.' }
     const allowed = answer.action.startsWith('allow')
     const grants = () =>
       use.calls.flatMap((call) => grantsFor(call, this.placeOf(chat, use), allowed ? 'allow' : 'deny'))
     if (answer.action === 'allow_for_project') this.projectGrants.add(chat.projectId, grants())
     if (answer.action.endsWith('session'))
-      chat.memory.note({ grants: [...chat.memory.data.grants, ...grants()] })
+      chat.stored.saveOrHold({ grants: [...chat.stored.data.grants, ...grants()] })
     chat.emit('permissions')
     if (allowed) return { allowed }
     const words = answer.message
@@ -132,11 +145,14 @@ export class ToolGate {
     return { allowed, message: `${answer.by ?? 'The user'} denied this call. ${words}` }
   }
 
-  async #know(chat: Chat, use: ToolUse): Promise<KnownUse> {
+  async #withEffects(chat: Chat, use: ToolUse): Promise<KnownUse> {
     let { calls } = use
-    for (const feature of this.features.filter((candidate) => 'completeCall' in candidate)) {
-      calls = await Promise.all(calls.map(async (call) => (await feature.completeCall?.(chat, call)) ?? call))
-    }
+    const isMcp = calls.some(({ tool }) => /^mcp__/i.test(tool))
+    const servers = isMcp
+      ? this.features.flatMap(({ launch }) => launch?.toolServers?.(() => chat) ?? [])
+      : []
+    for (const server of servers)
+      calls = await Promise.all(calls.map(async (call) => server.complete?.(call) ?? call))
     const effects = calls.map((call) => effectsOf(call, this.placeOf(chat, use)))
     return {
       ...use,
@@ -150,11 +166,11 @@ export class ToolGate {
 
   judge(chat: Chat, use: ToolUse, moreGrants: Grant[] = []): Judgement {
     const policy: Policy = {
-      chat: chat.powers.permissions,
+      chat: chat.permissions.current,
       inherited: this.inheritedBy(chat)?.lists ?? [],
       rules: this.settings.get('permissions.rules'),
       defaultDenyRules: this.settings.get('permissions.default_deny_rules'),
-      grants: [...this.projectGrants.of(chat.projectId), ...chat.memory.data.grants, ...moreGrants],
+      grants: [...this.projectGrants.of(chat.projectId), ...chat.stored.data.grants, ...moreGrants],
     }
     const judgements = use.calls.map((call) => decide(call, policy, this.placeOf(chat, use)))
     const [strictest] = judgements.sort((a, b) => strictness[b.action] - strictness[a.action])
@@ -166,8 +182,8 @@ export class ToolGate {
     const guarded = this.#guarded.get(chat)
     if (judgement.action === 'deny' || guarded?.has(use.id)) return judgement
     const contexts: (string | undefined)[] = []
-    for (const feature of this.features) {
-      const { refusal, context } = (await feature.guard?.(chat, use)) ?? {}
+    for (const { tool } of this.features) {
+      const { refusal, context } = (await tool?.guard?.(chat, use)) ?? {}
       contexts.push(context)
       if (refusal) return { action: 'deny', reason: refusal, by: 'rule', context: joined(contexts) }
     }
@@ -184,16 +200,16 @@ export class ToolGate {
   ): Promise<Decision> {
     const decided = ({ action, by, reason }: Judgement): Decision | undefined => {
       if (action === 'deny') return { allowed: false, message: reason }
-      const { mode } = chat.powers.permissions
+      const { mode } = chat.permissions.current
       if (action === 'allow' && (!cliReason || by === 'grant' || mode === 'bypassPermissions'))
         return { allowed: true }
       return mode === 'dontAsk' ? { allowed: false, message: cliReason ?? reason } : undefined
     }
     const already = decided(judgement)
     if (already) return already
-    const { onceGrants } = chat.powers
+    const { onceGrants } = chat.permissions
     if (onceGrants.length > 0 && this.judge(chat, use, onceGrants).by === 'grant') {
-      chat.powers.onceGrants = []
+      chat.permissions.onceGrants = []
       return { allowed: true }
     }
 
@@ -204,10 +220,10 @@ export class ToolGate {
     chat.on('permissions', reconsider)
     signal.addEventListener('abort', withdraw)
     if (signal.aborted) withdraw()
-    // "Nothing allows it" adds nothing to another reason, for a call that names no file or command.
-    const isIdle =
+    // Beside the CLI's reason, "Nothing allows it" is noise for a call that names no file or command.
+    const isRedundant =
       cliReason && judgement.by === 'default' && !use.runs && use.reads.length + use.writes.length === 0
-    const reason = [cliReason, judgement.action === 'ask' && !isIdle && judgement.reason]
+    const reason = [cliReason, judgement.action === 'ask' && !isRedundant && judgement.reason]
       .filter(Boolean)
       .join(' ')
     const place = this.placeOf(chat, use)
@@ -217,10 +233,12 @@ export class ToolGate {
     approval.onceOnly = this.judge(chat, use, grants).action !== 'allow'
     const answer = await chat.asks.ask(approval, moot.signal, { use: cliReason ? undefined : use })
     chat.off('permissions', reconsider)
-    return (!answer && !signal.aborted && decided(this.judge(chat, use))) || this.remember(chat, use, answer)
+    return (
+      (!answer && !signal.aborted && decided(this.judge(chat, use))) || this.applyAnswer(chat, use, answer)
+    )
   }
 
   async #beforeRun(chat: Chat, use: KnownUse): Promise<void> {
-    for (const feature of this.features) await feature.beforeRun?.(chat, use)
+    for (const { tool } of this.features) await tool?.beforeRun?.(chat, use)
   }
 }

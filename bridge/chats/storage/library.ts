@@ -21,7 +21,7 @@ import type { SettingsReader } from '../../agents/backend'
 import { log } from '../../base/log'
 import { displayPath, expandHome, isInside, realPath } from '../../base/paths'
 import type { Projects } from '../../projects/projects'
-import { ChatMemory } from './chat-memory'
+import { StoredChat } from './stored-chat'
 import { chosenChatFolder } from './folders'
 
 const headBytes = 16 * 1024
@@ -33,13 +33,13 @@ export interface Head {
   savedAt: number
 }
 
-/** Which chat files there are, and the id and memory of each. Opens none of them. */
-export class Library extends EventEmitter<{ moved: [memory: ChatMemory, pathBefore: string] }> {
+/** Which chat files there are, and what is stored of each. Opens none of them. */
+export class Library extends EventEmitter<{ moved: [stored: StoredChat, pathBefore: string] }> {
   readonly #folder: string
-  readonly #byId = new Map<string, ChatMemory>()
-  readonly #byPlace = new Map<string, ChatMemory>()
+  readonly #byId = new Map<string, StoredChat>()
+  readonly #byPath = new Map<string, StoredChat>()
   /** As last listed, to find a chat again that was renamed without ever having had a turn here. */
-  readonly #seenAs = new WeakMap<ChatMemory, string | undefined>()
+  readonly #seenAs = new WeakMap<StoredChat, string | undefined>()
 
   constructor(
     dataFolder: string,
@@ -50,8 +50,8 @@ export class Library extends EventEmitter<{ moved: [memory: ChatMemory, pathBefo
     this.#folder = join(dataFolder, 'chats')
     for (const id of existsSync(this.#folder) ? readdirSync(this.#folder) : []) {
       try {
-        const memory = new ChatMemory(id, join(this.#folder, id), { projectId: '', path: '' })
-        if (memory.data.projectId) this.#add(memory)
+        const stored = new StoredChat(id, join(this.#folder, id), { projectId: '', path: '' })
+        if (stored.data.projectId) this.#add(stored)
       } catch (error) {
         log('A chat was not loaded', error)
       }
@@ -59,28 +59,28 @@ export class Library extends EventEmitter<{ moved: [memory: ChatMemory, pathBefo
   }
 
   /** Every chat that has been used or listed, also of projects whose folder is gone. */
-  memories(): ChatMemory[] {
+  all(): StoredChat[] {
     return [...this.#byId.values()]
   }
 
   /** A chat that was never used is known only once its project has been listed. */
-  find(id: string): ChatMemory | undefined {
+  find(id: string): StoredChat | undefined {
     for (const project of this.#byId.has(id) ? [] : this.projects.list()) {
       if (project.path && !project.missing) this.chatsOf(project.id)
     }
     return this.#byId.get(id)
   }
 
-  withId(id: string): ChatMemory | undefined {
+  withId(id: string): StoredChat | undefined {
     return this.#byId.get(id)
   }
 
-  pathOf({ data }: ChatMemory): string {
+  pathOf({ data }: StoredChat): string {
     return resolve(this.projects.linked(data.projectId).path, data.path)
   }
 
-  isThere(memory: ChatMemory): boolean {
-    return existsSync(this.pathOf(memory))
+  isThere(stored: StoredChat): boolean {
+    return existsSync(this.pathOf(stored))
   }
 
   foldersOf(projectId: string): string[] {
@@ -90,7 +90,7 @@ export class Library extends EventEmitter<{ moved: [memory: ChatMemory, pathBefo
     return [...new Set(folders)].filter((folder) => folder !== undefined)
   }
 
-  chatsOf(projectId: string): ChatMemory[] {
+  chatsOf(projectId: string): StoredChat[] {
     const found = this.foldersOf(projectId).flatMap((folder) =>
       (existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [])
         .filter((entry) => entry.isFile() && chatFileEnding.test(entry.name))
@@ -99,40 +99,40 @@ export class Library extends EventEmitter<{ moved: [memory: ChatMemory, pathBefo
     const projects = this.projects.list()
     const isOwn = (path: string) => (this.ownerOf(path, projects) ?? projectId) === projectId
     const unknown = found.filter((path) => isOwn(path) && !this.known(projectId, path))
-    const own = () => this.memories().filter(({ data }) => data.projectId === projectId)
-    const lost = unknown.length > 0 ? own().filter((memory) => !this.isThere(memory)) : []
+    const own = () => this.all().filter(({ data }) => data.projectId === projectId)
+    const lost = unknown.length > 0 ? own().filter((stored) => !this.isThere(stored)) : []
     for (const path of unknown) this.at(projectId, path, lost)
-    return own().filter((memory) => this.isThere(memory) && (hasSettled(memory) || isOwn(memory.data.path)))
+    return own().filter((stored) => this.isThere(stored) && (hasSettled(stored) || isOwn(stored.data.path)))
   }
 
   /** The project that a chat in a folder shared by all projects was made or used in. Until then it is any project's. */
   ownerOf(path: string, projects = isAbsolute(path) ? this.projects.list() : []): string | undefined {
     return projects.find((project) => {
-      const memory = this.#byPlace.get(placeKey(project.id, path))
-      return isAbsolute(path) && project.path && !project.missing && memory && hasSettled(memory)
+      const stored = this.#byPath.get(pathKey(project.id, path))
+      return isAbsolute(path) && project.path && !project.missing && stored && hasSettled(stored)
     })?.id
   }
 
-  known(projectId: string, path: string): ChatMemory | undefined {
-    return this.#byPlace.get(this.#keyOf(projectId, path))
+  known(projectId: string, path: string): StoredChat | undefined {
+    return this.#byPath.get(this.#keyOf(projectId, path))
   }
 
   /** The chat that had this path before a rename, unless several had. */
-  renamedFrom(projectId: string, path: string): ChatMemory | undefined {
+  renamedFrom(projectId: string, path: string): StoredChat | undefined {
     const shown = displayPath(this.projects.linked(projectId).path, path)
     const [only, another] = this.chatsOf(projectId).filter(({ data }) => data.formerPaths?.includes(shown))
     return another ? undefined : only
   }
 
-  /** The memory of the file at a real path. If it is one of the `lost` under a new name, that one's. */
-  at(projectId: string, path: string, lost: ChatMemory[] = []): ChatMemory {
+  /** What is stored of the file at a real path. The file may be one of the `lost` chats under a new name. */
+  at(projectId: string, path: string, lost: StoredChat[] = []): StoredChat {
     const known = this.known(projectId, path)
     if (known) return known
     const identity = lost.length > 0 ? identityOf(readHead(path).frontmatter) : undefined
     const shown = displayPath(this.projects.linked(projectId).path, path)
     const renamed =
       lost.find(({ data }) => data.movingTo === shown) ??
-      (identity && lost.find((memory) => [memory.data.identity, this.#seenAs.get(memory)].includes(identity)))
+      (identity && lost.find((stored) => [stored.data.identity, this.#seenAs.get(stored)].includes(identity)))
     if (renamed) {
       lost.splice(lost.indexOf(renamed), 1)
       return this.moved(renamed, path)
@@ -141,27 +141,27 @@ export class Library extends EventEmitter<{ moved: [memory: ChatMemory, pathBefo
     let id = `${projectId}/${shown}`
     do id = createHash('sha256').update(id).digest('hex').slice(0, 16)
     while (this.#byId.has(id))
-    return this.#add(new ChatMemory(id, join(this.#folder, id), { projectId, path: shown }))
+    return this.#add(new StoredChat(id, join(this.#folder, id), { projectId, path: shown }))
   }
 
-  moved(memory: ChatMemory, path: string): ChatMemory {
-    const { projectId, path: before, formerPaths = [], stillLinkedAs = [] } = memory.data
+  moved(stored: StoredChat, path: string): StoredChat {
+    const { projectId, path: before, formerPaths = [], stillLinkedAs = [] } = stored.data
     const replaced = this.known(projectId, path)
-    if (replaced === memory) return memory
+    if (replaced === stored) return stored
     if (replaced) this.forget(replaced)
-    this.#byPlace.delete(placeKey(projectId, before))
-    memory.note({
+    this.#byPath.delete(pathKey(projectId, before))
+    stored.saveOrHold({
       path: displayPath(this.projects.linked(projectId).path, path),
       formerPaths: [...formerPaths, before].slice(-mostFormerPaths),
       movingTo: undefined,
       stillLinkedAs: [...stillLinkedAs, before],
     })
-    this.emit('moved', this.#add(memory), before)
-    return memory
+    this.emit('moved', this.#add(stored), before)
+    return stored
   }
 
-  /** A deleted chat's file is back: so is its memory, which was kept in another folder. */
-  takeBack(projectId: string, path: string, kept: { id: string; folder: string }): ChatMemory {
+  /** A deleted chat's file is back: so is what was stored of it, from the folder where that was kept. */
+  takeBack(projectId: string, path: string, kept: { id: string; folder: string }): StoredChat {
     const stale = this.known(projectId, path)
     if (stale) this.forget(stale)
     const id = this.#byId.has(kept.id) ? randomBytes(8).toString('hex') : kept.id
@@ -169,25 +169,29 @@ export class Library extends EventEmitter<{ moved: [memory: ChatMemory, pathBefo
     rmSync(folder, { recursive: true, force: true })
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 })
     if (existsSync(kept.folder)) renameSync(kept.folder, folder)
-    const place = { projectId, path: displayPath(this.projects.linked(projectId).path, path) }
-    const memory = new ChatMemory(id, folder, place)
-    memory.note(place)
-    return this.#add(memory)
+    const location = { projectId, path: displayPath(this.projects.linked(projectId).path, path) }
+    const stored = new StoredChat(id, folder, location)
+    stored.saveOrHold(location)
+    return this.#add(stored)
   }
 
-  forget(memory: ChatMemory): void {
-    this.#byId.delete(memory.id)
-    this.#byPlace.delete(placeKey(memory.data.projectId, memory.data.path))
-    rmSync(memory.folder, { recursive: true, force: true })
+  forget(stored: StoredChat): void {
+    this.#byId.delete(stored.id)
+    this.#byPath.delete(pathKey(stored.data.projectId, stored.data.path))
+    rmSync(stored.folder, { recursive: true, force: true })
   }
 
-  summarize(memory: ChatMemory, { frontmatter, document, savedAt }: Head): ChatSummary {
-    const { id, data } = memory
-    this.#seenAs.set(memory, identityOf(frontmatter))
+  summarize(
+    stored: StoredChat,
+    { frontmatter, document, savedAt }: Head,
+    added: Partial<ChatSummary>,
+  ): ChatSummary {
+    const { id, data } = stored
+    this.#seenAs.set(stored, identityOf(frontmatter))
     const title = titleIn(basename(data.path))
     const openings = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((index) => document.section(index) ?? [])
     const texts = openings
-      .filter(({ header }) => header.kind !== 'Assistant' && (!header.unsent || data.pending))
+      .filter(({ header }) => header.kind !== 'Assistant' && (!header.unsent || added.pending))
       .map(({ headerTo, to }) => document.text.sliceString(headerTo, Math.min(to, headerTo + 400)).trim())
     return {
       id,
@@ -202,45 +206,43 @@ export class Library extends EventEmitter<{ moved: [memory: ChatMemory, pathBefo
         .slice(0, 140),
       agent: frontmatter.text('agent') ?? this.settings.get('adapter'),
       status: data.failed ? 'error' : 'idle',
-      ...this.#linksOf(memory, frontmatter),
+      ...this.#linksOf(stored, frontmatter),
       askIds: [],
       unread: data.unread,
       cost: data.cost,
       tokens: data.tokens,
       ticket: frontmatter.text('ticket'),
-      changes: data.changes,
       updatedAt: savedAt,
-      pending: data.pending && {
-        at: data.pending.at,
-        kind: data.pending.kind,
-        isAltered: data.pending.isAltered,
-      },
+      ...added,
     }
   }
 
-  #linksOf({ data }: ChatMemory, frontmatter: Frontmatter): Omit<Linked, 'path'> {
-    const [workers, drivers] = [linksIn(frontmatter, 'orchestrated'), linksIn(frontmatter, 'orchestrated_by')]
-    const root = (workers.length + drivers.length > 0 && this.projects.get(data.projectId).path) || ''
+  #linksOf({ data }: StoredChat, frontmatter: Frontmatter): Omit<Linked, 'path'> {
+    const [workers, orchestrators] = [
+      linksIn(frontmatter, 'orchestrated'),
+      linksIn(frontmatter, 'orchestrated_by'),
+    ]
+    const root = (workers.length + orchestrators.length > 0 && this.projects.get(data.projectId).path) || ''
     const shown = (link: string) => displayPath(root, resolve(root, expandHome(link)))
     return {
       orchestrated: workers.map(({ path, task }) => ({ path: shown(path), task })),
-      orchestratedBy: drivers.map(({ path }) => shown(path)),
+      orchestratedBy: orchestrators.map(({ path }) => shown(path)),
     }
   }
 
   #keyOf(projectId: string, path: string): string {
-    return placeKey(projectId, displayPath(this.projects.linked(projectId).path, path))
+    return pathKey(projectId, displayPath(this.projects.linked(projectId).path, path))
   }
 
-  #add(memory: ChatMemory): ChatMemory {
-    this.#byId.set(memory.id, memory)
-    this.#byPlace.set(placeKey(memory.data.projectId, memory.data.path), memory)
-    return memory
+  #add(stored: StoredChat): StoredChat {
+    this.#byId.set(stored.id, stored)
+    this.#byPath.set(pathKey(stored.data.projectId, stored.data.path), stored)
+    return stored
   }
 }
 
-const hasSettled = ({ data }: ChatMemory) => data.isMadeHere === true || data.sent.length > 0
-const placeKey = (projectId: string, shownPath: string) => `${projectId}/${shownPath}`
+const hasSettled = ({ data }: StoredChat) => data.isMadeHere === true || data.sent.length > 0
+const pathKey = (projectId: string, shownPath: string) => `${projectId}/${shownPath}`
 
 export function identityOf(frontmatter: Frontmatter): string | undefined {
   const createdAt = frontmatter.text('created_at')

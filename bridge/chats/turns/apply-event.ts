@@ -2,7 +2,7 @@ import type { AgentEvent } from '#core/chat/reply/events'
 import { isHeld } from '#core/rules/refusals'
 import { inBackground } from '../../base/log'
 import type { Chat } from '../chat'
-import { addMessage, saveAndDequeue } from './messages'
+import { addMessage, saveAndDequeue } from '../messages'
 
 /** Folds one event into a chat: its reply, its sidecar and its live state. `key` is the session's name. */
 export function applyEvent(source: { chat: Chat; key?: string }, event: AgentEvent): void {
@@ -15,6 +15,8 @@ export function applyEvent(source: { chat: Chat; key?: string }, event: AgentEve
 
   switch (event.type) {
     case 'session':
+      if (chat.stored.data.forksEndOf || chat.stored.data.replaysTranscript)
+        chat.stored.saveOrHold({ forksEndOf: undefined, replaysTranscript: undefined })
       if (source.key === event.id) break
       source.key = event.id
       chat.setFields({ session_id: event.id, forked_from: undefined })
@@ -22,7 +24,7 @@ export function applyEvent(source: { chat: Chat; key?: string }, event: AgentEve
       inBackground('Saving a chat', chat.file.save())
       break
     case 'steered': {
-      const message = chat.memory.data.queue.find(({ id }) => id === event.promptId)
+      const message = chat.stored.data.queue.find(({ id }) => id === event.promptId)
       if (!message || !turn?.steering.delete(message.id)) break
       turn.closeReply()
       addMessage(chat, message)
@@ -57,11 +59,13 @@ export function applyEvent(source: { chat: Chat; key?: string }, event: AgentEve
       chat.sidecar.addStep({ parentId: event.parentId, text: event.text })
       break
     case 'todos':
-      chat.memory.note({ todos: event.todos })
-      chat.changed()
+      chat.stored.saveOrHold({ todos: event.todos })
+      break
+    case 'compacted':
+      if (turn) turn.record.compacted = true
       break
     case 'planning':
-      chat.powers.enterPlanMode()
+      chat.permissions.enterPlanMode()
       break
     case 'activity':
       if (turn) turn.activity = event.text

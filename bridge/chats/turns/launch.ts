@@ -6,7 +6,7 @@ import { findExecutable } from '../../agents/backends'
 import type { Environments } from '../../projects/environments'
 import type { Projects } from '../../projects/projects'
 import type { Chat } from '../chat'
-import type { ChatFeature } from '../feature'
+import type { Hooks } from '../hooks'
 import { projectPrompt } from './project-prompt'
 
 export interface LaunchServices {
@@ -14,7 +14,7 @@ export interface LaunchServices {
   projects: Projects
   environments: Environments
   settings: SettingsReader
-  features: ChatFeature[]
+  features: Hooks[]
 }
 
 /** What a chat's CLI would be started with now. Throws, saying what to do, if it may not or cannot start. */
@@ -25,7 +25,7 @@ export async function launchFor(
   const projectRoot = projects.trusted(chat.projectId).path
   const base = await environments.of(projectRoot)
   const { backend, cwd } = chat
-  chat.powers.refuseUnconfirmedFolder()
+  chat.permissions.refuseUnconfirmedFolder()
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
     throw new Error(`This chat's working_dir, ${cwd}, does not exist. Edit it or remove it.`)
   }
@@ -33,11 +33,12 @@ export async function launchFor(
     .map(([name, value]) => parseVariable(`${name}=${value}`))
     .filter((variable) => variable !== undefined)
   const own = backend.supports.chatEnvironment
-    ? { ...Object.fromEntries(configured), ...chat.powers.environment }
+    ? { ...Object.fromEntries(configured), ...chat.permissions.environment }
     : {}
   const language = languageName(languageOf(chat, settings))
+  const added = features.flatMap(({ launch }) => launch?.options?.(chat) ?? [])
   const instructions = [
-    ...features.map((feature) => feature.instructions?.(chat)),
+    ...added.map((each) => each.instructions),
     language && `Always reply in ${language}.`,
     projectPrompt(chat).text,
   ]
@@ -48,8 +49,8 @@ export async function launchFor(
     cwd,
     environment: { ...base, ...own, PWD: cwd },
     instructions: instructions.filter(Boolean).join('\n\n'),
-    plugins: features.flatMap((feature) => feature.plugins?.(chat) ?? []),
-    pluginsStamp: features.map((feature) => feature.pluginsStamp?.(chat) ?? '').join(''),
+    plugins: added.flatMap(({ plugins }) => plugins ?? []),
+    pluginsStamp: added.map(({ pluginsStamp }) => pluginsStamp ?? '').join(''),
     allowedUnseen: [],
     canSearchByShell: true,
     options: backend.launchOptions(settings, projectRoot),

@@ -5,19 +5,19 @@ import { stampOf } from '#core/chat/time'
 import { grantsFor } from '#core/permissions/grants'
 import { inBackground } from '../../base/log'
 import type { Chat } from '../chat'
-import type { Engine } from '../engine'
 import { callShownAs } from '../permissions/approval'
-import type { ChatMemory } from '../storage/chat-memory'
-import { launchFor } from './launch'
-import { returnQueueToDraft, saveAndDequeue } from './messages'
+import type { StoredChat } from '../storage/stored-chat'
+import { returnQueueToDraft, saveAndDequeue } from '../messages'
+import type { ToolGate } from '../permissions/tool-gate'
+import type { Turns } from './turns'
 
 /** In a turn, or between one and the queued message that was to follow it. */
-export const wasCutShort = ({ data }: ChatMemory) => data.turnOpen || data.queue.some(({ typed }) => typed)
+export const wasCutShort = ({ data }: StoredChat) => data.turnOpen || data.queue.some(({ typed }) => typed)
 
 /** Puts right what a killed bridge, or vibing.nvim, left open in a chat. */
-export function recover(chat: Chat, engine: Engine): void {
-  const { file, memory } = chat
-  if (wasCutShort(memory)) {
+export function recover(chat: Chat, turns: Turns, gate: ToolGate): void {
+  const { file, stored } = chat
+  if (wasCutShort(stored)) {
     const reply = openReply(file.document)
     const error = '\n\n**Error:** The bridge stopped during this reply. Send a message to go on.'
     if (reply)
@@ -25,14 +25,14 @@ export function recover(chat: Chat, engine: Engine): void {
     const settle = async () => {
       await saveAndDequeue(chat)
       await returnQueueToDraft(chat)
-      if (!chat.turn) chat.remember({ turnOpen: false, failed: reply !== undefined })
+      if (!chat.turn) chat.stored.save({ turnOpen: false, failed: reply !== undefined })
     }
     inBackground('Recovering a chat', chat.inOrder(settle))
   }
 
   const { block, text } = readDraft(file.document)
   const approval = approvalIn(block)
-  if (approval) inBackground('Answering an earlier approval', askAgain(chat, approval, engine))
+  if (approval) inBackground('Answering an earlier approval', askAgain(chat, approval, turns, gate))
   else if (block) {
     file.edit(writeAskBlock(file.document, ''))
     chat.editDraft(text, `${plainQuestionIn(block)}\n\n${text}`)
@@ -43,7 +43,8 @@ export function recover(chat: Chat, engine: Engine): void {
 async function askAgain(
   chat: Chat,
   { tool, details }: NonNullable<ReturnType<typeof approvalIn>>,
-  engine: Engine,
+  turns: Turns,
+  gate: ToolGate,
 ) {
   const moot = new AbortController()
   const withdrawIfBusy = () => chat.turn && moot.abort()
@@ -61,11 +62,11 @@ async function askAgain(
     const name = `${tool}(${shown.map(({ value }) => value).join(', ')})`
     let text = `Try ${name} again.`
     try {
-      await engine.gate.prepare(chat, await launchFor(chat, engine))
-      const decision = engine.gate.remember(chat, { calls: [call] }, answer)
+      await turns.prepare(chat)
+      const decision = gate.applyAnswer(chat, { calls: [call] }, answer)
       text = decision.allowed ? `I approved ${name}. Try it again.` : `${name}: ${decision.message}`
-      if (decision.allowed) chat.powers.onceGrants = grantsFor(call, engine.gate.placeOf(chat), 'allow')
-      await engine.turns.submit(chat, { id: randomUUID(), kind: 'User', text, typed: false, images: [] })
+      if (decision.allowed) chat.permissions.onceGrants = grantsFor(call, gate.placeOf(chat), 'allow')
+      await turns.submit(chat, { id: randomUUID(), kind: 'User', text, typed: false, images: [] })
     } catch {
       // Sending it by hand says what is wrong.
       if (!chat.turn && 'action' in answer && answer.action.startsWith('allow')) chat.editDraft('', text)

@@ -12,7 +12,7 @@ import { inBackground } from '../../base/log'
 import type { Chat } from '../chat'
 
 /** A CLI process, and the chat that last used it. */
-export interface Warm {
+export interface WarmProcess {
   session: AgentSession
   backend: Backend
   launch: Launch
@@ -23,24 +23,22 @@ export interface Warm {
   ending?: Promise<void>
 }
 
-export type HostMaker = (warm: () => Warm) => SessionHost
-
 const reapEveryMs = 5000
 
 /** The warm CLI processes: one per session, the idle ones capped and reaped. */
 export class Sessions {
-  readonly #all = new Set<Warm>()
+  readonly #all = new Set<WarmProcess>()
   readonly #catalogs = new Map<string, Catalog>()
 
   constructor(private readonly settings: SettingsReader) {
     setInterval(() => this.reap(), reapEveryMs).unref()
   }
 
-  get all(): Warm[] {
+  get all(): WarmProcess[] {
     return [...this.#all].filter(({ ending }) => !ending)
   }
 
-  of(chat: Chat): Warm | undefined {
+  of(chat: Chat): WarmProcess | undefined {
     return this.all.find((warm) => warm.chat === chat)
   }
 
@@ -58,26 +56,36 @@ export class Sessions {
     return this.#catalogs.get(`${chat.backend.id} ${chat.projectId}`)
   }
 
+  /** What the chat's agent can be set to. */
+  modelsOf(chat: Chat): Catalog['models'] {
+    const listed = this.catalogOf(chat)?.models ?? []
+    return listed.length > 0 ? listed : chat.backend.usualModels
+  }
+
   forgetCatalogs(projectId: string): void {
     for (const key of this.#catalogs.keys()) if (key.endsWith(` ${projectId}`)) this.#catalogs.delete(key)
   }
 
   /** The process for a chat's next turn: the one it has if that still fits, else a new one. */
-  async acquire(chat: Chat, launch: Launch, makeHost: HostMaker): Promise<Warm> {
+  async acquire(
+    chat: Chat,
+    launch: Launch,
+    makeHost: (warm: () => WarmProcess) => SessionHost,
+  ): Promise<WarmProcess> {
     const sessionId = chat.field('session_id')
     const isFork = sessionId !== undefined && chat.file.frontmatter.has('forked_from')
     const key = sessionId !== undefined && !isFork ? sessionId : `${chat.id} after ${sessionId}`
     for (const other of this.all) if (other.chat === chat && other.key !== key) this.#end(other)
 
     // Two processes on one session would each lose the other's turns.
-    for (let same: Warm | undefined; (same = [...this.#all].find((warm) => warm.key === key));) {
+    for (let same: WarmProcess | undefined; (same = [...this.#all].find((warm) => warm.key === key));) {
       if (same.chat !== chat && !same.ending && (same.chat.turn || same.session.busy)) {
         throw new Error(
           `${same.chat.shownPath} shares this session and is responding. Wait for it, or stop it.`,
         )
       }
       const fits = same.backend === chat.backend && isDeepStrictEqual(same.launch, launch)
-      // Background work is worth an outdated process, but not a turn in the wrong folder.
+      // An outdated process stays while it has background work, unless the chat has moved to another folder.
       const mayStay = same.session.busy && same.launch.cwd === launch.cwd
       if (!same.ending && (fits || mayStay)) return this.#handTo(chat, same)
       this.#end(same)
@@ -85,10 +93,10 @@ export class Sessions {
     }
 
     const { backend } = chat
-    const { forkPoint, todos } = chat.memory.data
+    const { forkPoint, todos } = chat.stored.data
     const resume = sessionId ? { sessionId, fork: isFork ? { at: forkPoint } : undefined, todos } : undefined
     // The host needs the chat from the start, and the session only once there is one.
-    const warm = { backend, launch, chat, key, lastUsed: 0 } as Warm
+    const warm = { backend, launch, chat, key, lastUsed: 0 } as WarmProcess
     warm.session = backend.start(
       launch,
       resume,
@@ -116,7 +124,7 @@ export class Sessions {
   /** Ends idle processes that are too many or too old. */
   reap(): void {
     const now = performance.now()
-    const isBusy = (warm: Warm) => warm.session.busy || warm.chat.turn !== undefined
+    const isBusy = (warm: WarmProcess) => warm.session.busy || warm.chat.turn !== undefined
     for (const warm of this.all.filter(isBusy)) warm.lastUsed = now
     const idle = this.all.filter((warm) => !isBusy(warm)).sort((a, b) => b.lastUsed - a.lastUsed)
     for (const [rank, warm] of idle.entries()) {
@@ -125,19 +133,19 @@ export class Sessions {
     }
   }
 
-  async end(matches: (warm: Warm) => boolean): Promise<void> {
+  async end(matches: (warm: WarmProcess) => boolean): Promise<void> {
     const chosen = [...this.#all].filter(matches)
     for (const warm of chosen) this.#end(warm)
     await Promise.all(chosen.map(({ session }) => session.ended))
   }
 
-  #handTo(chat: Chat, warm: Warm): Warm {
+  #handTo(chat: Chat, warm: WarmProcess): WarmProcess {
     warm.chat.holders.delete(warm)
     chat.holders.add(warm)
     return Object.assign(warm, { chat, lastUsed: performance.now() })
   }
 
-  #end(warm: Warm): void {
+  #end(warm: WarmProcess): void {
     warm.ending ??= warm.session.end().finally(() => this.#all.delete(warm))
     inBackground('Ending an agent', warm.ending)
   }

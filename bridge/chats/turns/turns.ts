@@ -1,33 +1,43 @@
 import { once } from 'node:events'
 import type { AgentEvent, TurnEnd } from '#core/chat/reply/events'
+import { notice } from '#core/chat/orchestration/delivery'
 import { limits, refuseOver } from '#core/protocol/limits'
 import { messageOf } from '#core/text/message-of'
-import type { Prompt } from '../../agents/backend'
+import type { Launch, Prompt } from '../../agents/backend'
 import { inBackground, log } from '../../base/log'
 import type { Chat } from '../chat'
-import type { ClaudeSettings } from '../permissions/claude-settings'
 import type { ToolGate } from '../permissions/tool-gate'
-import type { Message } from '../storage/chat-memory'
+import type { Message } from '../storage/stored-chat'
 import { identityOf } from '../storage/library'
 import { applyEvent } from './apply-event'
 import { launchFor, type LaunchServices } from './launch'
-import { addMessage, isDelivery, returnQueueToDraft, saveAndDequeue, waitingMessages } from './messages'
-import { sessionHost } from './session-host'
-import type { Sessions, Warm } from './sessions'
-import { longestReplay, transcriptOf } from './transcript'
-import { Turn } from './turn'
+import {
+  addMessage,
+  asMessage,
+  isDelivery,
+  returnQueueToDraft,
+  saveAndDequeue,
+  waitingMessages,
+} from '../messages'
+import { approvePlan, askQuestions } from '../questions'
+import type { Sessions, WarmProcess } from './sessions'
+import { replayOf } from '../transcript'
+import { Turn } from '../turn'
 
 const warmAgainAfterMs = 10_000
+/** Whatever the features ask for, so that no two of them can keep an agent going. */
+const mostTimesSentBack = 5
 
 interface TurnServices extends LaunchServices {
   sessions: Sessions
   gate: ToolGate
-  claudeSettings: ClaudeSettings
 }
 
 /** Starts, steers, stops and finishes turns. */
 export class Turns {
   readonly #warmedAt = new WeakMap<Chat, number>()
+  /** The message with which each chat's agent was last sent back to work. */
+  readonly #sentBack = new WeakMap<Chat, { id: string; times: number }>()
 
   constructor(private readonly services: TurnServices) {}
 
@@ -58,15 +68,17 @@ export class Turns {
     const warm = chat.turn ? undefined : await this.#acquire(chat)
     // The CLI may have begun a turn of its own meanwhile.
     if (!warm || chat.turn) {
-      const { queue } = chat.memory.data
-      if (!queue.some(({ id }) => id === message.id)) chat.remember({ queue: [...queue, message] })
+      const { queue } = chat.stored.data
+      if (!queue.some(({ id }) => id === message.id)) chat.stored.save({ queue: [...queue, message] })
       taken()
       return chat.file.save()
     }
-    addMessage(chat, message, { turnOpen: true, failed: false, confirmed: chat.powers.pinned })
+    addMessage(chat, message, { turnOpen: true, failed: false, confirmed: chat.permissions.confirmed })
     taken()
     const turn = (chat.turn = new Turn(chat, message, this.services.settings))
-    await this.#dispatch(chat, turn, warm, [])
+    const sentBack = this.#sentBack.get(chat)
+    if (sentBack?.id === message.id) turn.timesSentBack = sentBack.times
+    await this.#dispatch(chat, turn, warm)
     await saveAndDequeue(chat)
   }
 
@@ -84,15 +96,24 @@ export class Turns {
   async stop(chat: Chat): Promise<void> {
     const { turn } = await chat.inOrder(() => chat)
     const ended = turn && once(chat, 'turnEnded')
-    if (turn) turn.stopRequested = true
+    turn?.stop()
     this.services.sessions.of(chat)?.session.interrupt()
     await ended
   }
 
-  /** Starts the oldest queued message, if the chat is idle. */
-  sendQueued(chat: Chat): Promise<void> {
+  /** Readies the gate for the chat as it is now, and gives what its CLI would start with. Throws if none can. */
+  async prepare(chat: Chat): Promise<Launch> {
+    const launch = await launchFor(chat, this.services)
+    await this.services.gate.prepare(chat, launch)
+    return launch
+  }
+
+  /** Sends the agent back to work if that is due, else starts the person's oldest queued message. */
+  #sendQueued(chat: Chat): Promise<void> {
     return chat.inOrder(async () => {
-      const next = waitingMessages(chat).find((message) => !isDelivery(message))
+      const next = waitingMessages(chat).find(
+        (message) => !isDelivery(message) || message.id === this.#sentBack.get(chat)?.id,
+      )
       if (!next || chat.turn) return
       try {
         await this.submit(chat, next)
@@ -103,48 +124,62 @@ export class Turns {
     })
   }
 
-  async #acquire(chat: Chat): Promise<Warm> {
-    const { sessions, gate, projects } = this.services
-    const launch = await launchFor(chat, this.services)
-    await gate.prepare(chat, launch)
+  async #acquire(chat: Chat): Promise<WarmProcess> {
+    const { sessions, gate, projects, features } = this.services
+    const launch = await this.prepare(chat)
     // Trust may have been taken back meanwhile.
     projects.trusted(chat.projectId)
-    return sessions.acquire(chat, launch, (warm) =>
-      sessionHost(warm, this.services, (source, event) => this.#onEvent(source, event)),
-    )
+    return sessions.acquire(chat, launch, (warm) => {
+      // Chats may share a session, so the one to answer is whichever uses it at that moment.
+      const user = () => warm().chat
+      return {
+        toolServers: features.flatMap((feature) => feature.launch?.toolServers?.(user) ?? []),
+        event: (event) => this.#onEvent(warm(), event),
+        beforeTool: (use) => gate.beforeTool(user(), use),
+        approve: (use, signal, cliReason) => gate.approve(user(), use, signal, cliReason),
+        afterTool: (use) => gate.afterRun(user(), use),
+        approvePlan: (plan, signal) => approvePlan(user(), plan, signal),
+        askQuestions: (questions, signal) => askQuestions(user(), questions, signal),
+        trace: (line) => void user().emit('trace', line),
+      }
+    })
   }
 
-  async #dispatch(chat: Chat, turn: Turn, { session }: Warm, context: string[]): Promise<void> {
+  async #dispatch(chat: Chat, turn: Turn, { session }: WarmProcess): Promise<void> {
     try {
-      for (const feature of this.services.features) context.push((await feature.context?.(chat, turn)) ?? '')
-      // Were it not in the file yet, a crash would have it delivered again.
+      const replays = turn.isFreshStart || (chat.stored.data.replaysTranscript && !chat.field('session_id'))
+      const context = [replays ? replayOf(chat) : '']
+      for (const feature of this.services.features)
+        context.push((await feature.turn?.context?.(chat, turn)) ?? '')
+      // Saved first, or it would be delivered again after a crash.
       if (turn.message && isDelivery(turn.message)) await chat.file.save()
-      if (turn.stopRequested || !turn.message) return await this.#finish(chat, turn, { outcome: 'stopped' })
+      if (turn.stopped.aborted || !turn.message) return await this.#finish(chat, turn, { outcome: 'stopped' })
       turn.session = session
       session.send(promptOf(chat, turn.message, context.filter(Boolean)), chat.turnSettings)
-      // Stored while the CLI starts on the prompt, and before any call of its own can be answered.
-      setImmediate(() => chat.turn && void guarded(() => this.services.claudeSettings.agentsAreWorking()))
+      // This writes to disk: it waits until the prompt is out, yet comes before any tool call is answered.
+      setImmediate(
+        () => chat.turn && void guarded(() => this.services.gate.claudeSettings.agentsAreWorking()),
+      )
     } catch (error) {
       await this.#finish(chat, turn, { outcome: 'failed', error: messageOf(error) })
     }
   }
 
-  #onEvent(warm: Warm, event: AgentEvent): void {
+  #onEvent(warm: WarmProcess, event: AgentEvent): void {
     const { chat } = warm
     // A turn that the CLI began while the last one's footers were being written waits for them.
     if (chat.turn?.isEnding) return void chat.once('turnEnded', () => this.#onEvent(warm, event))
     if (event.type === 'unprompted' && !chat.turn) {
       chat.turn = Object.assign(new Turn(chat, undefined, this.services.settings), { session: warm.session })
-      chat.memory.note({ turnOpen: true, failed: false })
-      void guarded(() => this.services.claudeSettings.agentsAreWorking())
-      chat.changed()
+      chat.stored.saveOrHold({ turnOpen: true, failed: false })
+      void guarded(() => this.services.gate.claudeSettings.agentsAreWorking())
     }
-    for (const feature of this.services.features) feature.event?.(chat, event)
+    for (const feature of this.services.features) feature.turn?.event?.(chat, event)
     if (event.type !== 'turn-end') return applyEvent(warm, event)
 
     const { turn } = chat
     if (turn?.session !== warm.session) return
-    const startsAfresh = event.sessionLost && !turn.isFreshStart && !turn.stopRequested
+    const startsAfresh = event.sessionLost && !turn.isFreshStart && !turn.stopped.aborted
     inBackground(
       'Finishing a turn',
       startsAfresh ? this.#startAfresh(chat, turn) : this.#finish(chat, turn, event),
@@ -157,20 +192,16 @@ export class Turns {
     turn.note(
       `${chat.backend.name} no longer has this chat's session. A new one was started from the transcript.`,
     )
-    const { document } = chat.file
-    const earlier = transcriptOf(document, longestReplay, document.sections().slice(0, -3))
     try {
-      await this.#dispatch(chat, turn, await this.#acquire(chat), [
-        earlier && `The conversation so far:\n\n${earlier}`,
-      ])
+      await this.#dispatch(chat, turn, await this.#acquire(chat))
     } catch (error) {
       await this.#finish(chat, turn, { outcome: 'failed', error: messageOf(error) })
     }
   }
 
   async #finish(chat: Chat, turn: Turn, given: TurnEnd): Promise<void> {
-    const { features, sessions, claudeSettings } = this.services
-    const end: TurnEnd = turn.stopRequested ? { ...given, outcome: 'stopped', error: undefined } : given
+    const { features, sessions, gate } = this.services
+    const end: TurnEnd = turn.stopped.aborted ? { ...given, outcome: 'stopped', error: undefined } : given
     turn.isEnding = true
     for (const { id, parentId } of chat.running.values()) {
       const unfinished = { type: 'tool-end', id, output: 'Did not finish.', isError: true } as const
@@ -180,30 +211,40 @@ export class Turns {
     turn.fold({ type: 'turn-end', ...end })
     const { outcome, usage, resumePoint } = end
     Object.assign(turn.record, { outcome, usage, resumePoint, sessionId: chat.field('session_id') })
-    for (const feature of features) await guarded(() => feature.turnEnding?.(chat, turn, end))
+    const requests: string[] = []
+    for (const feature of features)
+      await guarded(async () => requests.push((await feature.turn?.afterTurn?.(chat, turn, end)) ?? ''))
     turn.closeReply()
     await guarded(() => chat.file.save())
-    // A stop that came while the footers were written is too late for this turn, but not for the queue.
-    const goesOn = outcome === 'done' && !turn.stopRequested
-    if (!goesOn) await guarded(() => returnQueueToDraft(chat))
+    // A stop during the after-turn step leaves the turn done, and still keeps the next one from starting.
+    const goesOn = outcome === 'done' && !turn.stopped.aborted
+    if (goesOn) this.#sendBack(chat, turn, requests.filter(Boolean))
+    else await guarded(() => returnQueueToDraft(chat))
 
     chat.turn = undefined
-    chat.powers.onceGrants = []
+    chat.permissions.onceGrants = []
     const identity = identityOf(chat.file.frontmatter)
-    chat.memory.note({
+    chat.stored.saveOrHold({
       turnOpen: false,
       failed: outcome === 'failed',
       unread: outcome !== 'stopped',
       identity,
     })
-    chat.changed()
-    for (const feature of features) void guarded(() => feature.turnEnded?.(chat, turn, end))
+    for (const feature of features) void guarded(() => feature.turn?.ended?.(chat, turn, end))
     chat.emit('turnEnded')
     // A command in the background can still write settings.
     if (!sessions.all.some((warm) => warm.chat.turn || warm.session.hasBackgroundWork))
-      void guarded(() => claudeSettings.settle())
+      void guarded(() => gate.claudeSettings.settle())
     sessions.reap()
-    if (goesOn) inBackground('Sending a queued message', this.sendQueued(chat))
+    if (goesOn) inBackground('Sending a queued message', this.#sendQueued(chat))
+  }
+
+  /** Puts what the after-turn step asked for at the head of the queue. */
+  #sendBack(chat: Chat, { timesSentBack }: Turn, requests: string[]): void {
+    if (requests.length === 0 || timesSentBack >= mostTimesSentBack) return
+    const message = asMessage(notice(requests.join('\n\n')))
+    this.#sentBack.set(chat, { id: message.id, times: timesSentBack + 1 })
+    chat.stored.saveOrHold({ queue: [message, ...chat.stored.data.queue] })
   }
 }
 

@@ -2,51 +2,55 @@ import { tokensFooter } from '#core/chat/reply/footers'
 import type { TurnRecord } from '#core/protocol/chat-calls'
 import type { SettingsReader } from '../../agents/backend'
 import type { Chat } from '../chat'
-import type { ChatFeature } from '../feature'
+import type { Hooks } from '../hooks'
 
 const cacheLifeMs = 3_600_000
 
 /** Counts each turn's tokens and cost, and writes them under the reply. */
-export function usageFeature(settings: SettingsReader): ChatFeature {
+export function usageHooks(settings: SettingsReader): Hooks {
   const compacted = new WeakSet<Chat>()
   return {
-    event(chat, event) {
-      if (event.type === 'compacted') compacted.add(chat)
-      if (event.type !== 'context-window') return
-      chat.memory.note({ contextWindow: event.size })
-      chat.changed()
+    turn: {
+      event(chat, event) {
+        if (event.type === 'compacted') compacted.add(chat)
+        if (event.type !== 'context-window') return
+        chat.stored.saveOrHold({ contextWindow: event.size })
+      },
+
+      afterTurn(chat, turn, { usage }) {
+        if (!usage) return
+        const { record } = turn
+        record.cost = usage.cost
+        const { cost, tokens } = chat.stored.data
+        chat.stored.saveOrHold({
+          cost: cost + (usage.cost ?? 0),
+          tokens: tokens + usage.cacheRead + usage.fresh + usage.output,
+        })
+        const previous = chat.sidecar.turns.findLast((earlier) => earlier.usage)
+        const cacheLossCauses = [
+          ...causesSince(previous, record),
+          ...(compacted.delete(chat) ? ['compaction'] : []),
+        ]
+        if (!settings.get('agent.token_usage.enabled')) return
+        const isFirstTurn = previous === undefined || previous.sessionId !== record.sessionId
+        const warnAt = settings.get('agent.token_usage.warn_context')
+        turn.footer(tokensFooter(usage, { cost: record.cost, isFirstTurn, warnAt, cacheLossCauses }))
+      },
     },
 
-    turnEnding(chat, turn, { usage }) {
-      if (!usage) return
-      const { record } = turn
-      record.cost = usage.cost
-      const { cost, tokens } = chat.memory.data
-      chat.memory.note({
-        cost: cost + (usage.cost ?? 0),
-        tokens: tokens + usage.cacheRead + usage.fresh + usage.output,
-      })
-      const previous = chat.sidecar.turns.findLast((earlier) => earlier.usage)
-      const cacheLossCauses = [
-        ...causesSince(previous, record),
-        ...(compacted.delete(chat) ? ['compaction'] : []),
-      ]
-      if (!settings.get('agent.token_usage.enabled')) return
-      const isFirstTurn = previous === undefined || previous.sessionId !== record.sessionId
-      const warnAt = settings.get('agent.token_usage.warn_context')
-      turn.footer(tokensFooter(usage, { cost: record.cost, isFirstTurn, warnAt, cacheLossCauses }))
-    },
-
-    state(chat) {
-      const last = chat.sidecar.turns.findLast((record) => record.usage ?? record.compacted)
-      // After a compaction, or in a new session, the size is known again with the next reply.
-      const usage = !last?.compacted && last?.sessionId === chat.field('session_id') ? last?.usage : undefined
-      return {
-        context: usage && {
-          used: usage.context,
-          window: usage.contextWindow ?? chat.memory.data.contextWindow,
-        },
-      }
+    view: {
+      state(chat) {
+        const last = chat.sidecar.turns.findLast((record) => record.usage ?? record.compacted)
+        // After a compaction, or in a new session, the size is known again with the next reply.
+        const usage =
+          !last?.compacted && last?.sessionId === chat.field('session_id') ? last?.usage : undefined
+        return {
+          context: usage && {
+            used: usage.context,
+            window: usage.contextWindow ?? chat.stored.data.contextWindow,
+          },
+        }
+      },
     },
   }
 }

@@ -5,8 +5,8 @@ import type { CommandResult } from '#core/protocol/chat-calls'
 import { limits, refuseOver } from '#core/protocol/limits'
 import { Changes, Comment, Keep, Rewind, Unrevert } from '#core/protocol/undo-calls'
 import { inBackground } from '../../base/log'
-import { refuseWhileResponding, type ChatCommand, type ProjectCommand } from '../../chats/commands/command'
-import type { Engine } from '../../chats/engine'
+import { refuseWhileResponding, type ChatCommand, type ProjectCommand } from '../../chats/command'
+import type { WithVerdicts } from './needs'
 import { foldersIn } from './folders'
 import type { Outcome } from './revert/reverting'
 import { filesIn, reportOf } from './wording'
@@ -29,13 +29,13 @@ function resultOf({ id, left }: Outcome, done: string, nothingToDo: string): Com
   throw new Error(left.length > 0 ? `Nothing was changed: ${left.join(' ')}` : nothingToDo)
 }
 
-export const revert: ChatCommand = {
+export const revert: ChatCommand<WithVerdicts> = {
   name: 'revert',
-  run: ({ chat, ...engine }, argument) =>
+  run: ({ chat, ...needs }, argument) =>
     chat.inOrder(async () => {
       const changes = parse(Changes, argument)
       refuseWhileResponding(chat, 'revert')
-      const outcome = await (await reverting()).revert(engine, chat, changes)
+      const outcome = await (await reverting()).revert(needs, chat, changes)
       const done = `Reverted ${changes.hunk === undefined ? '' : 'a hunk of '}${filesIn(outcome.files)}.`
       const undo = outcome.id
         ? { name: 'unrevert', argument: JSON.stringify({ revert: outcome.id }) }
@@ -44,7 +44,7 @@ export const revert: ChatCommand = {
     }),
 }
 
-export const unrevert: ProjectCommand = {
+export const unrevert: ProjectCommand<WithVerdicts> = {
   name: 'unrevert',
   needsChat: false,
   async run(context, argument) {
@@ -53,15 +53,15 @@ export const unrevert: ProjectCommand = {
   },
 }
 
-export const keep: ChatCommand = {
+export const keep: ChatCommand<WithVerdicts> = {
   name: 'keep',
-  async run({ chat, ...engine }, argument) {
+  async run({ chat, ...needs }, argument) {
     const { isKept, ...changes } = parse(Keep, argument)
-    await (await reverting()).keep(engine, chat, changes, isKept)
+    await (await reverting()).keep(needs, chat, changes, isKept)
   },
 }
 
-export const comment: ChatCommand = {
+export const comment: ChatCommand<WithVerdicts> = {
   name: 'comment',
   run({ chat }, argument) {
     const { file, lines, text } = parse(Comment, argument)
@@ -72,19 +72,19 @@ export const comment: ChatCommand = {
   },
 }
 
-export const rewind: ChatCommand = {
+export const rewind: ChatCommand<WithVerdicts> = {
   name: 'rewind',
   slash: { usage: '', about: 'Go back to before a message: code, conversation or both' },
   menu: [{ title: 'Rewind to an earlier message…' }],
-  async run({ chat, ...engine }, argument) {
+  async run({ chat, ...needs }, argument) {
     const rewinding = await import('./rewind/rewinding')
     if (argument === '') return rewinding.pickMessage(chat)
     if (!argument.startsWith('{')) throw new Error('Send /rewind on its own, then choose a message.')
-    return chat.inOrder(() => rewinding.rewind(engine, chat, parse(Rewind, argument)))
+    return chat.inOrder(() => rewinding.rewind(needs, chat, parse(Rewind, argument)))
   },
 }
 
-export const unrewind: ProjectCommand = {
+export const unrewind: ProjectCommand<WithVerdicts> = {
   name: 'unrewind',
   needsChat: false,
   menu: [{ title: 'Get back rewound turns…' }],
@@ -97,11 +97,11 @@ export const unrewind: ProjectCommand = {
   },
 }
 
-export function finishInterruptedReverts(engine: Engine): void {
-  const folder = foldersIn(engine.dataFolder).unfinishedReverts
+export function finishInterruptedReverts(needs: WithVerdicts): void {
+  const folder = foldersIn(needs.dataFolder).unfinishedReverts
   if (!existsSync(folder) || readdirSync(folder).length === 0) return
   inBackground(
     'Finishing a revert',
-    reverting().then(({ finishReverts }) => finishReverts(engine)),
+    reverting().then(({ finishReverts }) => finishReverts(needs)),
   )
 }

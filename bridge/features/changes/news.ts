@@ -1,8 +1,8 @@
 import { isCompactCommand } from '#core/chat/commands/slash'
-import type { Engine } from '../../chats/engine'
-import type { ChatFeature } from '../../chats/feature'
-import type { RevertNews } from '../../chats/storage/chat-memory'
-import type { Turn } from '../../chats/turns/turn'
+import { changesOf, type RevertNews } from './stored'
+import type { WithVerdicts } from './needs'
+import type { Hooks } from '../../chats/hooks'
+import type { Turn } from '../../chats/turn'
 import type { Journal, Step } from './revert/journal'
 
 const mostNamed = 40
@@ -15,10 +15,11 @@ export function namesOf(files: string[]): string {
 }
 
 /** A revert that is undone before the agent has heard of it is never mentioned. */
-export function noteRevert({ chats }: Engine, { id, chatId, undoes }: Journal, steps: Step[]): void {
-  const memory = chats.library.find(chatId)
-  if (!memory) return
-  let news = (memory.data.revertNews ?? []).filter(({ revert }) => revert !== id)
+export function noteRevert({ chats }: WithVerdicts, { id, chatId, undoes }: Journal, steps: Step[]): void {
+  const found = chats.library.find(chatId)
+  if (!found) return
+  const stored = changesOf(found)
+  let news = (stored.data.revertNews ?? []).filter(({ revert }) => revert !== id)
   for (const patch of new Set(steps.map((step) => step.patch))) {
     const all = steps.filter((step) => step.patch === patch)
     const files = new Set<string | undefined>(all.map(({ file }) => file))
@@ -33,15 +34,15 @@ export function noteRevert({ chats }: Engine, { id, chatId, undoes }: Journal, s
     else
       news.push(...told.map(({ file, label }) => ({ revert: id, patch, file, line: `${about}: ${label}` })))
   }
-  memory.note({ revertNews: news.filter((each, at) => !each.toldIn || at >= news.length - mostKept) })
+  stored.saveOrHold({ revertNews: news.filter((each, at) => !each.toldIn || at >= news.length - mostKept) })
 }
 
 const offered = new WeakMap<Turn, { news: RevertNews[]; key: string }>()
 
 /** Tells the agent, with its next message, what the person has reverted. */
-export const revertNewsFeature: ChatFeature = {
+export const revertNewsHooks: Hooks['turn'] = {
   context(chat, turn) {
-    const { revertNews = [], replaysTranscript } = chat.memory.data
+    const { revertNews = [], replaysTranscript } = changesOf(chat.stored).data
     if (chat.field('session_id') === undefined && !replaysTranscript && !turn.isFreshStart)
       turn.record.beganAfresh = true
     const news = revertNews.filter(({ toldIn }) => !toldIn)
@@ -52,13 +53,14 @@ export const revertNewsFeature: ChatFeature = {
     return [heading, ...news.map(({ line }) => `- ${line}`)].join('\n')
   },
 
-  turnEnded({ memory }, turn) {
+  ended(chat, turn) {
+    const stored = changesOf(chat.stored)
     const told = offered.get(turn)
     // After a turn with no output, what the session holds is not known.
     if (!told || !turn.hasOutput) return
-    const revertNews = memory.data.revertNews?.map((each) =>
+    const revertNews = stored.data.revertNews?.map((each) =>
       told.news.includes(each) ? { ...each, toldIn: told.key } : each,
     )
-    memory.note({ revertNews })
+    stored.saveOrHold({ revertNews })
   },
 }

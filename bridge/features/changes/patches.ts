@@ -8,7 +8,7 @@ import { messageOf } from '#core/text/message-of'
 import { refuseNewerFormat } from '../../base/stored-file'
 import { writeNewFile } from '../../base/new-file'
 import { confine } from '../../base/paths'
-import { vibingFolder } from '../../chats/storage/folders'
+import { vibingFolder } from '../../projects/vibing-folder'
 
 // A turn's patch is a file in `.vibing/patches/`, as in vibing.nvim, so a chat shows its diffs without the sidecar.
 

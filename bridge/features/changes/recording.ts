@@ -4,7 +4,7 @@ import type { ChangedFile } from '#core/protocol/chat-calls'
 import { permissionsOf } from '../../git/file-permissions'
 import type { Snapshots, TreeChange } from '../../git/snapshots'
 import { displayPath, isInside } from '../../base/paths'
-import type { KnownUse } from '../../chats/feature'
+import type { KnownUse } from '../../chats/hooks'
 
 /** What one chat may have changed in a tree, from its first use that can write to the end of its turn. */
 export class Recording {

@@ -1,16 +1,14 @@
 import { basename } from 'node:path'
 import type { ChangedFile, ChatChanges, TurnRecord } from '#core/protocol/chat-calls'
-import type { ChatFeature } from '../../chats/feature'
+import type { Chat } from '../../chats/chat'
+import { changesOf } from './stored'
 
 const mostListed = 100
 
 /** Keeps what a chat has changed in its summary, so that its ticket or tree shows it without opening the chat. */
-export const changeTotalsFeature: ChatFeature = {
-  turnEnded(chat) {
-    if (!['ticket', 'orchestrated', 'orchestrated_by'].some((key) => chat.file.frontmatter.has(key))) return
-    chat.memory.note({ changes: changesIn(chat.sidecar.turns) })
-    chat.changed()
-  },
+export function storeTotals(chat: Chat): void {
+  if (['ticket', 'orchestrated', 'orchestrated_by'].some((key) => chat.file.frontmatter.has(key)))
+    changesOf(chat.stored).saveOrHold({ changes: changesIn(chat.sidecar.turns) })
 }
 
 function changesIn(turns: TurnRecord[]): ChatChanges {

@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto'
 import { parseSlash } from '#core/chat/commands/slash'
 import type { Chat } from '../../chats/chat'
-import { refuseWhileResponding, type ChatCommand } from '../../chats/commands/command'
-import type { Engine } from '../../chats/engine'
-import type { ChatFeature } from '../../chats/feature'
-import { lastSize } from './last-size'
+import { refuseWhileResponding, type ChatCommand } from '../../chats/command'
+import type { Needs } from '../../chats/kernel'
+import { lastSize } from '../../chats/last-size'
+import { stateOf, type StateNeeds } from '../../chats/views/chat-state'
 
-function startCompacting({ turns }: Pick<Engine, 'turns'>, chat: Chat, focus = ''): Promise<void> {
+function startCompacting({ turns }: Needs<'turns'>, chat: Chat, focus = ''): Promise<void> {
   const text = `/compact ${focus.replace(/\s+/g, ' ')}`.trim()
   return turns.submit(chat, { id: randomUUID(), kind: 'User', text, typed: true, images: [] })
 }
 
-export const compact: ChatCommand = {
+export const compact: ChatCommand<Needs<'turns'>> = {
   name: 'compact',
   menu: [
     {
@@ -35,21 +35,15 @@ export const compact: ChatCommand = {
 }
 
 /** Compacts a large conversation ahead of a typed message, which then waits in the queue. */
-export function autoCompactFeature(engine: Engine): ChatFeature {
-  const { settings, scheduler } = engine
-  return {
-    async beforeSend(chat, { text }) {
-      const at = settings.get('agent.token_usage.auto_compact.at')
-      if (!settings.get('agent.token_usage.auto_compact.enabled') || at === 0) return undefined
-      if (chat.backend.supports.ownAutoCompact || chat.turn || chat.field('subagent_id')) return undefined
-      if (parseSlash(text) || scheduler.limits.resetOf(chat) || (lastSize(chat)?.tokens ?? 0) < at)
-        return undefined
-      await startCompacting(engine, chat, settings.get('agent.token_usage.auto_compact.focus'))
-      return undefined
-    },
-
-    event({ turn }, { type }) {
-      if (turn && type === 'compacted') turn.record.compacted = true
-    },
-  }
+export async function compactIfLarge(
+  needs: StateNeeds & Needs<'turns'>,
+  chat: Chat,
+  text: string,
+): Promise<void> {
+  const { settings } = needs
+  const at = settings.get('agent.token_usage.auto_compact.at')
+  if (!settings.get('agent.token_usage.auto_compact.enabled') || at === 0) return
+  if (chat.backend.supports.ownAutoCompact || chat.turn || chat.field('subagent_id')) return
+  if (parseSlash(text) || (lastSize(chat)?.tokens ?? 0) < at || stateOf(chat, needs).limitResetsAt) return
+  await startCompacting(needs, chat, settings.get('agent.token_usage.auto_compact.focus'))
 }

@@ -1,9 +1,9 @@
 import { tokenCount } from '#core/chat/reply/footers'
 import { parseSlash } from '#core/chat/commands/slash'
-import { createOffshoot } from '../../chats/commands/offshoots'
-import type { Engine } from '../../chats/engine'
-import type { ChatFeature } from '../../chats/feature'
-import { lastSize } from './last-size'
+import { createOffshoot } from '../../chats/offshoots'
+import type { Needs } from '../../chats/kernel'
+import type { Hooks } from '../../chats/hooks'
+import { lastSize } from '../../chats/last-size'
 
 const choices = [
   { id: 'send-anyway', label: 'Send anyway' },
@@ -11,13 +11,13 @@ const choices = [
 ]
 
 /** Asks before a message that would write a large conversation into the prompt cache all over again. */
-export function expiredCacheFeature({ settings, chats }: Engine): ChatFeature {
+export function expiredCacheHooks({ settings, chats }: Needs<'settings' | 'chats'>): Hooks['turn'] {
   return {
     async beforeSend(chat, { text, images }, { choice, takeDraft }) {
       if (choice === 'new-chat') {
         const next = createOffshoot(chats, chat, {})
         next.editDraft('', text)
-        next.remember({ images: images.map((name) => next.sidecar.addImage(chat.sidecar.imageUrl(name))) })
+        next.stored.save({ images: images.map((name) => next.sidecar.addImage(chat.sidecar.imageUrl(name))) })
         await next.file.save()
         takeDraft()
         return { openChat: next.id }

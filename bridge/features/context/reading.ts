@@ -13,7 +13,7 @@ function readablePath(chat: Chat, gate: ToolGate, path: string): string {
   const root = chat.project.path
   const given = resolve(root, expandHome(path))
   const isInOwnFolder = !isInside(root, realPath(given) ?? given) && !isInside(root, chat.cwd)
-  if (isInOwnFolder) chat.powers.refuseUnconfirmedFolder()
+  if (isInOwnFolder) chat.permissions.refuseUnconfirmedFolder()
   const real = confine(isInOwnFolder ? chat.cwd : root, given)
   const denial = gate.denialOf(chat, { tool: 'Read', input: { file_path: given } })
   if (denial) throw new Error(`This chat may not read ${path}. ${denial}`)

@@ -5,19 +5,18 @@ import { newChatFileName, titledStem } from '#core/chat/file-names'
 import { draftHeader } from '#core/chat/header'
 import { limits, refuseOver } from '#core/protocol/limits'
 import { displayPath, realPath } from '../../base/paths'
-import { freePath } from '../../chats/commands/free-path'
-import type { Engine } from '../../chats/engine'
+import { freePath } from '../../chats/storage/free-path'
 import { makeChatFolder } from '../../chats/storage/folders'
 import { Sidecar } from '../../chats/storage/sidecar'
-import { replyStyleOf } from '../../chats/turns/turn'
+import { replyStyleOf } from '../../chats/turn'
 import { PastChatWriter } from './past-chat-writer'
-import { importedKey, type Offered } from './past-conversations'
+import { importedKey, type HistoryNeeds, type Offered } from './past-conversations'
 
 const mostHeld = 1024 * 1024
 
 /** Makes a chat of a conversation, whole or not at all, and gives its id. */
 export async function importConversation(
-  { chats, projects, settings }: Engine,
+  { chats, projects, settings }: HistoryNeeds,
   projectId: string,
   past: Offered,
   signal: AbortSignal,
@@ -33,10 +32,10 @@ export async function importConversation(
   const unfinished = join(folder, `.${basename(past.sessionId)}.importing`)
   const earlier = chats.library.known(projectId, path)
   if (earlier) chats.library.forget(earlier)
-  const memory = chats.library.at(projectId, path)
+  const stored = chats.library.at(projectId, path)
   const writer = new PastChatWriter(
     past.sessionId,
-    new Sidecar(memory.folder),
+    new Sidecar(stored.folder),
     replyStyleOf(settings),
     past.updatedAt,
   )
@@ -70,15 +69,15 @@ export async function importConversation(
       throw new Error(`${past.backend.name} has no messages of it any more.`)
     held += `${writer.end()}${draftHeader}\n\n\n`
     write()
-    memory.update({ forkPoint: writer.resumePoint, todos: writer.todos, isMadeHere: true })
+    stored.save({ forkPoint: writer.resumePoint, todos: writer.todos, isMadeHere: true })
     utimesSync(unfinished, updated, updated)
     if (existsSync(path)) throw new Error(`${basename(path)} was created meanwhile. Import it again.`)
     renameSync(unfinished, path)
   } catch (error) {
     rmSync(unfinished, { force: true })
-    chats.library.forget(memory)
+    chats.library.forget(stored)
     throw error
   }
-  chats.announce(memory)
-  return memory.id
+  chats.announce(stored)
+  return stored.id
 }

@@ -2,15 +2,14 @@ import type { HistoryOffer, HistoryOutcome, HistoryProgress, Unreadable } from '
 import { messageOf } from '#core/text/message-of'
 import { counted } from '#core/text/numbers'
 import { pacer } from '../../base/pacer'
-import type { Engine } from '../../chats/engine'
 import { importConversation } from './import-conversation'
-import { withPastConversations, type Offered } from './past-conversations'
+import { withPastConversations, type HistoryNeeds, type Offered } from './past-conversations'
 
 const running = new Map<string, AbortController>()
 const titleOf = ({ title, opening }: Offered) => title ?? (opening || 'An image')
 
-export function listHistory(engine: Engine, projectId: string): Promise<HistoryOffer> {
-  return withPastConversations(engine, projectId, ({ offered, ...rest }) => ({
+export function listHistory(needs: HistoryNeeds, projectId: string): Promise<HistoryOffer> {
+  return withPastConversations(needs, projectId, ({ offered, ...rest }) => ({
     ...rest,
     conversations: offered.map((past) => ({
       key: past.key,
@@ -23,7 +22,7 @@ export function listHistory(engine: Engine, projectId: string): Promise<HistoryO
 
 /** A key that is a chat by now is passed over. */
 export async function importHistory(
-  engine: Engine,
+  needs: HistoryNeeds,
   projectId: string,
   keys: string[],
   onProgress: (progress: HistoryProgress) => void,
@@ -37,13 +36,13 @@ export async function importHistory(
   const chatIds: string[] = []
   const unreadable: Unreadable[] = []
   try {
-    await withPastConversations(engine, projectId, async ({ offered }) => {
+    await withPastConversations(needs, projectId, async ({ offered }) => {
       const chosen = offered.filter(({ key }) => wanted.has(key))
       for (const [done, past] of chosen.entries()) {
         onProgress({ done, total: chosen.length })
         await pace()
         try {
-          chatIds.push(await importConversation(engine, projectId, past, signal))
+          chatIds.push(await importConversation(needs, projectId, past, signal))
         } catch (error) {
           if (signal.aborted) break
           unreadable.push({ what: titleOf(past), problem: messageOf(error) })

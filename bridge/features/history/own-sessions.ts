@@ -1,6 +1,5 @@
 import { join } from 'node:path'
 import { appendEntry, readEntries } from '../../chats/storage/sidecar'
-import type { ChatFeature } from '../../chats/feature'
 
 const fileIn = (dataFolder: string) => join(dataFolder, 'own-sessions.jsonl')
 
@@ -9,11 +8,6 @@ export function ownSessions(dataFolder: string): Set<string> {
   return new Set(readEntries<{ id: string }>(fileIn(dataFolder)).map(({ id }) => id))
 }
 
-export function ownSessionsFeature(dataFolder: string): ChatFeature {
-  return {
-    event(chat, event) {
-      if (event.type === 'session' && event.id !== chat.field('session_id'))
-        appendEntry(fileIn(dataFolder), { id: event.id })
-    },
-  }
+export function noteOwnSession(dataFolder: string, id: string): void {
+  appendEntry(fileIn(dataFolder), { id })
 }

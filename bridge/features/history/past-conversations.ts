@@ -8,9 +8,11 @@ import { Git } from '../../git/git'
 import { pacer } from '../../base/pacer'
 import { isRepositoryRoot } from '../../projects/locate'
 import { isInside, realPath } from '../../base/paths'
-import type { Engine } from '../../chats/engine'
+import type { Needs } from '../../chats/kernel'
 import { readHead } from '../../chats/storage/library'
 import { ownSessions } from './own-sessions'
+
+export type HistoryNeeds = Needs<'dataFolder' | 'chats' | 'projects' | 'settings' | 'environments'>
 
 /** In a chat's frontmatter: the `key` of the conversation that it was made from. */
 export const importedKey = 'imported_from'
@@ -29,17 +31,17 @@ interface Found {
 
 /** Finds the project's conversations that are no chats yet. They can be read until `use` is done. */
 export async function withPastConversations<Result>(
-  engine: Engine,
+  needs: HistoryNeeds,
   projectId: string,
   use: (found: Found) => Result | Promise<Result>,
 ): Promise<Result> {
-  const place = await placeOf(engine, projectId)
-  const { imported, own } = await knownSessions(engine, projectId)
+  const place = await placeOf(needs, projectId)
+  const { imported, own } = await knownSessions(needs, projectId)
   const found: Found = { offered: [], importedBefore: 0, unreadable: [] }
   const opened: History[] = []
 
   async function search(backend: Backend): Promise<void> {
-    const executable = () => findExecutable(backend, engine.settings, place.environment)
+    const executable = () => findExecutable(backend, needs.settings, place.environment)
     const history = await backend.history({ ...place, executable })
     opened.push(history)
     const keys = new Set<string>()
@@ -72,7 +74,7 @@ export async function withPastConversations<Result>(
 }
 
 async function placeOf(
-  { projects, environments }: Engine,
+  { projects, environments }: HistoryNeeds,
   projectId: string,
 ): Promise<Omit<HistoryPlace, 'executable'>> {
   const root = projects.trusted(projectId).path
@@ -95,7 +97,7 @@ async function placeOf(
 }
 
 /** The chat files are asked too: vibing.nvim wrote some, and the data folder may be new. */
-async function knownSessions({ chats: { library }, dataFolder }: Engine, projectId: string) {
+async function knownSessions({ chats: { library }, dataFolder }: HistoryNeeds, projectId: string) {
   const [imported, own] = [
     new Set<string | undefined>(),
     new Set<string | undefined>(ownSessions(dataFolder)),

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs'
 import type { ChatSummary } from '#core/protocol/chat-calls'
 import { messageOf } from '#core/text/message-of'
-import { refOf, type Repository, type Worktree } from '../../git/worktrees/repository'
+import { refOf, Repository, type Worktree } from '../../git/worktrees/repository'
 import { namesIn } from '../../git/worktrees/review'
 import { workTreeOf } from '../../projects/locate'
-import type { Engine } from '../../chats/engine'
+import type { OrchestrationNeeds } from './needs'
 
 interface Conflicts {
   /** With several, each worktree was compared with its own. */
@@ -16,13 +16,14 @@ interface Conflicts {
 
 /** Files that have changed against their base in two or more chats' worktrees, committed or not. */
 export async function conflictsAmong(
-  { projects, worktrees }: Engine,
+  { projects, environments }: OrchestrationNeeds,
   projectId: string,
   chats: (ChatSummary & { cwd: string })[],
 ): Promise<Conflicts> {
-  if (!projects.trusted(projectId).isRepository)
+  const project = projects.trusted(projectId)
+  if (!project.isRepository)
     return { conflicts: [], skipped: [], warning: 'This project is not a git repository.' }
-  const repository = await worktrees.repositoryOf(projectId)
+  const repository = new Repository(project.path, await environments.of(project.path))
   const all = await repository.worktrees()
   const isIn = ({ path }: Worktree, { cwd }: { cwd: string }) => existsSync(cwd) && workTreeOf(cwd) === path
   const skipped: Conflicts['skipped'] = chats

@@ -3,35 +3,38 @@ import { widenings } from '#core/permissions/widening'
 import { log } from '../../base/log'
 import type { Chat } from '../../chats/chat'
 import type { Chats } from '../../chats/chats'
+import { orchestrationOf } from './stored'
+
+export const makerIdOf = ({ stored }: Chat) => orchestrationOf(stored).data.madeBy ?? ''
 
 /** What a chat's workers are measured against. */
-export function limitsOf({ powers, memory }: Chat) {
+export function limitsOf({ permissions, stored }: Chat) {
   return {
-    permissions: powers.forWorkers,
-    refusals: memory.data.grants.filter(({ action }) => action === 'deny'),
+    permissions: permissions.forWorkers,
+    refusals: stored.data.grants.filter(({ action }) => action === 'deny'),
   }
 }
 
 /** Makes each narrowing of a chat narrow its workers too: at once if they are open, else when they open. */
 export function narrowWorkersWithMakers(chats: Chats): void {
   chats.on('opened', (chat) => {
-    followMaker(chat, chats.ifOpen(chat.memory.data.madeBy ?? ''))
-    // A moment later, since a maker that is opened during the bridge's start would lose its cut turn.
+    followMaker(chat, chats.ifOpen(makerIdOf(chat)))
+    // Deferred: opening a maker while the bridge starts would mark its turn as over before it can be resumed.
     queueMicrotask(() => followMakers(chats, chat))
-    // Not on `permissions`, which also tells of half a change.
+    // The `permissions` event also fires halfway through a change; `state` fires once it is whole.
     chat.on('state', () => {
       followMakers(chats, chat)
-      for (const other of chats.opened) if (other.memory.data.madeBy === chat.id) followMaker(other, chat)
+      for (const other of chats.opened) if (makerIdOf(other) === chat.id) followMaker(other, chat)
     })
   })
 }
 
 /** Opens the chats above a worker, since their files may have been narrowed while they were closed. */
 export function followMakers(chats: Chats, worker: Chat): void {
-  const memory = chats.library.withId(worker.memory.data.madeBy ?? '')
+  const stored = chats.library.withId(makerIdOf(worker))
   try {
-    if (!memory || !chats.library.isThere(memory)) return
-    const maker = chats.get(memory.id)
+    if (!stored || !chats.library.isThere(stored)) return
+    const maker = chats.get(stored.id)
     followMakers(chats, maker)
     followMaker(worker, maker)
   } catch (error) {
@@ -40,13 +43,12 @@ export function followMakers(chats: Chats, worker: Chat): void {
 }
 
 function followMaker(worker: Chat, maker: Chat | undefined): void {
-  const { makerLimits: before, grants } = worker.memory.data
+  const { makerLimits: before, grants } = orchestrationOf(worker.stored).data
   const now = maker && limitsOf(maker)
   if (!before || !now || isDeepStrictEqual(before, now)) return
-  if (widenings(before.permissions, now.permissions).length > 0) worker.powers.narrowTo(now.permissions)
+  if (widenings(before.permissions, now.permissions).length > 0) worker.permissions.narrowTo(now.permissions)
   const known = [...before.refusals, ...grants]
   const refusals = now.refusals.filter((refusal) => !known.some((each) => isDeepStrictEqual(each, refusal)))
-  worker.memory.note({ makerLimits: now, grants: [...grants, ...refusals] })
+  orchestrationOf(worker.stored).saveOrHold({ makerLimits: now, grants: [...grants, ...refusals] })
   worker.emit('permissions')
-  worker.changed()
 }

@@ -2,15 +2,19 @@ import type { Ask } from '#core/chat/asks/asks'
 import { lastLines, noticeLine } from '#core/chat/orchestration/delivery'
 import { parseReply } from '#core/chat/reply/reply-parts'
 import type { Chat } from '../../chats/chat'
-import type { ChatMemory, Watch } from '../../chats/storage/chat-memory'
-import { adviceOn, describeAsk } from './delegation'
-import { labelOf, type Services } from './ties'
-
-// Notices are read off the workers' state when the watcher can take one, so none is ever out of date.
+import type { StoredChat } from '../../chats/storage/stored-chat'
+import { adviceOn } from './delegation'
+import { describeAsk } from '#core/chat/asks/describe-ask'
+import { isParked } from '#core/chat/commands/send-time'
+import { hasDeliveries } from '../../chats/deliveries/deliveries'
+import type { Notices } from '../../chats/hooks'
+import type { OrchestrationNeeds } from './needs'
+import { orchestrationOf, type Watch } from './stored'
+import { awaitsWorkers, watchesOf } from './watches'
 
 const longestQuotedAsk = 4000
 
-export interface News {
+interface News {
   /** What is left to watch for once it is told. */
   watch: Watch | undefined
   /** Absent if there is nothing to wake the watcher for. */
@@ -25,12 +29,35 @@ const happenings = {
   unheard: 'A limit kept it from reporting.',
 }
 
-export function newsOf(
-  services: Services,
-  watch: Watch,
-  { isAtWork, problem }: { isAtWork: (worker: ChatMemory) => boolean; problem: string | undefined },
-): News {
-  const { chats, settings } = services
+/** What a chat is to be told of its workers, read off their state as it is now. */
+export function noticesFor(needs: OrchestrationNeeds, watcher: StoredChat): Notices | undefined {
+  if (!awaitsWorkers(watcher)) return undefined
+  const news = watchesOf(watcher).map((watch) => newsOf(needs, watch))
+  const lines = news.flatMap(({ line }) => line ?? [])
+  const told = { watches: news.flatMap(({ watch }) => watch ?? []) }
+  // Workers that finished with nothing to tell. That may end this chat's own work, which others watch.
+  if (lines.length === 0 && told.watches.length < news.length) {
+    orchestrationOf(watcher).saveOrHold(told)
+    needs.deliveries.lookSoon()
+  }
+  return { lines, told, isUrgent: news.some(({ isAsk }) => isAsk) }
+}
+
+function isAtWork({ chats, sessions, deliveries }: OrchestrationNeeds, worker: StoredChat): boolean {
+  const chat = chats.ifOpen(worker.id)
+  if (chat?.turn || deliveries.starting.has(worker.id) || isParked(chats.addedToSummary(worker).pending))
+    return true
+  if (deliveries.problems.has(worker.id)) return false
+  if (hasDeliveries(worker)) return true
+  if (worker.data.failed) return false
+  if (!chat || !sessions.of(chat)?.session.subagents.length) return awaitsWorkers(worker)
+  deliveries.lookLater()
+  return true
+}
+
+function newsOf(needs: OrchestrationNeeds, watch: Watch): News {
+  const { chats, settings, addresses, deliveries } = needs
+  const problem = deliveries.problems.get(watch.id)
   const worker = chats.library.withId(watch.id)
   if (!watch.hasBegun) return { watch: worker && watch }
   const open = chats.ifOpen(watch.id)
@@ -40,10 +67,10 @@ export function newsOf(
   const happened = watch.happened && happenings[watch.happened]
   const line = (status: string | undefined, ask?: Ask) => (watcher: Chat) => {
     const chat = chats.get(worker.id)
-    const text = noticeLine(labelOf(services, watcher, worker), status, {
+    const text = noticeLine(addresses.labelOf(watcher, worker), status, {
       asks: ask ? cut(describeAsk(ask)) : '',
       'last lines':
-        watch.happened === 'resumed' && isAtWork(worker) && !ask ? '' : lastLines(lastWordsOf(chat)),
+        watch.happened === 'resumed' && isAtWork(needs, worker) && !ask ? '' : lastLines(lastWordsOf(chat)),
     })
     const stopped =
       chat.sidecar.turns.at(-1)?.outcome === 'stopped'
@@ -52,7 +79,7 @@ export function newsOf(
     const remarks = [
       happened ?? (status ? undefined : stopped),
       problem && `It could not start: ${problem}`,
-      ask && adviceOn(services, watcher, chat, ask),
+      ask && adviceOn(needs, watcher, chat, ask),
     ]
     return [text, ...remarks.flatMap((remark) => (remark ? `  ${remark.replace(/\s+/g, ' ')}` : []))].join(
       '\n',
@@ -67,7 +94,7 @@ export function newsOf(
       line: line(open.status, ask),
       isAsk: true,
     }
-  if (isAtWork(worker)) {
+  if (isAtWork(needs, worker)) {
     if (!happened || watch.happened === 'unheard') return { watch }
     return { watch: { ...watch, happened: undefined }, line: line(undefined) }
   }

@@ -3,10 +3,10 @@ import { parseReply } from '#core/chat/reply/reply-parts'
 import { limits } from '#core/protocol/limits'
 import type { Chat } from '../../chats/chat'
 import type { Chats } from '../../chats/chats'
-import type { Message } from '../../chats/storage/chat-memory'
-import { isInTranscript } from '../../chats/turns/messages'
-import { asMessage } from './post'
-import { amendWatch, watchersOf } from './ties'
+import type { Message } from '../../chats/storage/stored-chat'
+import { asMessage, isInTranscript } from '../../chats/messages'
+import { amendWatch, watchersOf } from './watches'
+import { orchestrationOf } from './stored'
 
 const goOn = `A restart of Vibeward cut your last turn short. Commands that were running have ended, and approvals that were waiting were withdrawn. Check what was already done or sent before you repeat it, then go on.`
 
@@ -17,7 +17,7 @@ export const isResumption = ({ id }: Message) => id.startsWith('after ')
  * a conversation that only the person takes part in waits for them.
  */
 export function resumeLater(chats: Chats, chat: Chat): void {
-  const { sent, queue, watches = [], resumptions = 0, heard } = chat.memory.data
+  const { sent, queue, watches = [], resumptions = 0, lastReceived } = orchestrationOf(chat.stored).data
   const { document } = chat.file
   const [last, opening] = [
     sent.at(-1),
@@ -30,7 +30,7 @@ export function resumeLater(chats: Chats, chat: Chat): void {
 
   const goesOn = resumptions < limits.resumptions
   for (const watcher of watchers)
-    amendWatch(chats, watcher, chat.id, { hasBegun: true, happened: goesOn ? 'resumed' : 'cut' })
+    amendWatch(watcher, chat.id, { hasBegun: true, happened: goesOn ? 'resumed' : 'cut' })
   if (!goesOn) return
 
   const message = asMessage(notice(goOn), `after ${last.id}`)
@@ -40,9 +40,9 @@ export function resumeLater(chats: Chats, chat: Chat): void {
     reply &&
     reply.from > opening.from &&
     parseReply(document.body(reply)).some((part) => part.kind !== 'error')
-  if (!(hasSpoken || heard === last.id) || !chat.field('session_id')) {
+  if (!(hasSpoken || lastReceived === last.id) || !chat.field('session_id')) {
     const missed = document.message(opening).replace(/^/gm, '> ')
     message.prompt += `\n\nYou may not have got its message (${kind}${from ? ` from ${from}` : ''}):\n\n${missed}`
   }
-  chat.memory.note({ queue: [message, ...queue], resumptions: resumptions + 1 })
+  orchestrationOf(chat.stored).saveOrHold({ queue: [message, ...queue], resumptions: resumptions + 1 })
 }

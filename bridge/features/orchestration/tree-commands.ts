@@ -3,25 +3,26 @@ import { Forest, type TreeNode } from '#core/chat/orchestration/tree'
 import type { ChatSummary } from '#core/protocol/chat-calls'
 import { counted } from '#core/text/numbers'
 import type { Chat } from '../../chats/chat'
-import { bufnrOf, chatInProject } from '../../chats/chat-numbers'
-import type { ProjectCommand, ProjectContext } from '../../chats/commands/command'
+import type { InProject, ProjectCommand } from '../../chats/command'
+import { cancel } from './cancelling'
+import type { OrchestrationNeeds } from './needs'
 
-function chatMeant(context: ProjectContext, path: string): Chat {
-  if (path !== '') return chatInProject(context, context.projectId, path)
+function chatMeant(context: InProject<OrchestrationNeeds>, path: string): Chat {
+  if (path !== '') return context.addresses.atPath(context.projectId, path)
   if (!context.chat) throw new Error("Open a chat first, or give a chat file's path.")
   return context.chat
 }
 
-export const tree: ProjectCommand = {
+export const tree: ProjectCommand<OrchestrationNeeds> = {
   name: 'tree',
   needsChat: false,
   run(context, path) {
-    const { chats, editors } = context
+    const { chats, addresses } = context
     const chat = chatMeant(context, path)
     const stateOf = (summary: ChatSummary | undefined) => {
       if (!summary) return '[missing]'
       if (!chats.ifOpen(summary.id) && summary.status === 'idle') return '[not open]'
-      return `(buffer ${bufnrOf({ chat, editors }, summary)}) [${summary.status}]`
+      return `(buffer ${addresses.bufnrOf(chat, summary)}) [${summary.status}]`
     }
     const line = (node: TreeNode<ChatSummary>) => {
       const start = `${node.branches}${node.path}`
@@ -33,14 +34,15 @@ export const tree: ProjectCommand = {
   },
 }
 
-export const cancelTree: ProjectCommand = {
+export const cancelTree: ProjectCommand<OrchestrationNeeds> = {
   name: 'cancel-tree',
   needsChat: false,
   async run(context, path) {
-    const { chats, orchestration } = context
+    const { chats } = context
     const chat = chatMeant(context, path)
     const below = new Forest(chats.list(chat.projectId)).below(chat.shownPath)
-    const stopped = await orchestration.cancel(
+    const stopped = await cancel(
+      context,
       below.flatMap((node) => chats.library.withId(node.chat?.id ?? '') ?? []),
     )
     return {

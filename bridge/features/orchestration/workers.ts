@@ -5,12 +5,15 @@ import { limits } from '#core/protocol/limits'
 import { backendNamed, backends } from '../../agents/backends'
 import { confine, displayPath, expandHome, isInside, realPath } from '../../base/paths'
 import type { Chat } from '../../chats/chat'
-import { createOffshoot } from '../../chats/commands/offshoots'
-import { refuseMalformed } from '../../chats/commands/permission-commands'
-import type { Engine } from '../../chats/engine'
-import { askPerson, powersOfFolder } from './authority'
+import { createOffshoot } from '../../chats/offshoots'
+import { refuseMalformed } from '../../chats/chat-permissions'
 import { limitsOf } from './narrowing'
-import { link, watchesWith } from './ties'
+import { gainedInFolder } from '../../chats/permissions/folder-gains'
+import { refuseIfCancelled } from './cancelling'
+import { link } from './links'
+import type { OrchestrationNeeds } from './needs'
+import { orchestrationOf } from './stored'
+import { setWatch } from './watches'
 
 export interface NewWorker {
   workingDir?: string
@@ -21,49 +24,49 @@ export interface NewWorker {
 }
 
 /** An empty chat that may do what its maker may, and no more. Nothing is made if anything is refused. */
-export async function createWorker(engine: Engine, maker: Chat, wanted: NewWorker): Promise<Chat> {
-  const depth = (maker.memory.data.depth ?? 0) + 1
+export async function createWorker(needs: OrchestrationNeeds, maker: Chat, wanted: NewWorker): Promise<Chat> {
+  const depth = (orchestrationOf(maker.stored).data.depth ?? 0) + 1
   if (depth > limits.workerDepth)
     throw new Error(
       `Limit reached. Workers go ${limits.workerDepth} levels deep, so this chat can make none. Do the work here.`,
     )
-  const answerer = answererFor(maker, wanted)
+  const agentFields = agentFieldsFor(maker, wanted)
   const scope = [...new Set(wanted.delegatedScope)]
   refuseMalformed(scope)
-  const folder = wanted.workingDir ? folderFor(engine, maker, wanted.workingDir) : maker.cwd
-  const gained = powersOfFolder(engine, maker, folder)
+  const folder = wanted.workingDir ? folderFor(needs, maker, wanted.workingDir) : maker.cwd
+  const gained = gainedInFolder(needs, maker, folder)
   if (gained.length > 0) {
     const reason = `A worker there may do more than this chat: it ${gained.join(', ')}.`
-    await askPerson(engine, maker, 'WorkerFolder', { folder }, reason)
+    await needs.gate.askPerson(maker, 'WorkerFolder', { folder }, reason)
   }
-  const { lent, agreed } = await settleScope(engine, maker, scope)
-  engine.orchestration.refuseIfCancelled(maker)
-  engine.orchestration.budgets.spendOnWorker(maker)
+  const { lent, agreed } = await settleScope(needs, maker, scope)
+  refuseIfCancelled(maker)
+  needs.deliveries.budget.spendOnWorker(maker)
 
-  const worker = createOffshoot(engine.chats, maker, {
+  const worker = createOffshoot(needs.chats, maker, {
     fields: {
-      ...answerer,
+      ...agentFields,
       working_dir: displayPath(maker.project.path, folder),
       delegated_scope: scope.length > 0 ? scope : undefined,
     },
+    isSeparate: true,
   })
-  worker.powers.confirmScope([...lent, ...agreed])
+  worker.permissions.confirmScope([...lent, ...agreed])
   const makerLimits = limitsOf(maker)
-  worker.remember({
+  orchestrationOf(worker.stored).save({
     madeBy: maker.id,
     depth,
     lentScope: lent,
     makerLimits,
     grants: makerLimits.refusals,
-    context: [],
   })
   const watch = { id: worker.id, path: worker.shownPath, hasBegun: false }
-  maker.remember({ watches: watchesWith(maker.memory, worker.id, watch) })
+  setWatch(maker.stored, worker.id, watch, 'save')
   await link(maker, worker, wanted.task)
   return worker
 }
 
-function answererFor(maker: Chat, { agent, model }: NewWorker) {
+function agentFieldsFor(maker: Chat, { agent, model }: NewWorker) {
   const backend = agent ? backendNamed(agent) : maker.backend
   if (!backend)
     throw new Error(
@@ -79,7 +82,7 @@ function answererFor(maker: Chat, { agent, model }: NewWorker) {
   }
 }
 
-function folderFor({ projects, gate }: Engine, maker: Chat, given: string): string {
+function folderFor({ projects, gate }: OrchestrationNeeds, maker: Chat, given: string): string {
   const root = maker.project.path
   const folder = realPath(resolve(root, expandHome(given)))
   if (folder === undefined || !statSync(folder, { throwIfNoEntry: false })?.isDirectory())
@@ -92,8 +95,8 @@ function folderFor({ projects, gate }: Engine, maker: Chat, given: string): stri
 }
 
 /** Entries that the maker may use unasked are lent. The others count only once the person has agreed. */
-async function settleScope(engine: Engine, maker: Chat, scope: string[]) {
-  const { permissions } = maker.powers
+async function settleScope(needs: OrchestrationNeeds, maker: Chat, scope: string[]) {
+  const permissions = maker.permissions.current
   const lent = scope.filter(
     (entry) =>
       permissions.mode === 'bypassPermissions' ||
@@ -101,9 +104,9 @@ async function settleScope(engine: Engine, maker: Chat, scope: string[]) {
         widenings({ ...permissions, allow: [entry] }, permissions).length === 0),
   )
   const beyond = scope.filter((entry) => !lent.includes(entry))
-  if (beyond.length === 0 || engine.settings.get('agent.orchestration.delegated_approval') !== 'scoped')
+  if (beyond.length === 0 || needs.settings.get('agent.orchestration.delegated_approval') !== 'scoped')
     return { lent, agreed: [] }
   const reason = 'This chat wants to approve these for a new worker without asking you.'
-  await askPerson(engine, maker, 'DelegatedScope', { scope: beyond.toSorted().join('\n') }, reason)
+  await needs.gate.askPerson(maker, 'DelegatedScope', { scope: beyond.toSorted().join('\n') }, reason)
   return { lent, agreed: beyond }
 }

@@ -1,38 +1,31 @@
 import { toolKey } from '#core/permissions/tools'
 import type { ToolUse } from '../../agents/backend'
 import type { Chat } from '../../chats/chat'
-import type { Services } from './ties'
+import type { OrchestrationNeeds } from './needs'
 
 /** How much runs at once, in all projects, and whether there is room for more. */
 export class Workload {
-  /** Chats whose turn is about to begin. */
-  readonly starting = new Set<string>()
   /** Calls that may start a subagent. Several are judged together, before the CLI has started any. */
   readonly #promised = new Map<string, Chat>()
 
-  constructor(private readonly services: Services) {}
+  constructor(private readonly needs: OrchestrationNeeds) {}
 
-  /** Why another chat's message must wait. What is needed to unblock a waiting chat does not wait behind it. */
-  whyFull({ unblocks = false } = {}): string | undefined {
+  /** Why a delivery must wait. For an urgent one, chats that wait for an answer do not count, or none could come. */
+  whyFull(isUrgent: boolean): string | undefined {
     const setting = 'agent.orchestration.max_concurrent'
-    const most = this.services.settings.get(setting)
+    const most = this.needs.settings.get(setting)
     if (most === 0) return undefined
-    const responding = this.services.chats.opened.filter(
-      ({ turn, asks }) => turn && !(unblocks && asks.all[0]),
-    )
-    const running = new Set([...responding.map(({ id }) => id), ...this.starting]).size + this.#subagents()
+    const responding = this.needs.chats.opened.filter(({ turn, asks }) => turn && !(isUrgent && asks.all[0]))
+    const running =
+      new Set([...responding.map(({ id }) => id), ...this.needs.deliveries.starting]).size + this.#subagents()
     return running < most
       ? undefined
       : `${running} chats and subagents are working, and ${setting} is ${most}.`
   }
 
-  hasSubagents(chat: Chat): boolean {
-    return (this.services.sessions.of(chat)?.session.subagents.length ?? 0) > 0
-  }
-
   refusalOf(chat: Chat, { id, calls }: ToolUse): string | undefined {
     const setting = 'agent.orchestration.max_concurrent_subagents'
-    const most = this.services.settings.get(setting)
+    const most = this.needs.settings.get(setting)
     if (!calls.some(({ tool }) => toolKey(tool) === 'agent')) return undefined
     if (most > 0 && this.#subagents() >= most)
       return `No more subagents can run now: ${setting} is ${most}. Wait for one to finish, or do the work yourself.`
@@ -49,7 +42,7 @@ export class Workload {
   }
 
   #subagents(): number {
-    const started = this.services.sessions.all.flatMap(({ session }) => session.subagents)
+    const started = this.needs.sessions.all.flatMap(({ session }) => session.subagents)
     return new Set([...started, ...this.#promised.keys()]).size
   }
 }

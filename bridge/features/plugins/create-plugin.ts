@@ -1,13 +1,13 @@
 import { existsSync, mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { SettingsReader } from '../../agents/backend'
-import type { ProjectCommand } from '../../chats/commands/command'
-import { reloadCommands } from '../../chats/commands/prompts'
-import { vibingFolder } from '../../chats/storage/folders'
+import type { ProjectCommand } from '../../chats/command'
+import { vibingFolder } from '../../projects/vibing-folder'
 import { writeNewFile } from '../../base/new-file'
 import { confine, displayPath, isInside } from '../../base/paths'
 import { findPlugins, projectFolder } from './find-plugins'
-import { manifestFile } from './manifest'
+import { manifestFile } from '../../agents/plugin-manifest'
+import type { Needs } from '../../chats/kernel'
 
 const exampleSkill = 'skills/example/SKILL.md'
 
@@ -42,7 +42,7 @@ export function addTemplate(root: string, settings: SettingsReader): void {
     writeSkeleton(root, join(parent, '_template'), 'template')
 }
 
-export const createPlugin: ProjectCommand = {
+export const createPlugin: ProjectCommand<Needs<'projects' | 'settings' | 'commands'>> = {
   name: 'create-plugin',
   needsChat: false,
   listMenu: [
@@ -68,7 +68,7 @@ export const createPlugin: ProjectCommand = {
         `${displayPath(root, namesake?.folder ?? folder)} has that name already. Choose another.`,
       )
     writeSkeleton(root, folder, name)
-    await reloadCommands.run(context, '')
+    await context.commands.run({ projectId }, 'reload-commands')
     const skill = displayPath(root, join(folder, exampleSkill))
     return { message: `Created the plugin ${name}. Its first skill is ${skill}.`, openFile: skill }
   },

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { limits } from '#core/protocol/limits'
 import { isInside } from '../../base/paths'
-import { pathsIn, type Manifest } from './manifest'
+import { pathsIn, type Manifest } from '../../agents/plugin-manifest'
 
 export interface PluginFile {
   /** From the plugin's folder. */

@@ -12,9 +12,9 @@ import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import fc from 'fast-check'
 import { expect, onTestFinished, test } from 'vitest'
-import { nvimToolServer } from '../../mcp/nvim-tools'
+import { nvimToolServer } from '../../neovim/tools/nvim-tools'
 import { bundled } from './find-plugins'
-import { manifestFile } from './manifest'
+import { manifestFile } from '../../agents/plugin-manifest'
 import { readPlugin } from './plugin'
 
 /** A plugin named kit. What is not text is written as JSON. */

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { limits, refuseOver } from '#core/protocol/limits'
-import { readManifest } from './manifest'
+import { readManifest } from '../../agents/plugin-manifest'
 import { filesOf, isCode, isPrompt, untilChanged } from './plugin-files'
 import { selfStartingIn } from './self-starting'
 

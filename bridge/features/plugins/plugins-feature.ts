@@ -1,14 +1,19 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Chat } from '../../chats/chat'
-import type { Engine } from '../../chats/engine'
-import type { ChatFeature } from '../../chats/feature'
+import type { Needs } from '../../chats/kernel'
+import type { Feature } from '../../chats/feature'
 import { log } from '../../base/log'
 import { Consents } from './consents'
-import { addTemplate } from './create-plugin'
+import { addTemplate, createPlugin } from './create-plugin'
 import { findPlugins, type Found } from './find-plugins'
+import { bindCommands, type ProjectCommand } from '../../chats/command'
+import type { SettingsReader } from '../../agents/backend'
 
 /** Gives chats their plugins, and holds back those that would run something the person has not seen. */
-export function pluginsFeature({ dataFolder, projects, settings, chats }: Engine): ChatFeature {
+export function pluginsFeature(
+  needs: Needs<'dataFolder' | 'projects' | 'settings' | 'chats' | 'sessions' | 'commands'>,
+): Feature {
+  const { dataFolder, projects, settings, chats, sessions } = needs
   const consents = new Consents(dataFolder)
   /** Views are shown what the last look found, and a confirmation covers no more than that. */
   let looks = new WeakMap<Chat, Found & { cwd: string }>()
@@ -16,7 +21,7 @@ export function pluginsFeature({ dataFolder, projects, settings, chats }: Engine
 
   function look(chat: Chat): Found {
     const { path, trusted } = chat.project
-    const cwd = chat.powers.mayRunInFolder ? chat.cwd : path
+    const cwd = chat.permissions.mayRunInFolder ? chat.cwd : path
     const found = {
       cwd: chat.cwd,
       ...(trusted ? findPlugins(path, cwd, settings) : { plugins: [], problems: [] }),
@@ -61,33 +66,54 @@ export function pluginsFeature({ dataFolder, projects, settings, chats }: Engine
   chats.on('opened', (chat) => {
     offerTemplate(chat)
     // Its working directory may have been confirmed.
-    chat.on('permissions', () => chat.powers.pinned.outsideFolder && looks.delete(chat))
+    chat.on('permissions', () => chat.permissions.confirmed.outsideFolder && looks.delete(chat))
+    chat.on('confirmed', (accepted) => {
+      consents.answer(chat.project.path, answered(chat, undefined), accepted)
+      lookAgain()
+    })
   })
 
-  return {
-    plugins: (chat) => answered(chat, true, look(chat)).map(({ folder }) => folder),
-    pluginsStamp: (chat) =>
-      [reloads.get(chat.projectId), ...answered(chat, true).map(({ stamp }) => stamp)].join(),
-
-    unconfirmed: (chat) => answered(chat, undefined).flatMap(({ runs }) => runs?.phrases ?? []),
-    confirm(chat, accept) {
-      consents.answer(chat.project.path, answered(chat, undefined), accept)
-      lookAgain()
-    },
-
-    // A pull in that turn may have brought one.
-    turnEnded: look,
-    reload(projectId) {
+  const reload: ProjectCommand = {
+    name: 'reload-commands',
+    needsChat: false,
+    listMenu: [{ title: 'Reload commands and skills' }],
+    async run({ projectId }) {
       reloads.set(projectId, (reloads.get(projectId) ?? 0) + 1)
       consents.forgetRefusals(projects.linked(projectId).path)
       lookAgain()
+      // A CLI reads its skills and plugins when it starts. Its session goes on in the next one.
+      await sessions.end(({ chat, session }) => chat.projectId === projectId && !chat.turn && !session.busy)
+      sessions.forgetCatalogs(projectId)
+      return { message: 'Commands, skills and plugins were reloaded.' }
     },
-
-    warnings: (chat) => [
-      ...lastLook(chat).problems,
-      ...answered(chat, false).map(
-        ({ name }) => `The plugin ${name} is off, as you chose. Reload commands to be asked again.`,
-      ),
-    ],
   }
+
+  return {
+    commands: [reload, ...bindCommands(needs, [createPlugin])],
+    launch: {
+      options(chat) {
+        const allowed = answered(chat, true, look(chat))
+        const stamps = [reloads.get(chat.projectId), ...allowed.map(({ stamp }) => stamp)]
+        return { plugins: allowed.map(({ folder }) => folder), pluginsStamp: stamps.join() }
+      },
+    },
+    // A pull in that turn may have brought one.
+    turn: { ended: look },
+    view: {
+      state: (chat) => ({
+        unconfirmed: answered(chat, undefined).flatMap(({ runs }) => runs?.phrases ?? []),
+        warnings: [
+          ...lastLook(chat).problems,
+          ...answered(chat, false).map(
+            ({ name }) => `The plugin ${name} is off, as you chose. Reload commands to be asked again.`,
+          ),
+        ],
+      }),
+    },
+  }
+}
+
+/** For `vibeward trust` while no bridge runs. */
+export function trustPlugins(dataFolder: string, root: string, settings: SettingsReader): void {
+  new Consents(dataFolder).acceptPresent(root, settings)
 }

@@ -8,7 +8,7 @@ import {
   pathsIn,
   textsIn,
   type Manifest,
-} from './manifest'
+} from '../../agents/plugin-manifest'
 import { isPrompt, untilChanged, type PluginFile } from './plugin-files'
 
 /** Something of a plugin that runs without a tool call that permissions could judge. */

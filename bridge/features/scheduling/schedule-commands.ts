@@ -1,9 +1,14 @@
 import { parseSendTime, sendTimeForms } from '#core/chat/commands/send-time'
 import type { PendingSend } from '#core/protocol/chat-calls'
-import type { ChatCommand, ProjectCommand } from '../../chats/commands/command'
+import type { ChatCommand, ProjectCommand } from '../../chats/command'
 import { shortTime } from './wording'
+import type { Needs } from '../../chats/kernel'
+import type { Scheduler } from './scheduler'
+import { scheduleOf } from './stored'
 
-export const schedule: ChatCommand = {
+type ScheduleNeeds = Needs<'chats' | 'projects'> & { scheduler: Scheduler }
+
+export const schedule: ChatCommand<ScheduleNeeds> = {
   name: 'schedule',
   async run({ chat, scheduler, projects }, when) {
     const { draft } = chat
@@ -26,7 +31,7 @@ const waits: Record<PendingSend['kind'], string> = {
   resume: 'resumes after a usage limit',
 }
 
-export const pending: ProjectCommand = {
+export const pending: ProjectCommand<ScheduleNeeds> = {
   name: 'pending',
   needsChat: false,
   listMenu: [{ title: 'Show scheduled and parked sends' }],
@@ -41,7 +46,7 @@ export const pending: ProjectCommand = {
   },
 }
 
-export const cancelResume: ProjectCommand = {
+export const cancelResume: ProjectCommand<ScheduleNeeds> = {
   name: 'cancel-resume',
   needsChat: false,
   listMenu: [{ title: 'Cancel all scheduled and parked sends', argument: 'all' }],
@@ -49,9 +54,11 @@ export const cancelResume: ProjectCommand = {
     if (scope !== '' && scope !== 'all') throw new Error(`"${scope}" is not an option. There is only all.`)
     if (scope === '' && !chat) throw new Error('Open the chat whose send to cancel, or cancel them all.')
     const own = scope === '' ? chat : undefined
-    const memories = own ? [own.memory] : chats.library.memories()
-    const waiting = memories.filter(({ data }) => data.projectId === projectId && data.pending)
-    for (const memory of waiting) scheduler.cancel(memory)
+    const storedChats = own ? [own.stored] : chats.library.all()
+    const waiting = storedChats
+      .map(scheduleOf)
+      .filter(({ data }) => data.projectId === projectId && data.pending)
+    for (const stored of waiting) scheduler.cancel(stored)
     if (own) scheduler.limits.clear(own)
     else scheduler.limits.clearProject(projectId)
     if (waiting.length === 0) return { message: 'Nothing was waiting. No usage limit is on record now.' }

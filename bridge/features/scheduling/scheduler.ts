@@ -2,11 +2,14 @@ import { createHash, randomUUID } from 'node:crypto'
 import { messageOf } from '#core/text/message-of'
 import { inBackground, log } from '../../base/log'
 import type { Chat } from '../../chats/chat'
-import type { Engine } from '../../chats/engine'
-import type { ChatMemory, Message, Pending } from '../../chats/storage/chat-memory'
+import type { Needs } from '../../chats/kernel'
+import type { StoredChat, Message } from '../../chats/storage/stored-chat'
 import { UsageLimits } from './usage-limits'
+import { scheduleOf, type Pending } from './stored'
+import { promptFor } from '../../chats/commands/prompts'
+import type { PromptNeeds } from '../../chats/commands/prompt-files'
 
-type Services = Pick<Engine, 'chats' | 'turns' | 'settings' | 'dataFolder'>
+export type SchedulerNeeds = PromptNeeds & Needs<'chats' | 'turns' | 'commands' | 'settings' | 'dataFolder'>
 
 // The clock is read each time: a timer set for the whole wait stands still while the machine sleeps.
 const lookEveryMs = 1000
@@ -24,28 +27,24 @@ export class Scheduler {
   #clock: NodeJS.Timeout | undefined
   #notBefore = Infinity
 
-  constructor(
-    private readonly services: Services,
-    /** What the model gets for a typed message. Throws if that cannot go out as a message. */
-    readonly promptFor: (chat: Chat, text: string) => Promise<string | undefined>,
-  ) {
-    const { chats, dataFolder } = services
+  constructor(private readonly needs: SchedulerNeeds) {
+    const { chats, dataFolder } = needs
     this.limits = new UsageLimits(dataFolder, () => chats.opened.forEach((chat) => chat.changed()))
     chats.on('opened', (chat) => {
       // Not `edited`, which tells of an edit only after those that it set off.
       chat.file.on('change', ({ author }) => this.#followDraft(chat, author === 'agent' || author === 'disk'))
       chat.once('removed', () => this.#waiting.delete(chat))
       this.#followDraft(chat, true)
-      if (chat.memory.data.pending) this.#watch(chat)
+      if (scheduleOf(chat.stored).data.pending) this.#watch(chat)
     })
   }
 
   /** Takes up what the last bridge left waiting. */
   start(): void {
     this.#notBefore = performance.now() + shortestWaitMs
-    for (const { id, data } of this.services.chats.library.memories()) {
+    for (const { id, data } of this.needs.chats.library.all().map(scheduleOf)) {
       try {
-        if (data.pending) this.services.chats.get(id)
+        if (data.pending) this.needs.chats.get(id)
       } catch (error) {
         log(`The send that waits in ${data.path} was not taken up`, error)
       }
@@ -63,11 +62,11 @@ export class Scheduler {
   ): Promise<number> {
     const at = wanted.at > Date.now() ? wanted.at : Date.now() + shortestWaitMs
     const pending = { ...wanted, at, messageId: randomUUID(), draft: digestOf(chat.draft) }
-    chat.remember({ pending, notSent: undefined })
+    scheduleOf(chat.stored).save({ pending, notSent: undefined })
     try {
       await chat.file.save()
     } catch (error) {
-      this.cancel(chat.memory)
+      this.cancel(chat.stored)
       throw error
     }
     this.#watch(chat)
@@ -75,12 +74,18 @@ export class Scheduler {
   }
 
   afterGrace(resetsAt: number): number {
-    return resetsAt + this.services.settings.get('agent.auto_resume_on_limit.grace_sec') * 1000
+    return resetsAt + this.needs.settings.get('agent.auto_resume_on_limit.grace_sec') * 1000
   }
 
-  cancel(memory: ChatMemory): void {
-    memory.note({ pending: undefined })
-    this.services.chats.opened.find(({ id }) => id === memory.id)?.changed()
+  cancel(stored: StoredChat): void {
+    if (scheduleOf(stored).data.pending) scheduleOf(stored).saveOrHold({ pending: undefined })
+  }
+
+  /** What the model gets for a typed message. Throws if that cannot go out as a message. */
+  async promptFor(chat: Chat, text: string): Promise<string | undefined> {
+    const slash = this.needs.commands.typedIn(text)
+    if (slash) throw new Error(`/${slash.command.name} is a command, not a message for the agent.`)
+    return promptFor(this.needs, chat, text)
   }
 
   entryThatSent(chat: Chat, message: Message | undefined): Pending | undefined {
@@ -89,15 +94,14 @@ export class Scheduler {
   }
 
   #followDraft(chat: Chat, isForeign: boolean): void {
-    const { pending } = chat.memory.data
+    const { pending } = scheduleOf(chat.stored).data
     if (!pending || pending.kind === 'resume') return
     const { draft } = chat
-    if (draft === '') return this.cancel(chat.memory)
+    if (draft === '') return this.cancel(chat.stored)
     if (digestOf(draft) === pending.draft) return
-    chat.memory.note({
+    scheduleOf(chat.stored).saveOrHold({
       pending: { ...pending, draft: digestOf(draft), isAltered: pending.isAltered || isForeign },
     })
-    chat.changed()
   }
 
   /** The chat stays open meanwhile, so that edits on disk are seen as they happen. */
@@ -110,7 +114,7 @@ export class Scheduler {
   #look(): void {
     if (performance.now() < this.#notBefore) return
     for (const chat of this.#waiting) {
-      const { pending } = chat.memory.data
+      const { pending } = scheduleOf(chat.stored).data
       if (pending && pending.at > Date.now()) continue
       this.#waiting.delete(chat)
       chat.holders.delete(this)
@@ -127,25 +131,29 @@ export class Scheduler {
 
   async #fire(chat: Chat, id: string): Promise<void> {
     chat.file.checkDisk()
-    const { pending, images } = chat.memory.data
+    const { pending, images } = scheduleOf(chat.stored).data
     if (pending?.messageId !== id) return
     const isDraft = pending.kind !== 'resume'
-    const text = isDraft ? chat.draft : this.services.settings.get('agent.auto_resume_on_limit.prompt')
+    const text = isDraft ? chat.draft : this.needs.settings.get('agent.auto_resume_on_limit.prompt')
     const typed = isDraft && !pending.isAltered
     const message: Message = { id, kind: 'User', text, typed, images: isDraft ? images : [] }
     try {
       // Stored first: after a crash from here on, the message is still in the draft and does not go out twice.
-      chat.remember({ pending: undefined })
+      scheduleOf(chat.stored).save({ pending: undefined })
       if (chat.file.problem) throw new Error(chat.file.problem)
       if (typed) message.prompt = await this.promptFor(chat, text)
       this.#fired.set(chat, pending)
-      await this.services.turns.submit(chat, message, () => {
+      await this.needs.turns.submit(chat, message, () => {
         if (isDraft) chat.editDraft(text, '')
-        if (message.images.length > 0) chat.memory.note({ images: [] })
+        if (message.images.length > 0) scheduleOf(chat.stored).saveOrHold({ images: [] })
       })
     } catch (error) {
-      chat.memory.note({ pending: undefined, failed: true, unread: true, notSent: messageOf(error) })
-      chat.changed()
+      scheduleOf(chat.stored).saveOrHold({
+        pending: undefined,
+        failed: true,
+        unread: true,
+        notSent: messageOf(error),
+      })
     }
   }
 }

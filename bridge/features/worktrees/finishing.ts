@@ -8,14 +8,18 @@ import { review, type Opened } from '../../git/worktrees/review'
 import { workTreeOf } from '../../projects/locate'
 import { isInside } from '../../base/paths'
 import type { Chat } from '../../chats/chat'
-import type { CommandContext } from '../../chats/commands/command'
-import type { Engine } from '../../chats/engine'
-import { moveChat } from './chat-worktree'
-
-type Services = Pick<Engine, 'chats' | 'sessions'>
+import type { InChat } from '../../chats/command'
+import type { Needs } from '../../chats/kernel'
+import { moveChat, worktreeNewsOf } from './moving'
+import type { Chats } from '../../chats/chats'
+import type { WithWorktrees } from './worktrees'
 
 /** A chat that moved during its turn still works where the turn began. */
-function chatsIn({ chats, sessions }: Services, { projectId }: Chat, trees: string[]): Chat[] {
+function chatsIn(
+  { chats, sessions }: Needs<'chats' | 'sessions'>,
+  { projectId }: Chat,
+  trees: string[],
+): Chat[] {
   const isThere = (folder: string | undefined) =>
     folder !== undefined && trees.includes(workTreeOf(folder) ?? '')
   return chats.opened.filter(
@@ -23,8 +27,13 @@ function chatsIn({ chats, sessions }: Services, { projectId }: Chat, trees: stri
   )
 }
 
-export function refuseWhileAtWork(services: Services, chat: Chat, trees: string[], but?: Chat): void {
-  const busy = chatsIn(services, chat, trees).find(
+export function refuseWhileAtWork(
+  needs: Needs<'chats' | 'sessions'>,
+  chat: Chat,
+  trees: string[],
+  but?: Chat,
+): void {
+  const busy = chatsIn(needs, chat, trees).find(
     (each) => each !== but && (each.turn || each.running.size > 0),
   )
   if (!busy) return
@@ -33,17 +42,22 @@ export function refuseWhileAtWork(services: Services, chat: Chat, trees: string[
 }
 
 /** No turn starts in these trees until the step is over. */
-function whileIdle<Result>(services: Services, chat: Chat, trees: string[], step: () => Promise<Result>) {
+function whileIdle<Result>(
+  needs: Needs<'chats' | 'sessions'>,
+  chat: Chat,
+  trees: string[],
+  step: () => Promise<Result>,
+) {
   const checked = () => {
-    refuseWhileAtWork(services, chat, trees)
+    refuseWhileAtWork(needs, chat, trees)
     return step()
   }
-  return chatsIn(services, chat, trees).reduce((inner, each) => () => each.inOrder(inner), checked)()
+  return chatsIn(needs, chat, trees).reduce((inner, each) => () => each.inOrder(inner), checked)()
 }
 
 /** Looks once more when nothing of ours can write there. Throws if more would be lost than was `shown`. */
 export async function lastLook(
-  { sessions }: Services,
+  { sessions }: Needs<'chats' | 'sessions'>,
   opened: Opened,
   shown: string[],
 ): Promise<WorktreeReview> {
@@ -60,16 +74,16 @@ function refuseChanged({ name, after }: WorktreeReview, seen: string): void {
 }
 
 /** Other chats that name the folder stay as they are: they should not find themselves in the project's own tree. */
-function leave(chat: Chat, { repository, worktree }: Opened, news: string): void {
-  moveChat(chat, repository.root, worktree.path)
-  chat.remember({ worktreeNews: `${news} You now work in ${repository.root}.` })
+function leave(chats: Chats, chat: Chat, { repository, worktree }: Opened, news: string): void {
+  moveChat(chats, chat, repository.root, worktree.path)
+  worktreeNewsOf(chat.stored).save({ worktreeNews: `${news} You now work in ${repository.root}.` })
 }
 
 export function mergeWorktree(
-  context: CommandContext,
+  context: InChat<WithWorktrees>,
   { seen, removing, message }: WorktreeDecision,
 ): Promise<CommandResult> {
-  const { chat, worktrees, features } = context
+  const { chat, worktrees, chats } = context
   return worktrees.change(chat.projectId, async (repository) => {
     const opened = await worktrees.open(chat)
     const base = await repository.baseOf(opened.worktree)
@@ -81,7 +95,7 @@ export function mergeWorktree(
       refuseChanged(now, seen)
       if (now.commits === 0 && !now.isDirty) throw new Error(`${now.name} has nothing that ${base} lacks.`)
       await merge(opened, now, target, message)
-      for (const feature of features) feature.filesChanged?.()
+      chats.emit('filesChanged')
       const merged = `Merged ${now.name} into ${base}`
       if (!removing) return { message: `${merged}.` }
       try {
@@ -91,14 +105,14 @@ export function mergeWorktree(
       } catch (error) {
         return { message: `${merged}, and kept the worktree. ${messageOf(error)}` }
       }
-      leave(chat, opened, `The user merged your work into ${base} and removed the worktree.`)
+      leave(context.chats, chat, opened, `The user merged your work into ${base} and removed the worktree.`)
       return { message: `${merged}, and removed the worktree.` }
     })
   })
 }
 
 export function discardWorktree(
-  context: CommandContext,
+  context: InChat<WithWorktrees>,
   { seen, removing = [] }: WorktreeDecision,
 ): Promise<CommandResult> {
   const { chat, worktrees } = context
@@ -108,7 +122,12 @@ export function discardWorktree(
       const now = await lastLook(context, opened, removing)
       refuseChanged(now, seen)
       const ref = await discard(opened, now.after)
-      leave(chat, opened, `The user discarded the worktree ${now.name}, with all that you changed in it.`)
+      leave(
+        context.chats,
+        chat,
+        opened,
+        `The user discarded the worktree ${now.name}, with all that you changed in it.`,
+      )
       return {
         message: `Discarded ${now.name}. It can be restored at any time.`,
         undo: { name: 'worktree-restore', argument: `${ref} ${chat.id}` },

@@ -10,17 +10,17 @@ import {
   type ChatCommand,
   type Command,
   type ProjectCommand,
-  type ProjectContext,
-} from '../../chats/commands/command'
-import { moveChat, worktreeOf } from './chat-worktree'
+  type InProject,
+} from '../../chats/command'
+import { moveChat, worktreeNewsOf } from './moving'
 import { discardWorktree, mergeWorktree, refuseWhileAtWork } from './finishing'
-import { inNoWorktree, worktreesFolder } from './worktrees'
+import { inNoWorktree, worktreesFolder, type WithWorktrees } from './worktrees'
 
-function startChatIn({ chats, worktrees, projectId }: ProjectContext, worktree: Worktree): string {
+function startChatIn({ chats, worktrees, projectId }: InProject<WithWorktrees>, worktree: Worktree): string {
   return chats.create(projectId, { fields: worktrees.fieldsFor(projectId, worktree) }).id
 }
 
-const create: ProjectCommand = {
+const create: ProjectCommand<WithWorktrees> = {
   name: 'worktree-new',
   needsChat: false,
   listMenu: [
@@ -38,7 +38,7 @@ const create: ProjectCommand = {
   },
 }
 
-const attach: ProjectCommand = {
+const attach: ProjectCommand<WithWorktrees> = {
   name: 'worktree-attach',
   needsChat: false,
   menu: [{ title: 'Attach to a worktree…' }],
@@ -49,7 +49,7 @@ const attach: ProjectCommand = {
     if (chat) refuseWhileResponding(chat, 'move this chat')
     if (name === '') {
       const repository = await worktrees.repositoryOf(projectId)
-      const current = chat ? (worktreeOf(chat) ?? chat.cwd) : repository.root
+      const current = chat ? (chat.worktree ?? chat.cwd) : repository.root
       const options = (await repository.worktrees())
         .filter(({ path }) => path !== current)
         .map((each) => ({
@@ -62,16 +62,16 @@ const attach: ProjectCommand = {
     }
     const worktree = await worktrees.find(projectId, name)
     if (!chat) return { openChat: startChatIn(context, worktree) }
-    moveChat(chat, worktree.path)
+    moveChat(context.chats, chat, worktree.path)
     return { message: `This chat now works in ${nameOf(worktree)}.` }
   },
 }
 
-const diff: ChatCommand = {
+const diff: ChatCommand<WithWorktrees> = {
   name: 'worktree-diff',
   menu: [{ title: 'Review, merge or discard the worktree…' }],
   run({ chat }) {
-    if (!worktreeOf(chat)) throw new Error(inNoWorktree)
+    if (!chat.worktree) throw new Error(inNoWorktree)
     return { openWorktree: true }
   },
 }
@@ -83,13 +83,13 @@ const option = (label: string, decision: z.input<typeof WorktreeDecision>) => ({
   argument: JSON.stringify(decision),
 })
 
-const mergeCommand: ChatCommand = {
+const mergeCommand: ChatCommand<WithWorktrees> = {
   name: 'worktree-merge',
   /** The argument is a decision, or else the commit message to ask for one with. */
   async run(context, argument) {
     const decision = decisionIn(argument)
     if (decision) return mergeWorktree(context, decision)
-    refuseWhileAtWork(context, context.chat, [worktreeOf(context.chat) ?? ''])
+    refuseWhileAtWork(context, context.chat, [context.chat.worktree ?? ''])
     const now = await context.worktrees.review(context.chat)
     const asked = { seen: now.after, message: argument }
     const options = [
@@ -103,19 +103,19 @@ const mergeCommand: ChatCommand = {
   },
 }
 
-const discardCommand: ChatCommand = {
+const discardCommand: ChatCommand<WithWorktrees> = {
   name: 'worktree-discard',
   async run(context, argument) {
     const decision = decisionIn(argument)
     if (decision) return discardWorktree(context, decision)
-    refuseWhileAtWork(context, context.chat, [worktreeOf(context.chat) ?? ''])
+    refuseWhileAtWork(context, context.chat, [context.chat.worktree ?? ''])
     const now = await context.worktrees.review(context.chat)
     const title = `Discard ${now.name}? ${contentsOf(now)}. These can be restored. ${lossOf(now)}`.trim()
     return { pick: { title, options: [option('Discard', { seen: now.after, removing: now.unkept })] } }
   },
 }
 
-const restoreCommand: ProjectCommand = {
+const restoreCommand: ProjectCommand<WithWorktrees> = {
   name: 'worktree-restore',
   needsChat: false,
   listMenu: [{ title: 'Restore a discarded worktree…' }],
@@ -139,13 +139,13 @@ const restoreCommand: ProjectCommand = {
       const message = `Restored ${nameOf(worktree)}.`
       if (!context.chats.library.find(chatId)) return { message, openChat: startChatIn(context, worktree) }
       const chat = context.chats.get(chatId)
-      moveChat(chat, worktree.path)
-      chat.remember({ worktreeNews: undefined })
+      moveChat(context.chats, chat, worktree.path)
+      worktreeNewsOf(chat.stored).save({ worktreeNews: undefined })
       return { message }
     }),
 }
 
-export const worktreeCommands: Command[] = [
+export const worktreeCommands: Command<WithWorktrees>[] = [
   create,
   attach,
   diff,

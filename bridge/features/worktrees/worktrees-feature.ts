@@ -1,27 +1,45 @@
-import type { worktreeCalls } from '#core/protocol/worktree-calls'
-import type { Handlers } from '../../base/connection'
-import type { Engine } from '../../chats/engine'
-import type { ChatFeature } from '../../chats/feature'
-import { worktreeOf } from './chat-worktree'
-import { removeFinished, wentOn } from './worktree-tool'
+import { limits, refuseOver } from '#core/protocol/limits'
+import type { Chat } from '../../chats/chat'
+import { bindCommands } from '../../chats/command'
+import type { Feature } from '../../chats/feature'
+import { toolsFor } from '../../mcp/tool'
+import { worktreeNewsOf } from './moving'
+import { worktreeCommands } from './worktree-commands'
+import { removeFinished, wentOn, worktreeTool } from './worktree-tool'
+import { Worktrees, type WorktreeNeeds } from './worktrees'
 
-export function worktreesFeature(engine: Engine): ChatFeature {
+/** Chats that work on a branch in a folder of its own, and the review, merge or discarding of that work. */
+export function worktreesFeature(given: WorktreeNeeds): Feature {
+  const [{ chats }, worktrees] = [given, new Worktrees(given)]
+  const needs = { ...given, worktrees }
   return {
-    context(chat, { message }) {
-      if (message?.typed) wentOn.delete(chat)
-      return chat.memory.data.worktreeNews
+    commands: bindCommands(needs, worktreeCommands),
+    tools: toolsFor([worktreeTool], (chat: Chat) => ({ chat, needs })),
+    handlers: {
+      'chat.worktree': ({ id }) => worktrees.review(chats.get(id)),
+      'chat.worktreeDiff': ({ id, ...file }) => worktrees.diff(chats.get(id), file),
+      'tickets.createChat': async ({ projectId, ticketId, draft, worktreeFor }) => {
+        refuseOver(limits.messageBytes, Buffer.byteLength(draft), 'This ticket')
+        const folder =
+          worktreeFor !== undefined &&
+          worktrees.fieldsFor(projectId, await worktrees.createFor(projectId, worktreeFor))
+        const chat = chats.create(projectId, { fields: { ticket: ticketId, ...folder } })
+        chat.editDraft('', draft)
+        await chat.file.save()
+        return chats.summarize(chat.stored)
+      },
     },
-    async turnEnding(chat, turn) {
-      if (turn.hasOutput && chat.memory.data.worktreeNews) chat.memory.note({ worktreeNews: undefined })
-      await removeFinished(engine, chat, turn)
+    turn: {
+      context(chat, { message }) {
+        if (message?.typed) wentOn.delete(chat)
+        return worktreeNewsOf(chat.stored).data.worktreeNews
+      },
+      async afterTurn(chat, turn) {
+        const stored = worktreeNewsOf(chat.stored)
+        if (turn.hasOutput && stored.data.worktreeNews) stored.saveOrHold({ worktreeNews: undefined })
+        await removeFinished(needs, chat, turn)
+      },
     },
-    state: (chat) => ({ inWorktree: worktreeOf(chat) !== undefined }),
-  }
-}
-
-export function worktreeHandlers({ chats, worktrees }: Engine): Handlers<typeof worktreeCalls> {
-  return {
-    'chat.worktree': ({ id }) => worktrees.review(chats.get(id)),
-    'chat.worktreeDiff': ({ id, ...file }) => worktrees.diff(chats.get(id), file),
+    view: { state: (chat) => ({ inWorktree: chat.worktree !== undefined }) },
   }
 }

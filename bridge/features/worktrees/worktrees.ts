@@ -8,12 +8,14 @@ import { freeFolder, nameOf, refOf, Repository, type Worktree } from '../../git/
 import { review, type Opened } from '../../git/worktrees/review'
 import { displayPath, realPath } from '../../base/paths'
 import type { Chat } from '../../chats/chat'
-import type { Engine } from '../../chats/engine'
+import type { Needs } from '../../chats/kernel'
 import { writeNewFile } from '../../base/new-file'
-import { vibingFolder } from '../../chats/storage/folders'
-import { worktreeOf } from './chat-worktree'
+import { vibingFolder } from '../../projects/vibing-folder'
 
-type Services = Pick<Engine, 'dataFolder' | 'projects' | 'environments'>
+export type WorktreeNeeds = Needs<
+  'dataFolder' | 'projects' | 'environments' | 'chats' | 'sessions' | 'gate' | 'settings' | 'deliveries'
+>
+export type WithWorktrees = WorktreeNeeds & { worktrees: Worktrees }
 
 export const inNoWorktree = 'This chat is in no worktree. Start one in a worktree, or attach it to one.'
 
@@ -23,16 +25,16 @@ export class Worktrees {
   readonly #snapshots = new Map<string, Snapshots>()
   readonly #changes = new Map<string, Promise<unknown>>()
 
-  constructor(private readonly services: Services) {
-    this.#scratch = join(services.dataFolder, 'snapshots/worktrees')
+  constructor(private readonly needs: WorktreeNeeds) {
+    this.#scratch = join(needs.dataFolder, 'snapshots/worktrees')
     rmSync(this.#scratch, { recursive: true, force: true })
   }
 
   async repositoryOf(projectId: string): Promise<Repository> {
-    const { name, path, isRepository } = this.services.projects.trusted(projectId)
+    const { name, path, isRepository } = this.needs.projects.trusted(projectId)
     if (!isRepository)
       throw new Error(`Worktrees need git, and ${name} is no repository. Run "git init" in it, and commit.`)
-    return new Repository(path, await this.services.environments.of(path))
+    return new Repository(path, await this.needs.environments.of(path))
   }
 
   /** One change to a repository at a time. */
@@ -81,7 +83,7 @@ export class Worktrees {
 
   /** For a new chat that runs there. */
   fieldsFor(projectId: string, { path }: Worktree): Fields {
-    return { working_dir: displayPath(this.services.projects.linked(projectId).path, path) }
+    return { working_dir: displayPath(this.needs.projects.linked(projectId).path, path) }
   }
 
   review(chat: Chat): Promise<WorktreeReview> {
@@ -93,8 +95,8 @@ export class Worktrees {
     chat: Chat,
     { before, after, ...file }: { before: string; after: string; path: string; from?: string },
   ) {
-    this.services.projects.trusted(chat.projectId)
-    const snapshots = this.#snapshots.get(worktreeOf(chat) ?? '')
+    this.needs.projects.trusted(chat.projectId)
+    const snapshots = this.#snapshots.get(chat.worktree ?? '')
     if (!snapshots) throw new Error("Open the worktree's changes again.")
     const paths = [file.path, file.from ?? file.path].map((path) => `:(literal)${path}`)
     const diff = await (
@@ -105,7 +107,7 @@ export class Worktrees {
   }
 
   /** Call it within `change`. */
-  async open(chat: Chat, path = worktreeOf(chat)): Promise<Opened> {
+  async open(chat: Chat, path = chat.worktree): Promise<Opened> {
     const repository = await this.repositoryOf(chat.projectId)
     const worktree = (await repository.worktrees()).find((each) => each.path === path && !each.isMain)
     if (!worktree) throw new Error(inNoWorktree)

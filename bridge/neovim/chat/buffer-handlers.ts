@@ -12,13 +12,13 @@ import { lookOf } from './look'
 const longestTrace = 2000
 
 export function bufferHandlers(editor: Editor, editors: Editors): Handlers<typeof bufferCalls> {
-  const { engine, link, views } = editor
+  const { needs, link, views } = editor
   const stops = new Map<number, () => void>()
   const detach = (buffer: number) => stops.get(buffer)?.()
   link.closed.addEventListener('abort', () => stops.forEach((stop) => stop()))
 
   function chatAt(id: string | undefined, path: string | undefined): Chat {
-    const { chats, projects } = engine
+    const { chats, projects } = needs
     if (path === undefined) return editor.newChat()
     if (id !== undefined && chats.library.find(id)) return chats.get(id)
     const open = chats.opened.find(({ file }) => file.path === path)
@@ -36,9 +36,9 @@ export function bufferHandlers(editor: Editor, editors: Editors): Handlers<typeo
       if (editor.knownProject()?.id === chat.projectId) editor.openProject()
       detach(buffer)
       const view = new ChatView(chat, attachment, {
-        look: () => lookOf(chat, engine, editor.settings),
+        look: () => lookOf(chat, needs, editor.settings),
         patch: (patch) => link.tell('chat.patches.apply', patch),
-        drafted: () => engine.turns.warm(chat),
+        drafted: () => needs.turns.warm(chat),
       })
       const onTrace = (line: string) =>
         editor.showsTrace && editor.notify(line.slice(0, longestTrace), 'INFO')
@@ -78,7 +78,7 @@ export function bufferHandlers(editor: Editor, editors: Editors): Handlers<typeo
       const chat = views.get(buffer)?.chat
       if (!chat) return
       deliverWaitingContext(editor, chat)
-      if (chat.memory.data.unread) chat.remember({ unread: false })
+      if (chat.stored.data.unread) chat.stored.save({ unread: false })
     },
     save: ({ buffer }) => editor.view(buffer).chat.file.save(),
   }

@@ -1,7 +1,6 @@
 import { parseHeader } from '#core/chat/header'
 import type { chatKeyCalls } from '#core/protocol/neovim-calls'
-import { fileDiff } from '../../features/changes/patches'
-import { complete } from '../../chats/commands/completion'
+import { complete } from '../../chats/views/completion'
 import type { Handlers } from '../../base/connection'
 import type { Editor } from '../editor'
 import { changesAt, fileNamedOn } from './named-files'
@@ -9,14 +8,20 @@ import { pressOption, pressSend } from './sending'
 import { fileList, shownDiff } from './shown-diff'
 
 export function keyHandlers(editor: Editor): Handlers<typeof chatKeyCalls> {
-  const { engine } = editor
+  const { needs } = editor
+  const idIn = (buffer: number) => editor.view(buffer).chat.id
+  async function verdictsOn(id: string, patch: string) {
+    const files = await editor.call('chat.verdicts', { id, patch })
+    return new Map(files.map(({ file, parts }) => [file, parts]))
+  }
+
   return {
     send({ buffer, row, askId, openFiles }) {
       editor.openFiles = openFiles
       return pressSend(editor, editor.view(buffer), row, askId)
     },
     choose: ({ buffer, option, askId }) => pressOption(editor, editor.view(buffer), option, askId),
-    cancel: ({ buffer }) => engine.turns.stop(editor.view(buffer).chat),
+    cancel: ({ buffer }) => needs.turns.stop(editor.view(buffer).chat),
 
     async undo({ buffer, count, redo }) {
       const view = editor.view(buffer)
@@ -36,19 +41,21 @@ export function keyHandlers(editor: Editor): Handlers<typeof chatKeyCalls> {
     async complete({ buffer, row, typed }) {
       // Not `editor.view`, which would take in a half-typed permission.
       const view = editor.views.get(buffer)
-      const found = view ? await complete({ ...engine, chat: view.chat }, typed, row + 1, view.text) : []
+      const found = view ? await complete({ ...needs, chat: view.chat }, typed, row + 1, view.text) : []
       return found.map((item) => ({ ...item, from: Buffer.byteLength(typed.slice(0, item.from)) }))
     },
 
-    changes: ({ buffer, row, word }) => changesAt(engine, editor.view(buffer).chat, row, word),
-    diff({ buffer, patch, file }) {
-      const { path, id } = editor.view(buffer).chat.project
-      return shownDiff(fileDiff(path, patch, file), engine.verdicts.byFile(id, patch).get(file))
+    changes: ({ buffer, row, word }) => changesAt(needs, editor.view(buffer).chat, row, word),
+    async diff({ buffer, patch, file }) {
+      const id = idIn(buffer)
+      return shownDiff(
+        await editor.call('chat.diff', { id, patch, file }),
+        (await verdictsOn(id, patch)).get(file),
+      )
     },
-    fileList: ({ buffer, patch, files }) =>
-      fileList(files, engine.verdicts.byFile(editor.view(buffer).chat.projectId, patch)),
-    worktreeDiff: ({ buffer, ...file }) =>
-      engine.worktrees.diff(editor.view(buffer).chat, file).then(shownDiff),
+    fileList: async ({ buffer, patch, files }) => fileList(files, await verdictsOn(idIn(buffer), patch)),
+    worktreeDiff: async ({ buffer, ...file }) =>
+      shownDiff(await editor.call('chat.worktreeDiff', { id: idIn(buffer), ...file })),
     openFile: ({ buffer, line, word }) =>
       editor.link.ask('files.open', fileNamedOn(editor.view(buffer).chat, line, word)),
   }

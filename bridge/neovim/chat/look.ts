@@ -7,8 +7,7 @@ import type { Look } from '#core/protocol/neovim-calls'
 import { visible } from '#core/text/visible'
 import type { SettingsReader } from '../../agents/backend'
 import type { Chat } from '../../chats/chat'
-import { stateOf } from '../../chats/chat-state'
-import type { Engine } from '../../chats/engine'
+import { stateOf, type StateNeeds } from '../../chats/views/chat-state'
 import { optionCount, unconfirmedId } from './answers'
 
 type Note = Look['notes'][number]
@@ -34,8 +33,8 @@ function listed(texts: string[], group: string): Note[] {
   ])
 }
 
-export function lookOf(chat: Chat, engine: Engine, settings: SettingsReader): Look {
-  const state = stateOf(chat, engine)
+export function lookOf(chat: Chat, needs: StateNeeds, settings: SettingsReader): Look {
+  const state = stateOf(chat, needs)
   const [ask] = state.asks
   const hasUnconfirmed = state.unconfirmed.length > 0
   return {

@@ -2,9 +2,8 @@ import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { parseReply } from '#core/chat/reply/reply-parts'
 import type { TurnChanges } from '#core/protocol/neovim-calls'
-import { treeOf } from '../../features/changes/changes-feature'
 import type { Chat } from '../../chats/chat'
-import type { Engine } from '../../chats/engine'
+import type { Needs } from '../../chats/kernel'
 import { Git } from '../../git/git'
 import { displayPath, expandHome } from '../../base/paths'
 import { shownDiff } from './shown-diff'
@@ -18,7 +17,7 @@ export function fileNamed(chat: Chat, name: string): string | undefined {
       return false
     }
   }
-  return [chat.cwd, treeOf(chat) ?? chat.cwd, chat.project.path]
+  return [chat.cwd, chat.repository ?? chat.cwd, chat.project.path]
     .map((folder) => resolve(folder, expandHome(name)))
     .find(isFile)
 }
@@ -38,7 +37,12 @@ export function fileNamedOn(chat: Chat, line: string, word: string): { path: str
   throw new Error(word ? `There is no file ${word}.` : 'There is no file name under the cursor.')
 }
 
-export async function changesAt(engine: Engine, chat: Chat, row: number, word: string): Promise<TurnChanges> {
+export async function changesAt(
+  needs: Needs<'projects' | 'environments'>,
+  chat: Chat,
+  row: number,
+  word: string,
+): Promise<TurnChanges> {
   const { document } = chat.file
   const line = document.text.line(Math.min(row + 1, document.text.lines))
   const section = document.sections().findLast(({ from }) => from <= line.from)
@@ -50,12 +54,12 @@ export async function changesAt(engine: Engine, chat: Chat, row: number, word: s
     return { files, selected: Math.max(0, files.indexOf(named)), patch: changes.patch }
   }
 
-  const { path: root } = engine.projects.trusted(chat.projectId)
-  chat.powers.refuseUnconfirmedFolder()
-  const tree = treeOf(chat)
+  const { path: root } = needs.projects.trusted(chat.projectId)
+  chat.permissions.refuseUnconfirmedFolder()
+  const tree = chat.repository
   if (!tree) throw new Error('There are no diffs: this project is not a git repository.')
   const file = displayPath(tree, fileNamedOn(chat, line.text, word).path)
-  const git = new Git(tree, await engine.environments.of(root))
+  const git = new Git(tree, await needs.environments.of(root))
   const diff = await git.text(['diff', 'HEAD', '--', `:(literal)${file}`])
   if (diff === '') throw new Error(`${file} has no uncommitted changes.`)
   return { files: [file], selected: 0, diff: shownDiff(diff) }

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto'
-import { confirm, stateOf } from '../../chats/chat-state'
-import { slashCommandIn } from '../../chats/commands/commands'
-import { send } from '../../chats/turns/sending'
+import { confirm, stateOf } from '../../chats/views/chat-state'
+import { send } from '../../chats/views/sending'
 import { follow } from '../command-results'
 import { deliverWaitingContext } from '../context'
 import type { Editor } from '../editor'
@@ -34,8 +33,8 @@ export async function pressSend(
     await earlier
     if (chat.draft === '') return false
   }
-  const queued = chat.draft === '' && stateOf(chat, editor.engine).queue.find(({ steering }) => !steering)
-  if (queued && chat.turn) editor.engine.turns.steer(chat, queued.id)
+  const queued = chat.draft === '' && stateOf(chat, editor.needs).queue.find(({ steering }) => !steering)
+  if (queued && chat.turn) editor.needs.turns.steer(chat, queued.id)
   else await sendDraft(editor, view)
   return false
 }
@@ -49,9 +48,9 @@ export async function pressOption(
 ): Promise<boolean> {
   const { chat } = view
   const [ask] = chat.asks.all
-  const { unconfirmed } = stateOf(chat, editor.engine)
+  const { unconfirmed } = stateOf(chat, editor.needs)
   if (askId !== (ask?.id ?? unconfirmedId(unconfirmed))) throw new Error(changedMeanwhile)
-  if (!ask) confirm(chat, editor.engine, unconfirmed, option === 1)
+  if (!ask) confirm(chat, editor.needs, unconfirmed, option === 1)
   else if (ask.kind === 'approval' && option === alwaysInProject)
     chat.asks.answer(ask.id, { action: 'allow_for_project' })
   else if (chooseNumber(chat, option)) return false
@@ -68,10 +67,10 @@ function sendDraft(editor: Editor, view: ChatView): Promise<void> {
 export async function sendText(editor: Editor, view: ChatView, text: string, base: string, choice?: string) {
   const { chat } = view
   // Otherwise nothing is awaited until `sending` is set, or two waiting presses would send the same draft.
-  if (text !== '' && !slashCommandIn(text) && !chat.project.trusted)
+  if (text !== '' && !editor.needs.commands.typedIn(text) && !chat.project.trusted)
     await ensureTrusted(editor, chat.projectId)
   deliverWaitingContext(editor, chat)
-  const sent = send(chat, { messageId: randomUUID(), base, text, choice }, editor.engine)
+  const sent = send(chat, { messageId: randomUUID(), base, text, choice }, editor.needs)
   sending.set(
     view,
     sent.catch(() => {}),
@@ -84,5 +83,5 @@ export async function sendText(editor: Editor, view: ChatView, text: string, bas
     return
   }
   if (base !== '') view.forgetHistory()
-  await follow(editor, result, { where: chat, name: slashCommandIn(text)?.command.name })
+  await follow(editor, result, { where: chat, name: editor.needs.commands.typedIn(text)?.command.name })
 }

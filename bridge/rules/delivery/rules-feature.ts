@@ -5,10 +5,9 @@ import { mainAgent } from '#core/rules/memory'
 import { receiptFooter } from '#core/rules/receipt'
 import { pathsOf, type Violation } from '#core/rules/violations'
 import type { SettingsReader } from '../../agents/backend'
-import { treeOf } from '../../features/changes/changes-feature'
 import type { Chat } from '../../chats/chat'
-import type { ChatFeature, KnownUse } from '../../chats/feature'
-import type { Turn } from '../../chats/turns/turn'
+import type { Hooks, KnownUse } from '../../chats/hooks'
+import type { Turn } from '../../chats/turn'
 import { inBackground } from '../../base/log'
 import type { SpecMaps } from '../../map/spec-maps'
 import type { Environments } from '../../projects/environments'
@@ -21,6 +20,8 @@ import { CommandWatch } from './command-watch'
 import { memoryEntryOf } from './handover'
 import { projectFiles, treeHolding } from './places'
 import { Tally } from './tally'
+import type { Chats } from '../../chats/chats'
+import { firstLine } from '#core/map/heads'
 
 interface Parts {
   dataFolder: string
@@ -28,11 +29,11 @@ interface Parts {
   settings: SettingsReader
   environments: Environments
   rules: Pick<Rules, 'checker' | 'causedDrift'>
-  nameOf(chat: Chat): string
+  chats: Chats
 }
 
 /** Hands a chat's agents their rules, holds them to the checks, and writes each turn's receipt. */
-export function rulesFeature(parts: Parts): ChatFeature {
+export function rulesFeature(parts: Parts): Hooks {
   const { dataFolder, maps, settings, environments } = parts
   const { checker } = parts.rules
   const ledgers = new ChatLedgers(dataFolder)
@@ -68,66 +69,78 @@ export function rulesFeature(parts: Parts): ChatFeature {
   function blameTurn(chat: Chat, tree: string, violations: Violation[]): void {
     const turn = chat.turn?.record ?? chat.sidecar.turns.at(-1)
     if (!turn) return
-    const cause = { chatId: chat.id, chatName: parts.nameOf(chat), turn: turn.key }
+    const { hasTitle, name, preview } = parts.chats.summarize(chat.stored)
+    const chatName = hasTitle ? name : firstLine(preview, 40) || name
+    const cause = { chatId: chat.id, chatName, turn: turn.key }
     parts.rules.causedDrift(chat.projectId, tree, violations, cause)
   }
 
   return {
-    context(chat, { message }) {
-      if (message && isCompactCommand(message.text)) return undefined
-      const { rules, heads } = rulesOf(chat) ?? {}
-      if (heads && checksOf(heads).rules.length > 0)
-        inBackground('Starting the checks', checker.warm(chat.project.path))
-      return rules?.withPrompt()
+    turn: {
+      context(chat, { message }) {
+        if (message && isCompactCommand(message.text)) return undefined
+        const { rules, heads } = rulesOf(chat) ?? {}
+        if (heads && checksOf(heads).rules.length > 0)
+          inBackground('Starting the checks', checker.warm(chat.project.path))
+        return rules?.withPrompt()
+      },
+
+      event(chat, event) {
+        if (event.type === 'session') return ledgers.named(chat, event.id)
+        const entry = memoryEntryOf(event)
+        if (entry) ledgers.of(chat).note(entry)
+      },
+
+      async afterTurn(chat, turn) {
+        const { rules, heads } = rulesOf(chat) ?? {}
+        if (!rules || !heads) return
+        const root = chat.repository ?? chat.cwd
+        const changed = (turn.record.changes?.files ?? []).flatMap((change) =>
+          projectFiles(chat.project.path, [resolve(root, change.path)]).map(({ path }) => ({
+            ...change,
+            path,
+          })),
+        )
+        const own = changed.filter(({ uncertain }) => !uncertain).flatMap(pathsOf)
+        const broken = await rules.violationsIn(await commands.turnEnded(chat, root, own, heads))
+        if (changed.length > 0) blameTurn(chat, root, broken)
+        const receipt = tallyOf(chat)?.receipt(
+          heads,
+          changed,
+          broken,
+          rules.handover,
+          ledgers.of(chat).memory,
+        )
+        if (!receipt) return
+        turn.record.receipt = receipt
+        turn.footer(receiptFooter(receipt))
+      },
     },
 
-    event(chat, event) {
-      if (event.type === 'session') return ledgers.named(chat, event.id)
-      const entry = memoryEntryOf(event)
-      if (entry) ledgers.of(chat).note(entry)
-    },
+    tool: {
+      async guard(chat, use) {
+        const { rules } = rulesOf(chat, use) ?? {}
+        const verdict = await rules?.before(use)
+        return verdict?.refusal || isFileWrite(use) ? verdict : { context: rules?.forReading(use) }
+      },
 
-    async guard(chat, use) {
-      const { rules } = rulesOf(chat, use) ?? {}
-      const verdict = await rules?.before(use)
-      return verdict?.refusal || isFileWrite(use) ? verdict : { context: rules?.forReading(use) }
-    },
+      async beforeRun(chat, use) {
+        if (!use.canWrite || isFileWrite(use)) return
+        const { heads } = maps.of(chat.projectId)
+        const tree = followsCommands(heads) && treeHolding(chat.project.path, use.cwd ?? chat.cwd)
+        if (tree && isRepositoryRoot(tree)) await commands.before(chat, use.id, tree)
+      },
 
-    async beforeRun(chat, use) {
-      if (!use.canWrite || isFileWrite(use)) return
-      const { heads } = maps.of(chat.projectId)
-      const tree = followsCommands(heads) && treeHolding(chat.project.path, use.cwd ?? chat.cwd)
-      if (tree && isRepositoryRoot(tree)) await commands.before(chat, use.id, tree)
-    },
-
-    async afterRun(chat, use) {
-      const { rules, heads } = rulesOf(chat, use) ?? {}
-      if (!rules || !heads) return undefined
-      const changes = await commands.after(chat, use.id, heads)
-      const written = changes?.files ?? projectFiles(chat.project.path, use.writes)
-      tallyOf(chat)?.changed(heads, written.flatMap(pathsOf), rules.handover)
-      const { context, violations } = await rules.after([use], changes)
-      if (changes && violations.length > 0) blameTurn(chat, changes.tree, violations)
-      return context
-    },
-
-    async turnEnding(chat, turn) {
-      const { rules, heads } = rulesOf(chat) ?? {}
-      if (!rules || !heads) return
-      const root = treeOf(chat) ?? chat.cwd
-      const changed = (turn.record.changes?.files ?? []).flatMap((change) =>
-        projectFiles(chat.project.path, [resolve(root, change.path)]).map(({ path }) => ({
-          ...change,
-          path,
-        })),
-      )
-      const own = changed.filter(({ uncertain }) => !uncertain).flatMap(pathsOf)
-      const broken = await rules.violationsIn(await commands.turnEnded(chat, root, own, heads))
-      if (changed.length > 0) blameTurn(chat, root, broken)
-      const receipt = tallyOf(chat)?.receipt(heads, changed, broken, rules.handover, ledgers.of(chat).memory)
-      if (!receipt) return
-      turn.record.receipt = receipt
-      turn.footer(receiptFooter(receipt))
+      async afterRun(chat, use) {
+        const { rules, heads } = rulesOf(chat, use) ?? {}
+        if (!rules || !heads) return undefined
+        const changes = await commands.after(chat, use.id, heads)
+        const written = changes?.files ?? projectFiles(chat.project.path, use.writes)
+        tallyOf(chat)?.changed(heads, written.flatMap(pathsOf), rules.handover)
+        const { context, violations } = await rules.after([use], changes)
+        if (changes && violations.length > 0) blameTurn(chat, changes.tree, violations)
+        return context
+      },
     },
   }
 }

@@ -48,3 +48,6 @@ function stillAhead(time: Date, now: Date): number {
   const comesAgain = time <= now && stampOf(time) > stampOf(now)
   return time.getTime() + (comesAgain ? (now.getTimezoneOffset() - time.getTimezoneOffset()) * 60_000 : 0)
 }
+
+/** The chat waits out a usage limit, so any turn would only fail again. */
+export const isParked = (pending?: { kind: string }) => pending !== undefined && pending.kind !== 'scheduled'

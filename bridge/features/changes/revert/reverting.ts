@@ -8,7 +8,7 @@ import { messageOf } from '#core/text/message-of'
 import { log } from '../../../base/log'
 import { pacer } from '../../../base/pacer'
 import type { Chat } from '../../../chats/chat'
-import type { Engine } from '../../../chats/engine'
+import type { WithVerdicts } from '../needs'
 import { noteRevert } from '../news'
 import { readPatch } from '../patches'
 import { Journals, type Journal, type Step } from './journal'
@@ -28,10 +28,10 @@ export interface Outcome {
 /** Each works from the verdicts and files that the one before it left. */
 const inTurn = oneAtATime()
 
-export function keep(engine: Engine, chat: Chat, changes: Changes, isKept: boolean): Promise<void> {
+export function keep(needs: WithVerdicts, chat: Chat, changes: Changes, isKept: boolean): Promise<void> {
   return inTurn(async () => {
     const patch = readPatch(chat.project.path, changes.patch)
-    engine.verdicts.change(chat.projectId, patch.name, (byFile) => {
+    needs.verdicts.change(chat.projectId, patch.name, (byFile) => {
       for (const { change, parts, chosen } of partsIn(patch, changes, byFile)) {
         for (const at of chosen) if (!revertOf(parts[at])) parts[at] = isKept ? 'kept' : null
         byFile.set(change.file, parts)
@@ -40,38 +40,38 @@ export function keep(engine: Engine, chat: Chat, changes: Changes, isKept: boole
   })
 }
 
-export function revert(engine: Engine, chat: Chat, changes: Changes): Promise<Outcome> {
+export function revert(needs: WithVerdicts, chat: Chat, changes: Changes): Promise<Outcome> {
   return inTurn(async () => {
-    const { jobs, left } = await jobsOf(engine, chat, changes)
-    return run(engine, { projectId: chat.projectId, chatId: chat.id }, jobs, left)
+    const { jobs, left } = await jobsOf(needs, chat, changes)
+    return run(needs, { projectId: chat.projectId, chatId: chat.id }, jobs, left)
   })
 }
 
 /** Whole turns, what was kept of them too. The patches come oldest first. */
-export function revertTurns(engine: Engine, chat: Chat, patches: string[]): Promise<Outcome> {
-  engine.projects.trusted(chat.projectId)
+export function revertTurns(needs: WithVerdicts, chat: Chat, patches: string[]): Promise<Outcome> {
+  needs.projects.trusted(chat.projectId)
   return inTurn(async () => {
     const turns = []
     for (const patch of patches.toReversed()) {
-      const found = jobsOf(engine, chat, { patch }, { evenKept: true })
+      const found = jobsOf(needs, chat, { patch }, { evenKept: true })
       turns.push(await found.catch((error: unknown) => ({ jobs: [], left: [messageOf(error)] })))
     }
     const [jobs, left] = [turns.flatMap((turn) => turn.jobs), turns.flatMap((turn) => turn.left)]
-    return run(engine, { projectId: chat.projectId, chatId: chat.id }, jobs, left)
+    return run(needs, { projectId: chat.projectId, chatId: chat.id }, jobs, left)
   })
 }
 
-export function unrevert(engine: Engine, projectId: string, which: Unrevert): Promise<Outcome> {
-  engine.projects.trusted(projectId)
+export function unrevert(needs: WithVerdicts, projectId: string, which: Unrevert): Promise<Outcome> {
+  needs.projects.trusted(projectId)
   return inTurn(async () => {
     const changes = 'patch' in which ? which : undefined
-    const journals = ('revert' in which ? [which.revert] : revertsOf(engine, projectId, which)).map((id) => {
-      const journal = new Journals(engine.dataFolder).find(id)
+    const journals = ('revert' in which ? [which.revert] : revertsOf(needs, projectId, which)).map((id) => {
+      const journal = new Journals(needs.dataFolder).find(id)
       if (journal?.projectId !== projectId || journal.undoes)
         throw new Error(
-          `That revert is no longer kept: reverts can be undone for ${engine.settings.get('diff.keep_days')} days.`,
+          `That revert is no longer kept: reverts can be undone for ${needs.settings.get('diff.keep_days')} days.`,
         )
-      if (engine.chats.opened.some((chat) => chat.id === journal.chatId && chat.turn))
+      if (needs.chats.opened.some((chat) => chat.id === journal.chatId && chat.turn))
         throw new Error('Wait for the reply to finish, or stop it, before you undo the revert.')
       return journal
     })
@@ -79,26 +79,26 @@ export function unrevert(engine: Engine, projectId: string, which: Unrevert): Pr
     const all: Outcome = { files: [], left: [] }
     for (const journal of journals.sort((a, b) => b.at - a.at)) {
       const origin = { projectId, chatId: journal.chatId, undoes: journal.id }
-      const {
-        id = all.id,
-        files,
-        left,
-      } = await run(engine, origin, jobsThatUndo(engine, journal, changes), [])
+      const { id = all.id, files, left } = await run(needs, origin, jobsThatUndo(needs, journal, changes), [])
       Object.assign(all, { id, files: [...new Set([...all.files, ...files])], left: [...all.left, ...left] })
     }
     return all
   })
 }
 
-function revertsOf({ verdicts }: Engine, projectId: string, { patch, file, hunk }: Changes): string[] {
+function revertsOf({ verdicts }: WithVerdicts, projectId: string, { patch, file, hunk }: Changes): string[] {
   const files = verdicts.list(projectId, patch).filter((each) => each.file === (file ?? each.file))
   const parts = files.flatMap((each) => (hunk === undefined ? each.parts : [each.parts[hunk]]))
   return [...new Set(parts.flatMap((verdict) => revertOf(verdict) ?? []))]
 }
 
-function jobsThatUndo(engine: Engine, { id, projectId, steps }: Journal, only: Changes | undefined): Job[] {
+function jobsThatUndo(
+  needs: WithVerdicts,
+  { id, projectId, steps }: Journal,
+  only: Changes | undefined,
+): Job[] {
   const patches = only ? [basename(only.patch)] : [...new Set(steps.map(({ patch }) => patch))]
-  const verdicts = new Map(patches.map((patch) => [patch, engine.verdicts.byFile(projectId, patch)]))
+  const verdicts = new Map(patches.map((patch) => [patch, needs.verdicts.byFile(projectId, patch)]))
   return steps
     .filter(({ file }) => file === (only?.file ?? file))
     .filter(({ patch, file }) =>
@@ -116,16 +116,16 @@ function jobsThatUndo(engine: Engine, { id, projectId, steps }: Journal, only: C
 }
 
 /** Completes what a crash interrupted. */
-export function finishReverts(engine: Engine): Promise<void> {
+export function finishReverts(needs: WithVerdicts): Promise<void> {
   return inTurn(async () => {
-    for (const journal of new Journals(engine.dataFolder).unfinished()) {
-      await carryOut(engine, journal).catch((error: unknown) => log('A revert could not be finished', error))
+    for (const journal of new Journals(needs.dataFolder).unfinished()) {
+      await carryOut(needs, journal).catch((error: unknown) => log('A revert could not be finished', error))
     }
   })
 }
 
 async function run(
-  engine: Engine,
+  needs: WithVerdicts,
   origin: Omit<Journal, 'id' | 'at' | 'steps'>,
   jobs: Job[],
   left: string[],
@@ -134,8 +134,8 @@ async function run(
   const leftOut = [...new Set([...conflicts, ...left])]
   if (steps.length === 0) return { files: [], left: leftOut }
   const journal = { ...origin, id: randomUUID(), at: Date.now(), steps }
-  await new Journals(engine.dataFolder).begin(journal)
-  const done = new Set(await carryOut(engine, journal))
+  await new Journals(needs.dataFolder).begin(journal)
+  const done = new Set(await carryOut(needs, journal))
   for (const step of steps) if (!done.has(step)) leftOut.push(`${step.file} was edited just now.`)
   return {
     id: done.size > 0 ? journal.id : undefined,
@@ -171,12 +171,12 @@ async function plan(jobs: Job[]): Promise<{ steps: Step[]; conflicts: string[] }
   }
 }
 
-async function carryOut(engine: Engine, journal: Journal): Promise<Step[]> {
+async function carryOut(needs: WithVerdicts, journal: Journal): Promise<Step[]> {
   const { id, projectId, undoes } = journal
-  const journals = new Journals(engine.dataFolder)
+  const journals = new Journals(needs.dataFolder)
   const { done, failure } = await writeFiles(journal)
   for (const patch of new Set(done.map((step) => step.patch))) {
-    engine.verdicts.change(projectId, patch, (byFile) => {
+    needs.verdicts.change(projectId, patch, (byFile) => {
       for (const { file, parts, partCount } of done.filter((step) => step.patch === patch)) {
         const verdicts = Array.from({ length: partCount }, (_, at) => byFile.get(file)?.[at] ?? null)
         for (const at of parts) verdicts[at] = undoes ? null : { revert: id }
@@ -184,9 +184,9 @@ async function carryOut(engine: Engine, journal: Journal): Promise<Step[]> {
       }
     })
   }
-  noteRevert(engine, journal, done)
+  noteRevert(needs, journal, done)
   await journals.finish(id)
-  for (const feature of engine.features) feature.filesChanged?.(done.flatMap(pathsOf))
+  needs.chats.emit('filesChanged', done.flatMap(pathsOf))
   if (failure)
     throw new Error(`${done.length > 0 ? 'Only some files were changed' : 'Nothing was changed'}: ${failure}`)
   return done

@@ -7,7 +7,7 @@ import { Contents } from '../../../git/contents'
 import { workTreeOf } from '../../../projects/locate'
 import { isInside, realPath } from '../../../base/paths'
 import type { Chat } from '../../../chats/chat'
-import type { Engine } from '../../../chats/engine'
+import type { WithVerdicts } from '../needs'
 import { foldersIn, packing } from '../folders'
 import { changeOf, readPatch, type FileChange, type Patch } from '../patches'
 import type { Step } from './journal'
@@ -37,17 +37,17 @@ export function partsIn(patch: Patch, { file, hunk }: Changes, verdicts: Map<str
 }
 
 /** The jobs that revert a turn or a part of it, and sentences on the files that must be left. */
-export async function jobsOf(engine: Engine, chat: Chat, changes: Changes, { evenKept = false } = {}) {
-  const projectRoot = engine.projects.trusted(chat.projectId).path
+export async function jobsOf(needs: WithVerdicts, chat: Chat, changes: Changes, { evenKept = false } = {}) {
+  const projectRoot = needs.projects.trusted(chat.projectId).path
   const patch = readPatch(projectRoot, changes.patch)
   const recorded = chat.sidecar.turns.findLast(
     (turn) => basename(turn.changes?.patch ?? '') === patch.name,
   )?.changes
   const turn = await contentsOf(
-    engine,
+    needs,
     chat,
     patch,
-    rootOf(engine, chat, patch, changes.patch),
+    rootOf(needs, chat, patch, changes.patch),
     recorded?.snapshot,
   )
   const listed = changes.file === undefined ? (recorded?.files ?? []) : []
@@ -58,7 +58,7 @@ export async function jobsOf(engine: Engine, chat: Chat, changes: Changes, { eve
   )
 
   const jobs: Job[] = []
-  const files = partsIn(patch, changes, engine.verdicts.byFile(chat.projectId, patch.name))
+  const files = partsIn(patch, changes, needs.verdicts.byFile(chat.projectId, patch.name))
   // A file may have taken the place of a folder, or the reverse: what goes, goes first.
   const rank = ({ before, after }: FileChange) => (!before ? 0 : after ? 1 : 2)
   for (const { change, parts, chosen } of files.sort((a, b) => rank(a.change) - rank(b.change))) {
@@ -97,14 +97,14 @@ function labelOf({ file, before, after, text }: FileChange, fates: HunkFate[]): 
 }
 
 /** The folder that the turn changed. It must be the project's, whatever the patch says. */
-function rootOf({ projects }: Engine, chat: Chat, { name, base }: Patch, written: string): string {
+function rootOf({ projects }: WithVerdicts, chat: Chat, { name, base }: Patch, written: string): string {
   if (!base) throw new Error(`${name} does not say which folder it was made in, so it cannot be reverted.`)
   const { path: root, id } = chat.project
   const real = realPath(base)
   if (real && existsSync(real)) {
     if (isInside(root, real) || projects.containing(real)?.id === id) return real
     if (real === workTreeOf(chat.cwd) && !isInside(real, root)) {
-      chat.powers.refuseUnconfirmedFolder()
+      chat.permissions.refuseUnconfirmedFolder()
       return real
     }
   }
@@ -116,15 +116,15 @@ function rootOf({ projects }: Engine, chat: Chat, { name, base }: Patch, written
 }
 
 async function contentsOf(
-  engine: Engine,
+  needs: WithVerdicts,
   chat: Chat,
   { changes }: Patch,
   root: string,
   snapshot?: string,
 ): Promise<TurnContents> {
   await packing.get(snapshot ?? '')
-  const kept = snapshot && join(foldersIn(engine.dataFolder).kept, snapshot)
-  const environment = await engine.environments.of(chat.project.path)
+  const kept = snapshot && join(foldersIn(needs.dataFolder).kept, snapshot)
+  const environment = await needs.environments.of(chat.project.path)
   const contents = new Contents(root, environment, kept && existsSync(kept) ? kept : undefined)
   const ids = changes.flatMap(
     ({ before, after, isBinary }) => (isBinary ? before?.id : before && after?.id) ?? [],

@@ -4,7 +4,8 @@ import { z } from 'zod'
 import type { TurnRecord } from '#core/protocol/chat-calls'
 import { StoredFile } from '../../../base/stored-file'
 import type { Chat } from '../../../chats/chat'
-import { Memory } from '../../../chats/storage/chat-memory'
+import { ChatFields } from '../../../chats/storage/stored-chat'
+import { RevertNews } from '../stored'
 
 const text = z.string()
 
@@ -19,19 +20,21 @@ const Dropped = z.object({
   records: z.array(z.custom<TurnRecord>()),
   sessionId: text.optional(),
   forkedFrom: text.optional(),
-  memory: Memory.pick({
-    forkPoint: true,
-    forksEndOf: true,
-    replaysTranscript: true,
-    todos: true,
-    revertNews: true,
-  }),
+  memory: z
+    .object(ChatFields.shape)
+    .pick({
+      forkPoint: true,
+      forksEndOf: true,
+      replaysTranscript: true,
+      todos: true,
+    })
+    .extend({ revertNews: z.array(RevertNews).optional() }),
   /** If the code went back too. */
   revert: text.optional(),
 })
 export type Dropped = z.output<typeof Dropped>
 
-const folderOf = (chat: Chat) => join(chat.memory.folder, 'rewinds')
+const folderOf = (chat: Chat) => join(chat.stored.folder, 'rewinds')
 
 export function droppedFile(chat: Chat, id: string): StoredFile<Dropped | undefined> {
   return new StoredFile(join(folderOf(chat), `${id}.json`), 1, Dropped.optional(), undefined)

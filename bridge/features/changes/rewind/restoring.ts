@@ -5,8 +5,9 @@ import { stampOf } from '#core/chat/time'
 import type { CommandResult } from '#core/protocol/chat-calls'
 import { messageOf } from '#core/text/message-of'
 import type { Chat } from '../../../chats/chat'
-import { createOffshoot } from '../../../chats/commands/offshoots'
-import type { Engine } from '../../../chats/engine'
+import { createOffshoot } from '../../../chats/offshoots'
+import { changesOf } from '../stored'
+import type { WithVerdicts } from '../needs'
 import { unrevert } from '../revert/reverting'
 import { reportOf } from '../wording'
 import { droppedFile, excerptOf, forgetRewind, rewindIds, sentRange, type Dropped } from './dropped-turns'
@@ -29,15 +30,15 @@ export function pickRewind(chat: Chat): CommandResult {
 }
 
 /** In place if the chat has not gone on since, else as a chat of its own. */
-export async function restore(engine: Engine, chat: Chat, id: string): Promise<CommandResult> {
+export async function restore(needs: WithVerdicts, chat: Chat, id: string): Promise<CommandResult> {
   const saved = droppedFile(chat, id).data
   if (!saved) throw new Error('Those turns were got back already.')
   if (!chat.turn && endOfKept(chat, saved) !== undefined)
-    await engine.sessions.end((warm) => warm.chat === chat)
+    await needs.sessions.end((warm) => warm.chat === chat)
   const at = chat.turn ? undefined : endOfKept(chat, saved)
   const result = await (at === undefined
-    ? restoreAsChat(engine, chat, saved)
-    : restoreInPlace(engine, chat, saved, at))
+    ? restoreAsChat(needs, chat, saved)
+    : restoreInPlace(needs, chat, saved, at))
   forgetRewind(chat, id)
   return result
 }
@@ -53,21 +54,21 @@ function endOfKept(chat: Chat, { kept }: Dropped): number | undefined {
 }
 
 async function restoreInPlace(
-  engine: Engine,
+  needs: WithVerdicts,
   chat: Chat,
   saved: Dropped,
   at: number,
 ): Promise<CommandResult> {
-  const { dropped, message, records, sessionId = '~', forkedFrom, memory, revert } = saved
+  const { dropped, message, records, sessionId = '~', forkedFrom, memory: stored, revert } = saved
   chat.file.edit({ from: at, insert: dropped })
-  moveSession(engine, chat, { fields: { session_id: sessionId, forked_from: forkedFrom }, memory })
+  moveSession(needs, chat, { fields: { session_id: sessionId, forked_from: forkedFrom }, stored })
   const { draft } = chat
   if (draft === message || draft.startsWith(`${message}\n\n`))
     chat.editDraft(draft, draft.slice(message.length))
   for (const record of records) chat.record(record)
   await chat.file.save()
 
-  const code = revert && unrevert(engine, chat.projectId, { revert })
+  const code = revert && unrevert(needs, chat.projectId, { revert })
   const { left } = code ? await code.catch((error: unknown) => ({ left: [messageOf(error)] })) : { left: [] }
   const sent = new Set(records.flatMap(({ images }) => images ?? []))
   // Of files that could not be put back, the session has yet to hear.
@@ -76,31 +77,34 @@ async function restoreInPlace(
     patch: '',
     line: `Still reverted: ${line}`,
   }))
-  chat.remember({
-    images: chat.memory.data.images.filter((name) => !sent.has(name)),
-    revertNews: [...(memory.revertNews ?? []), ...stillReverted],
+  changesOf(chat.stored).save({
+    images: changesOf(chat.stored).data.images.filter((name) => !sent.has(name)),
+    revertNews: [...(stored.revertNews ?? []), ...stillReverted],
   })
   return reportOf(revert ? 'The turns and their code are back.' : 'The turns are back.', left)
 }
 
 async function restoreAsChat(
-  engine: Engine,
+  needs: WithVerdicts,
   source: Chat,
-  { kept, dropped, records, memory, revert }: Dropped,
+  { kept, dropped, records, memory: stored, revert }: Dropped,
 ) {
-  const chat = createOffshoot(engine.chats, source, {
+  const chat = createOffshoot(needs.chats, source, {
     ending: (count) => `-rewound-${count}`,
     body: `${emptyChatStart}${kept}${dropped}${draftHeader}\n\n\n`,
   })
   chat.sidecar.copyFrom(source.sidecar)
   for (const record of records) chat.record(record)
   const place = placeAbove(chat, chat.file.document.sectionCount)
-  moveSession(engine, chat, {
+  moveSession(needs, chat, {
     ...place,
     fields: { ...place.fields, forked_from: place.fields.forked_from && source.shownPath },
   })
   const line = 'The changes of your last turns were reverted, and another conversation has gone on since.'
-  chat.remember({ todos: memory.todos, revertNews: revert ? [{ revert, patch: '', line }] : [] })
+  changesOf(chat.stored).save({
+    todos: stored.todos,
+    revertNews: revert ? [{ revert, patch: '', line }] : [],
+  })
   await chat.file.save()
   const message =
     'This chat has gone on since, so the turns are back as a chat of their own. No file was changed.'

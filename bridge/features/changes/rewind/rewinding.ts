@@ -6,8 +6,9 @@ import { revertOf } from '#core/chat/diffs/verdicts'
 import type { CommandResult } from '#core/protocol/chat-calls'
 import type { Rewind } from '#core/protocol/undo-calls'
 import type { Chat } from '../../../chats/chat'
-import { refuseWhileResponding } from '../../../chats/commands/command'
-import type { Engine } from '../../../chats/engine'
+import { refuseWhileResponding } from '../../../chats/command'
+import { changesOf } from '../stored'
+import type { WithVerdicts } from '../needs'
 import { namesOf } from '../news'
 import { revertTurns, type Outcome } from '../revert/reverting'
 import { filesIn, reportOf } from '../wording'
@@ -44,7 +45,11 @@ export function pickMessage(chat: Chat): CommandResult {
   return { pick: { title: 'Rewind to before', command: 'rewind', options: options.reverse() } }
 }
 
-export async function rewind(engine: Engine, chat: Chat, { turn, what }: Rewind): Promise<CommandResult> {
+export async function rewind(
+  needs: WithVerdicts,
+  chat: Chat,
+  { turn, what }: Rewind,
+): Promise<CommandResult> {
   refuseWhileResponding(chat, 'rewind')
   const point = pointsIn(chat).find((each) => each.turn === turn)
   if (!point)
@@ -74,14 +79,14 @@ export async function rewind(engine: Engine, chat: Chat, { turn, what }: Rewind)
     throw new Error(
       'This chat shares its session with the one that started the subagent, so only its code can be rewound.',
     )
-  if (what !== 'code' && chat.memory.data.pending)
+  if (what !== 'code' && needs.chats.addedToSummary(chat.stored).pending)
     throw new Error('Cancel the message that waits to be sent, then rewind.')
 
-  const { revertNews } = chat.memory.data
+  const { revertNews } = changesOf(chat.stored).data
   let code: Outcome = { files: [], left: [] }
   if (what !== 'conversation') {
     code = await revertTurns(
-      engine,
+      needs,
       chat,
       changes.flatMap(({ patch }) => patch ?? []),
     )
@@ -97,33 +102,33 @@ export async function rewind(engine: Engine, chat: Chat, { turn, what }: Rewind)
   }
 
   const stillChanged = changes.flatMap(({ patch, files }) => {
-    const verdicts = patch ? engine.verdicts.byFile(chat.projectId, patch) : undefined
+    const verdicts = patch ? needs.verdicts.byFile(chat.projectId, patch) : undefined
     return files.filter((file) => !verdicts?.get(file)?.every(revertOf))
   })
   const id = randomUUID()
-  await dropTurns(engine, chat, turn, id, { revert: code.id, revertNews })
+  await dropTurns(needs, chat, turn, id, { revert: code.id, revertNews })
   const { document: rewound } = chat.file
   const keys = new Set(replyKeys(rewound.headers()))
   const text = rewound.toString()
-  const news = (chat.memory.data.revertNews ?? [])
+  const news = (changesOf(chat.stored).data.revertNews ?? [])
     .filter(({ patch }) => text.includes(patch))
     .map((each) => (keys.has(each.toldIn) ? each : { ...each, toldIn: undefined }))
   const line = `Changed in later turns, which the user took out of this conversation: ${namesOf([...new Set(stillChanged)])}`
   if (stillChanged.length > 0) news.push({ revert: id, patch: basename(changes[0]?.patch ?? ''), line })
-  chat.remember({ revertNews: news })
+  changesOf(chat.stored).save({ revertNews: news })
 
   const undo = { name: 'unrewind', argument: JSON.stringify({ chatId: chat.id, id }) }
   return { ...reportOf(['Rewound the conversation.', reverted].filter(Boolean).join(' '), code.left), undo }
 }
 
 async function dropTurns(
-  engine: Engine,
+  needs: WithVerdicts,
   chat: Chat,
   turn: string,
   id: string,
   { revert, revertNews }: Pick<Dropped, 'revert'> & Pick<Dropped['memory'], 'revertNews'>,
 ): Promise<void> {
-  await engine.sessions.end((warm) => warm.chat === chat)
+  await needs.sessions.end((warm) => warm.chat === chat)
   // From here to the edit nothing is awaited, so that no other edit moves the text.
   const point = pointsIn(chat).find((each) => each.turn === turn)
   if (!point) throw new Error('That message was deleted meanwhile.')
@@ -133,7 +138,7 @@ async function dropTurns(
   const records = chat.sidecar.turns.filter(({ key }) => keys.has(key))
   const first = records.find(({ key }) => key === turn)
   const place = first?.beganAfresh ? emptySession : placeAbove(chat, index)
-  const { forkPoint, forksEndOf, replaysTranscript, todos, images } = chat.memory.data
+  const { forkPoint, forksEndOf, replaysTranscript, todos, images } = changesOf(chat.stored).data
   const message = document.message(section)
   droppedFile(chat, id).write({
     at: Date.now(),
@@ -148,11 +153,11 @@ async function dropTurns(
   })
 
   chat.file.edit({ from: section.from, to })
-  moveSession(engine, chat, place)
+  moveSession(needs, chat, place)
   // What another chat wrote must not come back as the person's own words.
   if (section.header.kind === 'User')
     chat.editDraft(chat.draft, [message, chat.draft].filter(Boolean).join('\n\n'))
   await chat.file.save()
   chat.sidecar.dropTurns(records.map(({ key }) => key))
-  chat.remember({ todos: [], images: [...(first?.images ?? []), ...images] })
+  changesOf(chat.stored).save({ todos: [], images: [...(first?.images ?? []), ...images] })
 }

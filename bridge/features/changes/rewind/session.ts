@@ -2,20 +2,20 @@ import { replyKeys } from '#core/chat/document'
 import type { Fields } from '#core/chat/chat-fields'
 import type { TurnRecord } from '#core/protocol/chat-calls'
 import type { Chat } from '../../../chats/chat'
-import type { Engine } from '../../../chats/engine'
-import type { Memory } from '../../../chats/storage/chat-memory'
+import type { WithVerdicts } from '../needs'
+import type { ChatFields } from '../../../chats/storage/stored-chat'
 
 /** Where a chat's next message goes on from. */
 export interface SessionPlace {
   fields: Fields
-  memory: Pick<Memory, 'forkPoint' | 'forksEndOf' | 'replaysTranscript'>
+  stored: Pick<ChatFields, 'forkPoint' | 'forksEndOf' | 'replaysTranscript'>
 }
 
 const nowhere = { forkPoint: undefined, forksEndOf: undefined, replaysTranscript: undefined }
 
 export const emptySession: SessionPlace = {
   fields: { session_id: '~', forked_from: undefined },
-  memory: nowhere,
+  stored: nowhere,
 }
 
 /** The records of the replies above a section, the nearest first. */
@@ -38,19 +38,19 @@ export function placeAbove(chat: Chat, section: number): SessionPlace {
     if (sessionId && resumePoint)
       return {
         fields: { session_id: sessionId, forked_from: chat.shownPath },
-        memory: { ...nowhere, forkPoint: resumePoint },
+        stored: { ...nowhere, forkPoint: resumePoint },
       }
     // A reply that never began, or that only compacted, adds nothing to those above it.
     if (!record || (outcome === 'done' && sessionId && !compacted))
-      return { ...emptySession, memory: { ...nowhere, replaysTranscript: true } }
+      return { ...emptySession, stored: { ...nowhere, replaysTranscript: true } }
     if (beganAfresh) break
   }
   return emptySession
 }
 
 /** The chat's process must have ended: it would go on from where it stands. */
-export function moveSession({ features }: Engine, chat: Chat, place: SessionPlace): void {
-  chat.remember({ ...nowhere, ...place.memory, failed: false })
+export function moveSession({ chats }: WithVerdicts, chat: Chat, place: SessionPlace): void {
+  chat.stored.save({ ...nowhere, ...place.stored, failed: false })
   chat.setFields(place.fields)
-  for (const feature of features) feature.rewound?.(chat)
+  chats.emit('rewound', chat)
 }

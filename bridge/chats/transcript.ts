@@ -1,0 +1,42 @@
+import type { ChatDocument, Section } from '#core/chat/document'
+import { parseReply } from '#core/chat/reply/reply-parts'
+import type { Chat } from './chat'
+
+/** In characters. */
+const longestReplay = 200_000
+
+/** The conversation as plain text for a model. Beyond `longest` characters, its middle is left out. */
+export function transcriptOf(
+  document: ChatDocument,
+  longest: number,
+  sections = document.sections(),
+): string {
+  const text = sections
+    .filter((section) => section.from !== document.draft?.from)
+    .map((section) => {
+      if (section.header.kind !== 'Assistant') return `[${section.header.kind}]\n${document.message(section)}`
+      const said = parseReply(document.body(section)).flatMap((part) => {
+        if (part.kind === 'tool') return [`(used ${part.name}: ${part.argument.slice(0, 200)})`]
+        if (part.kind === 'changes') return [`(changed ${part.files.join(', ')})`]
+        return part.kind === 'text' ? [part.text] : []
+      })
+      return said.length > 0 ? `[Assistant]\n${said.join('\n')}` : ''
+    })
+    .filter(Boolean)
+    .join('\n\n')
+  if (text.length <= longest) return text
+  const start = Math.floor(longest / 4)
+  return `${text.slice(0, start)}\n\n[…]\n\n${text.slice(start - longest)}`
+}
+
+/** The sent sections, less those of a running turn. */
+export function finishedSections({ file: { document }, turn }: Chat): Section[] {
+  const sent = document.sections().slice(0, document.draft ? -1 : undefined)
+  return turn ? sent.slice(0, turn.message ? -2 : -1) : sent
+}
+
+/** For a new session that has to know what was said before this turn. Empty if nothing was. */
+export function replayOf(chat: Chat): string {
+  const earlier = transcriptOf(chat.file.document, longestReplay, finishedSections(chat))
+  return earlier && `The conversation so far:\n\n${earlier}`
+}
