@@ -63,7 +63,7 @@ async function backedUp() {
   here.grants.add(here.id, [bash, denial])
   here.send({ next: rule }, { next: newNode({ id: 'other', name: 'Other', updatedAt: 1 }) })
   const message = { kind: 'User', text: 'Next', images: [] }
-  here.chat().update({
+  here.chat().save({
     confirmed,
     grants: [bash, denial],
     cost: 2,
@@ -204,7 +204,7 @@ test('no project is restored into the data folder', async () => {
 test('a chat from outside .vibing goes only into a folder for chats', async () => {
   const { data, root, top, here } = await backedUp()
   writeTree(top, { 'shop/.claude/rules/a.md': chatOf('In the project'), 'notes/b.md': chatOf('Outside') })
-  here.chat('.claude/rules/a.md').update({ cost: 1 })
+  here.chat('.claude/rules/a.md').save({ cost: 1 })
   here.settings.set('chat.save_location_type', 'custom')
   here.settings.set('chat.save_dir', join(top, 'notes'))
   await backUp(data, join(top, 'second'))

@@ -23,9 +23,9 @@ function indexOf(projectId: string): SearchIndex {
 
 export async function searchChats(chats: Chats, projectId: string, query: string): Promise<Found[]> {
   function textOf(id: string): string {
-    const memory = chats.library.find(id)
+    const stored = chats.library.find(id)
     try {
-      return memory ? searchableText(readChat(chats.library.pathOf(memory)).text) : ''
+      return stored ? searchableText(readChat(chats.library.pathOf(stored)).text) : ''
     } catch {
       // It is still found by name, and opening it says what is wrong.
       return ''

@@ -3,8 +3,7 @@ import { z } from 'zod'
 import { neovimSettings, settingDefinitions } from '#core/protocol/settings'
 import { specToolsOn } from '../../bridge/mcp/spec-tools'
 import { inputSchemaOf, type ToolServer } from '../../bridge/mcp/tool'
-import { createParts } from '../../bridge/parts'
-import { scratchTree } from '../support/scratch-tree'
+import { nvimToolServer } from '../support/fake-agent'
 
 // `npm run docs` writes these pages. Otherwise the tests fail when a page is behind its schema.
 
@@ -83,11 +82,7 @@ test('docs/mcp-tools.md lists every tool', async () => {
       toolsTable(specToolsOn(notCalled, notCalled)),
       '## Editor and chats: server `vibing-nvim`',
       "Only Vibeward's own chats have these, and the agent loads them when it needs them. The [chat tools](orchestration.md) work with no Neovim; the [editor tools](neovim.md#tools-for-agents) need one.",
-      toolsTable(
-        createParts(scratchTree({}), '', false)
-          .kernel.features.flatMap(({ launch }) => launch?.toolServers?.(notCalled) ?? [])
-          .at(-1)!,
-      ),
+      toolsTable(nvimToolServer()),
     ),
   ).toMatchFileSnapshot('../../docs/mcp-tools.md')
 })

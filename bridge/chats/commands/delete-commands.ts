@@ -66,8 +66,8 @@ async function deleteAll(
   for (const summary of chosen) {
     await pace()
     try {
-      const memory = context.chats.library.find(summary.id)
-      if (memory) ids.push(await moveToTrash(context, memory, labelOf(summary)))
+      const stored = context.chats.library.find(summary.id)
+      if (stored) ids.push(await moveToTrash(context, stored, labelOf(summary)))
     } catch (error) {
       if (chosen.length === 1) throw error
       notes.push(`${summary.name} was kept: ${messageOf(error)}`)

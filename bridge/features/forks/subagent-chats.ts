@@ -35,7 +35,7 @@ export const subagentChat: ChatCommand<Needs<'chats'>> = {
     const { library } = chats
     const bound = library
       .chatsOf(chat.projectId)
-      .find((memory) => readHead(library.pathOf(memory)).frontmatter.text('subagent_id') === id)
+      .find((stored) => readHead(library.pathOf(stored)).frontmatter.text('subagent_id') === id)
     if (bound) return { openChat: bound.id }
 
     const sharedSession = chat.field('session_id')

@@ -103,8 +103,8 @@ async function knownSessions({ chats: { library }, dataFolder }: HistoryNeeds, p
     new Set<string | undefined>(ownSessions(dataFolder)),
   ]
   const pace = pacer()
-  for (const memory of library.chatsOf(projectId)) {
-    const { frontmatter } = readHead(library.pathOf(memory))
+  for (const stored of library.chatsOf(projectId)) {
+    const { frontmatter } = readHead(library.pathOf(stored))
     imported.add(frontmatter.text(importedKey))
     // Until its first message, a fork names its source's session.
     if (!frontmatter.has('forked_from')) own.add(frontmatter.text('session_id'))

@@ -7,7 +7,7 @@ import { displayPath, expandHome, isInside, realPath } from '../../base/paths'
 import { readPlugin, type Plugin } from './plugin'
 import { bundledPluginFolder } from '../../agents/plugin-manifest'
 
-const bundled: Plugin = {
+export const bundled: Plugin = {
   name: 'vibing-nvim',
   folder: bundledPluginFolder,
   stamp: '',

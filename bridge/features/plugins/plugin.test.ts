@@ -12,7 +12,7 @@ import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import fc from 'fast-check'
 import { expect, onTestFinished, test } from 'vitest'
-import { nvimToolServer } from '../../neovim/tools/nvim-tools'
+import { nvimToolServer } from '../../../e2e/support/fake-agent'
 import { bundled } from './find-plugins'
 import { manifestFile } from '../../agents/plugin-manifest'
 import { readPlugin } from './plugin'
@@ -156,7 +156,7 @@ test('a command is never let through unshown, whatever surrounds it', () => {
 
 test('the bundled plugin starts nothing, and names only tools that exist', () => {
   expect(readPlugin(bundled.folder)).toEqual({ ...bundled, stamp: expect.any(String) })
-  const tools = nvimToolServer(() => undefined as never).tools.map(({ name }) => name)
+  const tools = nvimToolServer().tools.map(({ name }) => name)
   const files = readdirSync(bundled.folder, { recursive: true, encoding: 'utf8' }).filter((path) =>
     path.endsWith('.md'),
   )

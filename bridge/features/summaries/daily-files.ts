@@ -47,7 +47,7 @@ export interface ChatGroup {
 }
 
 export function chatsOfProject({ chats, projects }: DailyContext, projectId: string): ChatGroup {
-  const paths = chats.library.chatsOf(projectId).map((memory) => chats.library.pathOf(memory))
+  const paths = chats.library.chatsOf(projectId).map((stored) => chats.library.pathOf(stored))
   return { name: projects.get(projectId).name, projectId, paths }
 }
 

@@ -1,0 +1,46 @@
+import { expect, test } from 'vitest'
+import { fakeBridge, until } from '../../../e2e/support/fake-agent'
+
+async function inTurn() {
+  const bridge = fakeBridge()
+  const chat = bridge.newChat()
+  await bridge.send(chat, 'go')
+  return { ...bridge, chat, agent: await bridge.nextTurn() }
+}
+
+test('an answer for the chat also settles the same call that waits behind it', async () => {
+  const { chat, agent } = await inTurn()
+  const both = Promise.all([1, 2].map(() => agent.use('Bash', { command: 'npm test' })))
+  await expect.poll(() => chat.asks.all.length).toBe(2)
+  chat.asks.answer(chat.asks.all[0].id, { action: 'allow_for_session' })
+  expect(await both).toEqual([{ allowed: true }, { allowed: true }])
+  expect(chat.asks.all).toEqual([])
+})
+
+test("a denial carries the person's words, and no feature is told that the call runs", async () => {
+  const { kernel, chat, agent } = await inTurn()
+  const ran: unknown[] = []
+  kernel.features.push({ tool: { beforeRun: (_, use) => void ran.push(use) } })
+  const decision = agent.use('Bash', { command: 'npm publish' })
+  await until(chat, 'waiting_approval')
+  chat.asks.answer(chat.asks.all[0].id, { action: 'deny_once', message: 'Not yet.' })
+  expect(await decision).toEqual({ allowed: false, message: expect.stringContaining('Not yet.') })
+  expect(ran).toEqual([])
+})
+
+test("a feature's refusal comes before the person is asked", async () => {
+  const { kernel, agent } = await inTurn()
+  kernel.features.push({ tool: { guard: () => ({ refusal: 'Never publish.' }) } })
+  expect(await agent.use('Bash', { command: 'npm publish' })).toEqual({
+    allowed: false,
+    message: 'Never publish.',
+  })
+})
+
+test.each(['guard', 'beforeRun'])('an allowed call is denied when a feature fails in %s', async (hook) => {
+  const { kernel, root, agent } = await inTurn()
+  const read = () => agent.use('Read', { file_path: `${root}/a.txt` })
+  expect(await read()).toEqual({ allowed: true })
+  kernel.features.push({ tool: { [hook]: () => Promise.reject(new Error('The disk is full.')) } })
+  expect(await read()).toEqual({ allowed: false, message: expect.stringContaining('The disk is full.') })
+})

@@ -1,0 +1,100 @@
+import { once } from 'node:events'
+import { expect, test } from 'vitest'
+import { fakeBridge, until } from '../../../e2e/support/fake-agent'
+
+test('a message typed during a reply starts the next turn', async () => {
+  const { newChat, send, nextTurn } = fakeBridge()
+  const chat = newChat()
+  await send(chat, 'first')
+  const first = await nextTurn()
+  await send(chat, 'second')
+  first.end('One.')
+  const second = await nextTurn()
+  expect(second.prompt.text).toBe('second')
+  second.end('Two.')
+  await until(chat, 'idle')
+  expect(chat.file.document.toString()).toMatch(/first.*One\..*second.*Two\./s)
+})
+
+test('after a failed turn, what was queued goes back to the draft', async () => {
+  const { newChat, send, nextTurn } = fakeBridge()
+  const chat = newChat()
+  await send(chat, 'first')
+  await send(chat, 'second')
+  ;(await nextTurn()).end('No luck.', 'failed')
+  await until(chat, 'error')
+  expect(chat.draft).toBe('second')
+})
+
+test('a lost session starts again from the transcript', async () => {
+  const { newChat, send, nextTurn } = fakeBridge()
+  const chat = newChat()
+  await send(chat, 'first')
+  ;(await nextTurn()).end('One.')
+  await until(chat, 'idle')
+  await send(chat, 'second')
+  ;(await nextTurn()).host.event({ type: 'turn-end', outcome: 'failed', sessionLost: true })
+  expect((await nextTurn()).prompt).toMatchObject({
+    text: 'second',
+    context: ['The conversation so far:\n\n[User]\nfirst\n\n[Assistant]\nOne.'],
+  })
+})
+
+test("the after-turn step sends the agent back to work, ahead of the person's queued message", async () => {
+  const { kernel, newChat, send, nextTurn } = fakeBridge()
+  kernel.features.push({
+    turn: { afterTurn: (_, { message }) => (message?.text === 'first' ? 'The tests fail.' : undefined) },
+  })
+  const chat = newChat()
+  await send(chat, 'first')
+  await send(chat, 'second')
+  ;(await nextTurn()).end()
+  const again = await nextTurn()
+  expect(again.prompt).toMatchObject({ text: expect.stringContaining('The tests fail.'), typed: false })
+  expect(chat.turn?.timesSentBack).toBe(1)
+  again.end()
+  expect((await nextTurn()).prompt.text).toBe('second')
+  expect(chat.turn?.timesSentBack).toBe(0)
+})
+
+test('no feature can send an agent back for ever', async () => {
+  const { kernel, newChat, send, nextTurn } = fakeBridge()
+  kernel.features.push({ turn: { afterTurn: () => 'Again.' } })
+  const chat = newChat()
+  await send(chat, 'first')
+  await send(chat, 'second')
+  for (let turn = 0; turn < 6; turn++) (await nextTurn()).end()
+  expect((await nextTurn()).prompt.text).toBe('second')
+})
+
+test('Stop ends the after-turn step, and the agent is not sent back', async () => {
+  const { kernel, newChat, send, nextTurn } = fakeBridge()
+  const started = new AbortController()
+  kernel.features.push({
+    turn: {
+      async afterTurn(_, turn) {
+        started.abort()
+        await once(turn.stopped, 'abort')
+        return 'The tests fail.'
+      },
+    },
+  })
+  const chat = newChat()
+  await send(chat, 'first')
+  const hasStarted = once(started.signal, 'abort')
+  ;(await nextTurn()).end()
+  await hasStarted
+  expect(chat.status).toBe('responding')
+  await kernel.turns.stop(chat)
+  expect([chat.status, chat.stored.data.queue]).toEqual(['idle', []])
+})
+
+test('a turn ends although a feature throws', async () => {
+  const { kernel, newChat, send, nextTurn } = fakeBridge()
+  kernel.features.unshift({ turn: { afterTurn: () => Promise.reject(new Error('Broken.')) } })
+  const chat = newChat()
+  await send(chat, 'first')
+  ;(await nextTurn()).end()
+  await until(chat, 'idle')
+  expect(chat.sidecar.turns).toMatchObject([{ outcome: 'done' }])
+})
