@@ -3,6 +3,7 @@ import { useServices } from '../services'
 import { Button } from '../ui/Button'
 import { Field } from '../ui/Field'
 import { Form } from '../ui/Form'
+import { toast } from '../ui/toast'
 import { FolderInput } from './FolderInput'
 
 export function AddProjectForm(props: { onDone?: () => void }) {
@@ -12,8 +13,22 @@ export function AddProjectForm(props: { onDone?: () => void }) {
   const [name, setName] = createSignal('')
   const withFolder = () => wantsFolder() && link.online()
 
+  async function addFolder(): Promise<void> {
+    const known = projects.all.map(({ id }) => id)
+    const typed = path().trim()
+    const project = await link.call('projects.add', { path: typed })
+    projects.open(project.id)
+    const lastName = (folder = '') => folder.split(/[/\\]/).findLast(Boolean)
+    const isItself = lastName(typed) === lastName(project.path)
+    if (known.includes(project.id))
+      toast(
+        `That folder ${isItself ? 'is' : 'is part of'} ${project.name}, which you have already. It is open now.`,
+      )
+    else if (!isItself) toast(`That folder is part of ${project.path}, so that was added.`)
+  }
+
   async function add(): Promise<void> {
-    if (withFolder()) projects.open((await link.call('projects.add', { path: path() })).id)
+    if (withFolder()) await addFolder()
     else await projects.createWithoutFolder(name().trim())
     props.onDone?.()
   }
@@ -34,7 +49,7 @@ export function AddProjectForm(props: { onDone?: () => void }) {
         }
       >
         <Field label="Project folder" hint="Nothing runs in it until you trust it.">
-          <FolderInput value={path()} onInput={setPath} />
+          <FolderInput required value={path()} onInput={setPath} />
         </Field>
       </Show>
       <div class="row end">

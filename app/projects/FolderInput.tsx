@@ -2,7 +2,7 @@ import { createResource, createUniqueId, For } from 'solid-js'
 import { useServices } from '../services'
 
 /** A path on the bridge's machine, completed as it is typed. */
-export function FolderInput(props: { value: string; onInput: (path: string) => void }) {
+export function FolderInput(props: { value: string; required?: boolean; onInput: (path: string) => void }) {
   const { link } = useServices()
   const listId = createUniqueId()
   const [folders] = createResource(
@@ -18,7 +18,7 @@ export function FolderInput(props: { value: string; onInput: (path: string) => v
         placeholder="~/code/my-project"
         autocomplete="off"
         spellcheck={false}
-        required
+        required={props.required}
         value={props.value}
         onInput={(event) => props.onInput(event.currentTarget.value)}
       />

@@ -1,131 +1,71 @@
-import { createSignal, For, Match, Show, Switch } from 'solid-js'
+import { For, Show } from 'solid-js'
 import { createStore, reconcile } from 'solid-js/store'
 import type { SettingField } from '#core/protocol/settings-calls'
-import { messageOf } from '#core/text/message-of'
 import { useServices } from '../services'
-import { Badge } from '../ui/Badge'
-import { Button } from '../ui/Button'
+import { Disclosure } from '../ui/Disclosure'
 import { EmptyState } from '../ui/EmptyState'
-import { Toggle } from '../ui/Toggle'
+import { Option } from './Option'
 
-export function OptionList(props: { keys: RegExp }) {
-  const { link, report } = useServices()
+/** A setting is on the first page that takes its key. */
+const keysByPage = {
+  project: /^worktrees\./,
+  permissions: /^permissions\./,
+  limits: /^agent\.(token|auto|sched|chat_|orch)/,
+  agents: /^(adapter$|language$|(agent|mcp)\.|\w+\.executable$)/,
+  chats: /./,
+}
+export type OptionPage = keyof typeof keysByPage
+
+/** Rarely changed. */
+const advanced = [
+  /^agent\.(default_mode$|utility_|setting_sources|git_|env|subagent|warm|plugins|mcp)|^mcp\.|\.executable$/,
+  /\.(max_retries|\w+_sec|prompt|focus|max_round_trips|max_wakes|max_concurrent_subagents|delegated_approval)$/,
+  /^(permissions\.codex_|ui\.tool_markers|daily_summary\.)/,
+]
+const isAdvanced = ({ key }: SettingField) => advanced.some((keys) => keys.test(key))
+const pageOf = (key: string) => Object.entries(keysByPage).find(([, keys]) => keys.test(key))?.[0]
+
+export function OptionList(props: { page: OptionPage }) {
+  const { link, projects, report } = useServices()
   const [fields, setFields] = createStore<SettingField[]>([])
-  const show = (next: SettingField[]) => setFields(reconcile(next, { key: 'key' }))
+  const show = (all: SettingField[]) =>
+    setFields(
+      reconcile(
+        all.filter(({ key }) => pageOf(key) === props.page),
+        { key: 'key' },
+      ),
+    )
   link.onConnected(() => void link.call('settings.list', {}).then(show, report))
   link.on('settings', show)
 
-  return (
-    <Show
-      when={link.online()}
-      fallback={
-        <EmptyState title="These settings live in the bridge">
-          <p>
-            Start it with <code>vibeward</code> to change them.
-          </p>
-        </EmptyState>
-      }
-    >
-      <ul>
-        <For each={fields.filter(({ key }) => props.keys.test(key))}>
-          {(field) => <Option field={field} />}
-        </For>
-      </ul>
+  const rare = () => fields.filter(isAdvanced)
+  const changed = () => rare().filter(({ setBy }) => setBy !== 'default').length
+  const list = (listed: () => SettingField[]) => (
+    <ul>
+      <For each={[projects.current()]}>
+        {(project) => <For each={listed()}>{(field) => <Option field={field} project={project} />}</For>}
+      </For>
+    </ul>
+  )
+
+  const offline = (
+    <Show when={props.page !== 'project'}>
+      <EmptyState title="These settings live in the bridge">
+        <p>
+          Start it with <code>vibeward</code> to change them.
+        </p>
+      </EmptyState>
     </Show>
   )
-}
-
-function Option(props: { field: SettingField }) {
-  const { link } = useServices()
-  const [problem, setProblem] = createSignal<string>()
-  const key = () => props.field.key
-  const text = () => toText(props.field)
-
-  async function save(read: () => unknown): Promise<void> {
-    try {
-      await link.call('settings.set', { key: key(), value: read() })
-      setProblem()
-    } catch (error) {
-      setProblem(messageOf(error))
-    }
-  }
-  const saveText = ({ currentTarget: { value } }: { currentTarget: { value: string } }) =>
-    void save(() => fromText(props.field, value))
 
   return (
-    <li class="option">
-      <div>
-        <p>{props.field.about}</p>
-        <p class="row wrap muted">
-          <code>{key()}</code>
-          <Show when={props.field.setBy === 'neovim'}>
-            <Badge tone="info" title="A change here lasts until Neovim's setup() runs again.">
-              Set by Neovim
-            </Badge>
-          </Show>
-          <Show when={props.field.setBy !== 'default'}>
-            <Button variant="quiet" aria-label={`Reset ${key()}`} onClick={() => save(() => undefined)}>
-              Reset
-            </Button>
-          </Show>
-        </p>
-        <Show when={problem()}>
-          <p class="option-problem" role="alert">
-            {problem()}
-          </p>
-        </Show>
-      </div>
-      <Switch
-        fallback={
-          <input
-            aria-label={key()}
-            type={props.field.control === 'number' ? 'number' : 'text'}
-            value={text()}
-            onChange={saveText}
-          />
-        }
-      >
-        <Match when={props.field.control === 'switch'}>
-          <Toggle label={key()} on={props.field.value === true} onChange={(on) => void save(() => on)} />
-        </Match>
-        <Match when={props.field.control === 'choice'}>
-          <select aria-label={key()} onChange={saveText}>
-            <For each={props.field.optional ? ['', ...props.field.choices] : props.field.choices}>
-              {(choice) => (
-                <option value={choice} selected={choice === text()}>
-                  {choice || 'unset'}
-                </option>
-              )}
-            </For>
-          </select>
-        </Match>
-        <Match when={props.field.control === 'lines' || props.field.control === 'json'}>
-          <textarea
-            class="mono"
-            aria-label={key()}
-            placeholder={props.field.control === 'json' ? 'JSON' : 'One per line'}
-            spellcheck={false}
-            value={text()}
-            onChange={saveText}
-          />
-        </Match>
-      </Switch>
-    </li>
+    <Show when={link.online()} fallback={offline}>
+      {list(() => fields.filter((field) => !isAdvanced(field)))}
+      <Show when={rare().length > 0}>
+        <Disclosure summary={<>Advanced {changed() > 0 && <span class="muted">{changed()} changed</span>}</>}>
+          {list(rare)}
+        </Disclosure>
+      </Show>
+    </Show>
   )
-}
-
-function toText({ control, value }: SettingField): string {
-  if (value === undefined || typeof value === 'string') return value ?? ''
-  if (control === 'lines' && Array.isArray(value)) return value.join('\n')
-  return JSON.stringify(value, null, control === 'json' ? 2 : 0)
-}
-
-function fromText({ control }: SettingField, typed: string): unknown {
-  const text = typed.trim()
-  if (control === 'lines') return text.split(/\s*\n\s*/).filter(Boolean)
-  if (text === '') return undefined
-  // Some text settings also take true, false or a table.
-  return control === 'json' || control === 'number' || /^(true$|false$|\{)/.test(text)
-    ? JSON.parse(text)
-    : text
 }

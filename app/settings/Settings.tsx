@@ -4,21 +4,17 @@ import { For, type Component } from 'solid-js'
 import { Dynamic } from 'solid-js/web'
 import { Screen } from '../ui/Screen'
 import { BrowserSettings } from './BrowserSettings'
-import { OptionList } from './OptionList'
+import { OptionList, type OptionPage } from './OptionList'
 import { ProjectSettings } from './ProjectSettings'
 
-const options = (keys: RegExp) => () => <OptionList keys={keys} />
+const options = (page: OptionPage) => () => <OptionList page={page} />
 
 const pages: { id: string; name: string; component: Component }[] = [
   { id: 'project', name: 'Project', component: ProjectSettings },
-  {
-    id: 'agents',
-    name: 'Agents',
-    component: options(/^(adapter|\w+\.executable|language|mcp|agent\.(?!token|auto|sched|chat_|orch))/),
-  },
-  { id: 'permissions', name: 'Permissions', component: options(/^permissions/) },
-  { id: 'chats', name: 'Chats', component: options(/^(chat|ui|diff|daily|rules)/) },
-  { id: 'limits', name: 'Cost and limits', component: options(/^agent\.(token|auto|sched|chat_|orch)/) },
+  { id: 'agents', name: 'Agents', component: options('agents') },
+  { id: 'permissions', name: 'Permissions', component: options('permissions') },
+  { id: 'chats', name: 'Chats', component: options('chats') },
+  { id: 'limits', name: 'Cost and limits', component: options('limits') },
   { id: 'browser', name: 'This browser', component: BrowserSettings },
 ]
 

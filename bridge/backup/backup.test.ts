@@ -225,7 +225,7 @@ test('a chat from outside .vibing goes only into a folder for chats', async () =
 
 test('a file that is cut short, foreign or newer is refused, and nothing changes', async () => {
   const { data, file, top } = await backedUp()
-  const newer = (name: string) => ({ name, bytes: Buffer.from('{"format":2,"data":0}') })
+  const newer = (name: string) => ({ name, bytes: Buffer.from('{"format":99,"data":0}') })
   const empty = manifestMember({ madeAt: 0, chats: [] })
   await writeArchive(join(top, 'newer'), [newer(empty.name)])
   await writeArchive(join(top, 'newer-part'), [empty, newer('data/settings.json')])

@@ -33,9 +33,9 @@ test("vibing.nvim's tables are read as Lua sends them", () => {
 test.each([
   [{ permisions: { deny: ['Bash'] } }, 'There is no option permisions. Did you mean permissions?'],
   [{ chat: { window: { postion: 'left' } } }, 'Did you mean chat.window.position?'],
-  [{ chat: { window: { width: '40' } } }, 'chat.window.width: Invalid input: expected number'],
+  [{ chat: { window: { width: '40' } } }, 'chat.window.width must be a number'],
   [{ chat: { window: 'right' } }, 'chat.window must be a table'],
-  [{ ui: { wrap: null } }, 'ui.wrap: Invalid option'],
+  [{ ui: { wrap: null } }, 'ui.wrap must be one of: on, off, nvim'],
   [{ adapter: 'copilot' }, 'there is no "copilot"'],
   [
     { mcp: { rpc_port: 9876 } },

@@ -18,6 +18,7 @@ export function projectHandlers(
     'projects.rename': ({ id, name }) => projects.rename(id, name),
     'projects.trust': ({ id, trusted }) => projects.setTrust(id, trusted),
     'projects.forget': ({ id }) => projects.forget(id),
+    'projects.bringBack': ({ id }) => projects.bringBack(id),
     'projects.completeFolder': ({ typed }) => completeFolder(typed),
   }
 }

@@ -129,6 +129,10 @@ export class Projects extends EventEmitter<{ change: [] }> {
     this.#put({ ...this.#entry(id), forgotten: true })
   }
 
+  bringBack(id: string): void {
+    this.#put({ ...this.#entry(id), forgotten: false })
+  }
+
   setTrust(id: string, trusted: boolean): void {
     const path = trusted ? this.linked(id).path : this.#entry(id).path
     const others = this.#file.data.trustedPaths.filter((other) => other !== path)

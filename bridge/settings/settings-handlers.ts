@@ -1,5 +1,12 @@
 import { z } from 'zod'
-import { isSettingKey, neovimSettings, settingDefinitions } from '#core/protocol/settings'
+import { modeNames } from '#core/permissions/mode-names'
+import {
+  inProjectOf,
+  neovimSettings,
+  settingDefinitions,
+  settingKeys,
+  type SettingKey,
+} from '#core/protocol/settings'
 import type { SettingField, settingsCalls } from '#core/protocol/settings-calls'
 import { backends } from '../agents/backends'
 import type { Handlers } from '../base/connection'
@@ -8,33 +15,43 @@ import type { SettingsStore } from './settings-store'
 export function settingsHandlers(settings: SettingsStore): Handlers<typeof settingsCalls> {
   return {
     'settings.list': () => settingFields(settings),
-    'settings.set': ({ key, value }) => settings.set(key, value),
+    'settings.set': ({ key, value, projectId }) => settings.set(key, value, projectId),
   }
 }
 
 export function settingFields(settings: SettingsStore): SettingField[] {
-  return Object.keys(settingDefinitions)
-    .filter(isSettingKey)
+  return settingKeys
     .filter((key) => !(key in neovimSettings))
     .map((key) => {
       const { schema, about } = settingDefinitions[key]
       const optional = schema instanceof z.ZodOptional
       const given: z.core.$ZodType = optional ? schema.unwrap() : schema
-      const choices =
-        key === 'adapter'
-          ? backends.map(({ id }) => id)
-          : given instanceof z.ZodEnum
-            ? given.options.map(String)
-            : []
-      const control = choices.length > 0 ? 'choice' : controlFor(given)
-      const value = settings.get(key)
-      return { key, about, control, choices, optional, value, setBy: settings.setBy(key) }
+      const choices = choicesFor(key, given)
+      return {
+        key,
+        about,
+        control: choices.length > 0 ? 'choice' : controlFor(given),
+        choices: choices.length > 0 && optional ? [{ name: 'Unset' }, ...choices] : choices,
+        value: settings.get(key),
+        setBy: settings.setBy(key),
+        inProject: inProjectOf(key),
+        byProject: settings.byProject(key),
+      }
     })
+}
+
+function choicesFor(key: SettingKey, schema: z.core.$ZodType): SettingField['choices'] {
+  if (key === 'adapter') return backends.map(({ id, name }) => ({ value: id, name }))
+  if (key === 'permissions.mode') return Object.entries(modeNames).map(([value, name]) => ({ value, name }))
+  if (key === 'agent.orchestration.delegated_approval')
+    return [false, true, 'scoped'].map((value) => ({ value, name: String(value) }))
+  return schema instanceof z.ZodEnum ? schema.options.map((value) => ({ value, name: String(value) })) : []
 }
 
 function controlFor(schema: z.core.$ZodType): SettingField['control'] {
   if (schema instanceof z.ZodBoolean) return 'switch'
   if (schema instanceof z.ZodNumber) return 'number'
-  if (schema instanceof z.ZodString || schema instanceof z.ZodUnion) return 'text'
-  return schema instanceof z.ZodArray && !(schema.element instanceof z.ZodObject) ? 'lines' : 'json'
+  if (schema instanceof z.ZodRecord) return 'pairs'
+  if (schema instanceof z.ZodArray) return schema.element instanceof z.ZodObject ? 'rules' : 'lines'
+  return schema instanceof z.ZodUnion ? 'textOrValue' : 'text'
 }

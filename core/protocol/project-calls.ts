@@ -26,6 +26,8 @@ export const projectCalls = {
   'projects.rename': takes(z.object({ id: Id, name })).returns(),
   'projects.trust': takes(z.object({ id: Id, trusted: z.boolean() })).returns(),
   'projects.forget': takes(z.object({ id: Id })).returns(),
+  /** Undoes `forget`, but for the trust. */
+  'projects.bringBack': takes(z.object({ id: Id })).returns(),
   'projects.completeFolder': takes(z.object({ typed: z.string() })).returns<string[]>(),
 }
 

@@ -1,14 +1,20 @@
 import { z } from 'zod'
 import { takes } from './call'
+import { Id } from './project-calls'
+import type { InProject } from './settings'
 
 export interface SettingField {
   key: string
   about: string
-  control: 'switch' | 'number' | 'text' | 'choice' | 'lines' | 'json'
-  choices: string[]
-  optional: boolean
+  /** `textOrValue` is a text that may also be `false` or a table. */
+  control: 'switch' | 'number' | 'text' | 'textOrValue' | 'choice' | 'lines' | 'pairs' | 'rules'
+  choices: { value?: string | number | boolean; name: string }[]
+  /** For all projects. */
   value: unknown
   setBy: 'default' | 'app' | 'neovim'
+  inProject?: InProject
+  /** The values of the projects that have their own. */
+  byProject: Record<string, unknown>
 }
 
 export interface Pairing {
@@ -20,8 +26,10 @@ export interface Pairing {
 
 export const settingsCalls = {
   'settings.list': takes(z.object({})).returns<SettingField[]>(),
-  /** Without a value, the setting goes back to its default. */
-  'settings.set': takes(z.object({ key: z.string(), value: z.unknown().optional() })).returns(),
+  /** Without a value, the setting goes back to its default. Without a project, it is set for all. */
+  'settings.set': takes(
+    z.object({ key: z.string(), value: z.unknown().optional(), projectId: Id.optional() }),
+  ).returns(),
 }
 
 export const pairingCalls = {

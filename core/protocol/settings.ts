@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { defaultPermissions } from '../permissions/defaults'
 import { permissionModes } from '../permissions/types'
+import { plainIssue } from '../text/plain-issue'
 
 export const efforts = ['low', 'medium', 'high', 'xhigh', 'max'] as const
 export const windowPositions = ['current', 'right', 'left', 'top', 'bottom', 'back', 'float'] as const
@@ -21,8 +22,20 @@ const rule = z.object({
   domains: texts.optional(),
 })
 
-function setting<Schema extends z.ZodType>(schema: Schema, initial: z.output<Schema>, about: string) {
-  return { schema, initial, about }
+/**
+ * How a project may differ. Its value `replaces` the one for all projects, or `adds` to that list.
+ * `usually` also replaces, for what few projects share: Settings then offers the project's value first.
+ * Read such a setting with `settings.get(key, projectId)`.
+ */
+export type InProject = 'replaces' | 'adds' | 'usually'
+
+function setting<Schema extends z.ZodType>(
+  schema: Schema,
+  initial: z.output<Schema>,
+  about: string,
+  inProject?: InProject,
+) {
+  return { schema, initial, about, inProject }
 }
 
 // oxfmt-ignore
@@ -118,8 +131,12 @@ export function isSettingKey(key: string): key is SettingKey {
   return Object.hasOwn(settingDefinitions, key)
 }
 
+export const settingKeys = Object.keys(settingDefinitions).filter(isSettingKey)
+
+export const inProjectOf = (key: SettingKey) => settingDefinitions[key].inProject
+
 export function settingProblem(key: string, value: unknown): string | undefined {
   if (!isSettingKey(key)) return `There is no setting named ${key}.`
   const issue = settingDefinitions[key].schema.safeParse(value).error?.issues[0]
-  return issue && `${[key, ...issue.path].join('.')}: ${issue.message}.`
+  return issue && `${[key, ...issue.path].join('.')} ${plainIssue(issue)}.`
 }

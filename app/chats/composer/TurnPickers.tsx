@@ -1,17 +1,8 @@
 import { For, Show } from 'solid-js'
-import type { PermissionMode } from '#core/permissions/types'
+import { modeNames } from '#core/permissions/mode-names'
 import type { ChatState } from '#core/protocol/chat-calls'
 import { toastError } from '../../ui/toast'
 import type { OpenChat } from '../open-chat'
-
-const modeNames: Record<PermissionMode, string> = {
-  default: 'By the lists',
-  acceptEdits: 'Accept edits',
-  plan: 'Plan',
-  auto: 'Auto',
-  dontAsk: 'Never ask',
-  bypassPermissions: 'Bypass',
-}
 
 interface Option {
   id: string
