@@ -31,7 +31,8 @@ export function workTreeOf(folder: string): string | undefined {
 
 const read = (file: string) => readFileSync(file, 'utf8').trim()
 
-function gitFolderOf(tree: string): string | undefined {
+/** What a tree's `.git` is or points to, which may not exist. */
+export function gitFolderOf(tree: string): string | undefined {
   const git = join(tree, '.git')
   return realPath(statSync(git).isFile() ? resolve(tree, read(git).replace(/^gitdir: /, '')) : git)
 }

@@ -7,6 +7,7 @@ import type { Project } from '#core/protocol/project-calls'
 import { refuseNewerFolder } from '../base/folder-format'
 import { StoredFile } from '../base/stored-file'
 import { existingFolder, isRepositoryRoot, projectRootOf } from './locate'
+import { mendWorktreeLinks } from './moved-worktrees'
 
 const Entry = z.object({
   id: z.string(),
@@ -135,6 +136,8 @@ export class Projects extends EventEmitter<{ change: [] }> {
 
   setTrust(id: string, trusted: boolean): void {
     const path = trusted ? this.linked(id).path : this.#entry(id).path
+    // Trust is for a path, so every project that has moved comes by here.
+    if (trusted && path) mendWorktreeLinks(path)
     const others = this.#file.data.trustedPaths.filter((other) => other !== path)
     this.#write({ ...this.#file.data, trustedPaths: trusted && path ? [...others, path] : others })
   }

@@ -1,11 +1,14 @@
 import { existsSync, lstatSync } from 'node:fs'
-import { dirname, join, resolve } from 'node:path'
+import { dirname, join } from 'node:path'
 import { someOf } from '#core/chat/commands/worktree-words'
 import type { WorktreeReview } from '#core/protocol/worktree-calls'
 import { messageOf } from '#core/text/message-of'
 import type { Git } from '../git'
-import { refOf, type Worktree } from './repository'
-import { commitOfTree, namesIn, statusOf, type Opened } from './review'
+import { runHookedStep } from './hooked-step'
+import { changesBetween, entriesIn, statusOf } from './listings'
+import { gitFolderOf, nameOf, refOf, type Opened, type Worktree } from './repository'
+import { copyCommits, followSubmodules, isCheckedOut, submodulesIn, type Submodule } from './submodules'
+import { commitOfTree, stageAll, writeTree } from './trees'
 
 const unchanged = 'Nothing was changed.'
 const operations = {
@@ -16,36 +19,54 @@ const operations = {
   'rebase-apply': 'rebase',
 }
 
-/** Commits what is uncommitted, then merges into `target`, where the base is checked out. All checks come first. */
+/**
+ * Commits what is uncommitted, then merges into `target`, where the base is checked out. All checks come first.
+ * Gives what the person has to know about submodules.
+ */
 export async function merge(
   opened: Opened,
   seen: WorktreeReview,
   target: Worktree,
   message: string,
-): Promise<void> {
+): Promise<string[]> {
   const { repository, worktree } = opened
   const { name, base } = seen
   const [own, theirs] = [repository.in(worktree.path), repository.in(target.path)]
-  await Promise.all([refuseUnfinished(own, name), refuseUnfinished(theirs, base)])
-  const merged = await mergedTree(opened, seen)
-  await refuseOverwriting(opened, theirs, merged, base)
+  const [submodules] = await Promise.all([
+    submodulesIn(own),
+    refuseUnfinished(own, name),
+    refuseUnfinished(theirs, base),
+  ])
+  await refuseUncommittedIn(own, submodules)
+  let merged = await mergedTree(own, seen, await commitOfTree(own, seen.after, ['HEAD'], 'Trial'))
+  await refuseOverwriting(theirs, merged, base)
 
-  if (seen.isDirty) await commitAll(own, message.trim() || `Work on ${name}`, name)
-  const commit = (await own.text(['rev-parse', 'HEAD'])).trim()
+  if (seen.isDirty) await commitAll(opened, message.trim() || `Work on ${name}`)
+  const [commit = '', tree, before = ''] = (await own.text(['rev-parse', 'HEAD', 'HEAD^{tree}', refOf(base)])).split('\n')
+  // A hook may have formatted what it committed.
+  if (tree !== seen.after) merged = await mergedTree(own, seen, commit)
+  for (const submodule of submodules)
+    await copyCommits(repository, submodule, { from: worktree.path, to: target.path })
+
   const options = ['--no-edit', '--no-autostash', '--no-squash', '--commit', '--no-overwrite-ignore']
   try {
-    await theirs.text(['merge', '--quiet', ...options, '-m', `Merge branch '${name}'`, commit], {
-      hooks: true,
+    await runHookedStep(repository, target.path, {
+      command: ['merge', '--quiet', ...options, '-m', `Merge branch '${name}'`, commit],
+      // Unlike `merge --abort`, this works when git was killed in a hook, and keeps what was staged meanwhile.
+      undo: [['update-index', '-q', '--refresh'], ['read-tree', '-m', '-u', merged, 'HEAD'], ['merge', '--quit']],
     })
   } catch (error) {
-    if (await operationIn(theirs)) await theirs.text(['merge', '--abort'])
-    const committed = seen.isDirty ? `, and the work is now committed in ${name}` : ''
-    throw new Error(`${base} is as it was${committed}. ${messageOf(error)}`, { cause: error })
+    const state = (await operationIn(theirs))
+      ? 'changed during the merge, so it was not put back: run "git merge --abort" there'
+      : 'is as it was'
+    const committed = seen.isDirty ? ` The work is now committed in ${name}.` : ''
+    throw new Error(`${base} ${state}.${committed} ${messageOf(error)}`, { cause: error })
   }
+  return submodules.length > 0 ? followSubmodules(theirs, before, 'HEAD') : []
 }
 
 async function operationIn(git: Git): Promise<string | undefined> {
-  const folder = resolve(git.folder, (await git.text(['rev-parse', '--git-dir'])).trim())
+  const folder = await gitFolderOf(git)
   return Object.entries(operations).find(([mark]) => existsSync(join(folder, mark)))?.[1]
 }
 
@@ -55,12 +76,21 @@ async function refuseUnfinished(git: Git, name: string): Promise<void> {
     throw new Error(`${name} is in the middle of a ${operation ?? 'conflict'}. Finish or abort that first.`)
 }
 
-/** Worked out among the snapshots' objects, so that a conflict touches neither tree. */
-async function mergedTree(opened: Opened, { name, base, after }: WorktreeReview): Promise<string> {
-  const git = await opened.snapshots.git()
-  const work = await commitOfTree(opened, after, 'Trial')
+/** A merge takes only a submodule's commit along, so the rest of the work would be left behind. */
+async function refuseUncommittedIn(git: Git, submodules: Submodule[]): Promise<void> {
+  for (const { path } of submodules.filter((each) => isCheckedOut(git.folder, each))) {
+    const files = (await statusOf(git.in(join(git.folder, path)))).map((entry) => entry.path)
+    if (files.length > 0)
+      throw new Error(
+        `The submodule ${path} has uncommitted work, in ${someOf(files)}. Ask the agent to commit it there first. ${unchanged}`,
+      )
+  }
+}
+
+/** Worked out apart from both trees, so that a conflict touches neither. */
+async function mergedTree(git: Git, { name, base }: WorktreeReview, work: string): Promise<string> {
   const trial = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', refOf(base), work]
-  const [tree, ...conflicts] = namesIn(await git.text(trial, { okCodes: [1, 129] }))
+  const [tree, ...conflicts] = entriesIn(await git.text(trial, { okCodes: [1, 129] }))
   if (!tree) throw new Error('Merging needs git 2.38 or newer. Update it, or merge by hand.')
   if (conflicts.length === 0) return tree
   throw new Error(
@@ -69,10 +99,10 @@ async function mergedTree(opened: Opened, { name, base, after }: WorktreeReview)
 }
 
 /** Git itself would overwrite an ignored file, and finds the rest only after the worktree's commit. */
-async function refuseOverwriting(opened: Opened, theirs: Git, merged: string, base: string): Promise<void> {
+async function refuseOverwriting(theirs: Git, merged: string, base: string): Promise<void> {
   const [changes, status] = await Promise.all([
-    opened.snapshots.changes(refOf(base), merged),
-    statusOf(theirs),
+    changesBetween(theirs, refOf(base), merged),
+    statusOf(theirs, '--ignore-submodules=dirty'),
   ])
   const staged = status.filter(({ code }) => /^[^ ?]/.test(code)).map(({ path }) => path)
   if (staged.length > 0)
@@ -103,7 +133,7 @@ async function obstaclesTo(git: Git, path: string): Promise<string[]> {
     if (!found) continue
     if (!found.isDirectory()) return [place]
     return place === path
-      ? namesIn(await git.text(['ls-files', '-z', '--others', '--', `:(literal)${path}`]))
+      ? entriesIn(await git.text(['ls-files', '-z', '--others', '--', `:(literal)${path}`]))
       : []
   }
   return []
@@ -117,19 +147,18 @@ function existing(path: string) {
   }
 }
 
-async function commitAll(git: Git, message: string, name: string): Promise<void> {
-  const staged = (await git.text(['write-tree'])).trim()
+async function commitAll({ repository, worktree }: Opened, message: string): Promise<void> {
+  const git = repository.in(worktree.path)
+  const [staged, status] = await Promise.all([writeTree(git), statusOf(git)])
   try {
-    await git.text(['add', '--all'])
-    if ((await git.text(['diff', '--cached', '--name-only'])) === '') return
-    await git.text(['commit', '--quiet', '--file=-'], { input: message, hooks: true })
+    await stageAll(git, status)
+    if ((await git.text(['diff', '--cached', '--name-only', '--ignore-submodules=none'])) === '') return
+    await runHookedStep(repository, worktree.path, {
+      command: ['commit', '--quiet', '--message', message],
+      undo: [['read-tree', '--reset', staged]],
+    })
   } catch (error) {
-    await git.text(['read-tree', staged])
-    throw new Error(
-      `The work in ${name} could not be committed, so nothing was merged. ${messageOf(error)}`,
-      {
-        cause: error,
-      },
-    )
+    const what = `The work in ${nameOf(worktree)} could not be committed, so nothing was merged.`
+    throw new Error(`${what} ${messageOf(error)}`, { cause: error })
   }
 }

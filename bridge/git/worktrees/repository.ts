@@ -1,8 +1,10 @@
 import { randomBytes } from 'node:crypto'
 import { existsSync } from 'node:fs'
-import { basename, dirname, join } from 'node:path'
+import { basename, dirname, join, resolve } from 'node:path'
+import { z } from 'zod'
 import type { Environment } from '../../projects/environments'
 import { realPath } from '../../base/paths'
+import { StoredFile } from '../../base/stored-file'
 import { Git } from '../git'
 
 export interface Worktree {
@@ -13,14 +15,28 @@ export interface Worktree {
   isLocked: boolean
 }
 
+/** A worktree other than the project's own tree, with its repository. */
+export interface Opened {
+  repository: Repository
+  worktree: Worktree
+}
+
 export const nameOf = ({ branch, path }: Worktree) => branch ?? basename(path)
 /** In full, so that no name is taken for an option, a tag or a file. */
 export const refOf = (branch: string) => `refs/heads/${branch}`
+/** Some disks take no notice of letter case. */
+const folderKey = (path: string) => basename(path).toLowerCase()
 const baseKey = (branch: string) => `branch.${branch}.vibeward-base`
+
+const pathFrom = async (git: Git, ...query: string[]) =>
+  resolve(git.folder, (await git.text(['rev-parse', ...query])).replace(/\n$/, ''))
+export const gitFolderOf = (git: Git) => pathFrom(git, '--absolute-git-dir')
+export const gitPathOf = (git: Git, name: string) => pathFrom(git, '--git-path', name)
 
 /** A trusted project's repository, with its worktrees and branches. */
 export class Repository {
   readonly git: Git
+  #usedFolders: Promise<StoredFile<string[]>> | undefined
 
   constructor(
     readonly root: string,
@@ -29,8 +45,8 @@ export class Repository {
     this.git = this.in(root)
   }
 
-  in(folder: string): Git {
-    return new Git(folder, this.environment)
+  in(folder: string, variables: Environment = {}): Git {
+    return new Git(folder, { ...this.environment, ...variables })
   }
 
   /** The project's own tree first. One whose folder is gone is left out. */
@@ -66,14 +82,13 @@ export class Repository {
   /** A new branch from the project's last commit. With no name, one is made up. */
   async create(typed: string, parent: string): Promise<Worktree> {
     const branch = typed.trim().replace(/\s+/g, '-') || `chat-${randomBytes(3).toString('hex')}`
-    await this.#refuseBadName(branch)
-    const base = await this.#currentBranch()
+    const [base] = await Promise.all([this.#currentBranch(), this.#refuseBadName(branch), this.#used()])
     const [start, taken] = await Promise.all([this.commitOf(refOf(base)), this.commitOf(refOf(branch))])
     if (!start)
       throw new Error('A worktree starts from a commit, and there is none yet. Commit something first.')
     if (taken)
       throw new Error(`There is a branch named ${branch} already. Attach to it, or choose another name.`)
-    const worktree = await this.add(branch, freeFolder(parent, branch), start)
+    const worktree = await this.add(branch, await this.unusedFolder(parent, branch), start)
     await this.recordBase(branch, base)
     return worktree
   }
@@ -87,8 +102,35 @@ export class Repository {
       if (isInTheWay && !existsSync(old.path)) await this.git.text(['worktree', 'remove', '--', old.path])
     }
     const what = start ? ['--no-track', '-b', branch, '--', path, start] : ['--', path, branch]
-    await this.git.text(['worktree', 'add', '--quiet', ...what])
+    const isNewBranch = start !== undefined && !(await this.commitOf(refOf(branch)))
+    try {
+      await this.git.text(['worktree', 'add', '--quiet', ...what])
+    } catch (error) {
+      // Git removes the folder, but not the branch that it made first.
+      if (isNewBranch) await this.git.text(['branch', '--quiet', '-D', '--', branch], { okCodes: [1] })
+      throw error
+    }
+    await this.#markUsed(path)
     return { path, branch, isMain: false, isLocked: false }
+  }
+
+  /** With all that is in it. The caller has seen to what would be lost. */
+  async removeFolder({ path }: Worktree): Promise<void> {
+    await this.#markUsed(path)
+    await this.git.text(['worktree', 'remove', '--force', '--', path])
+  }
+
+  /**
+   * One that no worktree ever had: chats and their turns name a worktree by its folder, and would write and revert
+   * in its successor. It is one level deep, and made of signs that are safe in an agent's commands.
+   */
+  async unusedFolder(parent: string, branch: string): Promise<string> {
+    const stem = branch.replace(/[^\p{L}\p{N}._-]+/gu, '-').replace(/^[-.]+|-+$/g, '') || 'worktree'
+    const used = new Set((await this.#used()).data)
+    for (let count = 1; ; count++) {
+      const path = join(parent, count === 1 ? stem : `${stem}-${count}`)
+      if (!used.has(folderKey(path)) && !existsSync(path)) return path
+    }
   }
 
   /** `name`, or the first of `name-2`, `name-3`… that no branch has. */
@@ -97,6 +139,18 @@ export class Repository {
       const branch = count === 1 ? name : `${name}-${count}`
       if (!(await this.commitOf(refOf(branch)))) return branch
     }
+  }
+
+  /** In the git folder, where the list moves with the project and outlives `git clean`. */
+  #used(): Promise<StoredFile<string[]>> {
+    return (this.#usedFolders ??= pathFrom(this.git, '--git-common-dir').then(
+      (folder) => new StoredFile(join(folder, 'vibeward-worktree-folders.json'), 1, z.array(z.string()), []),
+    ))
+  }
+
+  async #markUsed(path: string): Promise<void> {
+    const used = await this.#used()
+    if (!used.data.includes(folderKey(path))) used.write([...used.data, folderKey(path)])
   }
 
   async #registered(): Promise<Worktree[]> {
@@ -126,14 +180,5 @@ export class Repository {
       throw new Error(
         `"${branch.slice(0, 80)}" cannot be a branch's name. Use up to 200 letters, digits, - and /, as in fix-login.`,
       )
-  }
-}
-
-/** One level deep, and made of signs that are safe in the commands that an agent will write with it. */
-export function freeFolder(parent: string, branch: string): string {
-  const name = branch.replace(/[^\p{L}\p{N}._-]+/gu, '-').replace(/^[-.]+|-+$/g, '') || 'worktree'
-  for (let count = 1; ; count++) {
-    const path = join(parent, count === 1 ? name : `${name}-${count}`)
-    if (!existsSync(path)) return path
   }
 }

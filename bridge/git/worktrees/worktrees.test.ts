@@ -5,6 +5,8 @@ import {
   mkdtempSync,
   readFileSync,
   realpathSync,
+  renameSync,
+  cpSync,
   rmSync,
   writeFileSync,
 } from 'node:fs'
@@ -12,9 +14,9 @@ import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { projectRootOf } from '../../projects/locate'
-import { Snapshots } from '../snapshots'
+import { mendWorktreeLinks } from '../../projects/moved-worktrees'
 import { merge } from './merge'
-import { discard, discarded, restore } from './removal'
+import { discard, discarded, removeBranch, removeFolder, restore } from './removal'
 import { Repository } from './repository'
 import { review } from './review'
 
@@ -28,7 +30,7 @@ async function setUp() {
       execFileSync('git', args, { cwd: path, env, encoding: 'utf8', stdio: 'pipe' })
     const write = (file: string, text: string) => {
       mkdirSync(dirname(join(path, file)), { recursive: true })
-      writeFileSync(join(path, file), text, { mode: file.includes('hooks/') ? 0o755 : 0o644 })
+      writeFileSync(join(path, file), text, { mode: /hooks\/|\.husky\//.test(file) ? 0o755 : 0o644 })
     }
     return {
       path,
@@ -45,7 +47,7 @@ async function setUp() {
   }
   treeAt(home).write(
     '.gitconfig',
-    '[user]\nname = Test\nemail = test@example.com\n[merge]\nautoStash = true\n',
+    '[user]\nname = Test\nemail = test@example.com\n[merge]\nautoStash = true\n[protocol "file"]\nallow = always\n',
   )
   const main = treeAt(join(home, 'my shop'))
   main.write('b.txt', 'b\n')
@@ -56,14 +58,10 @@ async function setUp() {
   const repository = new Repository(main.path, env)
   const parent = join(home, 'trees')
   const worktree = await repository.create('side', parent)
-  const open = (which = worktree) => ({
-    repository,
-    worktree: which,
-    snapshots: new Snapshots(which.path, join(home, 'scratch'), env, { withVibing: true }),
-  })
-  async function mergeSide(): Promise<void> {
+  const open = (which = worktree) => ({ repository, worktree: which })
+  async function mergeSide(): Promise<string[]> {
     const opened = open()
-    await merge(opened, await review(opened), (await repository.worktrees())[0]!, '--amend # as typed')
+    return merge(opened, await review(opened), (await repository.worktrees())[0]!, '--amend # as typed')
   }
   return { main, side: treeAt(worktree.path), repository, parent, open, mergeSide, treeAt }
 }
@@ -199,9 +197,8 @@ test('a discarded worktree comes back whole, after git gc and with its name take
   rmSync(join(side.path, 'b.txt'))
   const before = side.git('status', '--porcelain') + side.git('rev-parse', 'HEAD')
   const opened = open()
-  await discard(opened, (await review(opened)).after)
+  await discard(opened)
   expect([existsSync(side.path), main.git('branch')]).toEqual([false, '* main\n'])
-  rmSync(join(parent, '../scratch'), { recursive: true })
   main.git('gc', '-q', '--prune=now')
   await repository.create('side', parent)
 
@@ -217,7 +214,7 @@ test('discarding keeps a branch that the person made', async () => {
   const { main, repository, parent, open } = await setUp()
   main.git('branch', 'release')
   const opened = open(await repository.add('release', join(parent, 'release')))
-  await discard(opened, (await review(opened)).after)
+  await discard(opened)
   expect(main.git('branch', '--list', 'release')).toBe('  release\n')
   expect((await restore(repository, (await discarded(repository))[0]!, parent)).branch).toBe('release')
 })
@@ -245,4 +242,165 @@ test("a worktree is its project's, also in a submodule or a bare repository's tr
     treeAt(root).git('worktree', 'add', '-q', '.vibing/worktrees/inner')
     expect([rootOf(root), rootOf(join(root, '.vibing/worktrees/inner'))]).toEqual([root, root])
   }
+})
+
+const restoreLatest = async ({ repository, parent }: Project) =>
+  restore(repository, (await discarded(repository))[0]!, parent)
+
+test('files outside a sparse cone are reviewed, survive a discard, and are merged', async () => {
+  const project = await setUp()
+  const { main, repository, parent, open, treeAt } = project
+  for (const file of ['in/a', 'out/edited', 'out/untouched']) main.commit(file, 'old\n')
+  main.git('sparse-checkout', 'set', 'in')
+  const opened = open(await repository.create('sparse', parent))
+  const sparse = treeAt(opened.worktree.path)
+  for (const file of ['out/edited', 'out/new']) sparse.write(file, 'work\n')
+  expect((await review(opened)).files.map(({ path }) => path)).toEqual(['out/edited', 'out/new'])
+  await discard(opened)
+  await restoreLatest(project)
+  expect(sparse.read('out/edited') + sparse.read('out/new')).toBe('work\nwork\n')
+  await merge(opened, await review(opened), (await repository.worktrees())[0]!, '')
+  expect(main.git('grep', '', 'HEAD', '--', 'out')).toBe(
+    'HEAD:out/edited:work\nHEAD:out/new:work\nHEAD:out/untouched:old\n',
+  )
+})
+
+test.each([discard, removeFolder])('what git hides or filters away comes back exactly, after %o', async (remove) => {
+  const project = await setUp()
+  const { main, side, open } = project
+  main.git('config', 'filter.strip.clean', 'grep -v output')
+  side.commit('.gitattributes', '*.ipynb filter=strip\n*.md text\n')
+  side.commit('a "b".ipynb', 'cell\noutput\n')
+  side.git('update-index', '--skip-worktree', 'a.txt')
+  side.git('update-index', '--assume-unchanged', 'b.txt')
+  const files = { 'a.txt': 'skipped\n', 'b.txt': 'assumed\n', 'new.md': 'one\r\ntwo\n' }
+  for (const [file, text] of Object.entries(files)) side.write(file, text)
+  await remove(open())
+  main.git('gc', '-q', '--prune=now')
+  await restoreLatest(project)
+  expect([...Object.keys(files), 'a "b".ipynb'].map(side.read)).toEqual([...Object.values(files), 'cell\noutput\n'])
+})
+
+/** `lib` holds `deep`. The worktree has both checked out. */
+async function withSubmodules() {
+  const project = await setUp()
+  const { main, side, treeAt } = project
+  const [lib, deep] = ['lib', 'deep'].map((name) => {
+    const origin = treeAt(join(main.path, '../origins', name))
+    origin.write('.gitignore', 'build\n')
+    origin.git('init', '-qb', 'main')
+    origin.commit('.gitignore', 'build\n')
+    return origin
+  })
+  lib.git('submodule', '-q', 'add', deep.path, 'deep')
+  lib.git('commit', '-qm', 'Add deep')
+  main.git('submodule', '-q', 'add', '--name', 'the lib', lib.path, 'lib')
+  main.git('commit', '-qm', 'Add lib')
+  side.git('merge', '-q', 'main')
+  side.git('submodule', '-q', 'update', '--init', '--recursive')
+  return { ...project, lib: treeAt(join(side.path, 'lib')), deep: treeAt(join(side.path, 'lib/deep')) }
+}
+
+test.each(['checked out', 'absent'])("submodules' commits outlive a merged worktree, with the project's %s", async (state) => {
+  const { main, lib, deep, open, mergeSide } = await withSubmodules()
+  if (state === 'absent') {
+    main.git('submodule', '-q', 'deinit', '--all')
+    rmSync(join(main.path, '.git/modules'), { recursive: true })
+  } else main.git('submodule', '-q', 'update', '--init', '--recursive')
+  deep.commit('fix.txt', 'fixed\n')
+  await expect(mergeSide()).rejects.toThrow('The submodule lib has uncommitted work, in deep.')
+  lib.git('commit', '-qam', 'Take the fix')
+  const notes = (await mergeSide()).join()
+  expect(await removeFolder(open())).toBe(false)
+  await removeBranch(open())
+  expect(notes).toContain(state === 'absent' ? 'git submodule update --init' : 'only on this machine')
+  if (state === 'absent') main.git('submodule', '-q', 'update', '--init', '--recursive')
+  expect(main.read('lib/deep/fix.txt') + main.git('status', '--porcelain')).toBe('fixed\n')
+})
+
+test("a discarded worktree comes back with its submodules' work", async () => {
+  const project = await withSubmodules()
+  const { main, side, lib, deep, open } = project
+  lib.commit('committed.txt', 'committed\n')
+  deep.write('uncommitted.txt', 'uncommitted\n')
+  const states = () => [side, lib, deep].map(({ git }) => git('status', '--porcelain=2') + git('rev-parse', 'HEAD'))
+  const before = states()
+  deep.write('build', '')
+  expect((await review(open())).unkept).toEqual(['lib/deep/build'])
+  await discard(open())
+  main.git('-C', 'lib', 'gc', '-q', '--prune=now')
+  await restoreLatest(project)
+  expect(states()).toEqual(before)
+  expect(deep.read('uncommitted.txt')).toBe('uncommitted\n')
+})
+
+test('a repository that is no submodule stays out of the merge', async () => {
+  const { main, side, mergeSide, treeAt } = await setUp()
+  const inner = treeAt(join(side.path, 'inner'))
+  inner.write('x', '')
+  inner.git('init', '-q')
+  inner.commit('x', '')
+  side.write('c.txt', 'c\n')
+  await mergeSide()
+  expect(main.git('ls-files')).toBe('.gitignore\na.txt\nb.txt\nc.txt\n')
+})
+
+test("hooks in an ignored folder of the project run on the worktree's commit", async () => {
+  const { main, side, mergeSide } = await setUp()
+  main.write('.husky/_/.gitignore', '*\n')
+  main.write('.husky/_/pre-commit', '#!/bin/sh\necho "Lint failed on $(cat a.txt)"\nexit 1\n')
+  main.git('config', 'core.hooksPath', '.husky/_')
+  side.write('a.txt', 'ours\n')
+  await expect(mergeSide()).rejects.toThrow(/nothing was merged.*Lint failed on ours/)
+})
+
+test('a merge whose git is killed in a hook is taken back, and what was staged meanwhile stays', async () => {
+  const { main, side, mergeSide } = await setUp()
+  main.commit('later.txt', 'later\n')
+  main.write('b.txt', 'mine\n')
+  main.write('.git/hooks/pre-merge-commit', '#!/bin/sh\ngit add b.txt\nkill -9 $PPID\n')
+  side.commit('a.txt', 'ours\n')
+  side.commit('new.txt', 'ours\n')
+  await expect(mergeSide()).rejects.toThrow('main is as it was')
+  expect(main.git('status', '--porcelain') + main.read('b.txt')).toBe('M  b.txt\nmine\n')
+})
+
+test('a failed creation leaves no branch, and can be tried again', async () => {
+  const { main, repository, parent } = await setUp()
+  main.commit('.gitattributes', 'a.txt filter=broken\n')
+  main.git('config', 'filter.broken.smudge', 'false')
+  main.git('config', 'filter.broken.required', 'true')
+  await expect(repository.create('next', parent)).rejects.toThrow('broken')
+  expect(main.git('branch', '--list', 'next')).toBe('')
+  main.git('config', '--remove-section', 'filter.broken')
+  expect((await repository.create('next', parent)).path).toBe(join(parent, 'next'))
+})
+
+test("no worktree gets a removed one's folder, however that was removed", async () => {
+  const { main, repository, parent, open } = await setUp()
+  await discard(open())
+  const second = await repository.create('Side', parent)
+  main.git('worktree', 'remove', second.path)
+  const third = await new Repository(main.path, repository.environment).create('side', parent)
+  expect([second.path, third.path]).toEqual([join(parent, 'Side-2'), join(parent, 'side-3')])
+})
+
+test.each(['moved', 'copied'])('a project that was %s has its worktrees', async (how) => {
+  const { main, side, repository, open, treeAt } = await setUp()
+  const parentIn = (root: string) => join(root, '.vibing/worktrees')
+  treeAt((await repository.create('inside', parentIn(main.path))).path).write('a.txt', 'work\n')
+  await discard(open(await repository.create('gone', parentIn(main.path))))
+  const root = join(main.path, '../elsewhere')
+  if (how === 'moved') renameSync(main.path, root)
+  else cpSync(main.path, root, { recursive: true })
+  mendWorktreeLinks(root)
+
+  const there = new Repository(root, repository.environment)
+  const worktree = (await there.worktrees()).find(({ branch }) => branch === 'inside')!
+  expect(worktree.path).toBe(join(parentIn(root), 'inside'))
+  expect((await review({ repository: there, worktree })).files).toMatchObject([{ path: 'a.txt' }])
+  expect((await restore(there, (await discarded(there))[0]!, parentIn(root))).path).toBe(join(parentIn(root), 'gone'))
+  // One outside the project stays with the original, while there is one.
+  expect(projectRootOf(side.path, () => false)).toBe(how === 'moved' ? root : main.path)
+  if (how === 'copied') expect(main.git('worktree', 'list')).toContain(join(parentIn(main.path), 'inside'))
 })
