@@ -30,6 +30,11 @@ const portOption = () =>
       throw new InvalidArgumentError('Give a number from 1024 to 65535.')
     })
 
+/** For a command that may become the bridge. */
+async function inOwnCopy(action: () => Promise<void>): Promise<void> {
+  if (!(await import('./base/own-copy')).continueInOwnCopy()) await action()
+}
+
 program
   .name('vibeward')
   .description("Chat with coding agents that follow your project's rules.")
@@ -42,15 +47,17 @@ program
   .argument('[dir]', 'the project to open (default: the repository you are in)')
   .option('--no-open', 'print the link without opening a browser')
   .addOption(portOption())
-  .action(async (dir: string | undefined, options: { open: boolean; port: number }) =>
-    (await import('./subcommands/run')).run(dir, options),
+  .action((dir: string | undefined, options: { open: boolean; port: number }) =>
+    inOwnCopy(async () => (await import('./subcommands/run')).run(dir, options)),
   )
 
 program
   .command('serve')
   .description('only run the bridge, as a service does: no project, browser or pairing link')
   .addOption(portOption())
-  .action(async (options: { port: number }) => (await import('./subcommands/serve')).serve(options))
+  .action((options: { port: number }) =>
+    inOwnCopy(async () => (await import('./subcommands/serve')).serve(options)),
+  )
 
 program
   .command('status')
@@ -145,9 +152,10 @@ program
   .addOption(portOption())
   .option('--serve')
   .option('--look')
-  .action(async (options: { port: number; serve?: boolean; look?: boolean }) =>
-    (await import('./subcommands/neovim')).neovim(options),
-  )
+  .action((options: { port: number; serve?: boolean; look?: boolean }) => {
+    const action = async () => (await import('./subcommands/neovim')).neovim(options)
+    return options.serve ? inOwnCopy(action) : action()
+  })
 
 program.parseAsync().catch((error: unknown) => {
   process.stderr.write(`vibeward: ${messageOf(error)}\n`, () => process.exit(failed))

@@ -4,7 +4,8 @@ import { startChats, stopChats } from './chats/kernel'
 import type { DataFolder } from './base/data-folder'
 import { markFolderFormat } from './base/folder-format'
 import { log } from './base/log'
-import { packageFile } from './base/package-file'
+import { dropOtherCopies } from './base/own-copy'
+import { builtFile } from './base/package-file'
 import { browserHandlers, subcommandHandlers, tellBrowsers } from './handlers'
 import { acceptNeovim } from './neovim/neovim'
 import { createParts } from './parts'
@@ -45,7 +46,7 @@ async function startBridge({ data, port, startedForProject }: StartOptions): Pro
     () => rules.close(),
     () => files.close(),
     () => topologies.close(),
-    await listenForBrowsers(port, packageFile('dist/app'), (socket, peer) =>
+    await listenForBrowsers(port, builtFile('app'), (socket, peer) =>
       acceptBrowser(socket, peer, { pairings, browsers, dispatch: forBrowsers }),
     ),
     () => mapWriter.close(),
@@ -55,6 +56,7 @@ async function startBridge({ data, port, startedForProject }: StartOptions): Pro
   ]
 
   startChats(kernel)
+  dropOtherCopies(data.path)
 
   async function stop(): Promise<void> {
     const remaining = stops.splice(0)

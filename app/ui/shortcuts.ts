@@ -76,6 +76,9 @@ export function isComposing(event: KeyboardEvent): boolean {
   return event.isComposing || event.keyCode === 229
 }
 
+export const isEnter = (event: KeyboardEvent) =>
+  event.key === 'Enter' && !event.shiftKey && !isComposing(event)
+
 function explain(help: KeyHelp): void {
   explained.add(help)
   onCleanup(() => explained.delete(help))

@@ -1,7 +1,7 @@
 import { fork, type ChildProcess } from 'node:child_process'
 import { createBirpc, type BirpcReturn } from 'birpc'
 import { messageOf } from '#core/text/message-of'
-import { packageFile } from './package-file'
+import { builtFile } from './package-file'
 
 export interface WorkerProcess<Theirs extends object, Ours extends object> {
   worker: ChildProcess
@@ -14,7 +14,7 @@ export function startWorker<Theirs extends object, Ours extends object>(
   ours: Ours,
   failed: (cause: string) => void,
 ): WorkerProcess<Theirs, Ours> {
-  const worker = fork(packageFile(`dist/bridge/${entry}.js`), args, {
+  const worker = fork(builtFile(`bridge/${entry}.js`), args, {
     serialization: 'advanced',
     stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
     execArgv: [],

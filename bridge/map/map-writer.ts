@@ -3,7 +3,7 @@ import { Worker } from 'node:worker_threads'
 import type { SyncReply, SyncRequest } from '#core/map/sync/messages'
 import { oneAtATime } from '#core/protocol/one-at-a-time'
 import { log } from '../base/log'
-import { packageFile } from '../base/package-file'
+import { builtFile } from '../base/package-file'
 import { ReplicaWriter } from './replica-writer'
 import type { SpecMaps } from './spec-maps'
 
@@ -51,10 +51,7 @@ export class MapWriter extends EventEmitter<{ change: [projectId: string, writer
     const replica = this.maps.replicaOf(projectId)
     this.#inTurn(async () => {
       this.#writers.get(projectId)?.compactIfWasteful()
-      await once(
-        new Worker(packageFile('dist/bridge/snapshot-worker.js'), { workerData: replica.folder }),
-        'exit',
-      )
+      await once(new Worker(builtFile('bridge/snapshot-worker.js'), { workerData: replica.folder }), 'exit')
       replica.release()
     }).catch((error: unknown) => log("Saving a spec map's snapshot failed", error))
   }

@@ -30,7 +30,7 @@ export async function listenForBrowsers(
 ): Promise<() => void> {
   const origin = originOf(port)
   const isOurHost = (request: IncomingMessage) => `http://${request.headers.host}` === origin
-  // `dev` looks files up per request, so a rebuild is served without a restart.
+  // `dev` looks files up per request, which spares listing them all at the start.
   const serveApp = sirv(appFolder, { dev: true, single: true, etag: true })
   const sockets = new WebSocketServer({ noServer: true, maxPayload: limits.frameBytes })
 

@@ -1,5 +1,7 @@
-import { cpSync, readdirSync } from 'node:fs'
+import { cpSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
+import { AppClient } from '../support/app-client'
+import { ChatDriver } from '../support/chat-driver'
 import { addNode } from '../support/context-editor'
 import { expect, test } from '../support/fixtures'
 import { use } from '../support/script'
@@ -64,4 +66,33 @@ test('an update is offered, and keeps the outbox, the draft and the approval tha
   await page.getByRole('button', { name: 'Allow once' }).click()
   await expect.poll(() => readdirSync(machine.project)).toContain('ran')
   await expect(box).toHaveValue('Typed meanwhile')
+})
+
+test('a running bridge goes on when its package is replaced', async ({ machine }) => {
+  const installed = join(machine.root, 'installed')
+  const install = (part: string) => cpSync(join(checkout, part), join(installed, part), { recursive: true })
+  for (const part of ['dist', 'package.json', 'bridge/features/plugins/bundled']) install(part)
+  machine.cli = join(installed, 'dist/bridge/cli.js')
+  await machine.vibeward('trust')
+  const client = await AppClient.pair(await machine.startBridge())
+  rmSync(join(installed, 'dist'), { recursive: true })
+
+  // Reverting is loaded when it is first used, and the topology is worked out by a process of its own.
+  const before = machine.read('src/greet.js')
+  machine.model.on('Empty it', use('Bash', { command: 'echo > src/greet.js' }))
+  const chat = await ChatDriver.create(client)
+  await chat.command('allow', 'Bash')
+  await chat.turn('Empty it')
+  await chat.command('revert', JSON.stringify({ patch: chat.turns[0].changes.patch }))
+  expect(machine.read('src/greet.js')).toBe(before)
+  expect(machine.model.last('Empty it').raw).toContain('vibing-worktree-create')
+  expect(
+    await client.call('topology.file', { projectId: client.projectId, path: 'src/greet.js' }),
+  ).toBeTruthy()
+  expect(await (await fetch(machine.origin)).text()).toContain('<title>Vibeward')
+
+  await machine.stopBridge()
+  install('dist')
+  await machine.startBridge()
+  expect(readdirSync(join(machine.data, 'run/builds'))).toHaveLength(1)
 })

@@ -9,6 +9,7 @@ import { Banner } from '../../ui/Banner'
 import { Button } from '../../ui/Button'
 import { Dialog } from '../../ui/Dialog'
 import { Disclosure } from '../../ui/Disclosure'
+import { isEnter } from '../../ui/shortcuts'
 import { FileLine, LoadedDiff } from './ChangedFiles'
 import type { OpenChat } from '../open-chat'
 
@@ -113,6 +114,7 @@ function Actions(props: ActionsProps) {
   const [isDiscarding, setDiscarding] = createSignal(false)
   const [message, setMessage] = createSignal('')
   const [chosen, setRemoves] = createSignal<boolean>()
+  let mergeButton: HTMLButtonElement | undefined
   const removes = () => chosen() ?? props.review.unkept.length === 0
   const loss = () => visible(lossOf(props.review))
   const merge = () =>
@@ -148,6 +150,7 @@ function Actions(props: ActionsProps) {
               placeholder="Commit message for the uncommitted work"
               value={message()}
               onInput={(event) => setMessage(event.currentTarget.value)}
+              onKeyDown={(event) => isEnter(event) && mergeButton?.click()}
             />
           </Show>
           <div class="row wrap">
@@ -162,6 +165,7 @@ function Actions(props: ActionsProps) {
             <span class="grow" />
             <Button onClick={() => setDiscarding(true)}>Discard…</Button>
             <Button
+              ref={(button) => (mergeButton = button)}
               variant="primary"
               disabled={props.review.commits === 0 && !props.review.isDirty}
               onClick={merge}

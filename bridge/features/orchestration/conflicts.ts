@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import type { ChatSummary } from '#core/protocol/chat-calls'
 import { messageOf } from '#core/text/message-of'
 import { refOf, Repository, type Worktree } from '../../git/worktrees/repository'
-import { namesIn } from '../../git/worktrees/review'
+import { entriesIn } from '../../git/worktrees/listings'
 import { workTreeOf } from '../../projects/locate'
 import type { OrchestrationNeeds } from './needs'
 
@@ -55,5 +55,5 @@ async function changedIn(repository: Repository, { path }: Worktree, base: strin
     git.text(['diff', '--name-only', '-z', '--no-renames', '--merge-base', refOf(base), '--']),
     git.text(['ls-files', '-z', '--others', '--exclude-standard']),
   ])
-  return new Set(namesIn(lists.join('')))
+  return new Set(entriesIn(lists.join('')))
 }

@@ -3,8 +3,9 @@ import type { WorktreeDecision, WorktreeReview } from '#core/protocol/worktree-c
 import { messageOf } from '#core/text/message-of'
 import type { CommandResult } from '#core/protocol/chat-calls'
 import { merge } from '../../git/worktrees/merge'
-import { discard, refuseLocked, remove } from '../../git/worktrees/removal'
-import { review, type Opened } from '../../git/worktrees/review'
+import { discard, refuseLocked, removeBranch, removeFolder } from '../../git/worktrees/removal'
+import type { Opened } from '../../git/worktrees/repository'
+import { review } from '../../git/worktrees/review'
 import { workTreeOf } from '../../projects/locate'
 import { isInside } from '../../base/paths'
 import type { Chat } from '../../chats/chat'
@@ -13,6 +14,9 @@ import type { Needs } from '../../chats/kernel'
 import { moveChat, worktreeNewsOf } from './moving'
 import type { Chats } from '../../chats/chats'
 import type { WithWorktrees } from './worktrees'
+
+export const keptHiddenEdits =
+  'Some of its files held more than git shows, so it can be restored like a discarded one.'
 
 /** A chat that moved during its turn still works where the turn began. */
 function chatsIn(
@@ -94,19 +98,22 @@ export function mergeWorktree(
       const now = await review(opened)
       refuseChanged(now, seen)
       if (now.commits === 0 && !now.isDirty) throw new Error(`${now.name} has nothing that ${base} lacks.`)
-      await merge(opened, now, target, message)
+      const notes = await merge(opened, now, target, message)
       chats.emit('filesChanged')
-      const merged = `Merged ${now.name} into ${base}`
-      if (!removing) return { message: `${merged}.` }
+      const merged = (ending: string) => ({
+        message: [`Merged ${now.name} into ${base}${ending}`, ...notes].join(' '),
+      })
+      if (!removing) return merged('.')
       try {
         const left = await lastLook(context, opened, removing)
         if (left.isDirty || left.commits > 0) throw new Error('It holds work that is not merged.')
-        await remove(opened)
+        if (await removeFolder(opened)) notes.push(keptHiddenEdits)
+        await removeBranch(opened)
       } catch (error) {
-        return { message: `${merged}, and kept the worktree. ${messageOf(error)}` }
+        return merged(`, and kept the worktree. ${messageOf(error)}`)
       }
       leave(context.chats, chat, opened, `The user merged your work into ${base} and removed the worktree.`)
-      return { message: `${merged}, and removed the worktree.` }
+      return merged(', and removed the worktree.')
     })
   })
 }
@@ -121,7 +128,7 @@ export function discardWorktree(
     return whileIdle(context, chat, [opened.worktree.path], async () => {
       const now = await lastLook(context, opened, removing)
       refuseChanged(now, seen)
-      const ref = await discard(opened, now.after)
+      const ref = await discard(opened)
       leave(
         context.chats,
         chat,

@@ -4,6 +4,7 @@ import { contentsOf, lossOf } from '#core/chat/commands/worktree-words'
 import { WorktreeDecision } from '#core/protocol/worktree-calls'
 import { discarded, restore } from '../../git/worktrees/removal'
 import { nameOf, type Worktree } from '../../git/worktrees/repository'
+import { worktreesFolder } from '../../projects/vibing-folder'
 import { displayPath } from '../../base/paths'
 import {
   refuseWhileResponding,
@@ -14,7 +15,7 @@ import {
 } from '../../chats/command'
 import { moveChat, worktreeNewsOf } from './moving'
 import { discardWorktree, mergeWorktree, refuseWhileAtWork } from './finishing'
-import { inNoWorktree, worktreesFolder, type WithWorktrees } from './worktrees'
+import { inNoWorktree, type WithWorktrees } from './worktrees'
 
 function startChatIn({ chats, worktrees, projectId }: InProject<WithWorktrees>, worktree: Worktree): string {
   return chats.create(projectId, { fields: worktrees.fieldsFor(projectId, worktree) }).id

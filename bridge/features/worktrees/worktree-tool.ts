@@ -3,15 +3,16 @@ import { z } from 'zod'
 import { notice } from '#core/chat/orchestration/delivery'
 import { lossOf, someOf } from '#core/chat/commands/worktree-words'
 import { messageOf } from '#core/text/message-of'
+import { statusOf } from '../../git/worktrees/listings'
 import { refuseLocked, removeFolder } from '../../git/worktrees/removal'
 import { nameOf, type Worktree } from '../../git/worktrees/repository'
-import { review, statusOf } from '../../git/worktrees/review'
+import { review } from '../../git/worktrees/review'
 import { defineTool } from '../../mcp/tool'
 import type { Chat } from '../../chats/chat'
 import { askQuestions, whileResponding } from '../../chats/questions'
 import type { Turn } from '../../chats/turn'
 import { moveChat } from './moving'
-import { lastLook, refuseWhileAtWork } from './finishing'
+import { keptHiddenEdits, lastLook, refuseWhileAtWork } from './finishing'
 import { gainedInFolder } from '../../chats/permissions/folder-gains'
 import type { WithWorktrees } from './worktrees'
 
@@ -130,9 +131,10 @@ export async function removeFinished(needs: WithWorktrees, chat: Chat, turn: Tur
         refuseWhileAtWork(needs, chat, [path], chat)
         if ((await lastLook(needs, opened, agreed)).isDirty) throw new Error('It has uncommitted work.')
         const wasIn = chat.worktree === path
-        await removeFolder(opened)
+        const heldMore = await removeFolder(opened)
         if (wasIn) moveChat(needs.chats, chat, root, path)
         turn.note(`The worktree of ${nameOf(opened.worktree)} was removed. Its branch stays.`)
+        if (heldMore) turn.note(keptHiddenEdits)
       })
     } catch (error) {
       turn.note(`The worktree in ${path} was kept. ${messageOf(error)}`)

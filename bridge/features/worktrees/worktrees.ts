@@ -1,16 +1,15 @@
-import { lstatSync, rmSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import type { Fields } from '#core/chat/chat-fields'
 import { limits, refuseOver } from '#core/protocol/limits'
 import type { WorktreeReview } from '#core/protocol/worktree-calls'
-import { Snapshots } from '../../git/snapshots'
-import { freeFolder, nameOf, refOf, Repository, type Worktree } from '../../git/worktrees/repository'
-import { review, type Opened } from '../../git/worktrees/review'
+import { oneAtATime } from '#core/protocol/one-at-a-time'
+import { nameOf, refOf, Repository, type Opened, type Worktree } from '../../git/worktrees/repository'
+import { diffOf, review } from '../../git/worktrees/review'
 import { displayPath, realPath } from '../../base/paths'
 import type { Chat } from '../../chats/chat'
 import type { Needs } from '../../chats/kernel'
-import { writeNewFile } from '../../base/new-file'
-import { vibingFolder } from '../../projects/vibing-folder'
+import { mendWorktreeLinks } from '../../projects/moved-worktrees'
+import { worktreesFolder } from '../../projects/vibing-folder'
 
 export type WorktreeNeeds = Needs<
   'dataFolder' | 'projects' | 'environments' | 'chats' | 'sessions' | 'gate' | 'settings' | 'deliveries'
@@ -21,32 +20,23 @@ export const inNoWorktree = 'This chat is in no worktree. Start one in a worktre
 
 /** The projects' worktrees, as chats use them. */
 export class Worktrees {
-  readonly #scratch: string
-  readonly #snapshots = new Map<string, Snapshots>()
-  readonly #changes = new Map<string, Promise<unknown>>()
+  readonly #queues = new Map<string, ReturnType<typeof oneAtATime>>()
 
-  constructor(private readonly needs: WorktreeNeeds) {
-    this.#scratch = join(needs.dataFolder, 'snapshots/worktrees')
-    rmSync(this.#scratch, { recursive: true, force: true })
-  }
+  constructor(private readonly needs: WorktreeNeeds) {}
 
   async repositoryOf(projectId: string): Promise<Repository> {
     const { name, path, isRepository } = this.needs.projects.trusted(projectId)
     if (!isRepository)
       throw new Error(`Worktrees need git, and ${name} is no repository. Run "git init" in it, and commit.`)
+    mendWorktreeLinks(path)
     return new Repository(path, await this.needs.environments.of(path))
   }
 
   /** One change to a repository at a time. */
   change<Result>(projectId: string, step: (repository: Repository) => Promise<Result>): Promise<Result> {
-    const done = (this.#changes.get(projectId) ?? Promise.resolve()).then(async () =>
-      step(await this.repositoryOf(projectId)),
-    )
-    this.#changes.set(
-      projectId,
-      done.catch(() => {}),
-    )
-    return done
+    const inOrder = this.#queues.get(projectId) ?? oneAtATime()
+    this.#queues.set(projectId, inOrder)
+    return inOrder(async () => step(await this.repositoryOf(projectId)))
   }
 
   create(projectId: string, name: string): Promise<Worktree> {
@@ -74,7 +64,7 @@ export class Worktrees {
         )
       if (found) return found
       if (await repository.commitOf(refOf(name)))
-        return repository.add(name, freeFolder(worktreesFolder(root), name))
+        return repository.add(name, await repository.unusedFolder(worktreesFolder(root), name))
       throw new Error(
         `There is no worktree or branch named ${name}. Choose from: ${all.map(nameOf).join(', ')}.`,
       )
@@ -91,17 +81,8 @@ export class Worktrees {
   }
 
   /** One file of a review, as a unified diff. */
-  async diff(
-    chat: Chat,
-    { before, after, ...file }: { before: string; after: string; path: string; from?: string },
-  ) {
-    this.needs.projects.trusted(chat.projectId)
-    const snapshots = this.#snapshots.get(chat.worktree ?? '')
-    if (!snapshots) throw new Error("Open the worktree's changes again.")
-    const paths = [file.path, file.from ?? file.path].map((path) => `:(literal)${path}`)
-    const diff = await (
-      await snapshots.git()
-    ).bytes(['diff-tree', '-r', '-p', '-M', before, after, '--', ...paths])
+  async diff(chat: Chat, file: Parameters<typeof diffOf>[1]): Promise<string> {
+    const diff = await diffOf((await this.repositoryOf(chat.projectId)).git, file)
     refuseOver(limits.messageBytes, diff.length, 'This diff')
     return diff.toString()
   }
@@ -111,20 +92,6 @@ export class Worktrees {
     const repository = await this.repositoryOf(chat.projectId)
     const worktree = (await repository.worktrees()).find((each) => each.path === path && !each.isMain)
     if (!worktree) throw new Error(inNoWorktree)
-    // Afresh, since only the worktree's own index says which ignored files git follows by now.
-    const snapshots = new Snapshots(worktree.path, this.#scratch, repository.environment, {
-      withVibing: true,
-    })
-    this.#snapshots.set(worktree.path, snapshots)
-    return { repository, worktree, snapshots }
+    return { repository, worktree }
   }
-}
-
-/** Ignored by itself, since an older `.vibing/` may not be. */
-export function worktreesFolder(root: string): string {
-  const folder = vibingFolder(root, 'worktrees')
-  const ignoreFile = join(folder, '.gitignore')
-  // A link that leads nowhere is there too, and must not be written through.
-  if (!lstatSync(ignoreFile, { throwIfNoEntry: false })) writeNewFile(ignoreFile, '*\n')
-  return folder
 }

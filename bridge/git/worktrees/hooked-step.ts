@@ -9,7 +9,8 @@ import { withScratchFolder } from './trees'
 
 /** Of what the hooks printed, from its end. */
 const shownBytes = 16 * 1024
-const commandLine = (args: string[]) => ['git', ...args.map((arg) => `'${arg.replaceAll("'", `'\\''`)}'`)].join(' ')
+const commandLine = (args: string[]) =>
+  ['git', ...args.map((arg) => `'${arg.replaceAll("'", `'\\''`)}'`)].join(' ')
 
 interface HookedStep {
   /** A commit or merge that the person asked for. */

@@ -2,7 +2,15 @@ import { lstatSync } from 'node:fs'
 import { rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Git } from '../git'
-import { absentMode, asInput, entriesIn, isFileMode, rawChangesBetween, statusOf, submoduleMode } from './listings'
+import {
+  absentMode,
+  asInput,
+  entriesIn,
+  isFileMode,
+  rawChangesBetween,
+  statusOf,
+  submoduleMode,
+} from './listings'
 import type { Repository } from './repository'
 import { commitOfTree, stageAll, withScratchFolder, withScratchIndex, writeTree } from './trees'
 
@@ -24,7 +32,10 @@ export function keepFiles(repository: Repository, folder: string, message: strin
     const [changes, filtered] = await Promise.all([rawChangesBetween(git, 'HEAD', tree), filteredFiles(git)])
     const changed = changes.filter(({ modes }) => isFileMode(modes[1])).map(({ path }) => path)
     const altered = await alteredByCheckout(git, [...new Set([...changed, ...filtered])])
-    const parents = ['HEAD', ...(altered.length > 0 ? [await commitOfBytes(repository, folder, altered)] : [])]
+    const parents = [
+      'HEAD',
+      ...(altered.length > 0 ? [await commitOfBytes(repository, folder, altered)] : []),
+    ]
     const commit = await commitOfTree(git, tree, parents, message)
     return { commit, holdsMore: changes.length + altered.length > 0 }
   })
@@ -41,7 +52,9 @@ export async function putFilesBack(repository: Repository, folder: string, commi
     const written = changes.filter(({ modes }) => modes[1] !== absentMode).map(({ path }) => path)
     await git.text(['checkout-index', '--force', '-z', '--stdin'], asInput(written))
 
-    const exact = (await git.text(['rev-parse', '--verify', '--quiet', `${commit}^2`], { okCodes: [1] })).trim()
+    const exact = (
+      await git.text(['rev-parse', '--verify', '--quiet', `${commit}^2`], { okCodes: [1] })
+    ).trim()
     for (const path of exact ? entriesIn(await git.text(['ls-tree', '-r', '-z', '--name-only', exact])) : [])
       await writeFile(join(folder, path), await git.bytes(['cat-file', 'blob', `${exact}:${path}`]))
   })

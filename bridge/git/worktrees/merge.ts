@@ -42,7 +42,9 @@ export async function merge(
   await refuseOverwriting(theirs, merged, base)
 
   if (seen.isDirty) await commitAll(opened, message.trim() || `Work on ${name}`)
-  const [commit = '', tree, before = ''] = (await own.text(['rev-parse', 'HEAD', 'HEAD^{tree}', refOf(base)])).split('\n')
+  const [commit = '', tree, before = ''] = (
+    await own.text(['rev-parse', 'HEAD', 'HEAD^{tree}', refOf(base)])
+  ).split('\n')
   // A hook may have formatted what it committed.
   if (tree !== seen.after) merged = await mergedTree(own, seen, commit)
   for (const submodule of submodules)
@@ -53,7 +55,11 @@ export async function merge(
     await runHookedStep(repository, target.path, {
       command: ['merge', '--quiet', ...options, '-m', `Merge branch '${name}'`, commit],
       // Unlike `merge --abort`, this works when git was killed in a hook, and keeps what was staged meanwhile.
-      undo: [['update-index', '-q', '--refresh'], ['read-tree', '-m', '-u', merged, 'HEAD'], ['merge', '--quit']],
+      undo: [
+        ['update-index', '-q', '--refresh'],
+        ['read-tree', '-m', '-u', merged, 'HEAD'],
+        ['merge', '--quit'],
+      ],
     })
   } catch (error) {
     const state = (await operationIn(theirs))

@@ -265,21 +265,27 @@ test('files outside a sparse cone are reviewed, survive a discard, and are merge
   )
 })
 
-test.each([discard, removeFolder])('what git hides or filters away comes back exactly, after %o', async (remove) => {
-  const project = await setUp()
-  const { main, side, open } = project
-  main.git('config', 'filter.strip.clean', 'grep -v output')
-  side.commit('.gitattributes', '*.ipynb filter=strip\n*.md text\n')
-  side.commit('a "b".ipynb', 'cell\noutput\n')
-  side.git('update-index', '--skip-worktree', 'a.txt')
-  side.git('update-index', '--assume-unchanged', 'b.txt')
-  const files = { 'a.txt': 'skipped\n', 'b.txt': 'assumed\n', 'new.md': 'one\r\ntwo\n' }
-  for (const [file, text] of Object.entries(files)) side.write(file, text)
-  await remove(open())
-  main.git('gc', '-q', '--prune=now')
-  await restoreLatest(project)
-  expect([...Object.keys(files), 'a "b".ipynb'].map(side.read)).toEqual([...Object.values(files), 'cell\noutput\n'])
-})
+test.each([discard, removeFolder])(
+  'what git hides or filters away comes back exactly, after %o',
+  async (remove) => {
+    const project = await setUp()
+    const { main, side, open } = project
+    main.git('config', 'filter.strip.clean', 'grep -v output')
+    side.commit('.gitattributes', '*.ipynb filter=strip\n*.md text\n')
+    side.commit('a "b".ipynb', 'cell\noutput\n')
+    side.git('update-index', '--skip-worktree', 'a.txt')
+    side.git('update-index', '--assume-unchanged', 'b.txt')
+    const files = { 'a.txt': 'skipped\n', 'b.txt': 'assumed\n', 'new.md': 'one\r\ntwo\n' }
+    for (const [file, text] of Object.entries(files)) side.write(file, text)
+    await remove(open())
+    main.git('gc', '-q', '--prune=now')
+    await restoreLatest(project)
+    expect([...Object.keys(files), 'a "b".ipynb'].map(side.read)).toEqual([
+      ...Object.values(files),
+      'cell\noutput\n',
+    ])
+  },
+)
 
 /** `lib` holds `deep`. The worktree has both checked out. */
 async function withSubmodules() {
@@ -301,29 +307,33 @@ async function withSubmodules() {
   return { ...project, lib: treeAt(join(side.path, 'lib')), deep: treeAt(join(side.path, 'lib/deep')) }
 }
 
-test.each(['checked out', 'absent'])("submodules' commits outlive a merged worktree, with the project's %s", async (state) => {
-  const { main, lib, deep, open, mergeSide } = await withSubmodules()
-  if (state === 'absent') {
-    main.git('submodule', '-q', 'deinit', '--all')
-    rmSync(join(main.path, '.git/modules'), { recursive: true })
-  } else main.git('submodule', '-q', 'update', '--init', '--recursive')
-  deep.commit('fix.txt', 'fixed\n')
-  await expect(mergeSide()).rejects.toThrow('The submodule lib has uncommitted work, in deep.')
-  lib.git('commit', '-qam', 'Take the fix')
-  const notes = (await mergeSide()).join()
-  expect(await removeFolder(open())).toBe(false)
-  await removeBranch(open())
-  expect(notes).toContain(state === 'absent' ? 'git submodule update --init' : 'only on this machine')
-  if (state === 'absent') main.git('submodule', '-q', 'update', '--init', '--recursive')
-  expect(main.read('lib/deep/fix.txt') + main.git('status', '--porcelain')).toBe('fixed\n')
-})
+test.each(['checked out', 'absent'])(
+  "submodules' commits outlive a merged worktree, with the project's %s",
+  async (state) => {
+    const { main, lib, deep, open, mergeSide } = await withSubmodules()
+    if (state === 'absent') {
+      main.git('submodule', '-q', 'deinit', '--all')
+      rmSync(join(main.path, '.git/modules'), { recursive: true })
+    } else main.git('submodule', '-q', 'update', '--init', '--recursive')
+    deep.commit('fix.txt', 'fixed\n')
+    await expect(mergeSide()).rejects.toThrow('The submodule lib has uncommitted work, in deep.')
+    lib.git('commit', '-qam', 'Take the fix')
+    const notes = (await mergeSide()).join()
+    expect(await removeFolder(open())).toBe(false)
+    await removeBranch(open())
+    expect(notes).toContain(state === 'absent' ? 'git submodule update --init' : 'only on this machine')
+    if (state === 'absent') main.git('submodule', '-q', 'update', '--init', '--recursive')
+    expect(main.read('lib/deep/fix.txt') + main.git('status', '--porcelain')).toBe('fixed\n')
+  },
+)
 
 test("a discarded worktree comes back with its submodules' work", async () => {
   const project = await withSubmodules()
   const { main, side, lib, deep, open } = project
   lib.commit('committed.txt', 'committed\n')
   deep.write('uncommitted.txt', 'uncommitted\n')
-  const states = () => [side, lib, deep].map(({ git }) => git('status', '--porcelain=2') + git('rev-parse', 'HEAD'))
+  const states = () =>
+    [side, lib, deep].map(({ git }) => git('status', '--porcelain=2') + git('rev-parse', 'HEAD'))
   const before = states()
   deep.write('build', '')
   expect((await review(open())).unkept).toEqual(['lib/deep/build'])
@@ -399,7 +409,9 @@ test.each(['moved', 'copied'])('a project that was %s has its worktrees', async 
   const worktree = (await there.worktrees()).find(({ branch }) => branch === 'inside')!
   expect(worktree.path).toBe(join(parentIn(root), 'inside'))
   expect((await review({ repository: there, worktree })).files).toMatchObject([{ path: 'a.txt' }])
-  expect((await restore(there, (await discarded(there))[0]!, parentIn(root))).path).toBe(join(parentIn(root), 'gone'))
+  expect((await restore(there, (await discarded(there))[0]!, parentIn(root))).path).toBe(
+    join(parentIn(root), 'gone'),
+  )
   // One outside the project stays with the original, while there is one.
   expect(projectRootOf(side.path, () => false)).toBe(how === 'moved' ? root : main.path)
   if (how === 'copied') expect(main.git('worktree', 'list')).toContain(join(parentIn(main.path), 'inside'))
