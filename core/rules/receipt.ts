@@ -3,7 +3,7 @@ import type { NodeType } from '../map/choices'
 import { counted } from '../text/numbers'
 
 /** How a node reached the agent, from the worst to the best. */
-export const sights = {
+export const arrivals = {
   unseen: 'never seen',
   named: 'named, not opened',
   late: 'given after the change',
@@ -12,13 +12,13 @@ export const sights = {
   earlier: 'seen earlier',
   loaded: 'loaded by the CLI',
 }
-export type Sight = keyof typeof sights
+export type Arrival = keyof typeof arrivals
 
 export interface ReceiptNode {
   id: string
   name: string
   type: NodeType
-  sight: Sight
+  sight: Arrival
   /** What it added to this turn. */
   tokens: number
   isProjectWide?: boolean
@@ -38,7 +38,7 @@ export interface Receipt {
 export const wasMissed = ({ sight }: ReceiptNode) => sight === 'unseen' || sight === 'named'
 
 export function worstFirst(a: ReceiptNode, b: ReceiptNode): number {
-  const order = Object.keys(sights)
+  const order = Object.keys(arrivals)
   return order.indexOf(a.sight) - order.indexOf(b.sight) || a.name.localeCompare(b.name)
 }
 
@@ -66,7 +66,7 @@ export function receiptFooter(receipt: Receipt): string {
   }
   const lines = [
     ...broken.map(({ nodeId, path, line }) => `broken: ${nameOf(nodeId)} (${path}:${line})`),
-    ...nodes.map((node) => `${sights[node.sight]}: ${node.name}${where(node)}`),
+    ...nodes.map((node) => `${arrivals[node.sight]}: ${node.name}${where(node)}`),
   ]
   if (lines.length > mostLines) lines.splice(mostLines, Infinity, `and ${lines.length - mostLines} more`)
   const listed = lines.map((line) => escapeText(`- ${line.replace(/\s+/g, ' ')}`))

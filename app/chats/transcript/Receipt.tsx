@@ -2,7 +2,7 @@ import './Receipt.css'
 import { For, Show } from 'solid-js'
 import {
   receiptSummary,
-  sights,
+  arrivals,
   wasMissed,
   type Receipt as Told,
   type ReceiptNode,
@@ -79,7 +79,7 @@ function Details(props: { receipt: Told; projectId: string }) {
               </Badge>
             )}
           </Show>
-          <Badge tone={toneOf(node)}>{sights[node.sight]}</Badge>
+          <Badge tone={toneOf(node)}>{arrivals[node.sight]}</Badge>
         </li>
       )}
     </For>

@@ -4,7 +4,7 @@ import { MapHeads } from '#core/map/map-heads'
 import { exportFolder } from '#core/map/sharing/folder-name'
 import { dataFolderPath } from '../../base/data-folder'
 import { isRepositoryRoot } from '../../projects/locate'
-import { treeHolding } from '../delivery/places'
+import { treeHolding } from '../delivery/project-paths'
 
 interface MapToCheck {
   /** The working tree. */

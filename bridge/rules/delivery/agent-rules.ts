@@ -13,11 +13,11 @@ import { getNode, NodeRequest } from '../../mcp/spec-node'
 import type { Judge } from '../checks/checker'
 import type { CommandChanges } from './command-changes'
 import { foresee } from './foresee'
-import { Handover, type Listener, type Slot } from './handover'
-import { foldersDownTo, isFile, projectFiles, treeHolding, type ProjectFile } from './places'
+import { Delivery, type Recipient, type Slot } from './delivery'
+import { foldersDownTo, isFile, projectFiles, treeHolding, type ProjectFile } from './project-paths'
 import { brokenByCommandText, heldText, refusalText, withdrawnText } from './wording'
 
-export interface Workplace extends Listener {
+export interface AgentInProject extends Recipient {
   projectRoot: string
   cwd: string
   checker: Judge
@@ -42,10 +42,10 @@ const nodesBySource = (heads: MapHeads) =>
 
 /** What the spec map has to say to one agent at each step of its work: the same in a chat and in a terminal. */
 export class AgentRules {
-  readonly handover: Handover
+  readonly delivery: Delivery
 
-  constructor(private readonly at: Workplace) {
-    this.handover = new Handover(at)
+  constructor(private readonly at: AgentInProject) {
+    this.delivery = new Delivery(at)
   }
 
   /** Goes with a message: the project-wide rules, and what has become of those given earlier. */
@@ -63,7 +63,7 @@ export class AgentRules {
       room: room - Buffer.byteLength(withdrawn),
       expected: this.#expected([]),
     } as const
-    return joined(withdrawn, this.handover.deliver([...mapped, ...projectWideRules(map.heads)], slot))
+    return joined(withdrawn, this.delivery.deliver([...mapped, ...projectWideRules(map.heads)], slot))
   }
 
   /**
@@ -82,7 +82,7 @@ export class AgentRules {
     const paths = files.map(({ path }) => path)
     const governing = use.runs ? projectWideRules(map.heads) : governingAny(map.heads, paths)
     const unseen = governing.filter(
-      ({ node }) => node.type === 'rule' && ['unseen', 'unread'].includes(this.handover.sightOf(node)),
+      ({ node }) => node.type === 'rule' && ['unseen', 'unread'].includes(this.delivery.arrivalOf(node)),
     )
     const refusal =
       violations.length > 0
@@ -91,7 +91,7 @@ export class AgentRules {
           ? heldText(unseen.map(({ node }) => node.name))
           : undefined
     const room = refusal ? refusalRoom - Buffer.byteLength(refusal) : toolRoom
-    return { refusal, context: this.handover.deliver(governing, { carrier: 'tool', room, isLast: true }) }
+    return { refusal, context: this.delivery.deliver(governing, { carrier: 'tool', room, isLast: true }) }
   }
 
   /** The rules of the files that are being read, as far as they fit. What is left goes at the next chance. */
@@ -106,7 +106,7 @@ export class AgentRules {
     for (const call of uses.flatMap(({ calls }) => calls)) this.#noteOpened(call)
     for (const { path } of read)
       for (const node of map.heads.memo(nodesBySource, ['node']).get(path) ?? [])
-        this.handover.opened(node, 0, true)
+        this.delivery.opened(node, 0, true)
 
     const violations = changes ? await this.violationsIn(changes) : []
     const broken = violations.length > 0 ? brokenByCommandText(map, violations).slice(0, toolRoom / 3) : ''
@@ -121,7 +121,7 @@ export class AgentRules {
     const paths = [...read.map(({ path }) => path), ...changed]
     // A subagent gets no message of ours, and nor does an agent that is compacted in mid-turn.
     const governing = paths.length > 0 ? governingAny(heads, paths) : projectWideRules(heads)
-    return this.handover.deliver(governing, { carrier: 'tool', room, expected: this.#expected(read) })
+    return this.delivery.deliver(governing, { carrier: 'tool', room, expected: this.#expected(read) })
   }
 
   /** A search names a folder, and reads no file in particular. */
@@ -145,7 +145,7 @@ export class AgentRules {
     if (!node?.active) return
     try {
       const answer = getNode(map, node.id, request!)
-      this.handover.opened(node, tokensIn(answer), answer.endsWith((map.read(node.id) as MapNode).content))
+      this.delivery.opened(node, tokensIn(answer), answer.endsWith((map.read(node.id) as MapNode).content))
     } catch {
       // The agent got this error, and not the node.
     }

@@ -5,7 +5,7 @@ import { currentText } from '../../agents/file-text'
 import { proposedWrite } from '../../agents/proposed-write'
 import { realPath } from '../../base/paths'
 import type { FileChange } from '../checks/checker'
-import { isFile, type ProjectFile } from './places'
+import { isFile, type ProjectFile } from './project-paths'
 
 const BufferText = z.object({ file_path: z.string(), lines: z.string() })
 const Edit = z.object({ file_path: z.string(), old_string: z.string(), new_string: z.string() })

@@ -17,9 +17,9 @@ import { AgentRules, isFileWrite } from './agent-rules'
 import { ChatLedgers } from './chat-ledgers'
 import { followsCommands } from './command-changes'
 import { CommandWatch } from './command-watch'
-import { memoryEntryOf } from './handover'
-import { projectFiles, treeHolding } from './places'
-import { Tally } from './tally'
+import { memoryEntryOf } from './delivery'
+import { projectFiles, treeHolding } from './project-paths'
+import { ReceiptBuilder } from './receipt-builder'
 import type { Chats } from '../../chats/chats'
 import { firstLine } from '#core/map/heads'
 
@@ -37,12 +37,12 @@ export function rulesFeature(parts: Parts): Hooks {
   const { dataFolder, maps, settings, environments } = parts
   const { checker } = parts.rules
   const ledgers = new ChatLedgers(dataFolder)
-  const tallies = new WeakMap<Turn, Tally>()
+  const receipts = new WeakMap<Turn, ReceiptBuilder>()
   const commands = new CommandWatch(dataFolder, environments)
 
-  function tallyOf({ turn }: Chat): Tally | undefined {
-    if (turn && !tallies.has(turn)) tallies.set(turn, new Tally())
-    return turn && tallies.get(turn)
+  function receiptOf({ turn }: Chat): ReceiptBuilder | undefined {
+    if (turn && !receipts.has(turn)) receipts.set(turn, new ReceiptBuilder())
+    return turn && receipts.get(turn)
   }
 
   /** Undefined for a project with no map, which then pays nothing. */
@@ -61,7 +61,7 @@ export function rulesFeature(parts: Parts): Hooks {
       // Other features may add a line.
       toolRoom: backend.longestToolContext - 200,
       instructionFiles: (folders) => backend.instructionFiles(folders, settings),
-      told: (nodes) => tallyOf(chat)?.told(agent, nodes),
+      told: (nodes) => receiptOf(chat)?.told(agent, nodes),
     })
     return { rules, heads: map.heads }
   }
@@ -104,11 +104,11 @@ export function rulesFeature(parts: Parts): Hooks {
         const own = changed.filter(({ uncertain }) => !uncertain).flatMap(pathsOf)
         const broken = await rules.violationsIn(await commands.turnEnded(chat, root, own, heads))
         if (changed.length > 0) blameTurn(chat, root, broken)
-        const receipt = tallyOf(chat)?.receipt(
+        const receipt = receiptOf(chat)?.receipt(
           heads,
           changed,
           broken,
-          rules.handover,
+          rules.delivery,
           ledgers.of(chat).memory,
         )
         if (!receipt) return
@@ -136,7 +136,7 @@ export function rulesFeature(parts: Parts): Hooks {
         if (!rules || !heads) return undefined
         const changes = await commands.after(chat, use.id, heads)
         const written = changes?.files ?? projectFiles(chat.project.path, use.writes)
-        tallyOf(chat)?.changed(heads, written.flatMap(pathsOf), rules.handover)
+        receiptOf(chat)?.changed(heads, written.flatMap(pathsOf), rules.delivery)
         const { context, violations } = await rules.after([use], changes)
         if (changes && violations.length > 0) blameTurn(chat, changes.tree, violations)
         return context

@@ -19,9 +19,9 @@ import { SettingsStore } from '../../settings/settings-store'
 import { Checker } from '../checks/checker'
 import { AgentRules, isFileWrite, type Use } from './agent-rules'
 import { changesBetween, followsCommands } from './command-changes'
-import { memoryEntryOf } from './handover'
+import { memoryEntryOf } from './delivery'
 import { forgetOldSessions, Ledger, sessionFolder } from './ledger'
-import { treeHolding } from './places'
+import { treeHolding } from './project-paths'
 
 interface Here {
   dataFolder: string

@@ -6,14 +6,14 @@ import { idFrom } from '#core/map/new-records'
 import type { MapNode } from '#core/map/records'
 import { mostSpecificFirst, type Governing } from '#core/rules/governing'
 import { mainAgent, type Carrier, type MemoryEntry, type Told } from '#core/rules/memory'
-import type { Sight } from '#core/rules/receipt'
+import type { Arrival } from '#core/rules/receipt'
 import { splitDocument } from '#core/text/split-frontmatter'
 import { currentText } from '../../agents/file-text'
 import type { SpecMap } from '../../map/spec-map'
 import type { Ledger } from './ledger'
 import { pointersHeading, pointerText, rulesHeading, ruleText } from './wording'
 
-export interface Listener {
+export interface Recipient {
   map: SpecMap
   ledger: Ledger
   agent: string
@@ -83,13 +83,13 @@ function digestsOf(map: SpecMap, node: Head<'node'>) {
 }
 
 /** Keeps track of what one agent has seen, and words what it has not. */
-export class Handover {
-  constructor(private readonly to: Listener) {}
+export class Delivery {
+  constructor(private readonly to: Recipient) {}
 
   /** `unread` is on its way, and the model has written nothing with it in view. */
-  sightOf(
+  arrivalOf(
     node: Head<'node'>,
-  ): Extract<Sight, 'unseen' | 'named' | 'earlier' | 'loaded'> | 'unread' | 'skipped' {
+  ): Extract<Arrival, 'unseen' | 'named' | 'earlier' | 'loaded'> | 'unread' | 'skipped' {
     const known = this.#known(node)
     if (known?.how === 'given' || known?.how === 'opened') return known.unread ? 'unread' : 'earlier'
     const file = this.to.ledger.memory.loadedFile(this.to.agent, digestsOf(this.to.map, node).text)
@@ -102,14 +102,14 @@ export class Handover {
     // Part of a rule does not stand for the rule.
     const counts = isWhole || node.type !== 'rule'
     const told = { ...this.#told(node, 'opened'), tokens }
-    if (counts && this.sightOf(node) !== 'earlier') this.#note('tool', [told])
+    if (counts && this.arrivalOf(node) !== 'earlier') this.#note('tool', [told])
     else this.to.told?.([told])
   }
 
   /** The rules among these that the agent has yet to see, and a pointer to each of the other nodes. */
   deliver(governing: Governing[], slot: Slot): string | undefined {
     const { map, budget, ledger, agent } = this.to
-    let due = governing.filter(({ node }) => this.sightOf(node) === 'unseen').sort(mostSpecificFirst)
+    let due = governing.filter(({ node }) => this.arrivalOf(node) === 'unseen').sort(mostSpecificFirst)
     if (!slot.isLast) due = due.filter(({ node }) => this.#known(node)?.how !== 'postponed')
     if (slot.expected && due.some(({ node }) => node.source)) {
       const coming = new Set(slot.expected().map(fileDigest))

@@ -2,10 +2,10 @@ import type { Head } from '#core/map/heads'
 import type { MapHeads } from '#core/map/map-heads'
 import { governingAny, projectWideRules } from '#core/rules/governing'
 import type { SessionMemory, Told } from '#core/rules/memory'
-import { worstFirst, type Receipt, type ReceiptNode, type Sight } from '#core/rules/receipt'
+import { worstFirst, type Receipt, type ReceiptNode, type Arrival } from '#core/rules/receipt'
 import { pathsOf, type Violation } from '#core/rules/violations'
 import type { FileChange } from '../checks/checker'
-import type { Handover } from './handover'
+import type { Delivery } from './delivery'
 
 const mostFiles = 200
 const mostNodes = 200
@@ -20,10 +20,10 @@ const sightsOfTold = {
 } as const
 
 /** What the agents of one turn were told and what they changed, for its receipt. */
-export class Tally {
-  readonly #told = new Map<string, { sight: Sight; agent: string; tokens: number }>()
+export class ReceiptBuilder {
+  readonly #told = new Map<string, { sight: Arrival; agent: string; tokens: number }>()
   /** For each node, the worst that was true when one of its files changed. */
-  readonly #atChange = new Map<string, Sight>()
+  readonly #atChange = new Map<string, Arrival>()
 
   told(agent: string, nodes: (Told & { tokens: number })[]): void {
     for (const { id, how, tokens } of nodes) {
@@ -34,18 +34,18 @@ export class Tally {
   }
 
   /** Call it before the rules of a command's changes are handed over. */
-  changed(heads: MapHeads, paths: string[], handover: Handover): void {
+  changed(heads: MapHeads, paths: string[], delivery: Delivery): void {
     for (const { node } of governingAny(heads, paths)) {
-      if (this.#atChange.get(node.id) !== 'late') this.#atChange.set(node.id, sightOf(node, handover))
+      if (this.#atChange.get(node.id) !== 'late') this.#atChange.set(node.id, arrivalOf(node, delivery))
     }
   }
 
-  /** Undefined if the map had no part in the turn. `handover` is the main agent's. */
+  /** Undefined if the map had no part in the turn. `delivery` is the main agent's. */
   receipt(
     heads: MapHeads,
     changed: Pick<FileChange, 'path' | 'from'>[],
     broken: Violation[],
-    handover: Handover,
+    delivery: Delivery,
     memory: SessionMemory,
   ): Receipt | undefined {
     const everywhere = new Set(projectWideRules(heads).map(({ node }) => node.id))
@@ -59,7 +59,7 @@ export class Tally {
         const arrived = told && !memory.of(told.agent, id)?.unread ? told.sight : undefined
         const then = this.#atChange.get(id)
         const isSeen = arrived === 'given' || arrived === 'opened'
-        const now = arrived ?? (then && then !== 'late' ? then : sightOf(node, handover))
+        const now = arrived ?? (then && then !== 'late' ? then : arrivalOf(node, delivery))
         const sight = then === 'late' && isSeen ? then : now === 'late' ? 'unseen' : now
         return {
           id,
@@ -85,8 +85,8 @@ export class Tally {
 }
 
 /** What is not in view yet can only come late. */
-function sightOf(node: Head<'node'>, handover: Handover): Sight {
-  const sight = handover.sightOf(node)
+function arrivalOf(node: Head<'node'>, delivery: Delivery): Arrival {
+  const sight = delivery.arrivalOf(node)
   if (sight === 'skipped') return 'unseen'
   return sight === 'unseen' || sight === 'unread' ? 'late' : sight
 }
