@@ -9,7 +9,7 @@ import { neovimHandlers } from './neovim/open-from-app'
 import type { Parts } from './parts'
 import { projectHandlers } from './projects/project-handlers'
 import type { Handlers } from './base/connection'
-import { settingFields, settingsHandlers } from './settings/settings-handlers'
+import { settingFields, settingsHandlers } from './server/settings-handlers'
 
 export function browserHandlers(parts: Parts): Partial<Handlers<AppCalls>> {
   const { projects, files, maps, mapWriter, browsers, pairings, settings } = parts

@@ -13,19 +13,18 @@ import { worktreesFeature } from './features/worktrees/worktrees-feature'
 import { ProjectFiles } from './map/files/project-files'
 import { MapWriter } from './map/map-writer'
 import { Reviews } from './rules/review/reviews'
-import { countWaiting } from './rules/review/waiting'
+import { derivedByRules } from './rules/derived-by-rules'
 import { SpecMaps } from './map/spec-maps'
 import { derivedTopology } from './map/topology/derived-topology'
 import { Topologies } from './map/topology/topologies'
 import { Editors } from './neovim/editors'
 import { neovimFeature } from './neovim/neovim-feature'
-import type { NeovimServices } from './neovim/neovim'
+import type { NeovimServices } from './neovim/services'
 import { Environments } from './projects/environments'
 import { Projects } from './projects/projects'
 import { rulesFeature } from './rules/delivery/rules-feature'
 import { Rules } from './rules/rules'
 import { specToolsFeature } from './rules/spec-tools-feature'
-import { staleNodesOf } from './rules/staleness/stale-file'
 import { Browsers } from './base/browsers'
 import { Pairings } from './server/pairings'
 import { SettingsStore } from './settings/settings-store'
@@ -49,8 +48,7 @@ export function createParts(dataFolder: string, origin: string, startedForProjec
   const projectFiles = new ProjectFiles(projects)
   const maps = new SpecMaps(dataFolder, projects, {
     files: ({ projectId }) => projectFiles.list(projectId),
-    pendingReviews: async (map) => countWaiting(dataFolder, map),
-    staleNodes: ({ projectId }) => staleNodesOf(dataFolder, projectId),
+    ...derivedByRules(dataFolder),
     ...derivedTopology(dataFolder, projects, (): Topologies => topologies),
   })
   const mapWriter = new MapWriter(maps)

@@ -5,7 +5,7 @@ import { newMapping, newNode } from '#core/map/new-records'
 import { specEdits, specOf } from '#core/map/project-spec'
 import { saveEdits } from '#core/map/sync/browser-side'
 import { MemoryTables, syncFully } from '#core/map/sync/test-memory'
-import { specToolsOn } from '../mcp/spec-tools'
+import { specToolsOn } from './tools/spec-tools'
 import { saveSnapshot } from './save-snapshot'
 import { scratchMaps } from './test-maps'
 

@@ -1,8 +1,7 @@
 import { join } from 'node:path'
 import type { Projects } from '../projects/projects'
-import type { Derived } from './derived'
 import { FollowedReplica } from './followed-replica'
-import { SpecMap } from './spec-map'
+import { SpecMap, type Derived } from './spec-map'
 
 /** Every project's map, read from the replicas in the data folder. It needs no bridge and writes nothing. */
 export class SpecMaps {

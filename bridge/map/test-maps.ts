@@ -5,7 +5,7 @@ import { onTestFinished } from 'vitest'
 import { newId } from '#core/map/new-records'
 import type { Edit, MapRecord } from '#core/map/records'
 import { startCursor } from '#core/map/sync/messages'
-import type { Derived } from './derived'
+import type { Derived } from './spec-map'
 import { ReplicaWriter } from './replica-writer'
 import { SpecMaps } from './spec-maps'
 

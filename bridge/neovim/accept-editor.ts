@@ -16,7 +16,7 @@ import { bufferHandlers } from './chat/buffer-handlers'
 import { keyHandlers } from './chat/key-handlers'
 import { commandHandlers } from './command-handlers'
 import { Editor } from './editor'
-import type { NeovimServices } from './neovim'
+import type { NeovimServices } from './services'
 import { nestedOptions, readOptions } from './options'
 import { PluginLink } from './plugin-link'
 

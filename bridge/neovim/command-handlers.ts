@@ -11,7 +11,7 @@ import { addToContext } from './context'
 import type { Editor } from './editor'
 import { healthOf } from './health'
 import { offerHistory } from './history'
-import type { NeovimServices } from './neovim'
+import type { NeovimServices } from './services'
 import { governing, searchAndOpen, specsPage } from './specs'
 import { ensureTrusted } from './trust'
 

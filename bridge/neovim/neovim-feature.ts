@@ -8,7 +8,7 @@ import { filePath, inEditor, type NvimContext } from './tools/nvim-context'
 import { nvimTools } from './tools/nvim-tools'
 import { workTreeOf } from '../projects/locate'
 import { displayPath, isInside } from '../base/paths'
-import type { NeovimServices } from './neovim'
+import type { NeovimServices } from './services'
 import { bindTools, toolsFor } from '../mcp/tool'
 
 const mostOpenFiles = 30

@@ -6,7 +6,7 @@ import type { Chat } from '../chats/chat'
 import type { Browsers } from '../base/browsers'
 import type { Handlers } from '../base/connection'
 import { fileNamed } from './chat/named-files'
-import type { NeovimServices } from './neovim'
+import type { NeovimServices } from './services'
 import type { Editor } from './editor'
 
 export function neovimHandlers(

@@ -59,3 +59,10 @@ function mainTreeOf(worktree: string): string | undefined {
   if (outer === undefined || outer === dirname(shared)) return undefined
   return (sharedFolderOf(outer) ?? gitFolderOf(outer)) === shared ? outer : undefined
 }
+
+/** The project's folder, or the linked worktree of it, that is or holds a real folder. */
+export function treeHolding(projectRoot: string, folder: string): string | undefined {
+  const isWorktree = isRepositoryRoot(folder) && projectRootOf(folder, () => false) === projectRoot
+  if (folder === projectRoot || isWorktree) return folder
+  return dirname(folder) === folder ? undefined : treeHolding(projectRoot, dirname(folder))
+}

@@ -1,7 +1,7 @@
 import type { copilotCalls } from '#core/protocol/copilot-calls'
 import { limits, refuseOver } from '#core/protocol/limits'
 import { utilityCall, type UtilityServices } from '../agents/utility-call'
-import { staleLine } from '../mcp/spec-lines'
+import { staleLine } from '../map/tools/spec-lines'
 import type { Rules } from './rules'
 import type { Connection, Handlers } from '../base/connection'
 import type { SpecMaps } from '../map/spec-maps'

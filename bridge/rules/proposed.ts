@@ -10,7 +10,8 @@ import { limits } from '#core/protocol/limits'
 import type { Origin } from '#core/rules/origin'
 import { DamagedFile, StoredFile } from '../base/stored-file'
 import type { SpecMap } from '../map/spec-map'
-import { notFound } from '../mcp/spec-lines'
+import { notFound } from '../map/tools/spec-lines'
+import type { Proposing } from '../map/tools/spec-tools'
 
 // Each is a file of its own, so that the bridge and any number of `vibeward mcp` need no lock.
 
@@ -24,14 +25,6 @@ const Proposed = z.object({
   origin: Node.shape.origin,
 })
 export type Proposed = z.infer<typeof Proposed> & { id: string }
-
-export interface Proposing {
-  content: string
-  name?: string
-  node_id?: string
-  type?: MapNode['type']
-  globs?: string[]
-}
 
 const mostWaiting = 50
 /** A decided one is kept for Undo, and so that it is not proposed again. */

@@ -1,5 +1,5 @@
 import type { SpecMaps } from '../map/spec-maps'
-import { specToolsOn } from '../mcp/spec-tools'
+import { specToolsOn } from '../map/tools/spec-tools'
 import { propose, proposedFolder } from './proposed'
 import type { Hooks } from '../chats/hooks'
 

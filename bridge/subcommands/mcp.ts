@@ -1,10 +1,9 @@
 import { openDataFolder } from '../base/data-folder'
-import { mapHere } from '../map/map-here'
+import { mapHere } from './map-here'
 import type { SpecMap } from '../map/spec-map'
 import { serveToolsOnStreams } from '../mcp/serve'
-import { specToolsOn } from '../mcp/spec-tools'
+import { specToolsOn, type Proposing } from '../map/tools/spec-tools'
 import { existingFolder } from '../projects/locate'
-import type { Proposing } from '../rules/proposed'
 
 export function mcp(dir: string | undefined): Promise<void> {
   if (dir !== undefined) process.chdir(existingFolder(dir))

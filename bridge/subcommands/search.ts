@@ -1,5 +1,5 @@
 import { printable } from '#core/text/visible'
-import { mapHere } from '../map/map-here'
+import { mapHere } from './map-here'
 
 export function search(query: string, { json }: { json?: boolean }): void {
   const results = mapHere()().search(query)

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import type { Derived } from '../../bridge/map/derived'
+import type { Derived } from '../../bridge/map/spec-map'
 import { ReplicaWriter } from '../../bridge/map/replica-writer'
 import { SpecMaps } from '../../bridge/map/spec-maps'
 import { editsToApprove, planImport, type Step } from '../../core/map/importers/import-plan'

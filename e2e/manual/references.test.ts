@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { z } from 'zod'
 import { neovimSettings, settingDefinitions } from '#core/protocol/settings'
-import { specToolsOn } from '../../bridge/mcp/spec-tools'
+import { specToolsOn } from '../../bridge/map/tools/spec-tools'
 import { inputSchemaOf, type ToolServer } from '../../bridge/mcp/tool'
 import { nvimToolServer } from '../support/fake-agent'
 

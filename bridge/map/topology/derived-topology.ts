@@ -1,5 +1,5 @@
 import type { Projects } from '../../projects/projects'
-import type { Derived } from '../derived'
+import type { Derived } from '../spec-map'
 import { codeCachePath, edgeFilePath } from './stored-paths'
 import type { Topologies } from './topologies'
 

@@ -3,8 +3,7 @@ import { dirname, join } from 'node:path'
 import { MapHeads } from '#core/map/map-heads'
 import { exportFolder } from '#core/map/sharing/folder-name'
 import { dataFolderPath } from '../../base/data-folder'
-import { isRepositoryRoot } from '../../projects/locate'
-import { treeHolding } from '../delivery/project-paths'
+import { isRepositoryRoot, treeHolding } from '../../projects/locate'
 
 interface MapToCheck {
   /** The working tree. */
@@ -29,7 +28,7 @@ function exportRootOf(folder: string): string | undefined {
 }
 
 async function exportedMap(root: string): Promise<MapToCheck> {
-  const { readExportFiles } = await import('../review/export-files')
+  const { readExportFiles } = await import('../export-files')
   const { readExport } = await import('#core/map/sharing/export-folder')
   const read = await readExportFiles(root)
   const { records, unreadable } = readExport(read.files)

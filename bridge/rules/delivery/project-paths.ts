@@ -1,14 +1,7 @@
 import { statSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { isRepositoryRoot, projectRootOf } from '../../projects/locate'
+import { treeHolding } from '../../projects/locate'
 import { displayPath } from '../../base/paths'
-
-/** The project's folder, or the linked worktree of it, that is or holds a real folder. */
-export function treeHolding(projectRoot: string, folder: string): string | undefined {
-  const isWorktree = isRepositoryRoot(folder) && projectRootOf(folder, () => false) === projectRoot
-  if (folder === projectRoot || isWorktree) return folder
-  return dirname(folder) === folder ? undefined : treeHolding(projectRoot, dirname(folder))
-}
 
 export interface ProjectFile {
   tree: string

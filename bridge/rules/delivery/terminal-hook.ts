@@ -12,7 +12,7 @@ import { instructionFiles } from '../../agents/claude/instruction-files'
 import { log } from '../../base/log'
 import { Snapshots } from '../../git/snapshots'
 import type { SpecMap } from '../../map/spec-map'
-import { isRepositoryRoot } from '../../projects/locate'
+import { isRepositoryRoot, treeHolding } from '../../projects/locate'
 import { namesIn, realPath } from '../../base/paths'
 import type { LinkedProject } from '../../projects/projects'
 import { SettingsStore } from '../../settings/settings-store'
@@ -21,7 +21,6 @@ import { AgentRules, isFileWrite, type Use } from './agent-rules'
 import { changesBetween, followsCommands } from './command-changes'
 import { memoryEntryOf } from './delivery'
 import { forgetOldSessions, Ledger, sessionFolder } from './ledger'
-import { treeHolding } from './project-paths'
 
 interface Here {
   dataFolder: string

@@ -6,7 +6,7 @@ import { brokenRuleOpening, heldOpening } from '#core/rules/refusals'
 import type { Violation } from '#core/rules/violations'
 import { groupBy } from '#core/map/group-by'
 import type { SpecMap } from '../../map/spec-map'
-import { capped, label, oneLine, staleLine } from '../../mcp/spec-lines'
+import { capped, label, oneLine, staleLine } from '../../map/tools/spec-lines'
 
 // All that an agent is told about rules.
 

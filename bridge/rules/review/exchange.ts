@@ -22,7 +22,7 @@ import { messageOf } from '#core/text/message-of'
 import { StoredFile } from '../../base/stored-file'
 import { pacer } from '../../base/pacer'
 import type { SpecMap } from '../../map/spec-map'
-import { readExportFiles, removeExportFile, writeExportFile } from './export-files'
+import { readExportFiles, removeExportFile, writeExportFile } from '../export-files'
 import type { ReviewContext } from './proposal-kind'
 
 /** By record id. An absent text stands for no file. */

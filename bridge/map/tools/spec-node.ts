@@ -4,7 +4,7 @@ import { chunksOf, outlineAboveBytes, sectionsNamed, sectionsOf, type Section } 
 import { ticketsIn } from '#core/map/plan'
 import type { MapNode, RecordOf } from '#core/map/records'
 import { describeCheck } from '#core/rules/checks'
-import type { SpecMap } from '../map/spec-map'
+import type { SpecMap } from '../spec-map'
 import { capped, label, list, nodeFacts, nodeLine, notFound, oneLine, staleLine } from './spec-lines'
 
 const mostHeadings = 200

@@ -6,10 +6,10 @@ import { indexFile, isRecordFile } from '#core/map/sharing/export-folder'
 import { exportFolder } from '#core/map/sharing/folder-name'
 import { limits } from '#core/protocol/limits'
 import { messageOf } from '#core/text/message-of'
-import { confine, inAnyCase } from '../../base/paths'
-import { listFiles } from '../../map/files/list-files'
-import { pacer } from '../../base/pacer'
-import { readSource } from '../../map/import/read-source'
+import { confine, inAnyCase } from '../base/paths'
+import { listFiles } from '../map/files/list-files'
+import { pacer } from '../base/pacer'
+import { readSource } from '../map/import/read-source'
 
 /** The export's files by their path within it, as `readExport` takes them. None if there is no export. */
 export async function readExportFiles(

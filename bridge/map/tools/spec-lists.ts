@@ -1,6 +1,6 @@
 import { globsMatcher } from '#core/map/globs'
 import { messageOf } from '#core/text/message-of'
-import type { SpecMap } from '../map/spec-map'
+import type { SpecMap } from '../spec-map'
 import { capped, label, list, notFound, oneLine } from './spec-lines'
 
 const mostLines = 50

@@ -1,6 +1,6 @@
 import { cutAt, type Head } from '#core/map/heads'
 import { stalenessOf, staleReason } from '#core/rules/staleness'
-import type { SpecMap } from '../map/spec-map'
+import type { SpecMap } from '../spec-map'
 
 // The pieces that the spec tools' answers are made of.
 

@@ -1,12 +1,9 @@
 import { openDataFolder } from '../base/data-folder'
 import { Projects } from '../projects/projects'
-import { documentHistoryOf } from '../rules/staleness/document-history'
-import { staleNodesOf } from '../rules/staleness/stale-file'
-import type { Derived } from './derived'
-import { countWaiting } from '../rules/review/waiting'
-import type { SpecMap } from './spec-map'
-import { SpecMaps } from './spec-maps'
-import { derivedTopology } from './topology/derived-topology'
+import { derivedByRules } from '../rules/derived-by-rules'
+import type { Derived, SpecMap } from '../map/spec-map'
+import { SpecMaps } from '../map/spec-maps'
+import { derivedTopology } from '../map/topology/derived-topology'
 
 /** For subcommands, which need no bridge: each call gives the map of the working directory's project as it is now. */
 export function mapHere(): () => SpecMap {
@@ -16,13 +13,11 @@ export function mapHere(): () => SpecMap {
   const listings = new WeakMap<SpecMap, string[]>()
   const derived: Derived = {
     async files(map) {
-      const { listFiles } = await import('./files/list-files')
+      const { listFiles } = await import('../map/files/list-files')
       if (!listings.has(map)) listings.set(map, await listFiles(projects.linked(map.projectId).path))
       return listings.get(map)!
     },
-    pendingReviews: async (map) => countWaiting(path, map),
-    staleNodes: ({ projectId }) => staleNodesOf(path, projectId),
-    documentHistory: ({ projectId }) => documentHistoryOf(path, projectId),
+    ...derivedByRules(path),
     ...derivedTopology(path, { get: (id) => projects.get(id) }),
   }
   const maps = new SpecMaps(path, { get: (id) => projects.get(id) }, derived)

@@ -4,8 +4,8 @@ import { newEdge, newMapping, newNode } from '#core/map/new-records'
 import { specEdits, specOf } from '#core/map/project-spec'
 import type { MapRecord } from '#core/map/records'
 import { localCalls } from '#core/protocol/local-calls'
-import type { Derived } from '../map/derived'
-import { scratchMaps } from '../map/test-maps'
+import type { Derived } from '../spec-map'
+import { scratchMaps } from '../test-maps'
 import { specToolsOn } from './spec-tools'
 
 const day = 86_400_000

@@ -1,10 +1,10 @@
 import { z } from 'zod'
-import type { SpecMap } from '../map/spec-map'
-import type { Proposing } from '../rules/proposed'
+import type { MapNode } from '#core/map/records'
+import type { SpecMap } from '../spec-map'
 import { declareIntent, startingPoints } from './spec-intent'
 import { neighbors, searchSpecs } from './spec-lists'
 import { getNode, NodeRequest } from './spec-node'
-import { bindTools, defineTool, type ToolServer } from './tool'
+import { bindTools, defineTool, type ToolServer } from '../../mcp/tool'
 
 // These descriptions go into every model request, so each word has to earn its place.
 
@@ -43,6 +43,14 @@ const specTools = [
     (args, map: SpecMap) => startingPoints(map, args.description, false),
   ),
 ]
+
+export interface Proposing {
+  content: string
+  name?: string
+  node_id?: string
+  type?: MapNode['type']
+  globs?: string[]
+}
 
 type Propose = (map: SpecMap, given: Proposing) => Promise<string>
 

@@ -10,7 +10,7 @@ import {
 import type { SettingField, settingsCalls } from '#core/protocol/settings-calls'
 import { backends } from '../agents/backends'
 import type { Handlers } from '../base/connection'
-import type { SettingsStore } from './settings-store'
+import type { SettingsStore } from '../settings/settings-store'
 
 export function settingsHandlers(settings: SettingsStore): Handlers<typeof settingsCalls> {
   return {

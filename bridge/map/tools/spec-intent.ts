@@ -3,7 +3,7 @@ import { compareNames } from '#core/map/compare-names'
 import type { Head } from '#core/map/heads'
 import { overviewOf, staleReasons } from '#core/map/overview'
 import { mostSuggestions, type Suggestion } from '#core/map/suggestions'
-import type { SpecMap } from '../map/spec-map'
+import type { SpecMap } from '../spec-map'
 import { capped, label, list, nodeLine, oneLine, staleLine } from './spec-lines'
 
 const mostListedNodes = 150
