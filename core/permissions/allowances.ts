@@ -5,6 +5,7 @@ import { matchesArgument, matchesHost, namesTool } from './matching'
 import type { FileUse, Part } from './parts'
 import { allowsPath } from './path-patterns'
 import { isInsideAny } from './paths'
+import { isInOwnTree } from './protected-paths'
 import type { Request } from './request'
 import type { Place } from './types'
 
@@ -12,7 +13,9 @@ function allowsPart(entry: Entry, part: Part, request: Request, place: Place): b
   if (part.kind === 'file' && part.via === 'tool') {
     if (entry.form === 'path') return allowsPath(entry, part, place)
     const named = entry.form === 'bare' || (entry.form === 'text' && matchesArgument(entry.argument, request))
-    return named && isInsideAny(place.roots, part.real)
+    return (
+      named && (part.access === 'read' ? isInsideAny(place.roots, part.real) : isInOwnTree(part.real, place))
+    )
   }
   switch (entry.form) {
     case 'bare':

@@ -113,14 +113,28 @@ table('protected files', [
     '.vibing/worktrees/a/.vibing/plugins/x',
     '.claude/worktrees/a/.mcp.json',
     '~/.claude/settings.json',
+    '.husky/pre-commit',
+    'web/.HUSKY/_/h',
+    'lefthook.yml',
+    '.pre-commit-config.yaml',
+    '.lintstagedrc.json',
+    '.envrc',
+    'mise.local.toml',
+    'packages/a/.npmrc',
+    '.cargo/config.toml',
+    '.vscode/tasks.json',
+    'app.code-workspace',
+    '.nvim.lua',
+    'opencode.json',
   ].map((path) => [write(path), { mode: 'acceptEdits', allow: ['*', 'Edit(/**)'] }, 'ask']),
   ...[
     '.gitignore',
     '.github/ci.yml',
     '.vibing/chat/a.md',
-    '.vibing/worktrees/a/src/x.ts',
-    '.vibing/worktrees/plugins/x',
-    '.claude/worktrees/a/x',
+    'package.json',
+    '.cursor/rules/style.mdc',
+    'src/profile.ts',
+    'docs/husky.md',
   ].map((path) => [write(path), shipped, 'allow']),
   [read('.git/config'), shipped, 'allow'],
   [read('/home/ann/.DATA/vibeward/token'), { allow: ['Read(/**)'] }, 'deny'],
@@ -129,6 +143,29 @@ table('protected files', [
 test('a working directory inside .git lifts no protection', () => {
   const cwd = '/home/ann/app/.git/hooks'
   expect(actionOn(write('pre-commit'), shipped, { ...place, cwd, roots: [cwd, ...place.roots] })).toBe('ask')
+})
+
+describe("the chat's own tree", () => {
+  const tree = '/home/ann/app/.vibing/worktrees/a'
+  const inWorktree = { ...place, cwd: tree, tree, roots: [place.cwd, tree] }
+  test.each([
+    [write('src/x.ts'), shipped, 'allow'],
+    [read('/home/ann/app/src/a.ts'), shipped, 'allow'],
+    [write('/home/ann/app/src/a.ts'), shipped, 'ask'],
+    [write('../b/x'), shipped, 'ask'],
+    [write('.husky/pre-commit'), shipped, 'ask'],
+    [write('src/x.ts'), { allow: ['Edit(src/**)'] }, 'allow'],
+    [write('../../../src/a.ts'), { allow: ['Edit(src/**)'] }, 'ask'],
+    [write('../../../src/a.ts'), { allow: ['Edit(/home/ann/app/**)'] }, 'allow'],
+  ])('from a worktree, %j with %j: %s', (each, setup, action) => {
+    expect(actionOn(each, setup, inWorktree)).toBe(action)
+  })
+
+  table('from the main tree', [
+    [write(`${tree}/x`), shipped, 'ask'],
+    [write('.claude/worktrees/a/x'), { allow: ['Edit(**)'] }, 'ask'],
+    [write(`${tree}/x`), { allow: ['Edit(.vibing/worktrees/**)'] }, 'allow'],
+  ])
 })
 
 table('path entries', [
@@ -241,9 +278,13 @@ table('rules', [
 table('other tools', [
   [call('TodoWrite'), { mode: 'dontAsk' }, 'allow'],
   [call('Agent'), { deny: ['Task'] }, 'deny'],
+  [call('EnterWorktree'), { mode: 'bypassPermissions' }, 'deny'],
+  [{ ...call('SendMessage'), staysInChat: true }, { mode: 'plan' }, 'allow'],
+  [call('SendMessage', { staysInChat: true }), { mode: 'dontAsk' }, 'deny'],
+  [call('SendMessage'), { allow: ['SendMessage'] }, 'allow'],
   [call('Agent', { isolation: 'remote' }), shipped, 'ask'],
   ...[
-    'EnterWorktree',
+    'SendMessage',
     'Workflow',
     'Monitor',
     'SomethingNew',

@@ -3,7 +3,7 @@ import { cited, entriesOf, type Entry } from './entries'
 import { isGranted, isGrantedPart, refusalOf } from './grants'
 import { mayWrite, quoted, type Part } from './parts'
 import { isInsideAny } from './paths'
-import { inDataFolder } from './protected-paths'
+import { inDataFolder, isInOwnTree } from './protected-paths'
 import { readRequest, type Request } from './request'
 import { restrictionNear, restrictionOn, type Restriction } from './restrictions'
 import { safeguardIn } from './safeguards'
@@ -58,7 +58,7 @@ function judge(at: Case): Judgement {
   const open = request.parts.filter((part) => !isGrantedPart(policy.grants, part, request, place))
   const asked = isQuestion(request) ? undefined : restrictionOn(at.ask, request, open, place)
   if (asked) return ask('list', asked.certain ? `It matches ${cited(asked.entry)}.` : possibly(asked.entry))
-  const safeguard = safeguardIn(open, place)
+  const safeguard = safeguardIn(open, place, at.allow)
   if (safeguard) return ask('default', safeguard)
 
   const judgements = open.flatMap((part) => partJudgement(part, at) ?? [])
@@ -83,6 +83,12 @@ function possibly(entry: Entry): string {
 
 /** What no mode and no grant lifts. */
 function refusalIn({ request, policy, place }: Case, denied: Restriction | undefined): Judgement | undefined {
+  // The CLI would move to a folder in which the chat's changes are neither listed nor undone.
+  if (request.key === 'enterworktree')
+    return deny(
+      'default',
+      'Use the nvim_worktree tool of the vibing-nvim server, which moves the whole chat.',
+    )
   for (const part of request.parts) {
     if (part.kind === 'file' && inDataFolder(part, place)) {
       return deny('default', `${quoted(part.named)} is in Vibeward's data folder, which agents may not use.`)
@@ -159,10 +165,12 @@ function partJudgement(part: Part, at: Case): Judgement | undefined {
   if (part.kind === 'file') {
     if (part.access === 'read' && isReadable(at.allow, part, place)) return allow('default', 'It only reads.')
     if (isInsideAny(place.scratch, part.real)) return allow('default', "It writes the CLI's own notes.")
-    const inside = isInsideAny(place.roots, part.real)
+    const inside = isInOwnTree(part.real, place)
     if (inside && part.via === 'tool' && acceptsEdits) return allow('mode', 'acceptEdits mode allows it.')
-    if (!inside && part.real)
-      return ask('default', `Nothing allows ${shown(part, request)}, outside the project.`)
+    if (!inside && part.real) {
+      const where = isInsideAny(place.roots, part.real) ? "this chat's working tree" : 'the project'
+      return ask('default', `Nothing allows ${shown(part, request)}, outside ${where}.`)
+    }
   }
   return ask('default', `Nothing allows ${shown(part, request)}.`)
 }

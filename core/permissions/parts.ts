@@ -15,6 +15,18 @@ export interface FileUse {
   reach?: 'visible' | 'all'
   /** The word may be no path at all: a git revision, a search's file filter. */
   guessed?: boolean
+  /** Only its name, size or kind is shown, as by `ls`. */
+  unopened?: boolean
+  /** Set if matching lines of the files below it are printed. */
+  search?: Search
+}
+
+/** What narrows a search. Either part is absent where it narrows nothing. */
+export interface Search {
+  /** Every line that it prints holds one of these, in some letter case. */
+  words?: string[]
+  /** Wildcards for the names of the files that it reads. */
+  names?: string[]
 }
 
 /** One word as the program receives it. */
@@ -42,6 +54,8 @@ export interface Run {
   role: 'readOnly' | 'wrapper' | 'move' | 'other'
   files: FileUse[]
   folders: Folders
+  /** For a read-only git command: the arguments with which git only names the files whose lines it would print. */
+  gitListing?: string[]
 }
 
 /** Every folder that the shell may be in. Undefined stands for one that cannot be told. */

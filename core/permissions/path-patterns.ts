@@ -1,6 +1,6 @@
 import type { FileUse } from './parts'
 import { folded, normalized, realPathOf, segmentsOf, spellingsOf } from './paths'
-import { worktreeOf } from './protected-paths'
+import { isInOwnTree, namesWorktrees, worktreeOf } from './protected-paths'
 import type { Place } from './types'
 import { alternativesOf, escaped, hasWildcard, matchesName, matchesSequence, unescaped } from './wildcard'
 
@@ -40,10 +40,12 @@ function throughLinks(pattern: string, place: Place): string[] {
 }
 
 /** An allowance holds only for where the path really leads, in the letter case written. */
-export function allowsPath(entry: PathEntry, { real }: FileUse, place: Place): boolean {
+export function allowsPath(entry: PathEntry, { real, access }: FileUse, place: Place): boolean {
   if (real === undefined) return false
+  const writesElsewhere = access === 'write' && !isInOwnTree(real, place)
   return (alternativesOf(entry.argument) ?? []).some((pattern) => {
     const absolute = anchored(pattern, entry, place)
+    if (!absolute && writesElsewhere && !namesWorktrees(pattern)) return false
     const inClaudeFolder = entry.claudeFolder !== undefined && /^\/(?!\/)/.test(pattern)
     const relative = entry.claudeFolder !== undefined && isBareName(pattern) ? `**/${pattern}` : pattern
     // Links are followed only outside the project, since a repository can bring its own.

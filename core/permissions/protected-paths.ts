@@ -1,50 +1,84 @@
 import type { FileUse } from './parts'
-import { folded, isInside, isInsideAny, spellingsOf } from './paths'
+import { folded, isInside, isInsideAny, segmentsOf, spellingsOf } from './paths'
 import type { Place } from './types'
 
-/** Files that can run code or grant more. */
-const protectedPaths = [
-  '.git',
-  '.claude',
-  '.codex',
-  '.mcp.json',
-  '.vibing/plugins',
-  '.vibing/codex-permissions.toml',
-  '.vibing/system-prompt.md',
-]
+/** Files and folders that can run code or grant more, at any depth. `*` is any part of a name. */
+const protectedBy = {
+  'can run code or grant permissions':
+    '.git .gitconfig .claude .claude.json .codex .agents .mcp.json .gemini .opencode opencode.json opencode.jsonc ' +
+    '.cursor/hooks* .cursor/mcp.json .cursor/cli.json .github/hooks .github/copilot .github/mcp.json ' +
+    '.vibing/plugins .vibing/codex-permissions.toml .vibing/system-prompt.md',
+  'runs when you use git':
+    '.husky .huskyrc* husky.config.* .githooks .git-hooks .lefthook* lefthook.* lefthook-local.* ' +
+    '.pre-commit-config.* prek.toml hk.pkl .overcommit.yml .simple-git-hooks.* simple-git-hooks.* ' +
+    '.lintstagedrc* lint-staged.config.*',
+  'is run by your shell':
+    '.envrc .envrc.* .direnv .mise* mise.toml mise.*.toml .config/mise* .ripgreprc ' +
+    '.bashrc .bash_profile .profile .zshrc .zshenv .zprofile',
+  'chooses what your package manager runs':
+    '.npmrc .yarnrc .yarnrc.yml .yarn/plugins .yarn/releases .pnpmfile.* bunfig.toml .cargo/config .cargo/config.toml',
+  'is run by your editor':
+    '.vscode *.code-workspace .devcontainer .devcontainer.json .idea .zed .helix .dir-locals*.el ' +
+    '.nvim.lua .nvimrc .exrc .vimrc .lvimrc .lazy.lua .neoconf.json .vim/coc-settings.json',
+}
+
+const protections = Object.entries(protectedBy).map(([why, list]) => {
+  const names = list.split(' ')
+  const patterns = names.map((name) => name.replaceAll('.', '\\.').replaceAll('*', '[^/]*'))
+  return { why, names, pattern: new RegExp(`/(${patterns.join('|')})/`) }
+})
 
 /** The worktree that a path lies in, if the project keeps one there. */
 export const worktreeOf = (path: string) => /^.*?\/\.(?:vibing|claude)\/worktrees\/[^/]+/.exec(path)?.[0]
 
-function protectedName(pathInRoot: string): string | undefined {
-  const path = `${folded(pathInRoot).replace(/\/\.claude\/worktrees\/(?=[^/])/g, '/')}/`
-  // Replacing the folder replaces all that is in it.
-  if (path.endsWith('/.vibing/')) return '.vibing'
-  return protectedPaths.find((name) => path.includes(`/${name}/`))
+/** Only such a relative pattern allows writes beyond the chat's own tree. */
+export const namesWorktrees = (pattern: string) => /\.(vibing|claude)\/worktrees/.test(pattern)
+
+/** A worktree's folder lies inside the project, and is another tree all the same. */
+export function isInOwnTree(path: string | undefined, { tree }: Place): boolean {
+  return path !== undefined && isInside(tree, path) && worktreeOf(path.slice(tree.length)) === undefined
 }
 
-/** The protected file or folder that a write falls in. */
+function protectionByName(pathInRoot: string): string | undefined {
+  const path = `${folded(pathInRoot).replace(/\/\.(claude|vibing)\/worktrees\/[^/]+/g, '')}/`
+  // Replacing the folder replaces all that is in it.
+  if (path.endsWith('/.vibing/')) return '.vibing can run code or grant permissions'
+  for (const { why, pattern } of protections) {
+    const name = pattern.exec(path)?.[1]
+    if (name) return `${name} ${why}`
+  }
+  return undefined
+}
+
+/** Why the file that a write falls in is protected, such as ".husky runs when you use git". */
 export function protectionOf(file: FileUse, place: Place): string | undefined {
   if (file.access !== 'write' || isInsideAny(place.scratch, file.real)) return undefined
   for (const path of spellingsOf(file)) {
     // The outermost root: a project may lie below `~/.claude`, but a working directory in `.git` lifts nothing.
     const [root = ''] = place.roots.filter((each) => isInside(each, path)).sort()
-    const name = protectedName(`/${path.slice(root.length)}`)
-    if (name) return name
+    const protection = protectionByName(`/${path.slice(root.length)}`)
+    if (protection) return protection
   }
-  return linkedProtection(file.real, place)
+  if (file.real === undefined) return undefined
+  const real = folded(file.real)
+  if (place.disk?.gitHooks().some((hook) => isInside(folded(hook), real))) return 'git runs it as a hook'
+  return linkedProtection(real, place)
 }
 
 /** `.claude` may be a link to an ordinary-looking folder of the project. */
-function linkedProtection(real: string | undefined, place: Place): string | undefined {
-  if (real === undefined) return undefined
-  const roots = [...new Set(place.roots)]
-  return protectedPaths.find((name) =>
-    roots.some((root) => {
-      const target = place.realPath(`${root}/${name}`)
-      return target !== undefined && target !== `${root}/${name}` && isInside(folded(target), folded(real))
-    }),
-  )
+function linkedProtection(foldedPath: string, place: Place): string | undefined {
+  for (const root of new Set(place.roots)) {
+    const present = place.namesIn?.(root)?.map(folded)
+    for (const { why, names } of protections) {
+      for (const name of names) {
+        if (present && !present.includes(segmentsOf(name)[0] ?? '')) continue
+        const target = place.realPath(`${root}/${name}`)
+        if (target !== undefined && target !== `${root}/${name}` && isInside(folded(target), foldedPath))
+          return `${name}, which leads there, ${why}`
+      }
+    }
+  }
+  return undefined
 }
 
 export function inDataFolder(file: FileUse, place: Place): boolean {

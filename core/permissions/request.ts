@@ -1,6 +1,7 @@
 import { editorCodeParts } from './editor-code'
 import { doubt, quoted, type Part, type ToolUse } from './parts'
 import { fileParts, joined, normalized, type FileRole } from './paths'
+import { searchFor } from './search-filter'
 import { shellParts } from './shell/script'
 import { codeFieldOf, isEditorTool, isOnBuffer, kindOf, namesOf, toolKey, type ToolKind } from './tools'
 import type { Place, ToolCall } from './types'
@@ -65,12 +66,18 @@ function fileToolParts(
 
 function searchParts({ input }: ToolCall, key: string, place: Place): Part[] {
   const folder = textsIn(input.path)[0] ?? place.cwd
+  const unopened = key === 'glob'
+  const filter = textsIn(unopened ? input.pattern : input.glob)[0] ?? ''
+  // With several patterns or an exclusion in it, the filter is not relied on.
+  const isOnePattern = /^[^\s!]{1,200}$/.test(filter) && !filter.replace(/\{[^}]*\}/g, '').includes(',')
+  const search = searchFor(textsIn(input.pattern), isOnePattern ? [filter] : [])
   const parts = pathParts(
     folder,
-    { access: 'read', via: 'tool', reach: key === 'grep' ? 'all' : undefined },
+    key === 'grep'
+      ? { access: 'read', via: 'tool', reach: 'all', search }
+      : { access: 'read', via: 'tool', unopened },
     place,
   )
-  const filter = textsIn(key === 'glob' ? input.pattern : input.glob)[0] ?? ''
   const alternatives = filter.length > maxSearchGlob ? undefined : alternativesOf(filter)
   if (!alternatives) return [...parts, doubt('unreadable', 'The file pattern is too long to be checked.')]
 
@@ -79,7 +86,7 @@ function searchParts({ input }: ToolCall, key: string, place: Place): Part[] {
     if (glob === '' || glob.startsWith('!')) continue
     // `**/.env*` names .env as plainly as a path does.
     const named = absolute(glob.replaceAll('**/', '').replace(/\*+(?=[^/]*$)/g, ''), base, place)
-    parts.push(...fileParts(named, { access: 'read', via: 'tool', guessed: true }, place))
+    parts.push(...fileParts(named, { access: 'read', via: 'tool', guessed: true, unopened }, place))
     if (key !== 'glob') continue
     const fixed = /^[^*?[{]*\//.exec(glob)?.[0] ?? ''
     if (fixed) parts.push(...fileParts(absolute(fixed, base, place), { access: 'read', via: 'tool' }, place))
@@ -132,9 +139,9 @@ function partsOf(request: Omit<Request, 'parts'>, place: Place): Part[] {
 }
 
 /** Never throws: what cannot be read becomes a doubt, which asks. */
-export function readRequest({ tool, input }: ToolCall, place: Place): Request {
+export function readRequest({ tool, input, staysInChat }: ToolCall, place: Place): Request {
   const key = toolKey(tool)
-  const kind = kindOf(key, input)
+  const kind = key === 'sendmessage' && staysInChat ? 'harmless' : kindOf(key, input)
   const command = kind === 'shell' || kind === 'code' ? textsIn(input[codeFieldOf(key)])[0] : undefined
   const request = { tool, input, key, kind, names: namesOf(key, kind), command }
   try {

@@ -1,5 +1,7 @@
+import type { Entry } from './entries'
 import { quoted, type Part } from './parts'
 import { protectionOf, reachesDataFolder } from './protected-paths'
+import { secretIn } from './secrets'
 import { controlsVibeward } from './shell/dangers'
 import type { Place } from './types'
 
@@ -10,14 +12,14 @@ function safeguardOn(part: Part, place: Place): string | undefined {
   }
   if (part.kind !== 'file') return undefined
   if (reachesDataFolder(part, place)) return `${quoted(part.named)} holds Vibeward's data folder.`
-  const name = protectionOf(part, place)
-  return name && `${quoted(part.named)} is protected: what is in ${name} can run code or grant permissions.`
+  const protection = protectionOf(part, place)
+  return protection && `${quoted(part.named)} is protected: ${protection}.`
 }
 
-/** Why only the person can allow a call, however broad the allow list is. */
-export function safeguardIn(parts: Part[], place: Place): string | undefined {
+/** Why only the person can allow a call, however broad the allow list is. An entry in `allow` can name a secret file. */
+export function safeguardIn(parts: Part[], place: Place, allow: Entry[] = []): string | undefined {
   for (const part of parts) {
-    const reason = safeguardOn(part, place)
+    const reason = safeguardOn(part, place) ?? secretIn(part, allow, place)
     if (reason) return reason
   }
   return undefined

@@ -1,5 +1,6 @@
 // Which files hold secrets. Only the name is looked at, so that it can be told before a file is opened.
 import { folded, segmentsOf } from './paths'
+import { alternativesOf } from './wildcard'
 
 /** `.env`, `.env.local`, `.env-prod`, `staging.env`, direnv's private files, Wrangler's `.dev.vars`. */
 const environmentFile = /^\.env([._~-].*)?$|.\.env(\.(local|bak|old))?$|^\.envrc\..|^\.dev\.vars(\..+)?$/
@@ -26,3 +27,9 @@ export function isSecretFile(path: string): boolean {
   if (privateKey.test(name)) return !publicKey.test(name) && !certificate.test(name)
   return passwordFile.test(name)
 }
+
+/** Whether a path pattern is about secret files by its own words, as `.env*`, `*.pem` and `~/.ssh/*` are. */
+export const namesSecretFile = (pattern: string) =>
+  (alternativesOf(pattern) ?? []).some((each) =>
+    ['', 'x'].some((filler) => isSecretFile(each.replace(/\*+/g, filler))),
+  )

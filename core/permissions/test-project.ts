@@ -49,6 +49,7 @@ function namesIn(folder: string): string[] | undefined {
 export const place: Place = {
   cwd: '/home/ann/app',
   roots: ['/home/ann/app'],
+  tree: '/home/ann/app',
   home: '/home/ann',
   dataFolder: '/home/ann/.data/vibeward',
   readable: ['/opt/plugins', '/home/ann/.data/vibeward/skills'],

@@ -18,7 +18,7 @@ const toolsByKind: Record<Exclude<ToolKind, 'unknown'>, string> = {
   web: 'WebFetch WebSearch',
   harmless:
     'Agent Task Skill StructuredOutput AskUserQuestion EnterPlanMode ExitPlanMode ToolSearch TodoWrite ' +
-    'ReportFindings TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate SendMessage ScheduleWakeup ' +
+    'ReportFindings TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate ScheduleWakeup ' +
     'CronList ReadNotifications ListMcpResourcesTool',
 }
 

@@ -12,6 +12,8 @@ export type PermissionMode = (typeof permissionModes)[number]
 export interface ToolCall {
   tool: string
   input: Record<string, unknown>
+  /** The backend vouches that this message goes from one of the chat's own agents to another. */
+  staysInChat?: boolean
 }
 
 export interface PermissionLists {
@@ -58,6 +60,8 @@ export interface Place {
   cwd: string
   /** The project's root and the chat's working directory. */
   roots: string[]
+  /** The one of them that the chat may edit unasked: its worktree if it has one, else the project. */
+  tree: string
   home: string
   dataFolder: string
   /** Folders that may be read though they lie outside the roots, such as loaded plugins. */
@@ -71,6 +75,20 @@ export interface Place {
   realPath(path: string): string | undefined
   /** What a folder holds; undefined if it is no folder. Without this, `wc -l *.ts` and git in a subfolder ask. */
   namesIn?(folder: string): string[] | undefined
+  /** Without this, secret and protected files are known only where a call names them. */
+  disk?: Disk
+}
+
+/** What only the disk can tell about files that a call does not name. */
+export interface Disk {
+  /** The secret files at any depth; undefined if the folder is too large to look through. */
+  secretsBelow(folder: string): string[] | undefined
+  /** In any letter case. True if the file cannot be read. */
+  holdsAny(file: string, words: string[]): boolean
+  /** The paths that git prints for these read-only arguments; undefined if that takes too long. */
+  pathsFromGit(folder: string, args: string[]): string[] | undefined
+  /** The folder that `core.hooksPath` names, and the files that hooks are links to. */
+  gitHooks(): string[]
 }
 
 export interface Judgement {

@@ -13,6 +13,8 @@ test.each<[Setup, Setup, string[]]>([
   [{ allow: ['Bash(timeout 5 rm)'] }, { allow: ['Bash(timeout:*)'] }, ['allows Bash(timeout 5 rm)']],
   [{ allow: ['Edit(src/**)', 'Write', 'mcp__db__query'] }, { allow: ['Edit', 'mcp__db__*'] }, []],
   [{ allow: ['Edit(../**)', 'Read(~/**)'] }, defaultPermissions, ['allows Edit(../**)', 'allows Read(~/**)']],
+  [{ allow: ['Read(**/.env*)', 'Read(src/**)'] }, defaultPermissions, ['allows Read(**/.env*)']],
+  [{ allow: ['Edit(.vibing/worktrees)'] }, defaultPermissions, ['allows Edit(.vibing/worktrees)']],
   [{ mode: 'auto' }, { mode: 'acceptEdits' }, ['switches to auto mode']],
   [{ mode: 'plan' }, { mode: 'default' }, []],
   [{ ask: ['Bash'] }, { deny: ['Bash'] }, ['no longer denies Bash']],

@@ -1,6 +1,8 @@
 import { stemOf } from './command-patterns'
 import { parseEntry, type Entry } from './entries'
 import { namesTool } from './matching'
+import { namesWorktrees } from './protected-paths'
+import { namesSecretFile } from './secret-files'
 import { wrappers } from './shell/wrappers'
 import { kindOf, namesOf } from './tools'
 import type { ChatPermissions, PermissionMode } from './types'
@@ -37,7 +39,10 @@ function includes(wide: Entry, narrow: Entry, restricts: boolean): boolean {
   if (wide.form !== 'bare' || !namesTool(wide, namesFor(narrow))) return false
   if (narrow.form !== 'path') return !restricts || wide.tool === narrow.tool || narrow.form !== 'malformed'
   // A path restriction also meets words that a bare one does not, and a bare allowance ends at the project.
-  return restricts ? wide.tool === 'read' || wide.tool === 'edit' : !/^[/~]|\.\.|[{\\]/.test(narrow.argument)
+  if (restricts) return wide.tool === 'read' || wide.tool === 'edit'
+  const path = narrow.argument
+  // A bare allowance also leaves out secret files and other chats' worktrees.
+  return !/^[/~]|\.\.|[{\\]/.test(path) && !namesSecretFile(path) && !namesWorktrees(path)
 }
 
 /** Reading the project and the tools that change nothing need no entry, so listing them adds nothing. */

@@ -58,6 +58,8 @@ export function sessionArguments(
       ' ',
     ),
     ...'--permission-prompt-tool stdio --forward-subagent-text'.split(' '),
+    // Another session's message would be carried out with this chat's permissions.
+    ...flag('settings', JSON.stringify({ crossSessionInbound: 'refuse' })),
     ...flag('allowedTools', launch.canSearchByShell ? undefined : searchTools.join()),
     // Otherwise a resumed session keeps the system prompt of its first request.
     ...flag('system-prompt-snapshot', 'off'),

@@ -4,6 +4,7 @@ import type { Decision, UseJudgement, SessionHost, ToolUse } from '../backend'
 import { searchTools } from './arguments'
 import { denial, eventOf } from './hook-io'
 import type { CliRequest } from './messages'
+import type { OwnAgents } from './own-agents'
 
 /** A week, for the hook in which the person is asked. */
 const longestWaitSec = 604_800
@@ -43,7 +44,10 @@ export class CliRequests {
   /** What the hook said of the uses that are still open. */
   readonly #judgements = new Map<string, UseJudgement & { cwd?: string }>()
 
-  constructor(private readonly host: SessionHost) {
+  constructor(
+    private readonly host: SessionHost,
+    private readonly agents: OwnAgents,
+  ) {
     this.#servers = new Map(host.toolServers.map((server) => [server.name, serveToolsByMessage(server)]))
   }
 
@@ -64,7 +68,7 @@ export class CliRequests {
     const { hook_event_name: hookEventName, tool_name: tool, tool_use_id: id } = input
     const use: ToolUse = {
       id,
-      calls: [{ tool, input: input.tool_input }],
+      calls: [this.agents.vouchFor(id, { tool, input: input.tool_input }, input.transcript_path)],
       cwd: input.cwd,
       subagentId: input.agent_id,
     }
@@ -115,7 +119,8 @@ export class CliRequests {
       judgement?.action === 'ask'
         ? undefined
         : (request.decision_reason ?? 'Claude Code asks for this itself.')
-    const use = { id, calls: [{ tool, input }], cwd: judgement?.cwd, subagentId: request.agent_id }
+    const calls = [this.agents.vouchFor(id, { tool, input })]
+    const use = { id, calls, cwd: judgement?.cwd, subagentId: request.agent_id }
     return reply(await this.host.approve(use, signal, cliReason))
   }
 }

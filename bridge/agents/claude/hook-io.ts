@@ -15,6 +15,7 @@ function hook<const Name extends string, Shape extends z.ZodRawShape>(names: Nam
   return z.object({
     hook_event_name: z.literal(names),
     session_id: z.string().default(''),
+    transcript_path: z.string().optional(),
     cwd: z.string().optional(),
     agent_id: z.string().optional(),
     ...shape,

@@ -13,6 +13,7 @@ import { cliMode, requirement, sessionArguments, sessionEnvironment } from './ar
 import { CliRequests, hooks } from './cli-requests'
 import { ControlChannel } from './control-channel'
 import { Initialized, messageSchemas, type Message } from './messages'
+import { OwnAgents } from './own-agents'
 import { Translator } from './translator'
 
 const Typed = z.object({ type: z.string() })
@@ -33,8 +34,7 @@ export class ClaudeSession implements AgentSession {
   #isWindowKnown = false
   #working = false
   #backgroundTasks: string[] = []
-  /** The call that started each running subagent, by its task. */
-  readonly #subagents = new Map<string | undefined, string>()
+  readonly #agents = new OwnAgents()
   /** Keeps prompts and interrupts in order behind the start and any change of settings. */
   readonly #outgoing = oneAtATime()
   #stopping: NodeJS.Timeout | undefined
@@ -52,7 +52,7 @@ export class ClaudeSession implements AgentSession {
       if (event.type === 'turn-end' && event.usage && !this.#isWindowKnown)
         this.#readContextWindow().catch(() => {})
     }, resume?.todos)
-    const requests = new CliRequests(host)
+    const requests = new CliRequests(host, this.#agents)
     this.#process = new CliProcess(
       { ...launch, environment: sessionEnvironment(launch) },
       sessionArguments(launch, resume, settings, (problem) => this.#notices.push(problem)),
@@ -87,11 +87,11 @@ export class ClaudeSession implements AgentSession {
   }
 
   get subagents() {
-    return this.busy ? [...this.#subagents.values()] : []
+    return this.busy ? [...this.#agents.running.values()] : []
   }
 
   send(prompt: Prompt, settings: TurnSettings): void {
-    if (!this.busy) this.#subagents.clear()
+    if (!this.busy) this.#agents.running.clear()
     this.#translator.beginTurn()
     for (const text of this.#notices.splice(0)) this.host.event({ type: 'notice', text })
     this.#inOrder(async () => {
@@ -251,9 +251,7 @@ export class ClaudeSession implements AgentSession {
       if (message.subtype === 'session_state_changed') this.#working = message.state !== 'idle'
       if (message.subtype === 'background_tasks_changed')
         this.#backgroundTasks = message.tasks?.map(({ task_id }) => task_id) ?? []
-      if (message.subtype === 'task_started' && message.subagent_type && message.tool_use_id)
-        this.#subagents.set(message.task_id, message.tool_use_id)
-      if (message.subtype === 'task_notification') this.#subagents.delete(message.task_id)
+      this.#agents.read(message)
       if (message.permissionMode) this.#applied.mode = message.permissionMode
     }
     this.#control.read(message)

@@ -45,6 +45,8 @@ export function builtInCalls(name: string, input: Input): ToolCall[] {
     ]
   }
   const tool = claudeNames.get(name.replace(namespaces, '')) ?? name
+  // Codex reaches only threads of this process, which are all held to this chat's permissions.
+  if (tool === 'SendMessage') return [{ tool, input, staysInChat: true }]
   if (tool !== 'Agent') return [{ tool, input }]
   // The task itself is encrypted.
   return [{ tool, input: { subagent_type: input.agent_type, prompt: input.task_name ?? input.message } }]

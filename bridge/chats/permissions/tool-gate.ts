@@ -14,6 +14,7 @@ import type { Chat } from '../chat'
 import type { Hooks, KnownUse } from '../hooks'
 import { describeApproval } from './approval'
 import { ClaudeSettings, type Inherited } from './claude-settings'
+import { diskOf } from './disk'
 import { ProjectGrants } from './project-grants'
 import { whileResponding } from '../questions'
 
@@ -45,9 +46,13 @@ export class ToolGate {
     const tree = workTreeOf(launch.cwd)
     const isOwnWorktree =
       tree !== undefined && !isInside(tree, launch.projectRoot) && !chat.permissions.confirmed.outsideFolder
+    const folder = isOwnWorktree ? tree : launch.cwd
+    const ownTree = !isOwnWorktree && isInside(launch.projectRoot, folder) ? launch.projectRoot : folder
     const place: Place = {
       cwd: launch.cwd,
-      roots: [...new Set([launch.projectRoot, isOwnWorktree ? tree : launch.cwd])],
+      roots: [...new Set([launch.projectRoot, folder])],
+      tree: ownTree,
+      disk: diskOf(ownTree, launch.environment),
       home: realPath(launch.environment.HOME ?? homedir()) ?? homedir(),
       dataFolder: this.dataFolder,
       readable: real([...readable, ...launch.plugins]),

@@ -129,6 +129,7 @@ export class TerminalHook {
       cwd,
       dataFolder,
       roots,
+      tree: project.path,
       home: homedir(),
       readable: [],
       scratch: [],

@@ -44,3 +44,14 @@ export function printedBy(subcommand: string, rest: Argument[]): Argument[] | 'a
     paths.some(({ text }) => /[*?[\\]/.test(text))
   return paths.length === 0 || goesBeyond ? 'all' : paths
 }
+
+/** The same command, made to print only the names of those files. */
+export function listingOf(subcommand: string, rest: Argument[]): string[] {
+  const words = rest.map(({ text }) => text)
+  if (subcommand === 'status') return ['diff', '--name-only', '-z', 'HEAD']
+  if (subcommand === 'grep') return ['grep', '--name-only', '--full-name', '-z', ...words]
+  // These would be refused beside --name-only, or would put more than names into the list.
+  const isAboutForm = (word: string) => /^--(name-status|check|graph|oneline|(format|pretty)(=|$))/.test(word)
+  const form = subcommand === 'diff' ? [] : ['--format=']
+  return [subcommand, '--name-only', '-z', ...form, ...words.filter((word) => !isAboutForm(word))]
+}

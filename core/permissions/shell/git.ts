@@ -1,6 +1,6 @@
 import type { Argument } from '../parts'
 import { joined } from '../paths'
-import { printedBy } from './git-contents'
+import { listingOf, printedBy } from './git-contents'
 import { hasOption, readOptions, valuesOf } from './options'
 import { literal, mayBecomeOption, reads, writes, type Operand, type Usage } from './usage'
 import type { Wrapping } from './wrappers'
@@ -50,8 +50,9 @@ function onlyLists(subcommand: string, rest: Argument[]): boolean {
 
 /** In `HEAD:a/b`, the path counts from the repository's root. */
 function inspected(subcommand: string, rest: Argument[], roots: string[]): Argument[] {
-  const searches = subcommand === 'log' ? 'S:G: grep: author:' : ''
-  return readOptions(rest, searches).operands.flatMap((arg) => {
+  // `-L1,5:file` names a file too.
+  const options = readOptions(rest, subcommand === 'log' ? 'L:S:G: grep: author:' : '')
+  return [...options.operands, ...valuesOf(options, 'L')].flatMap((arg) => {
     const path = /^[^:]*:(.+)/s.exec(arg.text)?.[1]
     if (!path) return [arg]
     const folders = /^\.\.?\//.test(path) ? ['.'] : ['.', ...roots]
@@ -121,10 +122,13 @@ export function git(args: Argument[], roots: string[]): Usage {
   const inspects = inspecting.has(subcommand)
   const named = [literal('.'), ...(inspects ? inspected(subcommand, rest, roots) : [])].map(fromFolder)
   const printed = printedBy(subcommand, rest)
+  const printsUnnamed = printed === 'all' || printed.length > 0
+  const printsLines = printsUnnamed || subcommand === 'blame' || subcommand === 'show'
   const searched = printed === 'all' ? roots.map(literal) : printed.map(fromFolder)
   const operands = [...reads(named), ...reads(searched, 'all')].map((operand): Operand => ({
     ...operand,
     guessed: true,
+    unopened: !printsLines,
   }))
   operands.push(...writes(valuesOf(readOptions(rest, ' output:'), 'output').map(fromFolder)))
   if (subcommand === 'config' && setsConfig(rest))
@@ -136,6 +140,7 @@ export function git(args: Argument[], roots: string[]): Usage {
   return {
     readOnly: plain && harmless && !args.some(mayBecomeOption),
     operands,
+    gitListing: printsUnnamed ? ['-C', folder, ...listingOf(subcommand, rest)] : undefined,
     // A setting such as an alias or a pager names a command that git then runs.
     intricate:
       valuesOf(own, 'c').find(({ text }) => !harmlessSetting.test(text)) ??

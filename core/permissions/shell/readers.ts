@@ -1,7 +1,8 @@
 // The read-only commands. Each lists the options known to be harmless, so any other one asks.
 import type { Argument } from '../parts'
+import { searchFor } from '../search-filter'
 import { hasOption, readOptions, valuesOf, type OptionList, type Options } from './options'
-import { mayBecomeOption, reads, readsOrHere, writes, type Usage } from './usage'
+import { mayBecomeOption, reads, readsOrHere, writes, type Operand, type Usage } from './usage'
 
 type Reader = (args: Argument[]) => Usage
 
@@ -41,6 +42,17 @@ function searched(options: Options): { paths: Argument[]; patternFiles: Argument
   return { paths: options.operands.slice(named ? 0 : 1), patternFiles: valuesOf(options, 'f', 'file') }
 }
 
+/** Marks the operands of a search with what it looks for. */
+function searching(operands: Operand[], options: Options, globs: Argument[]): Operand[] {
+  const given = valuesOf(options, 'e', 'regexp')
+  const patterns = given.length > 0 ? given : options.operands.slice(0, 1)
+  const printsAnyLine =
+    hasOption(options, 'v', 'invert-match', 'f', 'file') || patterns.some((arg) => !arg.known || arg.glob)
+  const textsOf = (args: Argument[]) => args.map(({ text }) => text)
+  const search = searchFor(printsAnyLine ? [] : textsOf(patterns), textsOf(globs))
+  return operands.map((operand) => ({ ...operand, search }))
+}
+
 const searchNames =
   'regexp: file: ignore-case word-regexp line-regexp fixed-strings invert-match line-number count quiet text ' +
   'only-matching files-with-matches files-without-match with-filename no-filename no-messages null ' +
@@ -54,7 +66,9 @@ function grep(args: Argument[]): Usage {
   )
   const { paths, patternFiles } = searched(options)
   const recursive = hasOption(options, 'r', 'R', 'recursive')
-  const operands = recursive ? readsOrHere(paths, 'all') : reads(paths)
+  // After an --exclude, GNU grep reads the files that no option names.
+  const globs = hasOption(options, 'exclude') ? [] : valuesOf(options, 'include')
+  const operands = recursive ? searching(readsOrHere(paths, 'all'), options, globs) : reads(paths)
   return { readOnly: options.understood, operands: [...operands, ...reads(patternFiles)] }
 }
 
@@ -68,9 +82,11 @@ function ripgrep(args: Argument[]): Usage {
   )
   const { paths, patternFiles } = searched(options)
   const choosesFiles = hasOption(options, '.', 'hidden', 'u', 't', 'type')
-  const globs = valuesOf(options, 'g', 'glob', 'iglob').some((glob) => !glob.text.startsWith('!'))
-  const reach = choosesFiles || globs ? 'all' : 'visible'
-  const operands = readsOrHere(paths, hasOption(options, 'files') ? undefined : reach)
+  const globs = valuesOf(options, 'g', 'glob', 'iglob').filter((glob) => !glob.text.startsWith('!'))
+  const reach = choosesFiles || globs.length > 0 ? 'all' : 'visible'
+  const operands = hasOption(options, 'files')
+    ? readsOrHere(paths)
+    : searching(readsOrHere(paths, reach), options, globs)
   return { readOnly: options.understood, operands: [...operands, ...reads(patternFiles)] }
 }
 

@@ -31,6 +31,11 @@ export const typedOf = (args: Argument[]) =>
     .map((arg) => arg.typed)
     .join(' ')
 
+/** They show a file's name, size or kind, and nothing that it holds. */
+const opensNoFile = new Set(
+  'ls tree du find stat wc test [ realpath readlink basename dirname echo'.split(' '),
+)
+
 function usageOf(program: string, args: Argument[], { roots }: Place): Usage {
   if (program === 'git') return git(args, roots)
   return (
@@ -61,7 +66,9 @@ export function readRun(name: Argument, rest: Argument[], setting: Setting, plac
   const wrapping = program === 'git' ? gitWrapping(rest) : wrappers.get(program)?.(rest)
   const usage = usageOf(program, rest, place)
   for (const { arg, ...role } of usage.operands) {
-    if (arg.text !== '-') parts.push(...filesNamed(arg, { ...role, via: 'operand' }, folders, place))
+    const unopened = role.access === 'read' && opensNoFile.has(program)
+    if (arg.text !== '-')
+      parts.push(...filesNamed(arg, { unopened, ...role, via: 'operand' }, folders, place))
   }
 
   let movesTo: Folders | undefined
@@ -76,6 +83,7 @@ export function readRun(name: Argument, rest: Argument[], setting: Setting, plac
     const inRepository = (folder?: string) =>
       findsOwnRepository(folder && joined(folder, gitFolder(rest)), place)
     if (program !== 'git' || folders.every(inRepository)) run.role = 'readOnly'
+    if (run.role === 'readOnly') run.gitListing = usage.gitListing
   }
   run.files = parts.filter((part): part is FileUse => part.kind === 'file')
 

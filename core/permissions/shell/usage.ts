@@ -1,6 +1,9 @@
-import type { Argument, FileUse } from '../parts'
+import type { Argument, FileUse, Run } from '../parts'
 
-export type Operand = { arg: Argument } & Pick<FileUse, 'access' | 'reach' | 'guessed'>
+export type Operand = { arg: Argument } & Pick<
+  FileUse,
+  'access' | 'reach' | 'guessed' | 'unopened' | 'search'
+>
 
 /** What a program does with its arguments. */
 export interface Usage {
@@ -9,6 +12,7 @@ export interface Usage {
   operands: Operand[]
   /** The argument that makes it do more than its name says. */
   intricate?: Argument
+  gitListing?: Run['gitListing']
 }
 
 export const literal = (text: string): Argument => ({ text, typed: text, known: true })
