@@ -22,6 +22,8 @@ export function AgentStep(props: { project: Project }) {
 
   async function use(id: string): Promise<void> {
     await link.call('settings.set', { key: 'adapter', value: id })
+    // Or the project's own choice would still hold.
+    await link.call('settings.set', { key: 'adapter', projectId: props.project.id })
     await check(true)
   }
 

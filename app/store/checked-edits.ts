@@ -1,8 +1,8 @@
 import './zod-without-eval'
-import { prettifyError } from 'zod'
 import { MapRecord, type Edit } from '#core/map/records'
 import { pageLength } from '#core/map/sync/messages'
 import { limits, refuseOver } from '#core/protocol/limits'
+import { plainIssue } from '#core/text/plain-issue'
 
 const bytesIn = (text: string) => new TextEncoder().encode(text).length
 
@@ -11,7 +11,10 @@ export function checkedEdits(edits: Edit[]): Edit[] {
   return edits.map(({ base, next }) => {
     if (!next) return { base }
     const parsed = MapRecord.safeParse(next)
-    if (!parsed.success) throw new Error(`This ${next.kind} cannot be saved.\n${prettifyError(parsed.error)}`)
+    if (!parsed.success) {
+      const issue = parsed.error.issues[0]!
+      throw new Error(`This ${next.kind} cannot be saved: its ${String(issue.path[0])} ${plainIssue(issue)}.`)
+    }
     if ('content' in next) {
       if (next.name.trim() === '') throw new Error('A name is required.')
       // A merge may have made it larger than the limit; it must still be possible to edit.

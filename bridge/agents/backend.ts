@@ -9,7 +9,7 @@ import type { History, HistoryPlace } from './history'
 import type { Requirement } from './versions'
 
 export interface SettingsReader {
-  get<Key extends SettingKey>(key: Key): Settings[Key]
+  get<Key extends SettingKey>(key: Key, projectId?: string): Settings[Key]
 }
 
 /** All that a process is started with. When any of it changes, the process is replaced once it is idle. */

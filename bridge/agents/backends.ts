@@ -11,8 +11,8 @@ export function backendNamed(name: string | undefined): Backend | undefined {
   return backends.find(({ id }) => id === name?.toLowerCase())
 }
 
-export function defaultBackend(settings: SettingsReader): Backend {
-  return backendNamed(settings.get('adapter')) ?? claude
+export function defaultBackend(settings: SettingsReader, projectId?: string): Backend {
+  return backendNamed(settings.get('adapter', projectId)) ?? claude
 }
 
 export function findExecutable(backend: Backend, settings: SettingsReader, environment: Environment): string {

@@ -27,7 +27,7 @@ const longestWaitMinutes = 5
 export async function utilityCall(
   { projects, settings, environments }: UtilityServices,
   projectId: string,
-  { instructions, text, backend = defaultBackend(settings), language, signal }: UtilityRequest,
+  { instructions, text, backend = defaultBackend(settings, projectId), language, signal }: UtilityRequest,
 ): Promise<string> {
   const cwd = projects.trusted(projectId).path
   const environment = await environments.of(cwd)

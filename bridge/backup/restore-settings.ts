@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import { isSettingKey, settingDefinitions } from '#core/protocol/settings'
+import { settingKeys } from '#core/protocol/settings'
 import type { SettingsStore } from '../settings/settings-store'
 
 /** Any other may widen permissions, name a program or a folder, or start turns unasked. */
@@ -8,10 +8,23 @@ const harmless =
 
 /** What is set here stays. Gives the keys that wait for trust. */
 export function restoreSettings(backed: SettingsStore, here: SettingsStore, withTrust: boolean): string[] {
-  const keys = Object.keys(settingDefinitions)
-    .filter(isSettingKey)
-    .filter((key) => here.setBy(key) === 'default' && !isDeepStrictEqual(backed.get(key), here.get(key)))
+  const keys = settingKeys.filter(
+    (key) => here.setBy(key) === 'default' && !isDeepStrictEqual(backed.get(key), here.get(key)),
+  )
   const heldBack = withTrust ? [] : keys.filter((key) => !harmless.test(key))
-  for (const key of keys) if (!heldBack.includes(key)) here.set(key, backed.get(key))
+  for (const key of keys) if (!heldBack.includes(key)) here.store(key, backed.get(key))
+  return heldBack
+}
+
+/** The same for one project's own settings, whose id here may be another than in the backup. */
+export function restoreProjectSettings(
+  backed: Readonly<Record<string, unknown>>,
+  here: SettingsStore,
+  projectId: string,
+  withTrust: boolean,
+): string[] {
+  const keys = Object.keys(backed).filter((key) => !(key in here.ofProject(projectId)))
+  const heldBack = withTrust ? [] : keys.filter((key) => !harmless.test(key))
+  for (const key of keys) if (!heldBack.includes(key)) here.store(key, backed[key], projectId)
   return heldBack
 }

@@ -19,7 +19,7 @@ import { filesUnder } from './files-under'
 import { fillFolder, isVacant, putBack } from './put-back'
 import { restoreChat } from './restore-chats'
 import { restoreMap } from './restore-map'
-import { restoreSettings } from './restore-settings'
+import { restoreProjectSettings, restoreSettings } from './restore-settings'
 
 export interface RestoreOptions {
   /** Also brings back trust, permissions, and whatever can run code. */
@@ -130,6 +130,9 @@ class Restoring {
     for (const kind of ['review', 'verdicts'])
       fillFolder(join(this.backup.data, kind, backed.id), join(this.dataFolder, kind, id))
     this.#restoreGrants(backed.id, id, name)
+    const own = this.backup.settings.ofProject(backed.id)
+    const settings = restoreProjectSettings(own, this.#settings, id, this.options.trust ?? false)
+    this.#done.heldBack.push(...settings.map((key) => `the setting ${key} of ${name}`))
 
     const { path, missing, trusted } = this.#projects.get(id)
     if (path === undefined || missing) {

@@ -3,6 +3,7 @@ import { z } from 'zod'
 import type { AppEvents } from '#core/protocol/app-calls'
 import type { Call, ResultOf } from '#core/protocol/call'
 import { decodeFrame, encodeFrame } from '#core/protocol/wire'
+import { plainIssue } from '#core/text/plain-issue'
 
 /** One connected browser tab or subcommand. */
 export interface Connection {
@@ -32,9 +33,18 @@ export function dispatcher<Calls extends Record<string, Call>>(
     const handler = call && handlers[name as keyof Calls]
     if (!call || !handler) throw new Error(`The bridge has no call named ${name.slice(0, 80)}.`)
     const parsed = call.params.safeParse(params)
-    if (!parsed.success) throw new Error(`${name} was called wrongly.\n${z.prettifyError(parsed.error)}`)
+    if (!parsed.success) throw new Error(refusalOf(name, parsed.error))
     return handler(parsed.data as z.output<Calls[keyof Calls]['params']>, connection)
   }
+}
+
+/** A value that is too long or empty was typed by a person, who is told so. Any other fault is a program's. */
+function refusalOf(call: string, error: z.ZodError): string {
+  const [issue] = error.issues
+  const field = issue?.path.findLast((part) => typeof part === 'string')
+  return field && (issue?.code === 'too_small' || issue?.code === 'too_big')
+    ? `The ${field} ${plainIssue(issue)}.`
+    : `${call} was called wrongly.\n${z.prettifyError(error)}`
 }
 
 const RequestFrame = z.object({

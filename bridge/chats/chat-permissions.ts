@@ -24,12 +24,12 @@ interface Owner {
   emit(event: 'permissions'): unknown
 }
 
-export function defaultPermissionsOf(settings: SettingsReader): Permissions {
+export function defaultPermissionsOf(settings: SettingsReader, projectId: string): Permissions {
   return {
-    mode: settings.get('permissions.mode'),
-    allow: settings.get('permissions.allow'),
-    ask: settings.get('permissions.ask'),
-    deny: settings.get('permissions.deny'),
+    mode: settings.get('permissions.mode', projectId),
+    allow: settings.get('permissions.allow', projectId),
+    ask: settings.get('permissions.ask', projectId),
+    deny: settings.get('permissions.deny', projectId),
   }
 }
 
@@ -145,14 +145,18 @@ export class ChatPermissions {
     if (this.current.mode === 'plan') this.set({ ...this.current, mode: this.#modeOutsidePlan })
   }
 
+  get #defaults(): Permissions {
+    return defaultPermissionsOf(this.settings, this.chat.stored.data.projectId)
+  }
+
   get #modeOutsidePlan(): PermissionMode {
     const { modeBeforePlan } = this.chat.stored.data
-    const modes = [this.confirmed.permissions.mode, modeBeforePlan, this.settings.get('permissions.mode')]
+    const modes = [this.confirmed.permissions.mode, modeBeforePlan, this.#defaults.mode]
     return modes.find((mode) => mode && mode !== 'plan') ?? 'acceptEdits'
   }
 
   fieldsFor(permissions: Permissions) {
-    return permissionFields(permissions, defaultPermissionsOf(this.settings))
+    return permissionFields(permissions, this.#defaults)
   }
 
   /** For a chat made from another: it may do what that one could, and no more. */
@@ -196,7 +200,7 @@ export class ChatPermissions {
   get confirmed(): Claims {
     return (
       this.chat.stored.data.confirmed ?? {
-        permissions: defaultPermissionsOf(this.settings),
+        permissions: this.#defaults,
         env: [],
         delegatedScope: [],
       }
@@ -221,7 +225,7 @@ export class ChatPermissions {
   }
 
   #claimedPermissions(frontmatter: Frontmatter): Permissions {
-    return permissionsIn(frontmatter, defaultPermissionsOf(this.settings))
+    return permissionsIn(frontmatter, this.#defaults)
   }
 
   #claims(frontmatter: Frontmatter): Claims {

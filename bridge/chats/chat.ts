@@ -112,7 +112,7 @@ export class Chat extends EventEmitter<Events> {
   }
 
   get backend(): Backend {
-    return backendNamed(this.field('agent')) ?? defaultBackend(this.settings)
+    return backendNamed(this.field('agent')) ?? defaultBackend(this.settings, this.projectId)
   }
 
   /** Where `working_dir` starts from. */
@@ -144,11 +144,11 @@ export class Chat extends EventEmitter<Events> {
   }
 
   get turnSettings(): TurnSettings {
-    const model = this.field('model') ?? this.settings.get('agent.default_model')
+    const model = this.field('model') ?? this.settings.get('agent.default_model', this.projectId)
     const takesModel = model !== 'default' && this.backend.takesModel(model)
     const effort = this.field('effort')?.toLowerCase()
     const { mode, deny } = this.permissions.current
-    const unreadable = readDenials(deny, this.settings.get('permissions.rules'))
+    const unreadable = readDenials(deny, this.settings.get('permissions.rules', this.projectId))
     return { model: takesModel ? model : undefined, effort, mode, unreadable }
   }
 

@@ -136,7 +136,11 @@ export class Chats extends EventEmitter<Events> {
     const now = new Date()
     const file =
       path ?? join(makeChatFolder(this.projects.linked(projectId).path, this.settings), newChatFileName(now))
-    const text = newChatText({ ...this.defaultFields(), working_dir: workingDir, ...fields }, now, body)
+    const text = newChatText(
+      { ...this.defaultFields(projectId), working_dir: workingDir, ...fields },
+      now,
+      body,
+    )
     writeNewFile(file, text, 0o600)
     const earlier = this.library.known(projectId, file)
     if (earlier) this.library.forget(earlier)
@@ -167,16 +171,16 @@ export class Chats extends EventEmitter<Events> {
     await Promise.allSettled(this.opened.map((chat) => chat.file.save()))
   }
 
-  defaultFields(backend = defaultBackend(this.settings)): Fields {
+  defaultFields(projectId: string, backend = defaultBackend(this.settings, projectId)): Fields {
     const { settings } = this
-    const model = settings.get('agent.default_model')
-    const permissions = defaultPermissionsOf(settings)
+    const model = settings.get('agent.default_model', projectId)
+    const permissions = defaultPermissionsOf(settings, projectId)
     return {
       working_dir: '.',
       agent: backend.id,
       mode: settings.get('agent.default_mode'),
       model: backend.takesModel(model) ? model : undefined,
-      effort: settings.get('agent.default_effort'),
+      effort: settings.get('agent.default_effort', projectId),
       ...permissionFields(permissions, permissions),
     }
   }

@@ -27,7 +27,7 @@ export function healthHandlers(parts: Parts): Handlers<typeof healthCalls> {
             : `at ${findExecutable(backend, settings, environment)}`,
         )
 
-      const chosen = defaultBackend(settings)
+      const chosen = defaultBackend(settings, projectId)
       const found = await examine(chosen)
       for (const other of found.level === 'ok' ? [] : backends.filter((backend) => backend !== chosen)) {
         if ((await examine(other)).level === 'ok')

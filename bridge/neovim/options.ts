@@ -1,4 +1,6 @@
 import { doubtAbout } from '#core/permissions/patterns'
+import { ruleProblem } from '#core/permissions/rule-fields'
+import type { PermissionRule } from '#core/permissions/types'
 import { isSettingKey, settingDefinitions, settingProblem, type SettingKey } from '#core/protocol/settings'
 import { backendNamed, backends } from '../agents/backends'
 
@@ -50,6 +52,11 @@ export function readOptions(given: unknown): { options: Record<string, unknown>;
     for (const entry of toolLists.has(key) ? [options[key] ?? []].flat().map(String) : []) {
       const doubt = doubtAbout(entry)
       if (doubt) problems.push(`${key}: ${doubt}`)
+    }
+    // Named but kept: dropping a deny rule would lose the part of it that works.
+    for (const rule of key === 'permissions.rules' ? ((options[key] ?? []) as PermissionRule[]) : []) {
+      const problem = ruleProblem(rule)
+      if (problem) problems.push(`${key}: ${problem}`)
     }
   }
 

@@ -75,6 +75,11 @@ export class SettingsStore extends EventEmitter<{ change: [] }> {
   set(key: string, value: unknown, projectId?: string): void {
     const problem = value === undefined ? undefined : (settingProblem(key, value) ?? rulesProblem(key, value))
     if (problem) throw new Error(problem)
+    this.store(key, value, projectId)
+  }
+
+  /** For a value that a store has held already. Rules that an earlier release accepted must not be refused. */
+  store(key: string, value: unknown, projectId?: string): void {
     const { app, neovim, projects } = this.#file.data
     if (projectId === undefined)
       return this.#write({ app: changed(app, key, value), neovim: changed(neovim, key, undefined), projects })

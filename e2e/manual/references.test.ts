@@ -39,9 +39,9 @@ function fieldsOf({ properties = {}, required = [] }: any) {
 function settingsTable(forNeovim: boolean): string {
   const rows = Object.entries(settingDefinitions)
     .filter(([key]) => key in neovimSettings === forNeovim)
-    .map(([key, { schema, initial, about }]) => [
+    .map(([key, { schema, initial, about, inProject }]) => [
       code(key),
-      about,
+      about + (inProject ? ` A project can ${inProject === 'adds' ? 'add its own' : 'have its own'}.` : ''),
       code(typeOf(z.toJSONSchema(schema))),
       initial === undefined ? 'unset' : code(JSON.stringify(initial).replaceAll('","', '", "')),
     ])
@@ -64,6 +64,7 @@ test('docs/settings.md lists every setting', async () => {
     page(
       '# Settings',
       'Change these in the app under Settings, or in Neovim, where `agent.default_model` is `setup({ agent = { default_model = … } })`. There is one store: what `setup()` gives is shown in the app as set by Neovim, and holds after Neovim exits.',
+      'A setting holds for all projects. Where a project can have its own value, choose This project beside the setting in the app; that value also stands over `setup()`.',
       settingsTable(false),
       '## Only in Neovim',
       settingsTable(true),

@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Page } from '@playwright/test'
 import { expectAccessible } from '../support/accessibility'
+import { ChatDriver } from '../support/chat-driver'
 import { expect, test } from '../support/fixtures'
 import { screenshots } from '../support/screenshots'
 
@@ -95,4 +96,36 @@ test('a project is renamed, removed and brought back, with or without a folder',
   await dialog.getByLabel('Project folder').fill(join(machine.project, 'packages'))
   await button(app, 'Add project').click()
   await expect(app.getByText('That folder is part of Store, which you have already')).toBeVisible()
+})
+
+test("a project's own agent, mode and lists hold for it alone", async ({ app, machine, client }) => {
+  await client.call('settings.set', { key: 'permissions.deny', value: ['WebFetch'] })
+  await openPage(app, 'Agents')
+  await field(app, 'Scope of adapter').selectOption('This project')
+  await field(app, 'adapter').selectOption({ label: 'Codex' })
+  await openPage(app, 'Permissions')
+  await field(app, 'Scope of permissions.deny').selectOption('This project')
+  await field(app, 'permissions.deny').fill('Bash(curl:*)')
+  await field(app, 'Scope of permissions.deny').selectOption('All projects')
+  await expect(field(app, 'permissions.deny')).toHaveValue('WebFetch')
+  await field(app, 'Scope of permissions.mode').selectOption('This project')
+  await field(app, 'permissions.mode').selectOption({ label: 'Bypass' })
+  await expect(app.getByText('New chats in shop run commands')).toBeVisible()
+  await screenshots(app, 'settings-project')
+
+  expect((await ChatDriver.create(client)).state).toMatchObject({
+    agent: 'codex',
+    permissions: { mode: 'bypassPermissions', deny: ['WebFetch', 'Bash(curl:*)'] },
+    unconfirmed: [],
+  })
+  mkdirSync(join(machine.home, 'other'))
+  const other = await client.call('projects.add', { path: join(machine.home, 'other') })
+  const { id } = await client.call('chats.create', { projectId: other.id })
+  expect((await ChatDriver.open(client, id)).state).toMatchObject({
+    agent: 'claude',
+    permissions: { mode: 'acceptEdits', deny: ['WebFetch'] },
+  })
+  await expect(client.call('projects.rename', { id: other.id, name: ' ' })).rejects.toThrow(
+    'The name cannot be empty.',
+  )
 })

@@ -23,7 +23,9 @@ export function gainedInFolder(
     ...lists
       .flatMap(({ allow }) => allow.map((text) => parseEntry(text)))
       .flatMap((entry) => (entry.form === 'path' ? [entry.argument] : [])),
-    ...settings.get('permissions.rules').flatMap((rule) => (rule.action === 'allow' && rule.paths) || []),
+    ...settings
+      .get('permissions.rules', chat.projectId)
+      .flatMap((rule) => (rule.action === 'allow' && rule.paths) || []),
   ]
   return paths.filter((path) => !/^([/~]|\*\*)/.test(path)).map((path) => `allows ${path} within ${folder}`)
 }

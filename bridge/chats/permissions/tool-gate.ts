@@ -173,7 +173,7 @@ export class ToolGate {
     const policy: Policy = {
       chat: chat.permissions.current,
       inherited: this.inheritedBy(chat)?.lists ?? [],
-      rules: this.settings.get('permissions.rules'),
+      rules: this.settings.get('permissions.rules', chat.projectId),
       defaultDenyRules: this.settings.get('permissions.default_deny_rules'),
       grants: [...this.projectGrants.of(chat.projectId), ...chat.stored.data.grants, ...moreGrants],
     }

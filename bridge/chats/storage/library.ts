@@ -204,7 +204,7 @@ export class Library extends EventEmitter<{ moved: [stored: StoredChat, pathBefo
         .replace(/^([^]{20,}?)\n\s*\n[^]*/, '$1')
         .replace(/\s+/g, ' ')
         .slice(0, 140),
-      agent: frontmatter.text('agent') ?? this.settings.get('adapter'),
+      agent: frontmatter.text('agent') ?? this.settings.get('adapter', data.projectId),
       status: data.failed ? 'error' : 'idle',
       ...this.#linksOf(stored, frontmatter),
       askIds: [],

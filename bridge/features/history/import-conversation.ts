@@ -43,7 +43,7 @@ export async function importConversation(
   let [held, size] = ['', 0]
   function write(): void {
     const fields = {
-      ...chats.defaultFields(past.backend),
+      ...chats.defaultFields(projectId, past.backend),
       working_dir: existsSync(past.cwd) ? displayPath(root, realPath(past.cwd) ?? root) : '.',
       session_id: past.sessionId,
       // With this, the first message forks the session and leaves the terminal's as it is.

@@ -5,6 +5,7 @@ import type { ParamsOf } from '#core/protocol/call'
 import type { bufferCalls, Look, Patch } from '#core/protocol/neovim-calls'
 import type { Chat } from '../../chats/chat'
 import type { Edit } from '../../chats/storage/chat-file'
+import { DoublePresses } from './double-press'
 import { notesRowOf } from './look'
 import { Mirror, placeOf } from './mirror'
 import { mergeOfflineEdits } from './offline-edits'
@@ -25,6 +26,7 @@ export class ChatView {
   readonly buffer: number
   /** When the person last did something here. */
   usedAt = 0
+  readonly doublePresses = new DoublePresses()
   readonly #mirror: Mirror
   readonly #history = new UndoHistory()
   #revision: number

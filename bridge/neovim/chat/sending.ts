@@ -21,6 +21,7 @@ export async function pressSend(
 ): Promise<boolean> {
   const { chat } = view
   const [ask] = chat.asks.all
+  view.doublePresses.refuse('send', askId)
   if (ask) {
     if (ask.id !== askId && isAnswered(chat, ask)) throw new Error(changedMeanwhile)
     const hasChosen = ask.id === askId && !isAnswered(chat, ask) && chooseRow(chat, ask, row)
@@ -49,6 +50,7 @@ export async function pressOption(
   const { chat } = view
   const [ask] = chat.asks.all
   const { unconfirmed } = stateOf(chat, editor.needs)
+  view.doublePresses.refuse(`option ${option}`, askId)
   if (askId !== (ask?.id ?? unconfirmedId(unconfirmed))) throw new Error(changedMeanwhile)
   if (!ask) confirm(chat, editor.needs, unconfirmed, option === 1)
   else if (ask.kind === 'approval' && option === alwaysInProject)
