@@ -3,9 +3,8 @@ import { searchable } from '#core/map/search-items'
 import { oneAtATime } from '#core/protocol/one-at-a-time'
 import type { Project } from '#core/protocol/project-calls'
 import { messageOf } from '#core/text/message-of'
-import type { SearchItem } from '#core/search/inverted-index'
 import { UnreadableIndexError } from '#core/search/saved-index'
-import { SearchIndex, type SearchOptions } from '#core/search/search-index'
+import { SearchIndex, type SearchItem, type SearchOptions } from '#core/search/search-index'
 import { keyOf, StoredItems, type Item } from './stored-items'
 
 /** How far a project's rows have been indexed. */
@@ -61,8 +60,16 @@ export class LiveIndex {
     )
   }
 
-  search(query: string, options: SearchOptions): Promise<Item[]> {
-    return this.#inTurn(() => this.#itemsOf(this.#index.search(query, options).map(({ id }) => id)))
+  /** A list for each type, that of the best item first. */
+  search(query: string, options: SearchOptions): Promise<Item[][]> {
+    return this.#inTurn(async () => {
+      const groups = this.#index.searchByType(query, options)
+      await this.#keep(groups.flat().map(({ id }) => id))
+      const isShown = ({ projectId }: Item) => this.#projects.has(projectId)
+      return groups
+        .map((hits) => hits.flatMap(({ id }) => this.#kept.get(id) ?? []).filter(isShown))
+        .filter((items) => items.length > 0)
+    })
   }
 
   #follow(watched: () => Promise<unknown>, catchUp: () => Promise<void>): void {
@@ -168,7 +175,8 @@ export class LiveIndex {
     this.#changes++
   }
 
-  async #itemsOf(keys: string[]): Promise<Item[]> {
+  /** Reads the items that `#kept` lacks. */
+  async #keep(keys: string[]): Promise<void> {
     if (this.#keptLength > mostKeptLength) {
       this.#kept.clear()
       this.#keptLength = 0
@@ -194,8 +202,5 @@ export class LiveIndex {
     }
     const [items] = await Promise.all([this.#stored.records(records), ...reads])
     records.forEach((record, at) => keep(keyOf(...record), items[at]))
-    return keys
-      .flatMap((key) => this.#kept.get(key) ?? [])
-      .filter(({ projectId }) => this.#projects.has(projectId))
   }
 }

@@ -3,6 +3,7 @@ import { Dexie } from 'dexie'
 import { isLongEnough, mostResults, type ItemType } from '#core/map/search-items'
 import { excerpt, type Excerpt } from '#core/search/excerpt'
 import { LiveIndex } from './live-index'
+import type { Item } from './stored-items'
 
 export interface SearchResult {
   type: ItemType
@@ -14,7 +15,8 @@ export interface SearchResult {
 }
 
 export interface SearchAnswer {
-  results: SearchResult[]
+  /** By type. The group of the best result comes first, so that Enter opens that one. */
+  groups: SearchResult[][]
   /** Why some items may be missing. */
   problem: string | undefined
 }
@@ -30,14 +32,15 @@ const api = {
   },
 
   async search(query: string, type: ItemType | undefined): Promise<SearchAnswer> {
-    if (!isLongEnough(query)) return { results: [], problem: undefined }
+    if (!isLongEnough(query)) return { groups: [], problem: undefined }
     const options = { limit: mostResults, prefix: true, includeHidden: true, types: type && [type] }
-    const results = (await live.search(query, options)).map(({ content, hidden = false, ...item }) => ({
+    const toResult = ({ content, hidden = false, ...item }: Item) => ({
       ...item,
       inactive: hidden,
       excerpt: excerpt(content, query, { prefix: true }),
-    }))
-    return { results, problem: live.problem }
+    })
+    const groups = (await live.search(query, options)).map((items) => items.map(toResult))
+    return { groups, problem: live.problem }
   },
 }
 

@@ -2,7 +2,6 @@ import './search.css'
 import { useLocation, useNavigate } from '@solidjs/router'
 import SearchIcon from 'lucide-solid/icons/search'
 import { createEffect, createMemo, createSignal, For, Index, Match, on, Show, Switch } from 'solid-js'
-import { groupBy } from '#core/map/group-by'
 import { isLongEnough, itemTypes, mostResults, shortestQuery, type ItemType } from '#core/map/search-items'
 import { messageOf } from '#core/text/message-of'
 import type { SearchAnswer, SearchResult } from '../../workers/search-worker'
@@ -43,7 +42,7 @@ export default function Search() {
       const asked = query()
       const found = await search
         .search(asked, type())
-        .catch((error: unknown) => ({ results: [], problem: messageOf(error) }))
+        .catch((error: unknown) => ({ groups: [], problem: messageOf(error) }))
       setAnswer(isLongEnough(asked) ? found : undefined)
     } while (outdated)
     asking = undefined
@@ -57,8 +56,7 @@ export default function Search() {
   )
   createEffect(on([query, type], () => setCursor(0)))
 
-  // The group of the best result comes first, so that Enter opens that one.
-  const grouped = createMemo(() => [...groupBy(answer()?.results ?? [], (result) => [result.type]).values()])
+  const grouped = () => answer()?.groups ?? []
   const results = createMemo(() => grouped().flat())
   const pathOf = ({ type: found, id, projectId }: SearchResult) =>
     found === 'project' ? `/spec/${id}` : itemPath(projects, groups[found].path, projectId, id)

@@ -1,5 +1,4 @@
-import { SearchIndex } from '../search/search-index'
-import type { SearchHit } from '../search/orama-database'
+import { SearchIndex, type SearchHit } from '../search/search-index'
 
 export interface PastCommit {
   subject: string

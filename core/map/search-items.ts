@@ -1,4 +1,4 @@
-import type { SearchItem } from '../search/inverted-index'
+import type { SearchItem } from '../search/search-index'
 import { idFrom } from './new-records'
 import type { MapNode, MapRecord } from './records'
 

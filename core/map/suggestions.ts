@@ -1,4 +1,4 @@
-import type { SearchHit } from '../search/orama-database'
+import type { SearchHit } from '../search/search-index'
 import { queryWords, subjectOfTask } from '../search/query'
 import { stem } from '../search/word-forms'
 import type { DocumentHistory } from './document-history'

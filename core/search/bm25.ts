@@ -1,13 +1,13 @@
 import type { Postings } from './postings'
-import type { Group, Slots } from './slots'
+import type { Slots } from './slots'
 
-/** How slowly repeats of a word stop counting (k1), and how much long content is marked down (b). */
-const RANKINGS = {
-  lookUp: { k1: 0.9, b: 0.9 },
-  // Tasks are mostly about the long documents, which a high b buries.
-  task: { k1: 1.6, b: 0.5 },
+/** BM25's parameters, under Orama's names. */
+export interface Relevance {
+  /** How slowly repeats of a word stop counting. */
+  k: number
+  /** How much long content is marked down. */
+  b: number
 }
-export type Ranking = keyof typeof RANKINGS
 
 const NAME = { weight: 4, b: 0.5 }
 
@@ -30,24 +30,20 @@ export class Bm25 {
   readonly #nameFactors: Float32Array
   readonly #contentFactors: Float32Array
   readonly #count: number
-  readonly #k1: number
   readonly #kept = new Map<Postings, TermScores>()
   #keptScores = 0
   readonly #foundSlots: Uint32Array
   readonly #frequencies: Float32Array
 
-  constructor(slots: Slots, admits: (group: Group) => boolean, ranking: Ranking) {
-    const { k1, b } = RANKINGS[ranking]
-    this.#k1 = k1
-    const { groups, groupOf, nameLengths, contentLengths } = slots.columns
-    const admittedGroups = groups.map(admits)
-    const admitted: number[] = []
-    for (let slot = 0; slot < slots.length; slot++) {
-      if (slots.isLive(slot) && admittedGroups[groupOf[slot]!]) admitted.push(slot)
-    }
+  constructor(
+    slots: Slots,
+    admitted: number[],
+    readonly relevance: Relevance,
+  ) {
+    const { nameLengths, contentLengths } = slots.columns
     this.#count = admitted.length
     this.#nameFactors = lengthFactors(nameLengths, admitted, NAME)
-    this.#contentFactors = lengthFactors(contentLengths, admitted, { weight: 1, b })
+    this.#contentFactors = lengthFactors(contentLengths, admitted, { weight: 1, b: relevance.b })
     this.#foundSlots = new Uint32Array(admitted.length)
     this.#frequencies = new Float32Array(admitted.length)
   }
@@ -99,12 +95,13 @@ export class Bm25 {
   }
 
   #scoreFound(found: number, ceiling = Infinity): TermScores {
+    const { k } = this.relevance
     const idf = Math.log(1 + (this.#count - found + 0.5) / (found + 0.5))
-    const limit = Math.min(idf * (this.#k1 + 1), ceiling)
+    const limit = Math.min(idf * (k + 1), ceiling)
     const scores = this.#frequencies.slice(0, found)
     let highest = 0
     for (let at = 0; at < found; at++) {
-      scores[at] = (limit * scores[at]!) / (this.#k1 + scores[at]!)
+      scores[at] = (limit * scores[at]!) / (k + scores[at]!)
       if (scores[at]! > highest) highest = scores[at]!
     }
     return { slots: this.#foundSlots.slice(0, found), scores, highest }

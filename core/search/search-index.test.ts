@@ -72,6 +72,18 @@ describe.each([
     expect(ids(index, 'tax', { projectId: 'unknown' })).toEqual([])
   })
 
+  test('the best items are grouped by type, the group of the best one first', () => {
+    const index = build(
+      item('second', 'tax tax word'),
+      item('first', 'tax tax tax', { type: 'ticket' }),
+      item('third', 'tax word word', { type: 'ticket' }),
+      item('fourth', 'tax and many more words', { type: 'chat' }),
+    )
+    const groups = index.searchByType('tax', { limit: 3 })
+    expect(groups.map((hits) => hits.map(({ id }) => id))).toEqual([['first', 'third'], ['second']])
+    expect(index.searchByType('zebra', { limit: 3 })).toEqual([])
+  })
+
   test('a half-typed word matches at every keystroke, even past its stem', () => {
     const index = build(item('a', 'running authentication getUserById'))
     for (const word of ['running', 'authentication', 'getUserById']) {

@@ -1,10 +1,29 @@
-import type { Ranking } from './bm25'
-import { InvertedIndex, type SearchFilter, type SearchItem } from './inverted-index'
-import { OramaDatabase, type SearchHit } from './orama-database'
+import { getByID, insert, remove, search, type AnyOrama, type Results } from '@orama/orama'
+import type { Relevance } from './bm25'
+import { InvertedIndex } from './inverted-index'
+import { createDatabase, type SearchDocument, type Where } from './orama-database'
 import { subjectOfTask } from './query'
 import { decodeIndex, encodeIndex, type SavedIndex } from './saved-index'
-import { Slots } from './slots'
-import { Vocabulary } from './vocabulary'
+
+export interface SearchItem {
+  id: string
+  /** Such as project, phase, ticket, node or chat. */
+  type: string
+  projectId: string
+  name: string
+  content: string
+  /** Any text that changes whenever the rest does. */
+  version: string
+  /** An inactive node: only `includeHidden` finds it. */
+  hidden?: boolean
+}
+
+/** Scores depend only on the items that the filter admits, so those of two filters do not compare. */
+export interface SearchFilter {
+  projectId?: string
+  types?: readonly string[]
+  includeHidden?: boolean
+}
 
 export interface SearchOptions extends SearchFilter {
   limit: number
@@ -12,51 +31,61 @@ export interface SearchOptions extends SearchFilter {
   prefix?: boolean
 }
 
+export interface SearchHit {
+  id: string
+  score: number
+}
+
 export const MAX_SEARCH_ITEMS = 250_000
 const RELATED_ITEMS = 50
+const FOR_QUERIES: Relevance = { k: 0.9, b: 0.9 }
+/** Tasks are mostly about the long documents, which a high `b` ranks too low. */
+const FOR_TASKS: Relevance = { k: 1.6, b: 0.5 }
 
 /** The one search engine: the app's worker and the bridge each hold one. It keeps no text. */
 export class SearchIndex {
-  #database: OramaDatabase
+  #index: InvertedIndex
+  #database: AnyOrama
 
-  private constructor(index: InvertedIndex) {
-    this.#database = new OramaDatabase(index)
+  private constructor(saved?: SavedIndex) {
+    this.#index = new InvertedIndex(saved)
+    this.#database = createDatabase(this.#index)
   }
 
   static empty(): SearchIndex {
-    return new SearchIndex(new InvertedIndex())
+    return new SearchIndex()
   }
 
   /** Reads from `bytes` in place, so leave them as they are. Throws `UnreadableIndexError`. */
   static load(bytes: Uint8Array): SearchIndex {
-    return new SearchIndex(open(decodeIndex(bytes)))
+    return new SearchIndex(decodeIndex(bytes))
   }
 
   get size(): number {
-    return this.#database.index.slots.count
+    return this.#index.slots.count
   }
 
   /** Adds the item, or replaces the one with its id. */
-  put(item: SearchItem): void {
-    if (this.size >= MAX_SEARCH_ITEMS && !this.#database.has(item.id)) {
+  put({ id, version, type, projectId, hidden = false, name, content }: SearchItem): void {
+    if (this.size >= MAX_SEARCH_ITEMS && !getByID(this.#database, id)) {
       throw new RangeError(
-        `Search holds at most ${MAX_SEARCH_ITEMS.toLocaleString('en')} items, so "${item.name}" was not added. ` +
+        `Search holds at most ${MAX_SEARCH_ITEMS.toLocaleString('en')} items, so "${name}" was not added. ` +
           'Delete projects or chats that you no longer need.',
       )
     }
-    this.remove(item.id)
-    this.#database.insert(item)
+    this.remove(id)
+    const document: SearchDocument = { id, version, type, projectId, hidden, text: [name, content] }
+    void insert(this.#database, document)
   }
 
   remove(id: string): void {
-    if (!this.#database.has(id)) return
-    this.#database.remove(id)
-    if (this.#database.index.slots.isWasteful) this.#compact()
+    void remove(this.#database, id)
+    if (this.#index.slots.isWasteful) this.#compact()
   }
 
   /** Each item's version by id, to bring a loaded index up to date. */
   versions(): Map<string, string> {
-    const { slots } = this.#database.index
+    const { slots } = this.#index
     const versions = new Map<string, string>()
     slots.columns.ids.forEach((id, slot) => {
       if (slots.isLive(slot)) versions.set(id, slots.columns.versions[slot]!)
@@ -66,19 +95,34 @@ export class SearchIndex {
 
   /** The items that hold any word of the query, best first. */
   search(query: string, options: SearchOptions): SearchHit[] {
-    return this.#search(query, options, 'lookUp')
+    return this.#search(query, options, FOR_QUERIES).hits
+  }
+
+  /** The same, a list for each type. The list of the best item comes first. */
+  searchByType(query: string, options: SearchOptions): SearchHit[][] {
+    const { groups = [] } = this.#search(query, options, FOR_QUERIES, { properties: ['type'] })
+    return groups.map(({ result }) => result)
   }
 
   /** The items that a task description, of any length, is most likely about, best first. */
   related(description: string, filter: SearchFilter, limit = RELATED_ITEMS): SearchHit[] {
-    return this.#search(subjectOfTask(description), { ...filter, limit }, 'task')
+    return this.#search(subjectOfTask(description), { ...filter, limit }, FOR_TASKS).hits
   }
 
-  #search(query: string, options: SearchOptions, ranking: Ranking): SearchHit[] {
+  #search(query: string, options: SearchOptions, relevance: Relevance, groupBy?: { properties: string[] }) {
+    const { projectId, types, includeHidden, prefix } = options
     const limit = Math.min(Math.floor(options.limit), this.size)
-    const request = { filter: options, ranking, limit, prefix: options.prefix ?? false }
     // Orama answers an empty term with every document.
-    return query && limit > 0 ? this.#database.search(query, request) : []
+    if (!query || limit <= 0) return { hits: [], groups: [] }
+    const where: Where = {
+      ...(projectId !== undefined && { projectId: { eq: projectId } }),
+      ...(types && { type: { in: [...types] } }),
+      ...(!includeHidden && { hidden: false }),
+    }
+    // Only a word that ends the term counts as half typed.
+    const term = prefix ? query : `${query} `
+    const threshold = limit / this.size
+    return search(this.#database, { term, where, relevance, limit, threshold, groupBy }) as Results<unknown>
   }
 
   /** Takes time in proportion to the whole index, so wait for a pause in the edits. */
@@ -87,14 +131,9 @@ export class SearchIndex {
   }
 
   #compact(): SavedIndex {
-    const { slots, vocabulary } = this.#database.index
-    const moved = slots.count < slots.length ? slots.compacted() : undefined
-    const packed = { columns: (moved?.slots ?? slots).columns, vocabulary: vocabulary.pack(moved?.newSlots) }
-    this.#database = new OramaDatabase(open(packed))
+    const packed = this.#index.pack()
+    this.#index = new InvertedIndex(packed)
+    this.#database = createDatabase(this.#index)
     return packed
   }
-}
-
-function open({ columns, vocabulary }: SavedIndex): InvertedIndex {
-  return new InvertedIndex(new Slots(columns), new Vocabulary(vocabulary))
 }

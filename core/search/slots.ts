@@ -58,18 +58,21 @@ export class Slots {
     return this.#removedWeight > Math.max(TOLERATED_WASTE, this.#weight / 2)
   }
 
-  add(id: string, version: string, group: Group, nameLength: number, contentLength: number): number {
-    const { groups, ids, versions, groupOf, nameLengths, contentLengths } = this.columns
+  add(id: string, version: string, group: Group): number {
+    const { groups, ids, versions, groupOf } = this.columns
     const key = keyOf(group)
     if (!this.#groupNumbers.has(key)) this.#groupNumbers.set(key, groups.push(group) - 1)
-    const slot = ids.push(id) - 1
     versions.push(version)
     groupOf.push(this.#groupNumbers.get(key)!)
-    nameLengths.push(nameLength)
-    contentLengths.push(contentLength)
     this.count++
+    return ids.push(id) - 1
+  }
+
+  /** In words. Follows each `add`. */
+  setLengths(slot: number, nameLength: number, contentLength: number): void {
+    this.columns.nameLengths[slot] = nameLength
+    this.columns.contentLengths[slot] = contentLength
     this.#weight += this.#weightOf(slot)
-    return slot
   }
 
   remove(slot: number): void {
@@ -82,19 +85,25 @@ export class Slots {
     return this.columns.groupOf[slot] !== REMOVED
   }
 
+  /** `slot` must be live. */
+  groupAt(slot: number): Group {
+    return this.columns.groups[this.columns.groupOf[slot]!]!
+  }
+
   #weightOf(slot: number): number {
     return SLOT_WEIGHT + this.columns.nameLengths[slot]! + this.columns.contentLengths[slot]!
   }
 
   /** The live slots alone, and where each old slot went (-1 if nowhere). */
   compacted(): { slots: Slots; newSlots: Int32Array } {
-    const { groups, ids, versions, groupOf, nameLengths, contentLengths } = this.columns
+    const { ids, versions, nameLengths, contentLengths } = this.columns
     const slots = new Slots()
-    const newSlots = Int32Array.from(ids, (id, slot) =>
-      this.isLive(slot)
-        ? slots.add(id, versions[slot]!, groups[groupOf[slot]!]!, nameLengths[slot]!, contentLengths[slot]!)
-        : -1,
-    )
+    const newSlots = Int32Array.from(ids, (id, slot) => {
+      if (!this.isLive(slot)) return -1
+      const newSlot = slots.add(id, versions[slot]!, this.groupAt(slot))
+      slots.setLengths(newSlot, nameLengths[slot]!, contentLengths[slot]!)
+      return newSlot
+    })
     return { slots, newSlots }
   }
 }
