@@ -1,7 +1,9 @@
 import './first-run.css'
 import { createEffect, createMemo, createSignal, lazy, on, Show } from 'solid-js'
 import type { Project } from '#core/protocol/project-calls'
+import { exportFolder } from '#core/map/sharing/folder-name'
 import { counted } from '#core/text/numbers'
+import { createSharedMap } from '../import/shared-map'
 import { TrustButton } from '../projects/ProjectNotice'
 import { useServices } from '../services'
 import { createMapHeads } from '../map/map-heads'
@@ -15,6 +17,7 @@ const ImportDialog = lazy(() => import('../import/ImportDialog'))
 export default function FirstRun(props: { project: Project; onChat: () => unknown; onHistory: () => void }) {
   const { link } = useServices()
   const heads = createMapHeads(() => props.project.id)
+  const shared = createSharedMap(() => props.project.id)
   const [isImporting, setImporting] = createSignal(false)
   const nodes = () => heads()?.nodesByName().length ?? 0
   const next = createMemo(() => (!props.project.trusted ? 'trust' : nodes() === 0 ? 'import' : 'chat'))
@@ -59,18 +62,30 @@ export default function FirstRun(props: { project: Project; onChat: () => unknow
             title="Bring in its rules"
             state={nodes() > 0 ? 'done' : 'open'}
             actions={
-              <Button variant={look('import')} disabled={!link.online()} onClick={() => setImporting(true)}>
-                Import rules
+              <Button
+                variant={look('import')}
+                disabled={!link.online()}
+                onClick={() => (shared.isOffered() ? shared.take() : setImporting(true))}
+              >
+                {shared.isOffered() ? 'Take the shared map' : 'Import rules'}
               </Button>
             }
           >
             <Show
               when={nodes() > 0}
               fallback={
-                <>
-                  Finds CLAUDE.md, AGENTS.md, Cursor rules, specs and task lists. Or{' '}
-                  <a href="/context">write a rule</a> yourself.
-                </>
+                <Show
+                  when={shared.isOffered()}
+                  fallback={
+                    <>
+                      Finds CLAUDE.md, AGENTS.md, Cursor rules, specs and task lists. Or{' '}
+                      <a href="/context">write a rule</a> yourself.
+                    </>
+                  }
+                >
+                  Your team keeps its map in <code>{exportFolder}/</code>. Take its {shared.size()}, or{' '}
+                  <a href="/review">look through them</a> first.
+                </Show>
               }
             >
               The <a href="/context">spec map</a> has {counted(nodes(), 'node')}. An agent is given those that

@@ -1,6 +1,8 @@
 import './import.css'
+import ArrowLeft from 'lucide-solid/icons/arrow-left'
 import { createMemo, createSignal, For, Match, Show, Switch } from 'solid-js'
 import { isApprovedWithAll, type Step } from '#core/map/importers/import-plan'
+import { exportFolder } from '#core/map/sharing/folder-name'
 import { counted, figure } from '#core/text/numbers'
 import { useServices } from '../services'
 import { Banner } from '../ui/Banner'
@@ -11,18 +13,35 @@ import { toast } from '../ui/toast'
 import { createImporting } from './importing'
 import { ItemPreview } from './ItemPreview'
 import { OfferList } from './OfferList'
+import { OfferSummary } from './OfferSummary'
+import { createSharedMap } from './shared-map'
+import type { Ticks } from './Tick'
 
 export default function ImportDialog(props: { projectId: string; onClose: () => void }) {
   const { maps } = useServices()
   const importing = createImporting(props.projectId)
-  const [ticks, setTicks] = createSignal<ReadonlyMap<string, boolean>>(new Map())
+  const shared = createSharedMap(() => props.projectId)
+  const [importsAnyway, setImportsAnyway] = createSignal(false)
+  const [choices, setChoices] = createSignal<ReadonlyMap<string, boolean>>(new Map())
   const [shownKey, setShownKey] = createSignal<string>()
   const steps = () => importing.plan() ?? []
   const isTicked = (step: Step) =>
-    step.state !== 'imported' && (ticks().get(step.item.key) ?? isApprovedWithAll(step))
+    step.state !== 'imported' && (choices().get(step.item.key) ?? isApprovedWithAll(step))
   const chosen = createMemo(() => steps().filter(isTicked))
   const asOffered = () => steps().every((step) => isTicked(step) === isApprovedWithAll(step))
-  const shown = createMemo(() => steps().find(({ item }) => item.key === shownKey()) ?? steps()[0])
+  const shown = createMemo(() => steps().find(({ item }) => item.key === shownKey()))
+  const show = ({ item }: Step) => setShownKey(item.key)
+  const ticks: Ticks = {
+    isTicked,
+    set: (some, ticked) =>
+      setChoices(new Map([...choices(), ...some.map(({ item }) => [item.key, ticked] as const)])),
+  }
+  let approveButton: HTMLButtonElement | undefined
+
+  function showSummary(): void {
+    setShownKey()
+    approveButton?.focus()
+  }
 
   function summary(): string {
     const count = (state: Step['state']) => steps().filter((step) => step.state === state).length
@@ -59,6 +78,24 @@ export default function ImportDialog(props: { projectId: string; onClose: () => 
             <p>{importing.problem()}</p>
           </EmptyState>
         </Match>
+        <Match when={shared.isOffered() && !importsAnyway()}>
+          <EmptyState title="This project has a shared map">
+            <p>
+              <code>{exportFolder}/</code> holds {shared.size()} that your map lacks. Take those first: they
+              have your team's edits, and leave out what the team removed.
+            </p>
+            <div class="row wrap">
+              <Button onClick={() => setImportsAnyway(true)}>Import from the files anyway</Button>
+              <Button
+                ref={(button) => queueMicrotask(() => button.focus())}
+                variant="primary"
+                onClick={() => shared.take().then(props.onClose)}
+              >
+                Take the shared map
+              </Button>
+            </div>
+          </EmptyState>
+        </Match>
         <Match when={importing.progress()}>
           {(progress) => (
             <EmptyState title={`${progress().doing}…`}>
@@ -88,25 +125,17 @@ export default function ImportDialog(props: { projectId: string; onClose: () => 
             </Banner>
           </Show>
           <Show
-            when={shown()}
+            when={steps().length > 0}
             fallback={
               <EmptyState title="Nothing to import">
                 <p>No rule files, specs, task lists, docs or manifests were found in this project.</p>
               </EmptyState>
             }
           >
-            {(step) => (
-              <>
+            <Show when={shown()} fallback={<OfferSummary steps={steps()} ticks={ticks} onShow={show} />}>
+              {(step) => (
                 <div class="import-panes">
-                  <OfferList
-                    steps={steps()}
-                    shown={step()}
-                    isTicked={isTicked}
-                    onTick={(some, ticked) =>
-                      setTicks(new Map([...ticks(), ...some.map(({ item }) => [item.key, ticked] as const)]))
-                    }
-                    onShow={({ item }) => setShownKey(item.key)}
-                  />
+                  <OfferList steps={steps()} shown={step()} ticks={ticks} onShow={show} />
                   <ItemPreview
                     projectId={props.projectId}
                     step={step()}
@@ -114,21 +143,26 @@ export default function ImportDialog(props: { projectId: string; onClose: () => 
                     onApprove={() => importing.approve([step()])}
                   />
                 </div>
-                <footer class="row wrap">
-                  <p class="grow muted" role="status">
-                    {summary()}
-                  </p>
-                  <Button
-                    ref={(button) => queueMicrotask(() => button.focus())}
-                    variant="primary"
-                    disabled={chosen().length === 0}
-                    onClick={approveChosen}
-                  >
-                    {asOffered() ? 'Approve all' : 'Approve selected'}
-                  </Button>
-                </footer>
-              </>
-            )}
+              )}
+            </Show>
+            <footer class="row wrap">
+              <Show when={shown()}>
+                <Button variant="quiet" icon={ArrowLeft} onClick={showSummary}>
+                  Summary
+                </Button>
+              </Show>
+              <p class="grow muted" role="status">
+                {summary()}
+              </p>
+              <Button
+                ref={(button) => queueMicrotask(() => (approveButton = button).focus())}
+                variant="primary"
+                disabled={chosen().length === 0}
+                onClick={approveChosen}
+              >
+                {asOffered() ? 'Approve all' : 'Approve selected'}
+              </Button>
+            </footer>
           </Show>
         </Match>
       </Switch>

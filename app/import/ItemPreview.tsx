@@ -18,6 +18,8 @@ function becomes(item: OfferedItem): string {
   return `A ${item.kind}, in ${item.scope} scope${item.scopeName && ` (${item.scopeName})`}${item.active ? '' : ', switched off'}`
 }
 
+const mentionsOf = (item: OfferedItem) => (isNode(item) ? item.mentions : [])
+
 function previewOf(item: OfferedItem): string {
   const criteria =
     item.kind === 'ticket' ? item.criteria.map(({ text, done }) => `- [${done ? 'x' : ' '}] ${text}\n`) : []
@@ -42,7 +44,8 @@ export function ItemPreview(props: {
   }
   const facts = () => [
     { label: 'From', paths: [item().source, ...item().copies] },
-    { label: 'Mapped to', paths: item().globs },
+    { label: 'Governs', paths: item().globs },
+    { label: 'Mentions', paths: mentionsOf(item()) },
   ]
 
   return (

@@ -19,7 +19,7 @@ import { toast, toastError } from '../ui/toast'
 import { ExportButton } from './ExportButton'
 import { Origin } from './Origin'
 import { watchProblem } from './ReviewCount'
-import { createWaiting } from './waiting'
+import { createWaiting } from '../map/waiting-proposals'
 
 type Verdict = Parameters<typeof decisionEdits>[1]
 

@@ -3,8 +3,8 @@ import { messageOf } from '#core/text/message-of'
 import { Disconnected } from '../link/link'
 import { useServices } from '../services'
 import { Count } from '../ui/Count'
-import { proposalFetcher } from './fetched'
-import { createWaiting } from './waiting'
+import { proposalFetcher } from '../map/fetched-proposals'
+import { createWaiting } from '../map/waiting-proposals'
 
 const [problem, setProblem] = createSignal<string>()
 /** Why the open project's files are not being watched. */

@@ -1,4 +1,4 @@
-import { categories } from '#core/map/importers/categories'
+import { byCategory, tallyOf } from '#core/map/importers/categories'
 import type { OfferedItem } from '#core/map/importers/offer'
 import { printable } from '#core/text/visible'
 import { scanProject } from '../map/import/scan-project'
@@ -13,14 +13,15 @@ export async function scan(dir: string, { json }: { json?: boolean }): Promise<v
     console.log('Nothing to import: no rules, specs, tasks or manifests were found.')
   else
     console.log(
-      categories.flatMap((category) => section(category.title, items.filter(category.holds))).join('\n'),
+      byCategory(items, (item) => item)
+        .flatMap(({ title, members }) => section(title, members))
+        .join('\n'),
     )
   for (const { source, reason } of unreadable) console.error(printable(`Could not read ${source}: ${reason}`))
 }
 
 function section(title: string, items: OfferedItem[]): string[] {
-  if (items.length === 0) return []
-  return [`${title} (${items.length})`, ...items.map((item) => printable(`  ${describe(item)}`)), '']
+  return [`${title}: ${tallyOf(items)}`, ...items.map((item) => printable(`  ${describe(item)}`)), '']
 }
 
 function describe(item: OfferedItem): string {
@@ -29,7 +30,7 @@ function describe(item: OfferedItem): string {
     item.copies.length > 0 && `${item.copies.length} ${item.copies.length === 1 ? 'copy' : 'copies'}`,
     'status' in item && item.status.replace('_', ' '),
     'active' in item && !item.active && 'switched off',
-    !item.selected && 'not selected',
+    !item.selected && 'not ticked',
   ].filter(Boolean)
   return `${item.name}  (${facts.join('; ')})${item.globs.length > 0 ? `  ${item.globs.join(', ')}` : ''}`
 }

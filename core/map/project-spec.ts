@@ -10,7 +10,7 @@ export interface ProjectSpec extends Record<SpecField, string> {
   constraints: { id: string; text: string }[]
 }
 
-const fieldNodes: Record<SpecField, { id: string; name: string }> = {
+export const fieldNodes: Record<SpecField, { id: string; name: string }> = {
   description: { id: 'project-description', name: 'Project Description' },
   goal: { id: 'project-goal', name: 'Project Goal' },
   techStack: { id: 'project-tech-stack', name: 'Tech Stack' },

@@ -41,8 +41,16 @@ test('a repository fills the map in one step, and importing again respects what 
   await app.getByRole('link', { name: 'Context Editor' }).click()
   await open()
   await expect(dialog).toContainText('docs/old.md It is not UTF-8 text')
+  const category = (name: string) => dialog.getByRole('region', { name })
+  await expect(category('Rules').getByRole('listitem')).toHaveText('Money**/*.js, src/billing/**3 lines')
+  await expect(category('Open work')).toContainText('1 phase, 1 ticket')
+  await expect(category('History')).toContainText('1 ticket · not ticked')
+  await screenshots(app, 'import-summary')
+  await expectAccessible(app)
+  await dialog.getByRole('checkbox', { name: 'Select History' }).check()
+  await dialog.getByRole('button', { name: 'Look through About the project' }).click()
   await expect(preview).toContainText('-My own words.')
-  await dialog.getByRole('group', { name: 'Items on offer' }).press('ArrowDown')
+  for (let up = 0; up < 4; up++) await app.keyboard.press('ArrowUp')
   await expect(preview.locator('dd code')).toHaveText([
     '.cursor/rules/money.mdc',
     '.windsurf/rules/money.md',
@@ -55,7 +63,7 @@ test('a repository fills the map in one step, and importing again respects what 
   await expect(dialog.getByRole('status')).toHaveText(
     '6 of 8 items selected · 1 in the map · 1 would replace your text',
   )
-  await dialog.getByRole('button', { name: 'Approve all' }).click()
+  await dialog.getByRole('button', { name: 'Approve selected' }).click()
   await expect(app.getByText('Imported 6 items. Your own text was kept in 1 other.')).toBeVisible()
   await expect(app.getByText('How we count')).toBeVisible()
   await expect(app.getByText('Node.js, Vitest')).toBeVisible()

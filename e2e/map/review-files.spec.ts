@@ -111,20 +111,18 @@ test('a task put in above others is proposed, and so is cancelling one that went
 }) => {
   const me = person(client)
   const tasks = '.kiro/specs/cart/tasks.md'
-  machine.write(tasks, '- [ ] 1. Sum\n- [x] 2. Round')
+  machine.write(tasks, '- [ ] 1. Sum\n- [-] 2. Round')
   await me.sees()
   await me.importAll()
   await me.sees()
-  machine.write(tasks, '- [ ] 1. Parse\n- [ ] 2. Sum\n- [x] 3. Round')
+  machine.write(tasks, '- [ ] 1. Parse\n- [ ] 2. Sum\n- [-] 3. Round')
   await me.sees('Changed: 1 Parse and 2 more')
   await me.decide('accepted')
   await me.sees()
   rmSync(join(machine.project, tasks))
   await expect
     .poll(me.list)
-    .toMatchObject([
-      { label: 'Source gone', edits: [{ next: { status: 'cancelled' } }, { next: { status: 'cancelled' } }] },
-    ])
+    .toMatchObject([{ label: 'Source gone', edits: Array(3).fill({ next: { status: 'cancelled' } }) }])
   await me.decide('accepted')
   await me.sees()
 })

@@ -9,17 +9,17 @@ const itemsOf = async (name: string): Promise<any[]> => (await scanProject(join(
 describe.skipIf(!existsSync(samples))('public repositories', () => {
   test.each([
     ['backlog-md', { standard: 2, phase: 6, ticket: 23 }],
-    ['cline', { rule: 4, standard: 3 }],
-    ['conforme', { rule: 4, standard: 2 }],
+    ['cline', { rule: 7 }],
+    ['conforme', { rule: 6 }],
     ['copilot-instructions', { rule: 11 }],
     ['cursor-rules', { rule: 20 }],
     ['light-session', { description: 1, rule: 1, spec: 1, standard: 4, phase: 8, ticket: 77 }],
     ['log4brains', { standard: 6 }],
     ['madr', { standard: 5 }],
     ['modular-godot', { rule: 1, spec: 2, standard: 2, phase: 10, ticket: 62 }],
-    ['oneco', { description: 1, goal: 1, rule: 1, spec: 5, standard: 15, phase: 4, ticket: 104 }],
+    ['oneco', { description: 1, goal: 1, rule: 2, spec: 5, standard: 14, phase: 4, ticket: 104 }],
     ['openspec', { spec: 7, standard: 4, phase: 5, ticket: 70 }],
-    ['sveltest', { description: 1, rule: 4, standard: 1 }],
+    ['sveltest', { description: 1, rule: 5 }],
     ['testcraft', { description: 1, rule: 7, phase: 1, ticket: 34 }],
   ])('%s', async (name, expected) => {
     const { items, unreadable } = await scanProject(join(samples, name))
@@ -31,7 +31,7 @@ describe.skipIf(!existsSync(samples))('public repositories', () => {
   })
 
   test('a rule kept in five formats is offered once', async () => {
-    const rules = (await itemsOf('conforme')).filter(({ kind }) => kind === 'rule')
+    const rules = (await itemsOf('conforme')).filter(({ copies }) => copies.length > 0)
     expect(rules.map(({ globs, copies }) => [globs.length, copies.length])).toEqual([
       [4, 4],
       [1, 4],
@@ -40,10 +40,10 @@ describe.skipIf(!existsSync(samples))('public repositories', () => {
     ])
   })
 
-  test('archives and drafts are left unselected, and a reused id names two tickets', async () => {
+  test('archives, drafts and done tasks are left unselected, and a reused id names two tickets', async () => {
     const items = await itemsOf('backlog-md')
     const left = items.filter(({ selected }) => !selected)
-    expect(left.map(({ kind }) => kind).sort()).toEqual(['phase', ...Array(5).fill('ticket')])
+    expect(left.map(({ kind }) => kind).sort()).toEqual(['phase', 'phase', ...Array(17).fill('ticket')])
     expect(items.filter(({ name }) => name.startsWith('BACK-569 ')).map(({ status }) => status)).toEqual([
       'in_progress',
       'done',

@@ -44,7 +44,7 @@ export async function scanFiles(
     // Stamped before the read, so that a write in between shows as another stamp.
     const source = sources.get(path) ?? unchanged.get(path) ?? { stamp: stampOf(join(root, path)) }
     sources.set(path, source)
-    source.text ??= readSource(root, path, /\.json$/i.test(path) ? limits.dataFileBytes : limits.nodeBytes)
+    source.text ??= readSource(root, path, /\.jsonl?$/i.test(path) ? limits.dataFileBytes : limits.nodeBytes)
     if (isNew) total += source.text.length
     return source.text
   })

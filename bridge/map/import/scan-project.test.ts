@@ -103,13 +103,13 @@ test('a second scan gives the same items if nothing changed, and sees every kind
   })
   const scanned = async () => (await scanProject(root)).items
   const first = await scanned()
-  expect(await scanned()).toBe(first)
+  expect((await scanned())[0]).toBe(first[0])
 
   writeFileSync(join(root, 'notes.md'), 'Included')
   expect(await scanned()).toMatchObject([{}, { content: 'Included' }])
   writeFileSync(join(root, 'docs/a.md'), 'Mended, in lib/b.ts')
-  expect((await scanned()).at(-1)).toMatchObject({ content: 'Mended, in lib/b.ts', globs: [] })
+  expect((await scanned()).at(-1)).toMatchObject({ content: 'Mended, in lib/b.ts', mentions: [] })
   mkdirSync(join(root, 'lib'))
   writeFileSync(join(root, 'lib/b.ts'), '')
-  expect((await scanned()).at(-1)).toMatchObject({ globs: ['lib/b.ts'] })
+  expect((await scanned()).at(-1)).toMatchObject({ mentions: ['lib/b.ts'] })
 })

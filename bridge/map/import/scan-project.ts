@@ -24,7 +24,8 @@ export async function scanProject(
   { files, signal, onProgress }: ScanOptions = {},
 ): Promise<Offer> {
   const skipped = new Map<string, string>()
-  const paths = new Set(files ?? (await listFiles(root, (path, reason) => skipped.set(path, reason))))
+  const listed = new Set(files ?? (await listFiles(root, (path, reason) => skipped.set(path, reason))))
+  const paths = new Set(listed)
   await addToolFiles(root, paths, skipped)
   const { tree, offer } = await scanFiles(root, [...paths].sort(), pacer(signal), onProgress)
   const missed: Unreadable[] = [...skipped]
@@ -36,7 +37,11 @@ export async function scanProject(
         formatOf(`${path}/page.md`, tree),
     )
     .map(([source, reason]) => ({ source, reason }))
-  return { items: offer.items, unreadable: [...missed, ...offer.unreadable] }
+  const isIgnored = (path: string) => paths.has(path) && !listed.has(path)
+  const items = offer.items.map((item) =>
+    isIgnored(item.source) ? { ...item, ignored: true as const } : item,
+  )
+  return { items, unreadable: [...missed, ...offer.unreadable] }
 }
 
 /** Changes whenever one of the tools' own files does. */

@@ -18,6 +18,7 @@ import {
 import { exportFolder } from '#core/map/sharing/folder-name'
 import { incomingEdits } from '#core/map/sharing/incoming'
 import { readRecordFile } from '#core/map/sharing/record-file'
+import { sharedLabel, sharedProposalId } from '#core/map/review/shared'
 import { messageOf } from '#core/text/message-of'
 import { StoredFile } from '../../base/stored-file'
 import { pacer } from '../../base/pacer'
@@ -36,7 +37,7 @@ type Entry = z.infer<typeof Entry>
 const State = z.array(z.tuple([z.string(), Entry]))
 
 const raised = (id: string, agreed = '', pulled = '') => ({
-  id: idFrom('shared', id),
+  id: sharedProposalId(id),
   evidence: idFrom(agreed, pulled),
 })
 
@@ -177,7 +178,7 @@ function describe(edits: Edit[], file: RecordFile | undefined, heads: MapHeads, 
   )
   const change = !file ? 'was removed from' : !base && record.id === file.id ? 'is new in' : 'changed in'
   return {
-    label: 'Shared',
+    label: sharedLabel,
     tone: displaces ? 'warning' : 'violet',
     title: 'name' in record ? record.name : (heads.get('node', file?.id ?? '')?.name ?? `A ${record.kind}`),
     path: file ? `${exportFolder}/${file.path}` : undefined,

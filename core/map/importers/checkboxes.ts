@@ -1,4 +1,4 @@
-import { headingOf, linesOf } from './markdown'
+import { headingOf, linesOf, plainText } from './markdown'
 import type { WorkStatus } from './offer'
 
 export interface Checkbox {
@@ -12,8 +12,13 @@ export interface Checkbox {
   headings: string[]
 }
 
-const box = /^(\s*)(?:[-*+]|\d+[.)])\s+\[([\sxX~/-]?)\](\\?\*)?\s+(\S.*)/s
-const statuses: Record<string, WorkStatus> = { '': 'todo', x: 'done', X: 'done' }
+/** Any sign makes a box. `[P]` marks a parallel task, and `[1]` a footnote. */
+const box = /^(\s*)(?:[-*+]|\d+[.)])\s+\[ ?([^\]P\d]?)\uFE0F? ?\](?:(\\?\*)(?!\*))?(?![(:])\s*(\S.*)/su
+
+/** A sign that is not known, such as `?` or `!`, leaves the task open. */
+export function statusOfMark(mark: string): WorkStatus {
+  return /[x✓✔✅☑√]/iu.test(mark) ? 'done' : /[-~/>🔄🚧]/u.test(mark) ? 'in_progress' : 'todo'
+}
 
 export function checkboxesOf(markdown: string): Checkbox[] {
   const found: (Omit<Checkbox, 'details'> & { below: string[] })[] = []
@@ -25,7 +30,7 @@ export function checkboxesOf(markdown: string): Checkbox[] {
     if (heading) headings = [...headings.filter(({ level }) => level < heading.level), heading]
     if (match) {
       found.push({
-        status: statuses[match[2]!.trim()] ?? 'in_progress',
+        status: statusOfMark(match[2]!),
         optional: match[3] !== undefined,
         text: match[4]!.trim(),
         headings: headings.map(({ title }) => title),
@@ -35,6 +40,25 @@ export function checkboxesOf(markdown: string): Checkbox[] {
     else below?.push(line.text)
   }
   return found.map(({ below: lines, ...checkbox }) => ({ ...checkbox, details: dedent(lines) }))
+}
+
+/** For a task list in which none was found. Throws, so that it is listed as unread, unless it has only headings. */
+export function noTasks(markdown: string): [] {
+  if ([...linesOf(markdown)].every((line) => line.prose.trim() === '' || headingOf(line))) return []
+  throw new Error('It has no tasks in a form that import knows, such as "- [ ] Add the parser".')
+}
+
+/** The outermost items of a list of any kind, each on one line. */
+export function listItemsOf(markdown: string): { text: string; done: boolean }[] {
+  const items: { text: string; done: boolean }[] = []
+  let last: (typeof items)[number] | undefined
+  for (const { prose } of linesOf(markdown)) {
+    const [, mark = '', text] = /^ ?(?:[-*+]|\d+[.)]) +(?:\[(.)\] )?(\S.*)/su.exec(prose) ?? []
+    if (text) items.push((last = { text: plainText(text), done: statusOfMark(mark) === 'done' }))
+    else if (last && /^\s+\S/.test(prose)) last.text += ` ${plainText(prose)}`
+    else if (prose.trim() !== '') last = undefined
+  }
+  return items
 }
 
 function dedent(lines: string[]): string {

@@ -36,17 +36,28 @@ function comparable({ content, active, selected, scope, scopeName, field }: Offe
 export function mergeCopies([first, ...others]: OfferedNode[]): OfferedNode {
   if (others.length === 0) return first!
   const all = [first!, ...others]
-  const merged = {
-    ...first!,
+  const rules = all.filter(({ kind }) => kind === 'rule')
+  return {
+    ...(rules.length > 0 ? widest(rules) : first!),
     summary: all.find((node) => node.summary)?.summary,
-    copies: all.flatMap((node) => [node.source, ...node.copies]).slice(1),
+    copies: all
+      .flatMap((node) => [node.source, ...node.copies])
+      .filter((path) => path !== (rules[0] ?? first!).source),
   }
-  const declared = all.filter(
-    (node) => !node.suggestedGlobs && (node.globs.length > 0 || node.scope === 'project'),
-  )
-  if (declared.length === 0) return merged
-  const everywhere = declared.some((node) => node.globs.length === 0)
-  const holds = (glob: string) => !glob.startsWith('!') || declared.every((node) => node.globs.includes(glob))
-  const globs = everywhere ? [] : [...new Set(declared.flatMap((node) => node.globs))].filter(holds)
-  return { ...merged, globs, ...scopeOf(globs), suggestedGlobs: undefined, note: declared[0]!.note }
+}
+
+/** One file, read in its own right and as part of an agent file that includes it. */
+export function mergeReadings(a: OfferedNode, b: OfferedNode): OfferedNode {
+  const [own, included] = a.includedBy && !b.includedBy ? [b, a] : [a, b]
+  if (own.kind !== 'rule' || !own.selected || !own.active) return included
+  return { ...widest([own, included]), includedBy: included.includedBy }
+}
+
+function widest(rules: OfferedNode[]): OfferedNode {
+  const declared = rules.filter((rule) => rule.globs.length > 0 || rule.scope === 'project')
+  if (declared.length === 0) return rules[0]!
+  const everywhere = declared.some((rule) => rule.globs.length === 0)
+  const holds = (glob: string) => !glob.startsWith('!') || declared.every((rule) => rule.globs.includes(glob))
+  const globs = everywhere ? [] : [...new Set(declared.flatMap((rule) => rule.globs))].filter(holds)
+  return { ...rules[0]!, globs, ...scopeOf(globs), note: declared[0]!.note }
 }

@@ -143,13 +143,13 @@ test.each([
 
 test('a ticket brings its phase, and finds its spec once that is approved', async () => {
   const map = testMap()
-  const files = { '.kiro/specs/a/requirements.md': 'Sums.', '.kiro/specs/a/tasks.md': '- [x] 1. Add' }
+  const files = { '.kiro/specs/a/requirements.md': 'Sums.', '.kiro/specs/a/tasks.md': '- [-] 1. Add' }
   const steps = await map.plan(files)
   map.save(editsToApprove(steps.slice(-1), steps).flat())
   expect(await map.states(files)).toEqual(['new', 'imported', 'imported'])
   await map.approveAll(files)
   expect(map.all('ticket')).toMatchObject([
-    { status: 'done', phaseId: map.all('phase')[0].id, nodeIds: [map.all('node')[0].id] },
+    { status: 'in_progress', phaseId: map.all('phase')[0].id, nodeIds: [map.all('node')[0].id] },
   ])
 })
 
@@ -177,7 +177,11 @@ test('whatever was imported before, a second Approve all finds nothing to do', a
       const map = testMap()
       for (const files of history) {
         await map.approveAll(files)
-        expect((await map.states(files)).filter((state) => state !== 'imported')).toEqual([])
+        expect(
+          (await map.plan(files)).filter(
+            ({ item, state }) => state !== 'imported' && (item.selected || state !== 'new'),
+          ),
+        ).toEqual([])
       }
     }),
     { seed: 3, numRuns: 300 },

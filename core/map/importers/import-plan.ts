@@ -3,19 +3,24 @@ import { mapInSteps, type Pace } from '../in-steps'
 import type { MapHeads } from '../map-heads'
 import { isSame } from '../merge'
 import { idFrom, newMapping } from '../new-records'
-import { editedNode, specEdits, specOf } from '../project-spec'
+import { editedNode, fieldNodes, specEdits, specOf } from '../project-spec'
 import type { Edit, MapNode, MapRecord } from '../records'
+import { wasTaken } from '../review/shared'
 import { contentDigestOf, fieldsOf, type Fields } from './imported-fields'
-import { matchRecords, recordKindOf, type ImportedHead } from './matching'
+import { importedHeads, matchRecords, recordKindOf, type ImportedHead } from './matching'
 import { isNode, type OfferedItem } from './offer'
+import { isListed, techEdits, wasListed } from './tech-stack'
 
 /** What approving one item would do. */
 export interface Step {
   item: OfferedItem
   /** Of the record it became, or will. */
   id: string
-  /** `displaces`: approving would replace something that a person wrote. `deleted`: a person removed it. */
-  state: 'new' | 'imported' | 'changed' | 'displaces' | 'deleted'
+  /**
+   * `displaces`: approving would replace something that a person wrote. `deleted`: a person removed it.
+   * `unshared`: the map came from a team's export, and they may have left this out on purpose.
+   */
+  state: 'new' | 'imported' | 'changed' | 'displaces' | 'deleted' | 'unshared'
   edits: Edit[]
 }
 
@@ -34,7 +39,7 @@ export async function planImport(items: OfferedItem[], map: MapReader, pace?: Pa
   const wanted = await mapInSteps(items, (item) => wantedOf(item, (key) => idsByKey.get(key)!), pace)
   const open = wanted.filter((one) => !isUnchanged(one, matched.get(one.item.key)))
 
-  const ids = [...heads.mirrors(), ...open].map(({ id }) => id)
+  const ids = [...heads.mirrors(), ...Object.values(fieldNodes), ...open].map(({ id }) => id)
   const found = await map.read(ids)
   const records = new Map(ids.map((id, at) => [id, found[at]]))
   const mirrors = [...records.values()].filter(
@@ -45,24 +50,38 @@ export async function planImport(items: OfferedItem[], map: MapReader, pace?: Pa
     0,
   )
 
+  const stack = mirrors.find((node) => node.mirrors === 'techStack')
+  const imported = importedHeads(heads)
+  const isFromTeam = heads.list('node').some(({ id }) => wasTaken(id, heads))
+  // With nothing imported left, the whole import was undone and may be approved afresh.
+  const absent = (wasRemoved: boolean) =>
+    wasRemoved && imported.length > 0 ? 'deleted' : isFromTeam ? 'unshared' : 'new'
+  // 0.1.0 did not note the technologies that it added. What a stack lacks after a later edit counts as removed.
+  const wasEditedSince = (node: MapNode) => imported.some(({ updatedAt }) => updatedAt < node.updatedAt)
+
   const stepOf = (one: Wanted): Pick<Step, 'state' | 'edits'> => {
     const { item } = one
     if (item.kind === 'tech') {
-      const edits = techEdits([item.name], mirrors)
-      return { state: edits.length > 0 ? 'new' : 'imported', edits }
+      if (isListed(item.name, stack)) return { state: 'imported', edits: [] }
+      const wasRemoved = !stack
+        ? records.get(fieldNodes.techStack.id) === null
+        : stack.source
+          ? wasListed(item.name, stack)
+          : wasEditedSince(stack) && items.some(({ kind, name }) => kind === 'tech' && isListed(name, stack))
+      return { state: absent(wasRemoved), edits: techEdits([item], [], stack) }
     }
     const field = isNode(item) ? item.field : undefined
-    const current = field ? mirrors.find((node) => node.mirrors === field) : records.get(one.id)
+    const current = field
+      ? (mirrors.find((node) => node.mirrors === field) ?? records.get(fieldNodes[field].id))
+      : records.get(one.id)
     if (current) return updateOf(one, current as Imported, heads)
     const made = field
       ? specEdits([], { ...specOf([]), [field]: item.content })[0]!.next
       : { kind: recordKindOf(item), id: one.id, updatedAt: 0, ...(!isNode(item) && { order: ++order }) }
-    const next = { ...made, ...one.fields, source: one.source } as MapRecord
-    // With nothing imported left, the whole import was undone and may be approved afresh.
-    return {
-      state: current === null && matched.size > 0 ? 'deleted' : 'new',
-      edits: [{ next }, ...mappingEdits(one, [], heads)],
-    }
+    // Not a field of the fingerprint: from here on, the map's own tickets and the person decide.
+    const history = isNode(item) && item.history && { history: true }
+    const next = { ...made, ...one.fields, ...history, source: one.source } as MapRecord
+    return { state: absent(current === null), edits: [{ next }, ...mappingEdits(one, [], heads)] }
   }
   const steps = new Map(await mapInSteps(open, (one) => [one, stepOf(one)] as const, pace))
   return wanted.map((one) => ({
@@ -91,18 +110,18 @@ function wantedOf(item: OfferedItem, idOf: (key: string) => string) {
   const digests = Object.entries(fields).map(([field, value]) =>
     field === 'content' ? contentDigestOf(item) : digestOf(value),
   )
-  const fingerprint = { fields: digests, globs: item.globs.map(digestOf) }
+  const globs = isNode(item) ? [...item.globs, ...item.mentions] : []
+  const fingerprint = { fields: digests, globs: globs.map(digestOf) }
   const source = { path: item.source, key: item.key, hash: writeFingerprint(fingerprint) }
-  return { item, id: idOf(item.key), fields, fingerprint, source }
+  return { item, id: idOf(item.key), fields, globs, fingerprint, source }
 }
 
-/** Suggested globs come and go with the code, which is no change to the document. */
+/** Mentions come and go with the code, which is no change to the document. */
 function isUnchanged({ item, fingerprint }: Wanted, head: ImportedHead | undefined): boolean {
   if (!head?.source || ![item.source, ...item.copies].includes(head.source.path)) return false
   if (!isNode(item) && head.source.key !== item.key) return false
   const before = readFingerprint(head.source.hash)
-  const sameGlobs =
-    (isNode(item) && item.suggestedGlobs) || isSame(before.globs.sort(), fingerprint.globs.toSorted())
+  const sameGlobs = item.kind !== 'rule' || isSame(before.globs.sort(), fingerprint.globs.toSorted())
   return sameGlobs && isSame(before.fields, fingerprint.fields)
 }
 
@@ -110,10 +129,13 @@ function isUnchanged({ item, fingerprint }: Wanted, head: ImportedHead | undefin
 function updateOf(one: Wanted, current: Imported, heads: MapHeads): Pick<Step, 'state' | 'edits'> {
   const before = readFingerprint(current.source?.hash)
   const taken: Fields = {}
-  let displaces = false
+  // A file that git ignores may be this person's own, and not the one that the team's record came from.
+  let displaces = !!one.item.ignored && wasTaken(current.id, heads)
   Object.entries(one.fields).forEach(([field, value], at) => {
     const mine = digestOf((current as Fields)[field])
     if (one.fingerprint.fields[at] === before.fields[at] || one.fingerprint.fields[at] === mine) return
+    // What is not ticked, such as a template, never turns into a rule by an update.
+    if (field === 'type' && !one.item.selected) return
     displaces ||= mine !== before.fields[at]
     taken[field] = value
   })
@@ -127,45 +149,32 @@ function updateOf(one: Wanted, current: Imported, heads: MapHeads): Pick<Step, '
 }
 
 /** Mappings that the person added or removed are left as they are. */
-function mappingEdits({ id, item }: Wanted, imported: string[], heads: MapHeads): Edit[] {
+function mappingEdits({ id, globs }: Wanted, imported: string[], heads: MapHeads): Edit[] {
   const present = heads.globsOf(id)
-  const added = item.globs.filter((glob) => !present.includes(glob) && !imported.includes(digestOf(glob)))
-  const dropped = present.filter((glob) => !item.globs.includes(glob) && imported.includes(digestOf(glob)))
+  const added = globs.filter((glob) => !present.includes(glob) && !imported.includes(digestOf(glob)))
+  const dropped = present.filter((glob) => !globs.includes(glob) && imported.includes(digestOf(glob)))
   return [
     ...added.map((glob) => ({ next: newMapping(id, glob) })),
     ...dropped.map((glob) => ({ base: newMapping(id, glob) })),
   ]
 }
 
-/** Adds the names that the tech stack lacks, in the form it is written in. */
-function techEdits(names: string[], mirrors: MapNode[]): Edit[] {
-  const stack = mirrors.filter((node) => node.mirrors === 'techStack')
-  const spec = specOf(stack)
-  const text = spec.techStack.trimEnd()
-  const isListed = (name: string) =>
-    new RegExp(`(?<!\\w)${name.replace(/[.+]/g, '\\$&')}(?![a-z])`, 'i').test(text)
-  const missing = names.filter((name) => !isListed(name))
-  if (missing.length === 0) return []
-  const bullet = /(?:^|\n)([-*] ).*$/.exec(text)?.[1]
-  const separator = bullet ? `\n${bullet}` : text.includes('\n') ? '\n' : ', '
-  return specEdits(stack, { ...spec, techStack: [text, ...missing].filter(Boolean).join(separator) })
-}
-
 /** The edits that approve some steps of a plan, in groups that belong together. A ticket brings its phase. */
 export function editsToApprove(chosen: Step[], plan: Step[]): Edit[][] {
   const phases = new Set(chosen.flatMap(({ item }) => (item.kind === 'ticket' ? item.phase : [])))
   const missing = plan.filter(
-    ({ item, state }) => phases.has(item.key) && (state === 'new' || state === 'deleted'),
+    ({ item, state }) => phases.has(item.key) && ['new', 'deleted', 'unshared'].includes(state),
   )
   const steps = [...new Set([...missing, ...chosen])].filter(({ edits }) => edits.length > 0)
   const tech = steps.filter(({ item }) => item.kind === 'tech')
-  const stack = tech.slice(0, 1).flatMap(({ edits }) => (edits[0]!.base as MapNode | undefined) ?? [])
-  const techGroup = techEdits(
-    tech.map(({ item }) => item.name),
-    stack,
-  )
   const others = steps.filter(({ item }) => item.kind !== 'tech').map(({ edits }) => edits)
-  return techGroup.length > 0 ? [techGroup, ...others] : others
+  if (tech.length === 0) return others
+  const listed = plan.filter(({ item, state }) => item.kind === 'tech' && state === 'imported')
+  const itemsOf = (some: Step[]) => some.map(({ item }) => item)
+  return [
+    techEdits(itemsOf(tech), itemsOf(listed), tech[0]!.edits[0]!.base as MapNode | undefined),
+    ...others,
+  ]
 }
 
 /** What "Approve all" takes. */

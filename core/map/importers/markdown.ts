@@ -2,6 +2,7 @@ export interface Line {
   text: string
   /** The line without its comments, and empty inside a code fence. Only this counts as structure. */
   prose: string
+  fenced?: true
 }
 
 /** Walks lazily, as most callers want only the first heading or paragraph. */
@@ -15,19 +16,19 @@ export function* linesOf(markdown: string): Generator<Line> {
     const [, marks = '', info = ''] = /^\s*(?:[-*+] |\d+\. )?(`{3,}|~{3,})(.*)/s.exec(text) ?? []
     if (fence) {
       if (marks.startsWith(fence) && info.trim() === '') fence = ''
-      yield { text, prose: '' }
+      yield { text, prose: '', fenced: true }
     } else if (!inComment && marks && !info.includes('`')) {
       fence = marks
-      yield { text, prose: '' }
+      yield { text, prose: '', fenced: true }
     } else if (inComment || text.includes('<!--')) {
-      const visible = withoutComments(text, inComment)
+      const visible = visiblePart(text, inComment)
       inComment = visible.inComment
       yield { text, prose: visible.prose }
     } else yield { text, prose: text }
   }
 }
 
-function withoutComments(text: string, inComment: boolean): { prose: string; inComment: boolean } {
+function visiblePart(text: string, inComment: boolean): { prose: string; inComment: boolean } {
   let prose = ''
   let inCode = false
   for (const part of text.split(/(<!--|-->|`)/)) {
@@ -87,23 +88,44 @@ export function cutSection(markdown: string, title: RegExp): { section?: string;
   return { section: level === undefined ? undefined : section.join('\n'), rest: rest.join('\n') }
 }
 
-/** The first paragraph that is a sentence: not badges, a menu of links, a list, a table or an alert. */
-export function firstParagraph(markdown: string): string | undefined {
+/** The paragraphs that are sentences: not badges, a menu of links, a caption, a command, a list, a table or an alert. */
+export function* sentencesOf(markdown: string): Generator<string, undefined> {
   let lines: string[] = []
   for (const line of linesOf(`${markdown}\n`)) {
     const underline = /^(=+|-+)\s*$/.test(line.prose)
-    if (line.prose.trim() !== '' && !underline && !headingOf(line)) {
-      lines.push(line.prose.replace(/^\s*>/, '').trim())
-      continue
-    }
+    const isText = line.prose.trim() !== '' && !underline && !headingOf(line) && !/^\s*<h\d/.test(line.prose)
+    if (isText) lines.push(line.prose.replace(/^\s*>/, '').trim())
+    if (isText && !line.prose.includes('</p>')) continue
     const written = underline ? '' : lines.join(' ')
     lines = []
-    if (/^([-*+] |\d+\. |\||\[!\w+\]|\[[^\]]+\]:|<h\d|import |export )/.test(written)) continue
-    const withoutMarkup = (text: string) => plainText(text).replace(/<[^<>]*>|&\w+;/g, '')
-    const unlinked = withoutMarkup(written.replace(/<a\b[^<>]*>[^<>]*|\[[^[\]]*\]\([^()]*\)/g, ''))
-    if (unlinked.replace(/\P{L}/gu, '').length >= 8) return withoutMarkup(written).trim()
+    if (/^([-*+] |\d+\. |\||\[!\w+\]|\[[^\]]+\]:|import |export )|<summary/.test(written)) continue
+    if (written.includes('<img') && /<(em|i|sub|figcaption)>/.test(written)) continue
+    const withoutMarkup = (text: string) =>
+      plainText(text)
+        .replaceAll('&amp;', '&')
+        .replace(/<[^<>]*>|&\w+;/g, '')
+    const unlinked = withoutMarkup(
+      written.replace(/<(a|code)\b[^<>]*>[^<>]*|\[[^[\]]*\]\([^()]*\)|`[^`]*`/g, ''),
+    )
+    if (unlinked.replace(/\P{L}/gu, '').length >= 8) yield withoutMarkup(written).trim()
   }
-  return undefined
+}
+
+export const firstParagraph = (markdown: string) => sentencesOf(markdown).next().value
+
+/** Comments are for the people who keep a file. One in code is an example, and one that never ends is text. */
+export function withoutComments(markdown: string): string {
+  const end = markdown.lastIndexOf('-->') + '-->'.length
+  if (!markdown.slice(0, end).includes('<!--')) return markdown.trim()
+  const kept: string[] = []
+  for (const { text, prose, fenced } of linesOf(markdown.slice(0, end))) {
+    const isBlank = prose.trim() === ''
+    if (fenced) kept.push(text)
+    else if (!isBlank || (text.trim() === '' && kept.at(-1) !== '')) kept.push(isBlank ? '' : prose)
+  }
+  const rest = markdown.slice(end)
+  const text = kept.join('\n')
+  return (rest.startsWith('\n') ? text.trimEnd() + rest : text + rest).trim()
 }
 
 /** The first line of a node is its summary, so comments and blank lines above it go. */

@@ -6,10 +6,17 @@ interface Offered {
   key: string
   source: string
   name: string
+  /** The files that a rule governs. */
   globs: string[]
   content: string
-  /** Whether "Approve all" takes it. Archives and drafts are left out. */
+  /** Whether "Approve all" takes it. */
   selected: boolean
+  /** Finished or superseded work. */
+  history?: true
+  /** Not this project's own voice: a template, a fixture or a translation. */
+  borrowed?: true
+  /** Git ignores its file, so another checkout may have a different one, or none. */
+  ignored?: true
   /** Other files that say the same. */
   copies: string[]
   /** What a person should know before approving. */
@@ -21,8 +28,10 @@ export interface OfferedNode extends Offered {
   active: boolean
   scope: ScopeLevel
   scopeName: string
-  /** The globs come from paths that the text mentions, so they move with the code. */
-  suggestedGlobs?: boolean
+  /** The code that a document is about. It is related to those files, and does not govern them. */
+  mentions: string[]
+  /** The agent file that includes it. */
+  includedBy?: string
   /** The description that a rule gives of itself. */
   summary?: string
   /** Fills this Spec Editor field instead of becoming a node of its own. */
@@ -50,6 +59,8 @@ export interface OfferedTicket extends Offered {
   criteria: { text: string; done: boolean }[]
   nodes: string[]
   dependsOn: string[]
+  /** Its feature can be finished without it. */
+  optional?: boolean
 }
 
 export type OfferedItem = OfferedNode | OfferedTech | OfferedPhase | OfferedTicket
@@ -78,7 +89,9 @@ function defaults(source: string) {
 /** An empty file is no node. */
 export function offerNode(given: Given<OfferedNode, 'kind' | 'content'>): OfferedNode[] {
   if (given.content.trim() === '') return []
-  return [{ ...defaults(given.source), active: true, scope: 'project', scopeName: '', ...given }]
+  return [
+    { ...defaults(given.source), mentions: [], active: true, scope: 'project', scopeName: '', ...given },
+  ]
 }
 
 export function offerField(source: string, field: 'description' | 'goal', content = ''): OfferedNode[] {

@@ -25,8 +25,8 @@ export function resolveFrom(folder: string, path: string): string | undefined {
 }
 
 const neverRead =
-  /^spec-map\/|(^|\/)(node_modules|bower_components|site-packages|\.venv|_build|__fixtures__|testdata|\.[^/]+\/(commands|skills|workflows|hooks|templates|worktrees))\//i
-const borrowed = /(^|\/)(vendor|vendored|third[-_]party|venv|dist|build|target|generated|fixtures)\//i
+  /^spec-map\/|(^|\/)(node_modules|bower_components|site-packages|\.venv|_build|\.[^/]+\/(commands|skills|workflows|hooks|templates|worktrees))\//i
+const vendored = /(^|\/)(vendor|vendored|third[-_]party|venv|dist|build|target|generated)\//i
 // Below these, a folder named `build` or `vendor` is a subject that someone wrote about.
 const writtenByHand = /(^|\/)(docs?|specs|openspec|backlog|\.[^/]+)\//i
 const template =
@@ -35,6 +35,6 @@ const template =
 /** Vendored and generated folders, templates, tools' commands and skills, and the map's own export. */
 export function isPassedOver(path: string): boolean {
   if (neverRead.test(path) || template.test(path)) return true
-  const at = path.search(borrowed)
+  const at = path.search(vendored)
   return at >= 0 && !writtenByHand.test(path.slice(0, at + 1))
 }

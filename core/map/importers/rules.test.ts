@@ -116,10 +116,10 @@ test('agent files govern their folder, and bring what they include', () => {
     'web/.claude/CLAUDE.md': 'No classes.',
   })
   expect(items.map(({ source, kind, globs }) => [source, kind, globs])).toEqual([
-    ['AGENTS.md', 'standard', []],
-    ['api/CLAUDE.md', 'standard', ['api/**']],
-    ['api/notes/style.md', 'standard', ['api/**']],
-    ['web/.claude/CLAUDE.md', 'standard', ['web/**']],
+    ['AGENTS.md', 'rule', []],
+    ['api/CLAUDE.md', 'rule', ['api/**']],
+    ['api/notes/style.md', 'rule', ['api/**']],
+    ['web/.claude/CLAUDE.md', 'rule', ['web/**']],
   ])
 })
 
@@ -150,13 +150,14 @@ test.each([
   expect(only('doc/adr/0002-a.md', text)).toMatchObject({ kind: 'standard', name: 'A', active })
 })
 
-test('documents are mapped to the code they mention, if it exists', () => {
+test('documents are related to the code they mention, if it exists', () => {
   const text =
     '# Login\nSee `src/auth/`, [it](../src/db/users.ts), src/gone.ts, src/ and https://a.example/src/x.ts'
   const code = { 'src/auth/a.ts': '', 'src/db/users.ts': '', 'src/x.ts': '' }
   expect(only('docs/login.md', text, code)).toMatchObject({
     kind: 'standard',
-    globs: ['src/auth/**', 'src/db/users.ts'],
+    globs: [],
+    mentions: ['src/auth/**', 'src/db/users.ts'],
   })
   expect(only('docs/prd-login.md', text).kind).toBe('spec')
 })

@@ -51,7 +51,8 @@ test('any project gives named items with keys of their own, whose links all lead
       const { items, unreadable } = offerOf(files)
       const kinds = new Map(items.map(({ key, kind }) => [key, kind]))
       expect(kinds.size).toBe(items.length)
-      for (const { reason } of unreadable) expect(reason).toMatch(/^Its frontmatter never ends/)
+      for (const { reason } of unreadable)
+        expect(reason).toMatch(/^(Its frontmatter never ends|It has no tasks)/)
       for (const item of items) {
         expect(item.name.trim()).not.toBe('')
         if (item.kind !== 'ticket') continue

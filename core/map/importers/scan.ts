@@ -1,4 +1,5 @@
-import { groupCopies, mergeCopies } from './copies'
+import { whyBorrowed } from './borrowed'
+import { groupCopies, mergeCopies, mergeReadings } from './copies'
 import type { Format } from './format'
 import { formats } from './formats'
 import {
@@ -11,6 +12,7 @@ import {
 } from './offer'
 import { isPassedOver } from './paths'
 import type { SourceTree } from './source-tree'
+import { withBorrowedUnticked, withHistoryUnticked } from './ticks'
 
 export interface ScanProgress {
   read: number
@@ -36,16 +38,25 @@ export function* scan(tree: SourceTree): Generator<ScanProgress, Offer> {
   const found = new Map<string, OfferedItem>()
   for (const [format, paths] of owned) {
     for (const path of paths.sort(inReadingOrder)) {
-      for (const item of tree.attempt(path, () => format.read(path, tree)) ?? []) {
-        // A file's own reading wins over that of a file that includes it.
-        if (!found.has(item.key) || item.key === path) found.set(item.key, item)
+      for (const item of withBorrowedUnticked(
+        path,
+        tree.attempt(path, () => format.read(path, tree)) ?? [],
+        tree,
+      )) {
+        const earlier = found.get(item.key)
+        if (!earlier) found.set(item.key, item)
+        else if (isNode(earlier) && isNode(item) && (earlier.includedBy ?? item.includedBy))
+          found.set(item.key, mergeReadings(earlier, item))
       }
       progress.read++
       yield progress
     }
   }
-  const unreadable = tree.unreadable.sort((a, b) => inReadingOrder(a.source, b.source))
-  return { items: linked(withoutCopies(found)), unreadable }
+  // A fixture may be broken on purpose.
+  const unreadable = tree.unreadable
+    .filter(({ source }) => !whyBorrowed(source, tree))
+    .sort((a, b) => inReadingOrder(a.source, b.source))
+  return { items: withHistoryUnticked(linked(withoutCopies(found))), unreadable }
 }
 
 const collator = new Intl.Collator('en', { numeric: true })
@@ -66,7 +77,12 @@ function withoutCopies(found: Map<string, OfferedItem>): Map<string, OfferedItem
 /** Drops links to what is not on offer. A phase takes after its tickets. */
 function linked(byKey: Map<string, OfferedItem>): OfferedItem[] {
   const items = [...new Set(byKey.values())]
-  const existing = (keys: string[]) => [...new Set(keys.flatMap((key) => byKey.get(key)?.key ?? []))]
+  const tasks = new Map(
+    items.filter(({ kind }) => kind === 'ticket').map((item) => [anySpelling(item.key), item]),
+  )
+  const keysOf = (found: (OfferedItem | undefined)[]) => [
+    ...new Set(found.flatMap((item) => item?.key ?? [])),
+  ]
   const ticketsIn = new Map(items.map(({ key }) => [key, [] as OfferedTicket[]]))
   for (const item of items) if (item.kind === 'ticket') ticketsIn.get(item.phase)?.push(item)
   return items.map((item) => {
@@ -74,12 +90,27 @@ function linked(byKey: Map<string, OfferedItem>): OfferedItem[] {
       const tickets = ticketsIn.get(item.key)!
       const selected = item.selected || tickets.some((ticket) => ticket.selected)
       const statuses = tickets.filter((ticket) => ticket.selected === selected).map(({ status }) => status)
-      return { ...item, selected, status: phaseStatus(statuses) }
+      return { ...item, selected, status: tickets.length > 0 ? phaseStatus(statuses) : item.status }
     }
     if (item.kind !== 'ticket') return item
-    const dependsOn = existing(item.dependsOn).filter((key) => key !== item.key)
-    return { ...item, nodes: existing(item.nodes), dependsOn }
+    const nodes = item.nodes.map((key) => byKey.get(key)).filter((node) => node && isNode(node))
+    const awaited = item.dependsOn
+      .map((key) => byKey.get(key) ?? tasks.get(anySpelling(key)))
+      .filter((other) => other?.kind === 'ticket' && other !== item)
+    return { ...item, nodes: keysOf(nodes), dependsOn: keysOf(awaited) }
   })
+}
+
+/** `T007`, `t7` and `T-07` name one task. */
+function anySpelling(key: string): string {
+  const at = key.lastIndexOf('#')
+  return (
+    key.slice(0, at) +
+    key
+      .slice(at)
+      .toLowerCase()
+      .replace(/(?<=[a-z])[-_ ](?=\d)|(?<!\d)0{1,9}(?=\d)/g, '')
+  )
 }
 
 function phaseStatus(statuses: WorkStatus[]): OfferedPhase['status'] {

@@ -52,9 +52,13 @@ export class SourceTree {
     try {
       return read(path)
     } catch (error) {
-      this.#reasons.set(path, messageOf(error))
+      this.report(path, messageOf(error))
       return undefined
     }
+  }
+
+  report(path: string, reason: string): void {
+    this.#reasons.set(path, reason)
   }
 
   get unreadable(): Unreadable[] {

@@ -30,7 +30,7 @@ test('Kiro tasks nest by number, and take their criteria from the requirements t
   ])
 })
 
-test("spec-kit takes only T lines, and maps the spec to its tasks' files", () => {
+test("spec-kit takes only T lines, and relates the spec to its tasks' files", () => {
   const files = {
     'specs/20260101-120000-cart/spec.md': '# Feature Specification: Cart\n**Status**: Draft',
     'specs/20260101-120000-cart/plan.md':
@@ -40,7 +40,7 @@ test("spec-kit takes only T lines, and maps the spec to its tasks' files", () =>
       '## Notes\n- [P] parallel\n- [x] All good',
   }
   expect(ofKind('spec', files)).toMatchObject([
-    { name: 'Cart', scope: 'feature', globs: ['src/cart/sum.go'] },
+    { name: 'Cart', scope: 'feature', mentions: ['src/cart/sum.go'] },
   ])
   expect(ofKind('tech', files)).toMatchObject([{ name: 'Go' }])
   expect(ofKind('phase', files)).toMatchObject([{ name: 'Cart: Phase 1: Core', status: 'active' }])
@@ -92,7 +92,7 @@ test('Backlog.md is read through its configuration, and a task keeps its key whe
   ])
   expect(ofKind('phase', files).map(({ name, selected }) => [name, selected])).toEqual([
     ['Launch', true],
-    ['Backlog', true],
+    ['Backlog', false],
   ])
   const moved = ofKind('ticket', { ...board, 'plan/completed/shop-4.10 - c.md': moving })
   expect(moved[0].key).toBe(tickets[1].key)

@@ -20,6 +20,9 @@ import type { ProposalKind } from '../proposal-kind'
 /** The keys of the items that are not news: what the project held when it was first seen, or has imported. */
 const Seen = z.array(z.string()).nullable()
 
+/** The keys of all that this checkout has ever held. A shared map also has records from files that it never did. */
+const Held = Seen
+
 const noFiles = new SourceTree([], () => '')
 const proposalId = (source: string) => idFrom('source', source)
 const importsDigest = (heads: MapHeads) =>
@@ -45,6 +48,12 @@ export const sourceFiles: ProposalKind = {
     const seen = new Set(
       seenFile.data ?? [...broken, ...items.flatMap(({ key, copies }) => [key, ...copies])],
     )
+    const heldFile = new StoredFile(context.stateFile('held'), 1, Held, null)
+    // 0.1.0 kept no such list, but had seen the item, or a decision on it.
+    const decided = imported.filter(({ source }) => decisionOn(proposalId(source!.path), heads))
+    const held = new Set(heldFile.data ?? [...seen, ...decided.map(({ source }) => source!.key)])
+    for (const { key, copies } of items) for (const each of [key, ...copies]) held.add(each)
+    if (held.size !== heldFile.data?.length) heldFile.write([...held])
     const isNews = (key: string) => !seen.has(key)
     const mayMatter = imported.length > 0 || items.some(({ key }) => isNews(key))
     const plan = mayMatter
@@ -77,8 +86,11 @@ export const sourceFiles: ProposalKind = {
       return wanted && item.selected && !deleted && (isNews(item.key) || importedKeys.has(item.key))
     })
     const offered = new Set(plan.map(({ id }) => id))
+    const offeredPaths = new Set(items.map(({ source }) => source))
     const gone = imported
-      .filter((head) => !offered.has(head.id) && !broken.has(head.source!.path))
+      .filter(({ id, source }) => !offered.has(id) && held.has(source!.key) && !broken.has(source!.path))
+      // A document that is now read as tasks is still there.
+      .filter(({ kind, source }) => kind !== 'node' || !offeredPaths.has(source!.path))
       .flatMap(({ id }) => context.map.read(id) ?? [])
     const goneNodes = gone
       .filter((record) => record.kind === 'node')
@@ -121,7 +133,7 @@ function sourceProposal(source: string, steps: Step[], phases: Step[], heads: Ma
     explanation: isNew
       ? 'This is new in the project. Accept to add it to the map.'
       : displaces
-        ? 'The file changed, and so did the map. Accepting replaces your edit with what the file says; history keeps yours.'
+        ? 'The map says something that did not come from this file. Accepting replaces that with what the file says; history keeps it.'
         : 'The file has changed since it was imported. Accept to bring the map up to date.',
     displaces,
     diff: diffOfEdits(edits, heads),

@@ -1,40 +1,80 @@
-import { readDocument } from '../documents'
+import { featureFolderOf } from '../../history'
+import { isAgentFile } from '../../own-voice'
+import { whyBorrowed } from '../borrowed'
+import { readDocument, readRule } from '../documents'
 import type { Format } from '../format'
-import { reachOf } from '../globs'
-import { linesOf } from '../markdown'
+import { linesOf, titleOf } from '../markdown'
 import type { OfferedNode } from '../offer'
-import { folderOf, resolveFrom } from '../paths'
+import { fileNameOf, folderOf, isMarkdown, resolveFrom } from '../paths'
 import type { SourceTree } from '../source-tree'
 
-const place = /(^|\/)(CLAUDE|AGENTS|GEMINI)\.md$/i
-const include = /(?<!\S)@([^\s`@]+\.(?:md|txt))\b/gi
+const include = /(?<![^\s(*])@([^\s`@()*]+\.(?:mdc?|mdx|txt))\b/gi
+const translated = /(^|\/)(CLAUDE|AGENTS|GEMINI)[._-][a-zA-Z]{2}([-_][a-zA-Z]{2,4})?\.md$/
+const placeholder = /\{\{.*\}\}|<%=|\[PROJECT[_ ]NAME\]/i
 
-/** CLAUDE.md, AGENTS.md and GEMINI.md, each of which governs its folder. */
+/** CLAUDE.md, AGENTS.md and GEMINI.md are rules for their folder, and so is what they include. */
 export const agentFiles: Format = {
-  evenIfIgnored: ['AGENTS.md', 'CLAUDE.md', 'GEMINI.md', '.claude/CLAUDE.md'],
-  // `docs/agents.md` is a page about agents.
-  owns: (path) => place.test(path) && !/(^|\/)docs?\/(.*\/)?[A-Z]?[a-z]+\.md$/.test(path),
+  evenIfIgnored: [
+    'AGENTS.md',
+    'AGENTS.override.md',
+    'CLAUDE.md',
+    'GEMINI.md',
+    '.claude/CLAUDE.md',
+    '.junie/AGENTS.md',
+  ],
+  owns: (path, tree) => isAgentFile(path) || (translated.test(path) && !!whyBorrowed(path, tree)),
   read(path, tree) {
-    const reach = reachOf([], folderOf(path).replace(/(^|\/)\.(claude|gemini)$/, ''), tree)
-    const nodes: OfferedNode[] = []
-    const files = new Set([path])
-    for (const file of files) {
-      const name = file === path && { name: path }
-      const [node] = tree.attempt(file, () => readDocument(file, tree, { ...reach, ...name })) ?? []
-      if (!node) continue
-      // A file that only points at others says nothing itself.
-      if (node.content.replace(include, '').trim() !== '') nodes.push(node)
-      for (const included of includesOf(node, tree)) files.add(included)
+    if (isPage(path, tree)) return readDocument(path, tree)
+    const base = folderOf(path).replace(/(^|\/)\.(claude|gemini|junie|codex)$/, '')
+    const read = (file: string) => readRule(file, base, tree, () => 'always')
+    const [own] = read(path).map((rule) => ({ ...rule, name: path, ...leftOut(rule, tree) }))
+    if (!own) return []
+    const rules = new Map([[path, own]])
+    // A template's includes do not speak for this project either.
+    for (const rule of own.selected && !whyBorrowed(path, tree) ? rules.values() : []) {
+      for (const file of includesOf(rule, tree).filter((included) => !rules.has(included))) {
+        const [included] = tree.attempt(file, read) ?? []
+        if (included)
+          rules.set(file, { ...included, includedBy: path, ...(isAgentFile(file) && { name: file }) })
+      }
     }
-    return nodes
+    // A file that only points at others says nothing itself.
+    return [...rules.values()].filter((rule) => saysMoreThanIncludes(rule))
   },
 }
 
-/** Other agent files are read in their own right, and CLAUDE.local.md is personal. */
+function saysMoreThanIncludes({ content }: OfferedNode): boolean {
+  const rest = content.replace(include, '')
+  return rest === content || /\p{L}/u.test(rest.replace(/^#.*/, ''))
+}
+
+/** A site's page about Claude or Gemini has the site's frontmatter, or lies among other pages. */
+function isPage(path: string, tree: SourceTree): boolean {
+  if (!path.includes('/')) return false
+  const { fields } = tree.markdown(path)
+  if ([...fields.keys()].some((key) => /^(sidebar|slug|layout|permalink|nav_order)/.test(key))) return true
+  if (/^[A-Z]+\./.test(fileNameOf(path))) return false
+  const files = tree.filesBelow(folderOf(path))
+  return (
+    fields.has('title') || (files.every(isMarkdown) && files.filter((file) => !isAgentFile(file)).length > 1)
+  )
+}
+
+function leftOut({ source, content }: OfferedNode, tree: SourceTree): Partial<OfferedNode> {
+  if (placeholder.test(titleOf(content)?.slice(0, 200) ?? ''))
+    return { selected: false, borrowed: true, note: 'Its title is a placeholder, so it is a template.' }
+  const override = /(^|\/)AGENTS\.md$/i.test(source) && tree.fileIn(folderOf(source), 'agents.override.md')
+  if (override && tree.attempt(override, (file) => tree.text(file).trim()))
+    return { selected: false, note: `${override} takes its place.` }
+  return {}
+}
+
+/** A `.local.md` file is personal. A README or a feature's plan is included to be known, not obeyed. */
 function includesOf({ source, content }: OfferedNode, tree: SourceTree): string[] {
   if (!content.includes('@')) return []
   return [...linesOf(content)]
     .flatMap(({ prose }) => [...prose.matchAll(include)])
     .flatMap(([, path = '']) => (path.startsWith('/') ? [] : (resolveFrom(folderOf(source), path) ?? [])))
-    .filter((path) => tree.hasFile(path) && !place.test(path) && !/\.local\.md$/i.test(path))
+    .filter((path) => tree.hasFile(path) && !/\.local\.md$|^(readme|changelog)\.\w+$/i.test(path))
+    .filter((path) => isAgentFile(path) || !featureFolderOf(path))
 }

@@ -76,7 +76,14 @@ function readMilestone(source: string, board: Board, tree: SourceTree): { id: st
   const key = `${board.root}#milestone:${id}`
   return {
     id,
-    phase: offerPhase({ source, key, name: nameOf(source, file), content: describe(file.body), selected }),
+    phase: offerPhase({
+      source,
+      key,
+      name: nameOf(source, file),
+      content: describe(file.body),
+      selected,
+      ...(!selected && { history: true }),
+    }),
   }
 }
 
@@ -136,6 +143,7 @@ function readTask(source: string, part: string, board: Board, tree: SourceTree):
     nodes: [...listField(file, 'documentation'), ...listField(file, 'references')],
     dependsOn: listField(file, 'dependencies').map((task) => keyOf(task)),
     selected,
+    ...(part === 'archive' && { history: true }),
   })
   return [phase, ticket]
 }
@@ -144,7 +152,7 @@ function readTask(source: string, part: string, board: Board, tree: SourceTree):
 function statusOf(status: string, { statuses }: Board): WorkStatus | undefined {
   const column = statuses.indexOf(status.toLowerCase())
   const byColumn = column === 0 ? 'todo' : column === statuses.length - 1 ? 'done' : 'in_progress'
-  return (status && statusFromWord(status)) || (column < 0 ? undefined : byColumn)
+  return statusFromWord(status) ?? (column < 0 ? undefined : byColumn)
 }
 
 /** Without the tool's section markers and the opening "Description" heading. */

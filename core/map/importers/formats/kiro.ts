@@ -1,14 +1,14 @@
-import { checkboxesOf, numbered } from '../checkboxes'
-import { globsOr, readDocument, readRule } from '../documents'
+import { checkboxesOf, noTasks, numbered } from '../checkboxes'
+import { aboutPackage, globsOr, readDocument, readRule } from '../documents'
 import type { Format } from '../format'
 import { listField, textField } from '../frontmatter'
-import { reachOf } from '../globs'
 import { paragraphs, shortName } from '../item-text'
-import { cutSection, firstParagraph, headingOf, linesOf } from '../markdown'
+import { cutSection, firstParagraph } from '../markdown'
 import { offerField, offerPhase, offerTech, offerTicket, uniqueKeys, type OfferedItem } from '../offer'
 import { folderOf, stemOf } from '../paths'
 import type { SourceTree } from '../source-tree'
 import { techInProse } from '../technologies'
+import { acceptanceCriteria, criteriaCited } from './kiro-requirements'
 
 const place = /^(?:(.*)\/)?\.kiro\/(?:steering\/.+|specs\/(.+)\/[^/]+)\.md$/i
 
@@ -39,7 +39,7 @@ function readSteering(path: string, part: string, base: string, tree: SourceTree
     })
   }
   // These say more than a description or a list of technologies can hold, so they are nodes as well.
-  const nodes = readDocument(path, tree, reachOf([], base, tree))
+  const nodes = readDocument(path, tree, aboutPackage(base, tree))
   const text = nodes[0]?.content ?? ''
   if (part === 'tech') return [...nodes, ...offerTech(path, techInProse(text))]
   if (part === 'structure' || base !== '') return nodes
@@ -52,8 +52,9 @@ function readSteering(path: string, part: string, base: string, tree: SourceTree
 }
 
 function readTasks(source: string, name: string, tree: SourceTree): OfferedItem[] {
-  const tasks = checkboxesOf(tree.markdown(source).body).map((box) => ({ ...box, ...numbered(box.text) }))
-  if (tasks.length === 0) return []
+  const { body } = tree.markdown(source)
+  const tasks = checkboxesOf(body).map((box) => ({ ...box, ...numbered(box.text) }))
+  if (tasks.length === 0) return noTasks(body)
   const [spec, design] = ['requirements.md', 'design.md'].map((file) => tree.fileIn(folderOf(source), file))
   const requirements = tree.attempt(spec, (path) => acceptanceCriteria(tree.markdown(path).body))
   const unique = uniqueKeys()
@@ -62,9 +63,7 @@ function readTasks(source: string, name: string, tree: SourceTree): OfferedItem[
   const tickets = tasks.map(({ number, title, status, optional, details }) => {
     const key = unique(`${source}#${number ?? title}`)
     const text = title.replace(/^\(P\)\s*/, '')
-    const cited =
-      /^[ \t*-]*_?(?:Requirements?|要件)[:：](.*)/im.exec(details)?.[1]?.match(/(?<!\d)\d+\.\d+/g) ?? []
-    const criteria = [...new Set(cited)].flatMap((id) => requirements?.get(id) ?? [])
+    const criteria = criteriaCited(details, requirements ?? [])
     // Only the numbers give the nesting: task 1 is finished by finishing 1.1 and 1.2.
     const dependsOn: string[] = []
     if (number !== undefined) {
@@ -81,22 +80,8 @@ function readTasks(source: string, name: string, tree: SourceTree): OfferedItem[
       criteria: criteria.map((criterion) => ({ text: criterion, done: status === 'done' })),
       nodes: [spec, design].filter((path) => path !== undefined),
       dependsOn,
+      optional,
     })
   })
   return [offerPhase({ source, key: source, name }), ...tickets]
-}
-
-/** By the number that tasks cite: `2.3` is the third criterion of Requirement 2. */
-function acceptanceCriteria(requirements: string): Map<string, string> {
-  const criteria = new Map<string, string>()
-  let current: { number: string; level: number } | undefined
-  for (const line of linesOf(requirements)) {
-    const heading = headingOf(line)
-    const number = heading && /^(?:Requirement|要件|需求)\s*(\d+)/i.exec(heading.title)?.[1]
-    if (heading && number) current = { number, level: heading.level }
-    else if (heading && current && heading.level <= current.level) current = undefined
-    const item = /^(\d+)\.\s+(\S.*)/.exec(line.prose)
-    if (item && current) criteria.set(`${current.number}.${item[1]}`, item[2]!.trim())
-  }
-  return criteria
 }

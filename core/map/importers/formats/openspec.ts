@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { checkboxesOf, numbered } from '../checkboxes'
+import { checkboxesOf, noTasks, numbered } from '../checkboxes'
 import { readYaml } from '../data-files'
 import { readDocument } from '../documents'
 import type { Format } from '../format'
@@ -34,7 +34,7 @@ export const openSpec: Format = {
     return readChange(
       path,
       part.toLowerCase(),
-      { root, folder: `${root}/changes/${id}`, selected: !archived },
+      { root, folder: `${root}/changes/${id}`, history: archived ? true : undefined },
       tree,
     )
   },
@@ -54,11 +54,11 @@ function readContext(source: string, tree: SourceTree): OfferedItem[] {
 interface Change {
   root: string
   folder: string
-  selected: boolean
+  history?: true
 }
 
 function readChange(path: string, part: string, change: Change, tree: SourceTree): OfferedItem[] {
-  const { root, folder, selected } = change
+  const { root, folder, history } = change
   const name = fileNameOf(folder).replace(/^\d{4}-\d\d-\d\d-/, '')
   if (part.startsWith('specs/')) return []
   if (part !== 'proposal.md' && part !== 'tasks.md') {
@@ -66,7 +66,7 @@ function readChange(path: string, part: string, change: Change, tree: SourceTree
       name: `${name}: ${stemOf(part)}`,
       scope: 'feature',
       scopeName: name,
-      selected,
+      history,
     })
   }
 
@@ -79,7 +79,7 @@ function readChange(path: string, part: string, change: Change, tree: SourceTree
     path === proposal ? bodyOf(path) : tree.attempt(proposal, bodyOf),
     ...deltas.map((delta) => paragraphs(`# Spec delta: ${capabilityOf(delta)}`, tree.attempt(delta, bodyOf))),
   )
-  const phase = offerPhase({ source: proposal ?? path, key: folder, name, content, selected })
+  const phase = offerPhase({ source: proposal ?? path, key: folder, name, content, history })
   if (part === 'proposal.md') return [phase]
 
   const nodes = [
@@ -87,11 +87,12 @@ function readChange(path: string, part: string, change: Change, tree: SourceTree
     tree.fileIn(folder, 'design.md'),
   ].filter((node) => node !== undefined)
   const unique = uniqueKeys()
-  const tickets = checkboxesOf(tree.markdown(path).body).map(({ text, status, details }) => {
+  const { body } = tree.markdown(path)
+  const tickets = checkboxesOf(body).map(({ text, status, details }) => {
     const { number, title } = numbered(text)
     const key = unique(`${path}#${number ?? title}`)
     const ticket = { source: path, key, name: shortName(text), content: paragraphs(title, details) }
-    return offerTicket({ ...ticket, status, phase: phase.key, nodes, selected })
+    return offerTicket({ ...ticket, status, phase: phase.key, nodes, history })
   })
-  return [phase, ...tickets]
+  return [phase, ...(tickets.length > 0 ? tickets : noTasks(body))]
 }

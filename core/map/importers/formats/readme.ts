@@ -1,14 +1,56 @@
+import { z } from 'zod'
+import { readJson, readToml } from '../data-files'
 import type { Format } from '../format'
 import { shortName } from '../item-text'
-import { firstParagraph, titleOf } from '../markdown'
+import { cutSection, headingOf, linesOf, sentencesOf, titleOf } from '../markdown'
 import { offerField } from '../offer'
+import type { SourceTree } from '../source-tree'
+
+const aboutHeading = /^\P{L}*(about|overview|introduction|description|summary|what is|概要|简介|介绍|소개)/iu
+/** Captions, calls to action, and lines that only lead up to something. */
+const noDescription =
+  /\b(demo|screenshot|image|gif|video|animation|picture|example|diagram)s? (above|below)\b|\b(above|below) (demo|screenshot|image|gif|video)|^\P{L}*(join|follow|star|sponsor\w*|get help|see|read|watch|click|visit|check out|please|if you|thanks?|note|warning)\b|[:：]$/iu
+
+const Described = z.object({ description: z.string().optional().catch(undefined) })
+const Manifest = Described.extend({ project: Described.optional(), package: Described.optional() })
 
 export const readme: Format = {
   owns: (path) => /^readme(\.(mdx?|markdown|txt))?$/i.test(path),
   read(path, tree) {
     const { body } = tree.markdown(path)
     const title = titleOf(body)
-    const descriptions = offerField(path, 'description', firstParagraph(body))
-    return descriptions.map((item) => ({ ...item, projectName: title && shortName(title) }))
+    // Further down, the first paragraph is about installing or the latest release.
+    const prose = [openingOf(body), cutSection(body, aboutHeading).section ?? '']
+      .flatMap((part) => [...sentencesOf(part)])
+      .find((paragraph) => !noDescription.test(paragraph))
+    const [source, description] = prose ? [path, prose] : (manifestDescription(tree) ?? [path])
+    return offerField(source, 'description', description).map((item) => ({
+      ...item,
+      projectName: title && shortName(title),
+    }))
   },
+}
+
+/** Up to the second heading. */
+function openingOf(markdown: string): string {
+  const lines: string[] = []
+  let headings = 0
+  for (const line of linesOf(markdown)) {
+    if ((headingOf(line) || /<h1\b/.test(line.prose)) && ++headings > 1) break
+    if (headingOf(line)?.level === 2 && lines.some((text) => text.trim() !== '')) break
+    lines.push(line.text)
+  }
+  return lines.join('\n')
+}
+
+function manifestDescription(tree: SourceTree): [source: string, description: string] | undefined {
+  for (const name of ['package.json', 'pyproject.toml', 'cargo.toml']) {
+    const path = tree.fileIn('', name)
+    const text = tree.attempt(path, (file) => tree.text(file).trim())
+    const manifest =
+      text && tree.attempt(path, () => (name.endsWith('json') ? readJson : readToml)(text, Manifest))
+    const description = manifest && (manifest.project ?? manifest.package ?? manifest).description
+    if (path && description) return [path, description]
+  }
+  return undefined
 }

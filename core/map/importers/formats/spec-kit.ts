@@ -1,4 +1,4 @@
-import { checkboxesOf } from '../checkboxes'
+import { noTasks } from '../checkboxes'
 import { readDocument, readRule } from '../documents'
 import type { Format } from '../format'
 import { mentionedGlobs } from '../globs'
@@ -7,15 +7,18 @@ import { headingOf, linesOf, titleOf } from '../markdown'
 import { offerPhase, offerTech, offerTicket, uniqueKeys, type OfferedItem } from '../offer'
 import type { SourceTree } from '../source-tree'
 import { techInProse } from '../technologies'
+import { citedBy, tasksIn } from './spec-kit-tasks'
 
 const constitution = /^(?:(.*)\/)?\.specify\/memory\/constitution\.md$|^memory\/constitution\.md$/i
 const featureFile = /^((?:.*\/)?specs\/(\d[\d-]*-([^/]+)))\/(.+)\.md$/i
+/** Not every feature is given a number. */
+const taskFile = /^((?:.*\/)?specs\/(([^/]+)))\/(tasks)\.md$/i
 
 export const specKit: Format = {
   evenIfIgnored: ['.specify/memory'],
-  owns: (path) => constitution.test(path) || featureFile.test(path),
+  owns: (path) => constitution.test(path) || featureFile.test(path) || taskFile.test(path),
   read(path, tree) {
-    const [, folder, id, slug = '', file = ''] = featureFile.exec(path) ?? []
+    const [, folder, id, slug = '', file = ''] = featureFile.exec(path) ?? taskFile.exec(path) ?? []
     if (folder === undefined) {
       const rules = readRule(path, constitution.exec(path)![1] ?? '', tree, () => 'always')
       // spec-kit puts its template here, to be filled in later.
@@ -32,27 +35,28 @@ export const specKit: Format = {
 
     const feature = { scope: 'feature', scopeName: id! } as const
     if (part === 'spec') {
-      const planned = tree.attempt(tasks, (source) => tasksOf(source, tree))?.map(({ text }) => text) ?? []
-      const globs = mentionedGlobs(planned.join('\n'), tree, true)
-      const mapped = globs.length > 0 && { globs, suggestedGlobs: true }
-      return readDocument(path, tree, { ...feature, ...mapped, kind: 'spec', name: title })
+      const planned = tree.attempt(tasks, (source) => tasksIn(tree.markdown(source).body)) ?? []
+      const mentions = mentionedGlobs(planned.map(({ text }) => text).join('\n'), tree, true)
+      return readDocument(path, tree, {
+        ...feature,
+        ...(mentions.length > 0 && { mentions }),
+        kind: 'spec',
+        name: title,
+      })
     }
     const nodes = readDocument(path, tree, { ...feature, name: `${title}: ${part.replaceAll('-', ' ')}` })
     return part === 'plan' ? [...nodes, ...offerTech(path, plannedTech(nodes[0]?.content ?? ''))] : nodes
   },
 }
 
-function tasksOf(source: string, tree: SourceTree) {
-  return checkboxesOf(tree.markdown(source).body).flatMap((box) => {
-    const [, id, text = ''] = /^\**(T\d+[a-z]?)\b[*:]*\s*(.*)/is.exec(box.text) ?? []
-    return id === undefined ? [] : { ...box, id: id.toUpperCase(), text }
-  })
-}
-
 function readTasks(source: string, feature: string, nodes: string[], tree: SourceTree): OfferedItem[] {
-  const aims = phaseAims(tree.markdown(source).body)
+  const { body } = tree.markdown(source)
+  const tasks = tasksIn(body)
+  if (tasks.length === 0) return noTasks(body)
+  const aims = phaseAims(body)
   const unique = uniqueKeys()
-  return tasksOf(source, tree).flatMap(({ id, text, status, details, headings }) => {
+  return tasks.flatMap((task) => {
+    const { id, text, status, details, headings, criteria } = task
     const heading = headings.findLast((title) => /^Phase \d/i.test(title))
     const phase = offerPhase({
       source,
@@ -60,16 +64,16 @@ function readTasks(source: string, feature: string, nodes: string[], tree: Sourc
       name: shortName(heading ? `${feature}: ${heading}` : feature),
       content: aims.get(heading) ?? '',
     })
-    const cited = /\(depends on ([^()]*)\)/i.exec(text)?.[1]?.match(/T\d+[a-z]?/g) ?? []
     const ticket = offerTicket({
       source,
-      key: unique(`${source}#${id}`),
-      name: shortName(`${id} ${text.replace(/^(\[(P|US\d+)\]\s*)+/, '')}`),
+      key: unique(`${source}#${id ?? text}`),
+      name: shortName(`${id ?? ''} ${text.replace(/^(\[(P|US\d+)\]\s*)+/, '')}`),
       content: paragraphs(text, details),
       status,
       phase: phase.key,
       nodes,
-      dependsOn: cited.map((other) => `${source}#${other}`),
+      criteria,
+      dependsOn: citedBy(task).map((other) => `${source}#${other}`),
     })
     return [phase, ticket]
   })

@@ -3,8 +3,8 @@ import { MapHeads } from '#core/map/map-heads'
 import { isDecided } from '#core/map/review/proposal'
 import { useServices } from '../services'
 import { createLive } from '../store/live'
-import { createMapHeads } from '../map/map-heads'
-import { fetched } from './fetched'
+import { createMapHeads } from './map-heads'
+import { fetched } from './fetched-proposals'
 
 const decisionsIn = (heads: MapHeads) => heads.list('decision')
 

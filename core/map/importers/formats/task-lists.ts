@@ -1,0 +1,26 @@
+import { checkboxesOf, noTasks, numbered } from '../checkboxes'
+import type { Format } from '../format'
+import { paragraphs, shortName } from '../item-text'
+import { offerPhase, offerTicket, uniqueKeys } from '../offer'
+
+/** A list that belongs to no tool. Below the root, a `tasks.md` in lower case may be any page. */
+export const taskLists: Format = {
+  owns: (path) => /^(todos?|tasks)\.md$/i.test(path) || /\/(TODOS?|TASKS)\.md$/.test(path),
+  read(source, tree) {
+    const { body } = tree.markdown(source)
+    const boxes = checkboxesOf(body)
+    if (boxes.length === 0) return noTasks(body)
+    const unique = uniqueKeys()
+    const tickets = boxes.map(({ text, details, status }) =>
+      offerTicket({
+        source,
+        key: unique(`${source}#${numbered(text).number ?? text}`),
+        name: shortName(text),
+        content: paragraphs(text, details),
+        status,
+        phase: source,
+      }),
+    )
+    return [offerPhase({ source, key: source, name: source }), ...tickets]
+  },
+}
