@@ -57,8 +57,11 @@ export interface Prompt {
   text: string
   /** False for text that a chat or Vibeward wrote: the CLI must not act on `@path` or `/command` in it. */
   typed: boolean
-  /** Reaches the model ahead of the text, and is not part of the transcript. */
-  context: string[]
+  /**
+   * Reaches the model ahead of the text, and is not part of the transcript. It is worked out when first read, so
+   * read it only after the `instructions` events of the session's start.
+   */
+  readonly context: string[]
   imagePaths: string[]
 }
 
@@ -74,6 +77,8 @@ export interface ToolUse {
   caveat?: string
   /** Set inside a subagent, which has seen none of the main conversation. */
   subagentId?: string
+  /** What it printed, once it has run. */
+  output?: string
 }
 
 export interface UseJudgement extends Judgement {
@@ -138,14 +143,6 @@ export interface OneShot extends Place {
   signal?: AbortSignal
 }
 
-/** Each from the working tree's root down. */
-export interface InstructionFolders {
-  /** To where the CLI was started. */
-  started: string[]
-  /** To the files that it is reading. */
-  read: string[]
-}
-
 export interface Backend extends Requirement {
   id: string
   /** Without one, `id` is looked for on PATH. */
@@ -168,8 +165,8 @@ export interface Backend extends Requirement {
   launchOptions(settings: SettingsReader, projectRoot: string): Launch['options']
   /** The most bytes of context that reach the model whole with one tool call that runs. */
   longestToolContext: number
-  /** The files that the CLI is likely to load by itself when it works in these folders. */
-  instructionFiles(folders: InstructionFolders, settings: SettingsReader): string[]
+  /** The files of instructions that a CLI started in `cwd` will probably load when it reads in these folders. */
+  filesLoadedOnRead?(cwd: string, folders: string[], settings: SettingsReader): string[]
   /** Where the CLI keeps files that its model is told to read or write. */
   ownFolders(launch: Launch): { readable: string[]; scratch: string[] }
   /** Where the CLI finds `NAME/SKILL.md`: from a project's root, and among the person's own files. */

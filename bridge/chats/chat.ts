@@ -4,6 +4,7 @@ import type { Answer } from '#core/chat/asks/asks'
 import { isSubagentId, type Fields } from '#core/chat/chat-fields'
 import { readDraft, writeDraft } from '#core/chat/edits'
 import { trimBlankLines } from '#core/chat/escape'
+import type { RuleStop } from '#core/permissions/types'
 import type { ToolRun } from '#core/chat/reply/events'
 import { mergeTexts } from '#core/chat/merge'
 import { fieldTimeOf } from '#core/chat/time'
@@ -52,6 +53,8 @@ export class Chat extends EventEmitter<Events> {
   readonly permissions: ChatPermissions
   /** Also between turns, when a background subagent works. */
   readonly running = new Map<string, ToolRun>()
+  /** The tool uses that a rule has stopped, by id. */
+  readonly ruleStops = new Map<string, RuleStop>()
   turn: Turn | undefined
   /** What a command is having the utility model do. */
   working: string | undefined

@@ -1,6 +1,6 @@
 import type { AgentEvent, TurnEnd } from '#core/chat/reply/events'
 import type { Effects } from '#core/permissions/effects'
-import type { ToolCall } from '#core/permissions/types'
+import type { RuleStop, ToolCall } from '#core/permissions/types'
 import type { ChatState, ChatSummary, SendResult } from '#core/protocol/chat-calls'
 import type { Launch, ToolUse } from '../agents/backend'
 import type { ToolServer } from '../mcp/tool'
@@ -31,6 +31,8 @@ interface LaunchHooks {
   toolServers?(caller: () => Chat): ChatToolServer[]
 }
 
+export type ContextPart = string | (() => string | undefined)
+
 interface TurnHooks {
   /** The person pressed send. A result stands in for sending; `takeDraft` clears what they typed, `keepDraft` leaves it unsent. */
   beforeSend?(
@@ -38,8 +40,11 @@ interface TurnHooks {
     message: Message,
     send: { choice?: string; takeDraft: () => void; keepDraft: () => void },
   ): Eventually<SendResult | void>
-  /** A turn begins. Gives text for the model, which goes ahead of the message. */
-  context?(chat: Chat, turn: Turn): Eventually<string | void>
+  /**
+   * A turn begins. Gives text for the model, which goes ahead of the message. A function is called later, once the
+   * CLI has started and said which files of instructions it loaded.
+   */
+  context?(chat: Chat, turn: Turn): Eventually<ContextPart | void>
   event?(chat: Chat, event: AgentEvent): void
   /**
    * The agent is done, and the chat still shows as responding. This may write footers and add to the turn's
@@ -55,8 +60,11 @@ interface TurnHooks {
 export type KnownUse = ToolUse & Effects
 
 interface ToolHooks {
-  /** A use that permissions do not deny may still be refused, or be given context. */
-  guard?(chat: Chat, use: KnownUse): Eventually<{ refusal?: string; context?: string } | undefined>
+  /** A use that permissions do not deny may still be refused, or be given context. `stop` is `refused` unless set. */
+  guard?(
+    chat: Chat,
+    use: KnownUse,
+  ): Eventually<{ refusal?: string; stop?: RuleStop; context?: string } | undefined>
   /** The use is allowed and waits for this. It may be called twice for one use. */
   beforeRun?(chat: Chat, use: KnownUse): Eventually<void>
   /** Gives text for the model's next request. */

@@ -3,6 +3,7 @@ import { addSection, appendToReply, openReply, stampSection } from '#core/chat/e
 import type { AgentEvent } from '#core/chat/reply/events'
 import { ReplyWriter, type ReplyStyle } from '#core/chat/reply/reply-writer'
 import { stampOf } from '#core/chat/time'
+import type { RuleStop } from '#core/permissions/types'
 import type { TurnRecord } from '#core/protocol/chat-calls'
 import type { AgentSession, SettingsReader, TurnSettings } from '../agents/backend'
 import type { ChatFile } from './storage/chat-file'
@@ -65,7 +66,8 @@ export class Turn {
   }
 
   /** The place of the tool call that is about to be written, among those of its reply. */
-  countTool(failed: boolean): { turn: string; index: number } {
+  countTool(failed: boolean, stop?: RuleStop): { turn: string; index: number } {
+    if (stop) this.record.stoppedTools = { ...this.record.stoppedTools, [this.#toolCount]: stop }
     if (failed) this.record.failedTools.push(this.#toolCount)
     return { turn: this.record.key, index: this.#toolCount++ }
   }

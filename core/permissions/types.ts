@@ -97,3 +97,6 @@ export interface Judgement {
   reason: string
   by: 'grant' | 'list' | 'rule' | 'mode' | 'default'
 }
+
+/** A held call has not failed: it is made again once the model has read its rules. A refused one broke a check. */
+export type RuleStop = 'held' | 'refused'

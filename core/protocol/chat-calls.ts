@@ -3,6 +3,7 @@ import { approvalActions, type Ask } from '../chat/asks/asks'
 import type { Todo, ToolOutcome, ToolRun, TurnEnd } from '../chat/reply/events'
 import type { Linked } from '../chat/orchestration/tree'
 import { permissionModes, type ChatPermissions, type Grant } from '../permissions/types'
+import type { RuleStop } from '../permissions/types'
 import type { Receipt } from '../rules/receipt'
 import { takes } from './call'
 import { Id } from './project-calls'
@@ -128,6 +129,8 @@ export interface TurnRecord extends Pick<TurnEnd, 'outcome' | 'usage' | 'resumeP
   beganAfresh?: boolean
   /** Which of the reply's tool calls failed, counted from 0. */
   failedTools: number[]
+  /** Those that a rule stopped. */
+  stoppedTools?: Record<number, RuleStop>
   /** `snapshot` names the kept contents of the files, before and after. */
   changes?: { files: ChangedFile[]; patch?: string; snapshot?: string }
   receipt?: Receipt

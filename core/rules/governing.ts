@@ -1,6 +1,7 @@
 import { scopeLevels } from '../map/choices'
 import { isExclusion } from '../map/globs'
 import type { Head } from '../map/heads'
+import { isRule } from '../map/knowledge'
 import type { MapHeads } from '../map/map-heads'
 import { projectWideNodes } from '../map/topology/coverage'
 
@@ -12,7 +13,7 @@ export interface Governing {
 
 const everywhere = (heads: MapHeads): Governing[] =>
   projectWideNodes(heads)
-    .filter(({ type }) => type === 'rule')
+    .filter(isRule)
     .map((node) => ({ node }))
 
 export function projectWideRules(heads: MapHeads): Governing[] {
@@ -22,7 +23,7 @@ export function projectWideRules(heads: MapHeads): Governing[] {
 /** Undefined for a node that is no rule of any file now. */
 export function standingRule(heads: MapHeads, id: string): Governing | undefined {
   const node = heads.get('node', id)
-  if (node?.type !== 'rule' || !node.active) return undefined
+  if (!node?.active || !isRule(node)) return undefined
   const glob = heads.globsOf(id).find((each) => !isExclusion(each))
   return glob ? { node, glob } : projectWideRules(heads).find((rule) => rule.node.id === id)
 }
@@ -34,7 +35,10 @@ export function governingAny(heads: MapHeads, paths: string[]): Governing[] {
   return [...new Map(mapped.map((each) => [each.node.id, each])).values(), ...projectWideRules(heads)]
 }
 
-/** What is most about these very files comes first, and so is the last to miss the budget. */
+export const rulesFor = (heads: MapHeads, paths: string[]) =>
+  governingAny(heads, paths).filter(({ node }) => isRule(node))
+
+/** Narrow rules come first, so that they are the last to be left out when the budget runs short. */
 export function mostSpecificFirst(a: Governing, b: Governing): number {
   const narrowness = ({ node, glob }: Governing) => (glob ? 1 + scopeLevels.indexOf(node.scopeLevel) : 0)
   return narrowness(b) - narrowness(a) || a.node.tokens - b.node.tokens || (a.node.id < b.node.id ? -1 : 1)

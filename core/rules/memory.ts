@@ -5,12 +5,19 @@ export interface Told {
   id: string
   name: string
   version: string
-  /**
-   * `named` was pointed at: a spec, or a rule past the budget. `skipped` was past the room for pointers too.
-   * `promised` did not fit where it was due, and is still owed. `postponed` was past the budget of a read or a
-   * command, and is owed to a write.
-   */
-  how: 'given' | 'opened' | 'named' | 'skipped' | 'promised' | 'postponed'
+  how:
+    | 'given'
+    | 'opened'
+    /** One line about it: a suggestion, or a rule past the budget. */
+    | 'named'
+    /** Past the budget, with no room for that line either. */
+    | 'skipped'
+    /** Too long for the tool result that it was due with. It is sent when there is room. */
+    | 'promised'
+    /** Past the budget of a read or a command. It is sent before a write. */
+    | 'postponed'
+    /** The CLI should be loading its file. It is sent with the next tool call unless the CLI says that it did. */
+    | 'expected'
 }
 
 /** What carries a text to the model. It counts as read only once the model has answered a request that held it. */
@@ -18,13 +25,13 @@ export type Carrier = 'prompt' | 'tool'
 
 export type MemoryEntry =
   | { type: 'told'; agent: string; carrier: Carrier; nodes: Told[] }
-  /** Without a carrier, by either. */
+  /** The model has answered. Without a carrier, it has read what came by either. */
   | { type: 'read'; agent: string; carrier?: Carrier }
-  /** What is still unread may never have reached the conversation. */
+  /** A turn ended early, so what is still unread is forgotten: it may never have reached the model. */
   | { type: 'interrupted' }
   | { type: 'compacted'; agent: string }
   | { type: 'withdrawn'; ids: string[] }
-  /** The CLI put a file before the model by itself. One from the start is there for every agent, for good. */
+  /** The CLI loaded a file by itself. One loaded at the start reaches every agent and outlasts compaction. */
   | { type: 'loaded'; agent: string; path: string; digest: string; atStart: boolean }
 
 export type Known = Told & { unread?: Carrier }

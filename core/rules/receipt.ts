@@ -2,7 +2,7 @@ import { escapeText } from '../chat/escape'
 import type { NodeType } from '../map/choices'
 import { counted } from '../text/numbers'
 
-/** How a node reached the agent, from the worst to the best. */
+/** How a rule reached the agent, from the worst to the best. */
 export const arrivals = {
   unseen: 'never seen',
   named: 'named, not opened',
@@ -24,7 +24,7 @@ export interface ReceiptNode {
   isProjectWide?: boolean
 }
 
-/** What governed one turn's changes, and what the agent saw of it. */
+/** The rules of one turn's changes, and which of them the agent saw. */
 export interface Receipt {
   /** The worst first. Those that were delivered for a file that stayed as it was are among them. */
   nodes: ReceiptNode[]
@@ -32,21 +32,29 @@ export interface Receipt {
   files: { path: string; nodeIds: string[] }[]
   /** Violations that the turn brought in and left. */
   broken: { nodeId: string; path: string; line: number }[]
+  /** All that the map added to the turn, suggestions included. */
   tokens: number
 }
 
+/** Receipts of 0.1.0 list specs and standards too. */
+export const rulesOn = ({ nodes }: Receipt) => nodes.filter(({ type }) => type === 'rule')
+
 export const wasMissed = ({ sight }: ReceiptNode) => sight === 'unseen' || sight === 'named'
+
+export const needsAttention = (node: ReceiptNode) => wasMissed(node) || node.sight === 'late'
 
 export function worstFirst(a: ReceiptNode, b: ReceiptNode): number {
   const order = Object.keys(arrivals)
   return order.indexOf(a.sight) - order.indexOf(b.sight) || a.name.localeCompare(b.name)
 }
 
-export function receiptSummary({ nodes, broken, tokens }: Receipt): string {
+export function receiptSummary(receipt: Receipt): string {
+  const { broken, tokens } = receipt
+  const nodes = rulesOn(receipt)
   const seen = nodes.filter((node) => !wasMissed(node)).length
   const rules = new Set(broken.map(({ nodeId }) => nodeId)).size
   return [
-    `saw ${seen} of ${counted(nodes.length, 'node')}`,
+    `saw ${seen} of ${counted(nodes.length, 'rule')}`,
     `${tokens.toLocaleString('en')} tokens`,
     ...(rules > 0 ? [`broke ${counted(rules, 'rule')}`] : []),
   ].join(' · ')
@@ -55,7 +63,7 @@ export function receiptSummary({ nodes, broken, tokens }: Receipt): string {
 const mostLines = 12
 const mostPaths = 3
 
-/** As the chat file holds it, and so as Neovim shows it. */
+/** As the chat file holds it, and so as Neovim shows it: one line, and one more for each problem. */
 export function receiptFooter(receipt: Receipt): string {
   const { nodes, files, broken } = receipt
   const nameOf = (id: string) => nodes.find((node) => node.id === id)?.name ?? id
@@ -66,7 +74,7 @@ export function receiptFooter(receipt: Receipt): string {
   }
   const lines = [
     ...broken.map(({ nodeId, path, line }) => `broken: ${nameOf(nodeId)} (${path}:${line})`),
-    ...nodes.map((node) => `${arrivals[node.sight]}: ${node.name}${where(node)}`),
+    ...nodes.filter(needsAttention).map((node) => `${arrivals[node.sight]}: ${node.name}${where(node)}`),
   ]
   if (lines.length > mostLines) lines.splice(mostLines, Infinity, `and ${lines.length - mostLines} more`)
   const listed = lines.map((line) => escapeText(`- ${line.replace(/\s+/g, ' ')}`))

@@ -52,11 +52,11 @@ async function measure(name: string) {
       projectRoot: root,
       cwd: root,
       checker: new Checker(listFiles),
-      instructionFiles: () => [],
+      task: '',
       budget: settingDefinitions['rules.token_budget'].initial,
       toolRoom: 10_000,
     })
-    let sent = agent.withPrompt() ?? ''
+    let sent = agent.withPrompt('') ?? ''
     for (const path of files) {
       const { refusal = '', context = '' } = await agent.before({
         calls: [],

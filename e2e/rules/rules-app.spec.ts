@@ -80,14 +80,12 @@ test('a rule is taken from a chat, given a check, and followed from receipt to R
     machine.model.on('Pay', good, bad, good, command, 'Paid in cents.')
     await say('Pay', 'Allow once')
     await app.getByRole('button', { name: 'Allow once' }).click()
-    await app.getByRole('button', { name: /Receipt saw 2 of 3 nodes/ }).click()
+    await app.getByRole('button', { name: /Receipt saw 2 of 2 rules/ }).click()
     const log = app.getByRole('log')
     await expect(log.locator('.step .badge').first()).toHaveText('Held for its rules')
     await expect(log.getByText('Refused by a rule', { exact: true })).toBeVisible()
     await expect(log.getByText('Failed')).toHaveCount(0)
-    await expect(log.getByRole('list', { name: 'src/greet.js' })).toHaveText(
-      /Invoices.*named, not opened.*Logging.*broken at line 2/,
-    )
+    await expect(log.getByRole('list', { name: 'src/greet.js' })).toHaveText(/^Logging.*broken at line 2/)
     await log.getByRole('list', { name: 'Every file' }).scrollIntoViewIfNeeded()
     await screenshots(app, 'receipt')
     await expectAccessible(app)

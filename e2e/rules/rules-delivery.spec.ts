@@ -21,6 +21,10 @@ for (const agent of ['claude', 'codex']) {
     for (const folder of ['billing', 'auth', 'mail', 'long']) machine.write(`${folder}/old.js`, 'old\n')
     const ownFile = agent === 'claude' ? 'CLAUDE.md' : 'AGENTS.md'
     machine.write(ownFile, '---\r\na: b\r\n---\r\nPraise the\r\nwalrus.\r\n')
+    // Files that look as if the CLI would load them, and that it does not.
+    if (agent === 'claude') machine.write('CLAUDE.local.md', '@.cursor/rules/tone.mdc\n')
+    const unloaded = agent === 'claude' ? '.cursor/rules/tone.mdc' : 'CLAUDE.md'
+    machine.write(unloaded, 'Write plain English.\n')
     machine.commit('More')
     const source = { path: '.cursor/rules/copy.mdc', key: 'copy', hash: '' }
     const [money, ...others] = [
@@ -28,7 +32,9 @@ for (const agent of ['claude', 'codex']) {
       ...mapped('Invoices', `How invoices work.\n\nThey are numbered.`, ['billing/**'], { type: 'spec' }),
       ...mapped('Auth', 'Hash passwords with argon2.', ['auth/**']),
       ...mapped('Mail', 'Send mail from a queue.', ['mail/**']),
-      ...mapped('Tone', 'Write plain English.', []),
+      ...mapped('Tone', 'Write plain English.\n<!-- For maintainers -->', [], {
+        source: { path: unloaded, key: unloaded, hash: '' },
+      }),
       ...mapped('Walrus', 'Praise the walrus.', [], { source }),
       ...mapped('Manual', 'Only on request.', [], { scopeLevel: 'domain' }),
       ...mapped('Off', 'Switched off.', ['billing/**'], { active: false }),
@@ -45,7 +51,7 @@ for (const agent of ['claude', 'codex']) {
       expect(['plain English', 'walrus.', 'in cents'].map((text) => times(first, text))).toEqual([1, 1, 0])
       expect(second.raw).toMatch(/Keep amounts in cents.*\[Invoices\].*How invoices work/)
       expect(
-        /Held for|They are numbered|Only on request|Switched off|argon2/.exec(last.raw)?.[0],
+        /Held for|maintainers|They are numbered|Only on request|Switched off|argon2/.exec(last.raw)?.[0],
       ).toBeUndefined()
       expect(times(last, 'in cents')).toBe(1)
       expect(machine.read('billing/a.js')).toBe('done\n')
@@ -53,11 +59,8 @@ for (const agent of ['claude', 'codex']) {
         Money: 'given',
         Tone: 'given',
         Walrus: 'loaded',
-        Invoices: 'named',
       })
-      expect(chat.text).toMatch(
-        /### Receipt\n\nsaw 3 of 4 nodes · \d+ tokens\n- named, not opened: Invoices \(billing\/a.js\)/,
-      )
+      expect(chat.text).toMatch(/### Receipt\n\nsaw 3 of 3 rules · \d+ tokens\n\n/)
     })
 
     await test.step('every write of a response that had not seen its rules is held, once', async () => {
@@ -78,11 +81,10 @@ for (const agent of ['claude', 'codex']) {
         1, 1, 1,
       ])
       expect(chat.turns.at(-1).failedTools).toEqual([])
-      expect(chat.text).toContain('Held for its rules: Auth.')
+      expect(Object.values(chat.turns.at(-1).stoppedTools)).toEqual(['held', 'held', 'held'])
       expect(sightsIn(chat.turns.at(-1))).toMatchObject({
         Auth: 'given',
         Money: 'earlier',
-        Invoices: 'opened',
       })
     })
 
@@ -93,7 +95,7 @@ for (const agent of ['claude', 'codex']) {
       const last = model.last('Plums')
       expect(last.raw).toMatch(/(Mind the gap\. ){1500}The very end/)
       expect([times(last, 'The very end'), times(last, 'Too much')]).toEqual([1, 0])
-      expect(last.raw).toMatch(/\[Huge\] Huge \(rule, huge\/\*\*, ~13503 tokens\): Huge rule/)
+      expect(last.raw).toMatch(/\[Huge\] Huge \(huge\/\*\*, ~13503 tokens\): Huge rule/)
       expect(['long/a.js', 'huge/a.js'].map((path) => existsSync(at(path)))).toEqual([true, true])
     })
 

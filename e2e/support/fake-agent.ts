@@ -78,7 +78,7 @@ function fakeSession(resumed: string | undefined, host: SessionHost, prompts: Pa
     ended: once(ending.signal, 'abort'),
     send(prompt: Prompt) {
       host.event({ type: 'session', id })
-      prompts.write(new FakeTurn(prompt, host))
+      prompts.write(new FakeTurn({ ...prompt }, host))
     },
     setMode() {},
     interrupt: () => host.event({ type: 'turn-end', outcome: 'stopped' }),

@@ -3,11 +3,12 @@ import { For, Show } from 'solid-js'
 import {
   receiptSummary,
   arrivals,
+  needsAttention,
+  rulesOn,
   wasMissed,
   type Receipt as Told,
   type ReceiptNode,
 } from '#core/rules/receipt'
-import { typeTones } from '../../map/node-words'
 import { useServices } from '../../services'
 import { itemPath } from '../../map/shown-project'
 import { addressOf } from '../../topology/view'
@@ -15,7 +16,7 @@ import { Badge, type Tone } from '../../ui/Badge'
 import { Disclosure } from '../../ui/Disclosure'
 import type { OpenChat } from '../open-chat'
 
-const toneOf = (node: ReceiptNode): Tone => (wasMissed(node) || node.sight === 'late' ? 'warning' : 'success')
+const toneOf = (node: ReceiptNode): Tone => (needsAttention(node) ? 'warning' : 'success')
 
 /** In full from the sidecar; without it, what the chat file holds. */
 export function Receipt(props: { chat: OpenChat; turn: string | undefined; text: string }) {
@@ -31,7 +32,7 @@ export function Receipt(props: { chat: OpenChat; turn: string | undefined; text:
           <Show when={receipt()?.broken.length}>
             <Badge tone="danger">Drift</Badge>
           </Show>
-          <Show when={receipt()?.nodes.filter(wasMissed).length}>
+          <Show when={receipt() && rulesOn(receipt()!).filter(wasMissed).length}>
             {(missed) => <Badge tone="warning">{missed()} not seen</Badge>}
           </Show>
         </>
@@ -46,10 +47,10 @@ export function Receipt(props: { chat: OpenChat; turn: string | undefined; text:
 
 function Details(props: { receipt: Told; projectId: string }) {
   const { projects } = useServices()
-  const withIds = (ids: string[]) => props.receipt.nodes.filter(({ id }) => ids.includes(id))
-  const everywhere = () => props.receipt.nodes.filter(({ isProjectWide }) => isProjectWide)
+  const withIds = (ids: string[]) => rulesOn(props.receipt).filter(({ id }) => ids.includes(id))
+  const everywhere = () => rulesOn(props.receipt).filter(({ isProjectWide }) => isProjectWide)
   const elsewhere = () =>
-    props.receipt.nodes.filter(
+    rulesOn(props.receipt).filter(
       ({ id, isProjectWide }) =>
         !isProjectWide && !props.receipt.files.some(({ nodeIds }) => nodeIds.includes(id)),
     )
@@ -65,7 +66,6 @@ function Details(props: { receipt: Told; projectId: string }) {
           <a class="truncate" href={itemPath(projects, '/context', props.projectId, node.id)}>
             {node.name}
           </a>
-          <Badge tone={typeTones[node.type]}>{node.type}</Badge>
           <span class="grow" />
           <Show when={node.tokens > 0 && firstFileOf(node) === path}>
             <span class="receipt-tokens muted small">{node.tokens.toLocaleString('en')} tokens</span>
@@ -100,18 +100,18 @@ function Details(props: { receipt: Told; projectId: string }) {
               <a class="truncate mono" href={addressOf(path)} title="What governs this file, and why">
                 {path}
               </a>
-              <Show when={nodeIds.length === 0}>
-                <span class="muted small">no node is mapped here</span>
+              <Show when={withIds(nodeIds).length === 0}>
+                <span class="muted small">no rule is mapped here</span>
               </Show>
             </h4>
-            <Show when={nodeIds.length > 0}>
+            <Show when={withIds(nodeIds).length > 0}>
               <ul aria-label={path}>{rows(withIds(nodeIds), path)}</ul>
             </Show>
           </>
         )}
       </For>
       {group('Every file', everywhere())}
-      {group('Besides', elsewhere())}
+      {group('Other files', elsewhere())}
     </>
   )
 }

@@ -1,7 +1,7 @@
 import { createResource, For, Match, Show, Switch } from 'solid-js'
 import type { ToolOutcome, ToolRun } from '#core/chat/reply/events'
 import { argumentOf } from '#core/chat/reply/reply-writer'
-import { isHeld, isRefusedByRule } from '#core/rules/refusals'
+import type { RuleStop } from '#core/permissions/types'
 import { useServices } from '../../services'
 import { Badge } from '../../ui/Badge'
 import { CodeBlock } from '../../ui/CodeBlock'
@@ -29,7 +29,7 @@ export function ToolCall(props: { chat: OpenChat; tool: Tool }) {
           chat={props.chat}
           name={props.tool.name}
           argument={props.tool.argument}
-          result={props.tool.result}
+          stop={props.chat.turn(props.tool.turn)?.stoppedTools?.[props.tool.index]}
           failed={failed()}
         />
       }
@@ -54,7 +54,7 @@ function Summary(props: {
   chat: OpenChat
   name: string
   argument: string
-  result: string
+  stop?: RuleStop
   failed?: boolean
 }) {
   const { projects, chats } = useServices()
@@ -65,12 +65,12 @@ function Summary(props: {
       <strong>{toolLabel(props.name)}</strong>
       <code class="grow truncate">{argument()}</code>
       <Switch>
-        <Match when={isHeld(props.result)}>
+        <Match when={props.stop === 'held'}>
           <Badge tone="info" title="Not written yet: the agent was handed this file's rules first">
             Held for its rules
           </Badge>
         </Match>
-        <Match when={isRefusedByRule(props.result)}>
+        <Match when={props.stop === 'refused'}>
           <Badge tone="warning">Refused by a rule</Badge>
         </Match>
         <Match when={props.failed}>
@@ -114,7 +114,7 @@ function Details(props: { chat: OpenChat; tool: Tool }) {
                         chat={props.chat}
                         name={step.name}
                         argument={argumentOf(step)}
-                        result={step.output}
+                        stop={step.stop}
                         failed={step.isError}
                       />
                     }

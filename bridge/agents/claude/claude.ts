@@ -20,8 +20,8 @@ export const claude: Backend = {
   takesModel: (model) => !/^(gpt-|o\d|codex)/i.test(model),
   launchOptions,
   longestToolContext: longestHookContext,
-  instructionFiles: (folders, settings) =>
-    settings.get('agent.setting_sources').includes('project') ? instructionFiles(folders) : [],
+  filesLoadedOnRead: (cwd, folders, settings) =>
+    settings.get('agent.setting_sources').includes('project') ? instructionFiles(cwd, folders) : [],
   start: (launch, resume, settings, host) => new ClaudeSession(launch, resume, settings, host),
   answerOnce,
   checkLogin,

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { serveToolsByMessage } from '../../mcp/serve'
 import type { Decision, UseJudgement, SessionHost, ToolUse } from '../backend'
 import { searchTools } from './arguments'
-import { denial, eventOf } from './hook-io'
+import { denial, eventOf, outputOf } from './hook-io'
 import type { CliRequest } from './messages'
 import type { OwnAgents } from './own-agents'
 
@@ -83,7 +83,7 @@ export class CliRequests {
     if (hookEventName !== 'PreToolUse') {
       this.#judgements.delete(id)
       if (tool === 'EnterPlanMode' && hookEventName === 'PostToolUse') this.host.event({ type: 'planning' })
-      const additionalContext = await this.host.afterTool(use)
+      const additionalContext = await this.host.afterTool({ ...use, output: outputOf(input.tool_response) })
       return additionalContext ? output({ additionalContext }) : {}
     }
 

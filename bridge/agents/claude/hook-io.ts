@@ -9,7 +9,12 @@ export const longestHookContext = 10_000
 /** Set for a chat's CLI, where the hooks that `vibeward connect` installs would repeat the chat's own. */
 export const inChatVariable = 'VIBEWARD_CHAT'
 
-const call = { tool_name: z.string(), tool_input: z.record(z.string(), z.unknown()), tool_use_id: z.string() }
+const call = {
+  tool_name: z.string(),
+  tool_input: z.record(z.string(), z.unknown()),
+  tool_use_id: z.string(),
+  tool_response: z.unknown().optional(),
+}
 
 function hook<const Name extends string, Shape extends z.ZodRawShape>(names: Name[], shape: Shape) {
   return z.object({
@@ -25,10 +30,11 @@ function hook<const Name extends string, Shape extends z.ZodRawShape>(names: Nam
 export const HookInput = z.discriminatedUnion('hook_event_name', [
   hook(['PreToolUse', 'PreSkillShellCommand', 'PostToolUse', 'PostToolUseFailure'], call),
   hook(['PostToolBatch'], {
-    tool_calls: z.array(z.object({ ...call, tool_response: z.unknown().optional() })).catch([]),
+    tool_calls: z.array(z.object(call)).catch([]),
   }),
   hook(['InstructionsLoaded'], { file_path: z.string(), trigger_file_path: z.string().optional() }),
-  hook(['UserPromptSubmit', 'PostCompact', 'Stop'], {}),
+  hook(['UserPromptSubmit'], { prompt: z.string().catch('') }),
+  hook(['PostCompact', 'Stop'], {}),
 ])
 export type HookInput = z.infer<typeof HookInput>
 
@@ -41,6 +47,17 @@ export function eventOf(input: HookInput): AgentEvent | undefined {
   return input.hook_event_name === 'PostCompact' && subagentId
     ? { type: 'subagent-compacted', subagentId }
     : undefined
+}
+
+const Listing = z
+  .object({ content: z.string(), stdout: z.string(), filenames: z.array(z.string()) })
+  .partial()
+
+/** What a search or a command printed. One hook gives it as text, and another in the tool's own shape. */
+export function outputOf(response: unknown): string {
+  if (typeof response === 'string') return response
+  const { content, stdout, filenames = [] } = Listing.safeParse(response).data ?? {}
+  return content || stdout || filenames.join('\n')
 }
 
 /** A reason arrives whole however long it is, so it takes a context that would not. */

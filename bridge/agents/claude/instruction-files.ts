@@ -1,23 +1,27 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
-import type { InstructionFolders } from '../backend'
 import { currentText } from '../file-text'
 
 const ownNames = ['CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md']
 const mostFiles = 500
 
-/** Claude reads `AGENTS.md` files only where it starts with no `CLAUDE.md`. */
-export function instructionFiles({ started, read }: InstructionFolders): string[] {
-  const hasOwn = started.some((folder) => ownNames.some((name) => existsSync(join(folder, name))))
-  const names = hasOwn ? ownNames : [...ownNames, 'AGENTS.md']
+const above = (folder: string): string[] =>
+  dirname(folder) === folder ? [] : [folder, ...above(dirname(folder))]
+
+/** What Claude, started in `cwd`, probably loads for these folders. It says afterwards what it really loaded. */
+export function instructionFiles(cwd: string, folders: string[]): string[] {
+  // It reads `AGENTS.md` files only where it starts with no `CLAUDE.md`.
+  const hasOwn = above(cwd).some((folder) => existsSync(join(folder, 'CLAUDE.md')))
+  const names = hasOwn || existsSync(join(cwd, '.claude/CLAUDE.md')) ? ownNames : [...ownNames, 'AGENTS.md']
   const files = new Set(
-    [...started, ...read].flatMap((folder) => [
+    folders.flatMap((folder) => [
       ...names.map((name) => join(folder, name)).filter((path) => existsSync(path)),
       ...rulesIn(join(folder, '.claude/rules')),
     ]),
   )
   for (const file of files) {
-    for (const [, included = ''] of currentText(file)?.matchAll(/(?<!\S)@([^\s`@]+\.\w+)/g) ?? []) {
+    // Not every include is loaded: `.mdc` files, for one, are not.
+    for (const [, included = ''] of currentText(file)?.matchAll(/(?<!\S)@([^\s`@]+\.(?:md|txt))\b/g) ?? []) {
       if (files.size < mostFiles) files.add(resolve(dirname(file), included))
     }
   }

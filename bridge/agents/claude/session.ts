@@ -64,8 +64,8 @@ export class ClaudeSession implements AgentSession {
     )
     this.catalog = this.#initialize(launch, host)
     this.#outgoing(() => this.catalog.then(() => resume && this.#readCostSoFar())).catch(() => {})
-    // Without it, a rule that the CLI has loaded is merely handed over again.
-    this.catalog.then(() => this.#reportInstructions()).catch(() => {})
+    // The first prompt waits for this. If it fails, a rule that the CLI has loaded is merely sent again.
+    this.#outgoing(() => this.catalog.then(() => this.#reportInstructions())).catch(() => {})
     this.ended = this.#process.ended.then(async (cause) => {
       const tooOld = this.#hasSpoken ? undefined : await installedVersionProblem(requirement, launch)
       const error = tooOld ?? `Claude Code ended unexpectedly (${cause}). Send a message to go on.`

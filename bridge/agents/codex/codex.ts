@@ -25,7 +25,6 @@ export const codex: Backend = {
   takesModel: (model) => !/^(claude|sonnet|opus|haiku|fable|best$)/i.test(model),
   launchOptions,
   longestToolContext: longestHookContext,
-  instructionFiles: ({ started }) => started.map((folder) => join(folder, 'AGENTS.md')),
   start: (launch, resume, settings, host) => new CodexSession(launch, resume, settings, host),
   answerOnce,
   checkLogin,

@@ -97,7 +97,7 @@ export class Gate {
 
   async #after({ tool_use_id: id, tool_response: output }: AfterUse): Promise<object> {
     const use = this.runs.takePassed(id, output)
-    return { additionalContext: use && (await this.host.afterTool(use)) }
+    return { additionalContext: use && (await this.host.afterTool({ ...use, output })) }
   }
 
   async #read({ tool_name: name, tool_input: input, tool_use_id: id, cwd }: BeforeUse, threadId: string) {

@@ -115,7 +115,7 @@ export class ToolRuns {
   }
 
   #showEnd(ids: string[], outcome: ToolOutcome): void {
-    for (const id of ids) this.emit({ type: 'tool-end', id, ...outcome })
+    for (const id of ids) this.emit({ type: 'tool-end', id, useId: ids[0], ...outcome })
   }
 }
 

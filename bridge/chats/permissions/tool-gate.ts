@@ -188,8 +188,9 @@ export class ToolGate {
     if (judgement.action === 'deny' || guarded?.has(use.id)) return judgement
     const contexts: (string | undefined)[] = []
     for (const { tool } of this.features) {
-      const { refusal, context } = (await tool?.guard?.(chat, use)) ?? {}
+      const { refusal, stop = 'refused', context } = (await tool?.guard?.(chat, use)) ?? {}
       contexts.push(context)
+      if (refusal) chat.ruleStops.set(use.id, stop)
       if (refusal) return { action: 'deny', reason: refusal, by: 'rule', context: joined(contexts) }
     }
     guarded?.add(use.id)

@@ -1,5 +1,4 @@
 import type { AgentEvent } from '#core/chat/reply/events'
-import { isHeld } from '#core/rules/refusals'
 import { inBackground } from '../../base/log'
 import type { Chat } from '../chat'
 import { addMessage, saveAndDequeue } from '../messages'
@@ -43,15 +42,17 @@ export function applyEvent(source: { chat: Chat; key?: string }, event: AgentEve
       if (!tool) return
       chat.running.delete(event.id)
       const { output, subagent } = event
-      const isError = event.isError && !isHeld(output)
+      const stop = event.isError ? chat.ruleStops.get(event.useId ?? event.id) : undefined
+      const isError = event.isError && stop !== 'held'
       chat.sidecar.addStep({
         ...tool,
         output,
         isError,
+        stop,
         subagent,
-        ...(tool.parentId ? {} : turn?.countTool(isError)),
+        ...(tool.parentId ? {} : turn?.countTool(isError, stop)),
       })
-      if (isError) chat.changed()
+      if (isError || stop) chat.changed()
       else chat.toolChanged(event.id)
       break
     }

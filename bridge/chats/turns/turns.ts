@@ -6,6 +6,7 @@ import { messageOf } from '#core/text/message-of'
 import type { Launch, Prompt } from '../../agents/backend'
 import { inBackground, log } from '../../base/log'
 import type { Chat } from '../chat'
+import type { ContextPart } from '../hooks'
 import type { ToolGate } from '../permissions/tool-gate'
 import type { Message } from '../storage/stored-chat'
 import { identityOf } from '../storage/library'
@@ -148,14 +149,14 @@ export class Turns {
   async #dispatch(chat: Chat, turn: Turn, { session }: WarmProcess): Promise<void> {
     try {
       const replays = turn.isFreshStart || (chat.stored.data.replaysTranscript && !chat.field('session_id'))
-      const context = [replays ? replayOf(chat) : '']
+      const context: ContextPart[] = [replays ? replayOf(chat) : '']
       for (const feature of this.services.features)
         context.push((await feature.turn?.context?.(chat, turn)) ?? '')
       // Saved first, or it would be delivered again after a crash.
       if (turn.message && isDelivery(turn.message)) await chat.file.save()
       if (turn.stopped.aborted || !turn.message) return await this.#finish(chat, turn, { outcome: 'stopped' })
       turn.session = session
-      session.send(promptOf(chat, turn.message, context.filter(Boolean)), chat.turnSettings)
+      session.send(promptOf(chat, turn.message, context), chat.turnSettings)
       // This writes to disk: it waits until the prompt is out, yet comes before any tool call is answered.
       setImmediate(
         () => chat.turn && void guarded(() => this.services.gate.claudeSettings.agentsAreWorking()),
@@ -257,13 +258,16 @@ async function guarded(step: () => unknown): Promise<void> {
   }
 }
 
-function promptOf(chat: Chat, { id, text, prompt, typed, images }: Message, context: string[]): Prompt {
+function promptOf(chat: Chat, { id, text, prompt, typed, images }: Message, parts: ContextPart[]): Prompt {
+  let context: string[] | undefined
   const subagent = chat.subagentId
   return {
     id,
     text: subagent ? `[Continuing subagent ${subagent}] ${prompt ?? text}` : (prompt ?? text),
     typed: typed && prompt === undefined,
-    context,
+    get context() {
+      return (context ??= parts.flatMap((part) => (typeof part === 'string' ? part : part()) || []))
+    },
     imagePaths: images.map((name) => chat.sidecar.imagePath(name)),
   }
 }

@@ -1,20 +1,21 @@
 import { dirname } from 'node:path'
+import { referenceFor, worthNaming } from '#core/map/file-suggestions'
 import { groupBy } from '#core/map/group-by'
 import { tokensIn } from '#core/map/heads'
-import type { MapHeads } from '#core/map/map-heads'
+import { isRule } from '#core/map/knowledge'
 import type { MapNode } from '#core/map/records'
+import { nodesBySource } from '#core/map/suggestions'
 import type { Effects } from '#core/permissions/effects'
-import type { ToolCall } from '#core/permissions/types'
+import type { ToolCall, RuleStop } from '#core/permissions/types'
 import { checksOf } from '#core/rules/checks'
-import { governingAny, projectWideRules, standingRule } from '#core/rules/governing'
+import { projectWideRules, rulesFor, standingRule } from '#core/rules/governing'
 import { pathsOf, type Violation } from '#core/rules/violations'
-import type { InstructionFolders } from '../../agents/backend'
 import { getNode, NodeRequest } from '../../map/tools/spec-node'
 import type { Judge } from '../checks/checker'
 import type { CommandChanges } from './command-changes'
 import { foresee } from './foresee'
 import { Delivery, type Recipient, type Slot } from './delivery'
-import { treeHolding } from '../../projects/locate'
+import { filesFoundBy, filesNamedIn } from './likely-files'
 import { foldersDownTo, isFile, projectFiles, type ProjectFile } from './project-paths'
 import { brokenByCommandText, heldText, refusalText, withdrawnText } from './wording'
 
@@ -24,22 +25,23 @@ export interface AgentInProject extends Recipient {
   checker: Judge
   /** The most bytes that reach the model whole with a tool's result. */
   toolRoom: number
-  instructionFiles(folders: InstructionFolders): string[]
+  /** What the person has asked for lately. */
+  task: string
+  /** The files that the CLI will probably load by itself once it reads a file in these folders. */
+  filesLoadedOnRead?(folders: string[]): string[]
 }
 
-export type Use = Effects & { calls: ToolCall[] }
+export type Use = Effects & { calls: ToolCall[]; output?: string }
 
 /** As much as has been seen to arrive whole with a refusal, on every CLI. */
 const refusalRoom = 39_000
+/** Characters of a message that suggestions go by. */
+export const longestTask = 1000
 const mostReads = 200
+const mostReadsToSuggestFor = 5
 
 /** Whether the files that it changes are known before it runs. */
 export const isFileWrite = ({ runs, writes }: Effects) => !runs && writes.length > 0
-
-const nodesBySource = (heads: MapHeads) =>
-  groupBy(heads.list('node'), ({ source, active, type }) =>
-    source && active && type !== 'rule' ? [source.path] : [],
-  )
 
 /** What the spec map has to say to one agent at each step of its work: the same in a chat and in a terminal. */
 export class AgentRules {
@@ -49,8 +51,8 @@ export class AgentRules {
     this.delivery = new Delivery(at)
   }
 
-  /** Goes with a message: the project-wide rules, and what has become of those given earlier. */
-  withPrompt(room = Infinity): string | undefined {
+  /** Goes with a message: the project-wide rules, those of the paths that it names, and changes to earlier ones. */
+  withPrompt(message: string, room = Infinity): string | undefined {
     const { map, ledger, agent } = this.at
     ledger.note({ type: 'interrupted' })
     const given = ledger.memory.all(agent).filter(({ how }) => how === 'given')
@@ -59,11 +61,8 @@ export class AgentRules {
     ledger.note({ type: 'withdrawn', ids: gone.map(({ id }) => id) })
     const withdrawn = gone.length > 0 ? withdrawnText(gone.map(({ name }) => name)) : ''
     const mapped = [...standing.values()].flatMap((rule) => (rule?.glob ? rule : []))
-    const slot = {
-      carrier: 'prompt',
-      room: room - Buffer.byteLength(withdrawn),
-      expected: this.#expected([]),
-    } as const
+    const likely = filesNamedIn(message, this.at)
+    const slot = this.#slot('prompt', room - Buffer.byteLength(withdrawn), [], likely)
     return joined(withdrawn, this.delivery.deliver([...mapped, ...projectWideRules(map.heads)], slot))
   }
 
@@ -71,7 +70,7 @@ export class AgentRules {
    * A write is refused if it breaks a check, and held if it was composed without its rules in view. What a command
    * will change is not known, so it is held only for the project-wide rules.
    */
-  async before(use: Use): Promise<{ refusal?: string; context?: string }> {
+  async before(use: Use): Promise<{ refusal?: string; stop?: RuleStop; context?: string }> {
     const { map, ledger, agent, projectRoot, cwd, toolRoom } = this.at
     ledger.note({ type: 'read', agent, carrier: 'prompt' })
     if (!isFileWrite(use) && !(use.runs && use.canWrite)) return {}
@@ -81,9 +80,9 @@ export class AgentRules {
     for (const [tree, own] of groupBy(checked, (file) => [file.tree]))
       violations.push(...(await this.violationsIn({ tree, files: foresee(use.calls, cwd, own) })))
     const paths = files.map(({ path }) => path)
-    const governing = use.runs ? projectWideRules(map.heads) : governingAny(map.heads, paths)
-    const unseen = governing.filter(
-      ({ node }) => node.type === 'rule' && ['unseen', 'unread'].includes(this.delivery.arrivalOf(node)),
+    const governing = use.runs ? projectWideRules(map.heads) : rulesFor(map.heads, paths)
+    const unseen = governing.filter(({ node }) =>
+      ['unseen', 'unread'].includes(this.delivery.arrivalOf(node)),
     )
     const refusal =
       violations.length > 0
@@ -92,57 +91,89 @@ export class AgentRules {
           ? heldText(unseen.map(({ node }) => node.name))
           : undefined
     const room = refusal ? refusalRoom - Buffer.byteLength(refusal) : toolRoom
-    return { refusal, context: this.delivery.deliver(governing, { carrier: 'tool', room, isLast: true }) }
+    const stop = refusal === undefined ? undefined : violations.length > 0 ? 'refused' : 'held'
+    return {
+      refusal,
+      stop,
+      context: this.delivery.deliver(governing, { carrier: 'tool', room, isLast: true }),
+    }
   }
 
   /** The rules of the files that are being read, as far as they fit. What is left goes at the next chance. */
   forReading({ reads }: Effects): string | undefined {
-    return this.#deliverFor(this.#filesAmong(reads), [], this.at.toolRoom)
+    return this.#deliverFor(this.#filesAmong(reads), [], [], this.at.toolRoom)
   }
 
   /** Goes with the results of tools that have run. Without `changes`, only the files that they name are known. */
   async after(uses: Use[], changes?: CommandChanges): Promise<{ context?: string; violations: Violation[] }> {
     const { map, projectRoot, toolRoom } = this.at
     const read = this.#filesAmong(uses.flatMap(({ reads }) => reads))
-    for (const call of uses.flatMap(({ calls }) => calls)) this.#noteOpened(call)
+    const tickets = uses.flatMap(({ calls }) => calls).flatMap((call) => this.#noteOpened(call) ?? [])
     for (const { path } of read)
-      for (const node of map.heads.memo(nodesBySource, ['node']).get(path) ?? [])
-        this.delivery.opened(node, 0, true)
+      for (const node of nodesBySource(map.heads).get(path) ?? [])
+        if (!isRule(node)) this.delivery.opened(node, 0, true)
 
     const violations = changes ? await this.violationsIn(changes) : []
     const broken = violations.length > 0 ? brokenByCommandText(map, violations).slice(0, toolRoom / 3) : ''
     const named = uses.flatMap((use) => (isFileWrite(use) ? [] : use.writes))
     const changed = (changes?.files ?? projectFiles(projectRoot, named)).flatMap(pathsOf)
-    const rules = this.#deliverFor(read, changed, toolRoom - Buffer.byteLength(broken) - 2)
-    return { context: joined(broken, rules), violations }
+    const likely = [
+      ...tickets.flatMap((ticket) => filesNamedIn(ticket, this.at)),
+      ...uses.flatMap((use) => filesFoundBy(use, this.at)),
+    ]
+    const roomAfter = (text = '') => toolRoom - Buffer.byteLength(text) - 2
+    const rules = joined(broken, this.#deliverFor(read, changed, likely, roomAfter(broken)))
+    return { context: joined(rules, await this.#suggestFor(read, roomAfter(rules))), violations }
   }
 
-  #deliverFor(read: ProjectFile[], changed: string[], room: number): string | undefined {
-    const { heads } = this.at.map
-    const paths = [...read.map(({ path }) => path), ...changed]
-    // A subagent gets no message of ours, and nor does an agent that is compacted in mid-turn.
-    const governing = paths.length > 0 ? governingAny(heads, paths) : projectWideRules(heads)
-    return this.delivery.deliver(governing, { carrier: 'tool', room, expected: this.#expected(read) })
+  #deliverFor(read: ProjectFile[], changed: string[], likely: ProjectFile[], room: number) {
+    const { map, ledger, agent } = this.at
+    const awaited = ledger.memory
+      .all(agent)
+      .flatMap(({ id, how }) => (how === 'expected' && standingRule(map.heads, id)) || [])
+    const rules = [
+      ...awaited,
+      // A subagent gets no message of ours, and nor does an agent that is compacted in mid-turn.
+      ...projectWideRules(map.heads),
+      ...rulesFor(map.heads, [...read.map(({ path }) => path), ...changed]),
+    ]
+    return this.delivery.deliver(rules, this.#slot('tool', room, read, likely))
   }
 
-  /** A search names a folder, and reads no file in particular. */
+  /** An agent that reads many files at once is skimming, and gets no suggestions. */
+  async #suggestFor(read: ProjectFile[], room: number): Promise<string | undefined> {
+    const { map, task } = this.at
+    if (read.length > mostReadsToSuggestFor) return undefined
+    const ties = new Map(read.flatMap(({ path }) => [...referenceFor(map.heads, map.documentHistory, path)]))
+    if (ties.size === 0) return undefined
+    return this.delivery.suggest(worthNaming(ties, task ? await map.suggestions(task) : []), room)
+  }
+
+  /** Folders are left out: a search of one reads no file in particular. */
   #filesAmong(reads: string[]): ProjectFile[] {
     return projectFiles(this.at.projectRoot, reads.slice(0, mostReads).filter(isFile))
   }
 
-  #expected(read: ProjectFile[]): Slot['expected'] {
-    return () => {
-      const { projectRoot, cwd } = this.at
-      const started = foldersDownTo(treeHolding(projectRoot, cwd) ?? cwd, cwd)
-      const folders = read.flatMap(({ tree, real }) => foldersDownTo(tree, dirname(real)))
-      return this.at.instructionFiles({ started, read: [...new Set(folders)] })
+  #slot(carrier: Slot['carrier'], room: number, read: ProjectFile[], likely: ProjectFile[]): Slot {
+    const folders = [...read, ...likely].flatMap(({ tree, real }) => foldersDownTo(tree, dirname(real)))
+    return {
+      carrier,
+      room,
+      likely: rulesFor(
+        this.at.map.heads,
+        likely.map(({ path }) => path),
+      ),
+      expected: () => this.at.filesLoadedOnRead?.([...new Set(folders)]) ?? [],
     }
   }
 
-  #noteOpened({ tool, input }: ToolCall): void {
+  /** Notes a node that the call opened. If it opened a ticket, gives that ticket's text. */
+  #noteOpened({ tool, input }: ToolCall): string | undefined {
     const { map } = this.at
     const request = tool.endsWith('__vibeless_get_node') ? NodeRequest.safeParse(input).data : undefined
-    const node = request && map.heads.get('node', request.node_id.trim())
+    const record = request && map.read(request.node_id.trim())
+    if (record?.kind === 'ticket') return `${record.name}\n${record.content}`
+    const node = record && map.heads.get('node', record.id)
     if (!node?.active) return
     try {
       const answer = getNode(map, node.id, request!)

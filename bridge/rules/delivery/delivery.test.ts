@@ -2,12 +2,16 @@ import { appendFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { digestOf } from '#core/map/fingerprint'
 import { newMapping, newNode } from '#core/map/new-records'
+import { MapHeads } from '#core/map/map-heads'
+import { newTicket } from '#core/map/plan'
 import { effectsOf } from '#core/permissions/effects'
 import { scratchMaps } from '../../map/test-maps'
 import { namesIn, realPath } from '../../base/paths'
 import { Checker } from '../checks/checker'
-import { AgentRules } from './agent-rules'
+import { AgentRules, type AgentInProject } from './agent-rules'
+import { memoryEntryOf } from './delivery'
 import { Ledger } from './ledger'
 
 const toolRoom = 10_000
@@ -43,7 +47,7 @@ function agentWith(lengths: number[], budget: number, sign = 'x') {
     return { calls: [call], ...effectsOf(call, place) }
   }
   // Read from the disk at each step, as a terminal's hooks do.
-  const rules = () =>
+  const rules = (more: Partial<AgentInProject> = {}) =>
     new AgentRules({
       map: maps.of('shop'),
       ledger: new Ledger(folder),
@@ -51,9 +55,10 @@ function agentWith(lengths: number[], budget: number, sign = 'x') {
       projectRoot: root,
       cwd: root,
       checker: new Checker(async () => []),
-      instructionFiles: () => [],
+      task: '',
       budget,
       toolRoom,
+      ...more,
     })
   return {
     folder,
@@ -87,7 +92,7 @@ test('whatever the rules and budget, each delivery fits, none is repeated and a 
         expect(Buffer.byteLength(refusal + context)).toBeLessThanOrEqual(40_000)
         texts.push(context)
         for (const text of texts)
-          expect(text.split('These apply too')[0]!.length / 4).toBeLessThanOrEqual(budget + 40)
+          expect(text.split('These rules apply too')[0]!.length / 4).toBeLessThanOrEqual(budget + 40)
         agent.respond()
         expect(await agent.write()).toEqual({})
 
@@ -104,7 +109,7 @@ test('whatever the rules and budget, each delivery fits, none is repeated and a 
 test('rules that a stopped turn never took to the model are sent again', async () => {
   const agent = agentWith([10], 1000)
   await agent.read()
-  agent.rules().withPrompt()
+  agent.rules().withPrompt('')
   expect((await agent.write()).context).toContain('end of r0')
 })
 
@@ -133,16 +138,16 @@ test('a rule is news when it comes to govern other files', async () => {
   const agent = agentWith([10], 1000)
   await agent.read()
   agent.respond()
-  expect(agent.rules().withPrompt()).toBeUndefined()
+  expect(agent.rules().withPrompt('')).toBeUndefined()
   agent.put(newMapping('r0', 'tax/**'))
-  expect(agent.rules().withPrompt()).toMatch(/tax\/\*\*.*This has changed/s)
+  expect(agent.rules().withPrompt('')).toMatch(/tax\/\*\*.*This has changed/s)
 })
 
 test('project-wide rules return after a compaction, whatever tool is used next', async () => {
   const agent = agentWith([], 1000)
   agent.put(newNode({ name: 'Git', type: 'rule', scopeLevel: 'project', content: 'Never push.' }))
   const command = async () => (await agent.rules().after([agent.use('Bash', { command: 'pwd' })])).context
-  agent.rules().withPrompt()
+  agent.rules().withPrompt('')
   expect(await command()).toBeUndefined()
   new Ledger(agent.folder).note({ type: 'compacted', agent: '' })
   expect(await command()).toContain('Never push.')
@@ -168,4 +173,69 @@ test('every tool that writes is held to the checks', async () => {
     await brokenAt('NotebookEdit', { notebook_path, cell_id: 'b', new_source: bad }),
     await brokenAt('NotebookEdit', { notebook_path, cell_id: 'cell-0', new_source: 'b\neval(0)' }),
   ]).toEqual(['a.js:2', 'a.js:1', 'a.js:3', 'a.ipynb:1', undefined])
+})
+
+test('a rule whose file the CLI should load waits one response, and is sent unless the CLI reports it', async () => {
+  for (const isReported of [true, false]) {
+    const { root, folder, put, rules, use, respond } = agentWith([], 1000)
+    const path = join(root, 'CLAUDE.md')
+    writeFileSync(path, '<!-- Generated -->\r\nUse tabs.\r\n')
+    const source = { path: 'CLAUDE.md', key: 'CLAUDE.md', hash: '' }
+    put(
+      newNode({ id: 'own', name: 'Own', type: 'rule', content: 'Use tabs.', source }),
+      newMapping('own', '*.js'),
+    )
+    const after = async (used = use('Read')) =>
+      (await rules({ filesLoadedOnRead: () => [path] }).after([used])).context
+    expect([await after(), await after()]).toEqual([undefined, undefined])
+    if (isReported) new Ledger(folder).note(memoryEntryOf({ type: 'instructions', path, atStart: false })!)
+    respond()
+    expect((await after(use('Bash', { command: 'pwd' })))?.includes('Use tabs.') ?? false).toBe(!isReported)
+  }
+})
+
+test('an agent file that 0.1.0 imported as a standard is a rule, sent without its comments', () => {
+  const { put, rules } = agentWith([], 1000)
+  const source = { path: 'AGENTS.md', key: 'AGENTS.md', hash: `${digestOf('x')}.${digestOf('standard')}` }
+  const content = 'Use tabs.<!-- since May -->\n<!--\nOld\n-->\n```html\n<!-- example -->\n```'
+  put(newNode({ name: 'AGENTS.md', type: 'standard', scopeLevel: 'project', content, source }))
+  expect(rules().withPrompt('')).toContain('\nUse tabs.\n```html\n<!-- example -->\n```')
+})
+
+test('a read names three nodes at most, those about the task first, in under 1,000 characters', async () => {
+  const { put, rules, use, respond } = agentWith([], 1000)
+  const topics = [...Array.from({ length: 30 }, (_, at) => `topic${at}`), 'refunds']
+  for (const id of topics) {
+    const name = `${id} ${'long '.repeat(80)}`
+    put(newNode({ id, name, type: 'spec', content: `All about ${name}` }), newMapping(id, 'a.js'))
+  }
+  const read = async () => (await rules({ task: 'Fix refunds' }).after([use('Read')])).context
+  const text = (await read())!
+  expect(text.length).toBeLessThan(1000)
+  expect(text.match(/^- \[\w+/gm)).toEqual(['- [refunds', expect.anything(), expect.anything()])
+  respond()
+  expect(await read()).toBeUndefined()
+})
+
+test("a file's rules come early when a message, a ticket or a narrow search names it", async () => {
+  const afterSearch = async (tool: string, input: object, output: string) => {
+    const { rules, use } = agentWith([10], 1000)
+    return (await rules().after([{ ...use(tool, input), output }])).context
+  }
+  expect(await afterSearch('Grep', { pattern: 'x' }, 'a.js:1:x')).toContain('end of r0')
+  expect(await afterSearch('Bash', { command: 'grep -rl x .' }, './a.js\n')).toContain('end of r0')
+  expect(await afterSearch('Bash', { command: 'make' }, 'a.js')).toBeUndefined()
+
+  const { put, rules, use, respond, write } = agentWith([10, 10, 10], 1000)
+  put(newMapping('r1', 'tax/**'), newMapping('r2', 'mail/*.js'))
+  const sent = (text?: string) => text?.match(/end of r\d/g)
+  expect(sent(rules().withPrompt('Update Node.js'))).toBeUndefined()
+  expect(sent(rules().withPrompt('Add a rate in tax/, please.'))).toEqual(['end of r1'])
+  respond()
+  put(newTicket(new MapHeads(), { id: 'T1', name: 'Bounces', content: 'Create `mail/bounce.js`.' }))
+  const opened = await rules().after([use('mcp__vibeward__vibeless_get_node', { node_id: 'T1' })])
+  expect(sent(opened.context)).toEqual(['end of r2'])
+  respond()
+  expect(sent(rules().withPrompt('Now a.js'))).toEqual(['end of r0'])
+  expect((await write()).refusal).toBeUndefined()
 })

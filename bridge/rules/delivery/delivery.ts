@@ -1,17 +1,25 @@
 import { existsSync } from 'node:fs'
 import type { AgentEvent } from '#core/chat/reply/events'
 import { tokensIn, type Head } from '#core/map/heads'
-import { withoutPreamble } from '#core/map/importers/markdown'
+import { isRule } from '#core/map/knowledge'
 import { idFrom } from '#core/map/new-records'
 import type { MapNode } from '#core/map/records'
 import { mostSpecificFirst, type Governing } from '#core/rules/governing'
 import { mainAgent, type Carrier, type MemoryEntry, type Told } from '#core/rules/memory'
 import type { Arrival } from '#core/rules/receipt'
+import { withoutComments } from '#core/map/importers/markdown'
 import { splitDocument } from '#core/text/split-frontmatter'
 import { currentText } from '../../agents/file-text'
 import type { SpecMap } from '../../map/spec-map'
 import type { Ledger } from './ledger'
-import { pointersHeading, pointerText, rulesHeading, ruleText } from './wording'
+import {
+  pointersHeading,
+  pointerText,
+  rulesHeading,
+  ruleText,
+  suggestionsHeading,
+  suggestionText,
+} from './wording'
 
 export interface Recipient {
   map: SpecMap
@@ -19,30 +27,36 @@ export interface Recipient {
   agent: string
   /** Tokens of rules that one delivery may hold. */
   budget: number
-  told?(nodes: (Told & { tokens: number })[]): void
+  told?(nodes: Counted[]): void
 }
 
 export interface Slot {
   carrier: Carrier
   /** The most bytes that arrive whole. */
   room: number
-  /** Nothing roomier will follow, so what does not fit is named for good. */
+  /** This is the last chance before a write, so a rule that does not fit is only named, and is not sent later. */
   isLast?: boolean
   /** Files that the CLI is about to load by itself. */
   expected?: () => string[]
+  /** The rules of files that the agent will probably change. They are sent if there is room to spare. */
+  likely?: Governing[]
 }
 
 const mostPointers = 15
 /** Kept free of rules, so that those that do not fit can still be named. */
 const pointerRoom = 700
+/** For rules that are sent on a guess. */
+const mostLikelyTokens = 2000
 
-/** Wrapping does not make another text. */
-const textDigest = (text: string) => idFrom(text.replace(/\s+/g, ' ').trim())
+type Counted = Told & { tokens: number }
 
-/** The same as a node's that was imported from this file, or from a copy, unless either has changed since. */
+/** The same for texts that differ only in comments and white space. */
+const textDigest = (text: string) => idFrom(withoutComments(text).replace(/\s+/g, ' ').trim())
+
+/** Equal to the digest of a node that was imported from this file or a copy, until either is edited. */
 function fileDigest(path: string): string {
   const text = currentText(path) ?? ''
-  return textDigest(withoutPreamble(splitDocument(text)?.body ?? text))
+  return textDigest(splitDocument(text)?.body ?? text)
 }
 
 /** What an event of the CLI means for what its agents have seen. */
@@ -70,7 +84,7 @@ export function memoryEntryOf(event: AgentEvent): MemoryEntry | undefined {
   }
 }
 
-/** A head is replaced when its node changes. */
+/** Never out of date, since a node that changes gets a new head. */
 const digests = new WeakMap<Head<'node'>, { text: string; version: string }>()
 
 function digestsOf(map: SpecMap, node: Head<'node'>) {
@@ -86,7 +100,7 @@ function digestsOf(map: SpecMap, node: Head<'node'>) {
 export class Delivery {
   constructor(private readonly to: Recipient) {}
 
-  /** `unread` is on its way, and the model has written nothing with it in view. */
+  /** `unread`: it has been sent, but the model has not yet answered a request that held it. */
   arrivalOf(
     node: Head<'node'>,
   ): Extract<Arrival, 'unseen' | 'named' | 'earlier' | 'loaded'> | 'unread' | 'skipped' {
@@ -94,68 +108,60 @@ export class Delivery {
     if (known?.how === 'given' || known?.how === 'opened') return known.unread ? 'unread' : 'earlier'
     const file = this.to.ledger.memory.loadedFile(this.to.agent, digestsOf(this.to.map, node).text)
     if (file !== undefined && existsSync(file)) return 'loaded'
-    if (!known || known.how === 'promised' || known.how === 'postponed') return 'unseen'
+    if (!known || known.how === 'promised' || known.how === 'postponed' || known.how === 'expected')
+      return 'unseen'
     return known.unread ? 'unread' : known.how
   }
 
   opened(node: Head<'node'>, tokens: number, isWhole: boolean): void {
     // Part of a rule does not stand for the rule.
-    const counts = isWhole || node.type !== 'rule'
+    const counts = isWhole || !isRule(node)
     const told = { ...this.#told(node, 'opened'), tokens }
     if (counts && this.arrivalOf(node) !== 'earlier') this.#note('tool', [told])
     else this.to.told?.([told])
   }
 
-  /** The rules among these that the agent has yet to see, and a pointer to each of the other nodes. */
-  deliver(governing: Governing[], slot: Slot): string | undefined {
-    const { map, budget, ledger, agent } = this.to
-    let due = governing.filter(({ node }) => this.arrivalOf(node) === 'unseen').sort(mostSpecificFirst)
-    if (!slot.isLast) due = due.filter(({ node }) => this.#known(node)?.how !== 'postponed')
-    if (slot.expected && due.some(({ node }) => node.source)) {
-      const coming = new Set(slot.expected().map(fileDigest))
-      due = due.filter(({ node }) => !coming.has(digestsOf(map, node).text))
-    }
+  /** Those of these rules that the agent has yet to see: in full as far as they fit, and the rest by name. */
+  deliver(rules: Governing[], slot: Slot): string | undefined {
+    const { budget } = this.to
+    const told: Counted[] = []
+    const isComing = this.#loadedByCli(slot)
+    const due = this.#unseen(rules, slot).filter(({ node }) => {
+      const known = this.#known(node)
+      const waits = known ? known.how === 'expected' && known.unread && !slot.isLast : isComing(node)
+      if (waits && !known) told.push({ ...this.#told(node, 'expected'), tokens: 0 })
+      return !waits
+    })
 
-    const told: (Told & { tokens: number })[] = []
     const texts: string[] = []
     const left: [Governing, Told['how']][] = []
     let [tokens, room] = [budget, slot.room - rulesHeading.length - pointersHeading.length]
-    for (const each of due.filter(({ node }) => node.type === 'rule')) {
-      const { node } = each
-      const earlier = ledger.memory.of(agent, node.id)?.how
-      const text =
-        node.tokens <= tokens
-          ? ruleText(map, each, map.read(node.id) as MapNode, earlier === 'given' || earlier === 'opened')
-          : undefined
-      if (text === undefined || tokensIn(text) > tokens) {
-        left.push([each, each.glob && !slot.isLast && node.tokens <= budget ? 'postponed' : 'named'])
+    const give = (node: Head<'node'>, text: string) => {
+      room -= sizeOf(text)
+      texts.push(text)
+      told.push({ ...this.#told(node, 'given'), tokens: tokensIn(text) })
+    }
+    for (const rule of due) {
+      const text = this.#textWithin(tokens, rule)
+      if (text === undefined) {
+        left.push([rule, rule.glob && !slot.isLast && rule.node.tokens <= budget ? 'postponed' : 'named'])
         continue
       }
       tokens -= tokensIn(text)
-      if (sizeOf(text) > room - pointerRoom) left.push([each, slot.isLast ? 'named' : 'promised'])
-      else {
-        room -= sizeOf(text)
-        texts.push(text)
-        told.push({ ...this.#told(node, 'given'), tokens: tokensIn(text) })
-      }
+      if (sizeOf(text) > room - pointerRoom) left.push([rule, slot.isLast ? 'named' : 'promised'])
+      else give(rule.node, text)
     }
 
-    for (const each of due) if (each.node.type !== 'rule') left.push([each, 'named'])
-    const pointers: string[] = []
-    let skipped = 0
-    for (const [each, how] of left) {
-      if (how !== 'named' && this.#known(each.node)) continue
-      const text = pointers.length < mostPointers ? pointerText(map, each) : ''
-      const fits = text !== '' && sizeOf(text) < room - 100
-      if (fits) {
-        room -= sizeOf(text)
-        pointers.push(text)
-      } else skipped++
-      const way = fits || how !== 'named' ? how : 'skipped'
-      told.push({ ...this.#told(each.node, way), tokens: fits ? tokensIn(text) : 0 })
+    tokens = Math.min(tokens, mostLikelyTokens)
+    for (const rule of this.#unseen(slot.likely ?? [], slot)) {
+      if (rules.some(({ node }) => node.id === rule.node.id) || isComing(rule.node)) continue
+      const text = this.#textWithin(tokens, rule)
+      if (text === undefined || sizeOf(text) > room - pointerRoom) continue
+      tokens -= tokensIn(text)
+      give(rule.node, text)
     }
-    if (skipped > 0) pointers.push(`- and ${skipped} more: find them with vibeless_search_specs`)
 
+    const pointers = this.#pointersTo(left, room, told)
     this.#note(slot.carrier, told)
     const parts = [
       ...(texts.length > 0 ? [rulesHeading, ...texts] : []),
@@ -164,7 +170,62 @@ export class Delivery {
     return parts.join('\n\n') || undefined
   }
 
-  /** What it was told of the node as that is now. */
+  /** A line for each of these reference nodes that the agent has not heard of. */
+  suggest(nodes: Head<'node'>[], room: number): string | undefined {
+    const fresh = nodes.filter((node) => this.arrivalOf(node) === 'unseen')
+    const lines = fresh.map((node) => suggestionText(this.to.map, node))
+    const text = [suggestionsHeading, ...lines].join('\n')
+    if (lines.length === 0 || sizeOf(text) > room) return undefined
+    const told = fresh.map((node, at) => ({ ...this.#told(node, 'named'), tokens: tokensIn(lines[at]!) }))
+    this.#note('tool', told)
+    return text
+  }
+
+  #unseen(rules: Governing[], { isLast }: Slot): Governing[] {
+    return [...new Map(rules.map((rule) => [rule.node.id, rule])).values()]
+      .filter(({ node }) => this.arrivalOf(node) === 'unseen')
+      .filter(({ node }) => isLast || this.#known(node)?.how !== 'postponed')
+      .sort(mostSpecificFirst)
+  }
+
+  /** Tells whether the CLI is about to load a file with a rule's text. Files are read only if it is asked. */
+  #loadedByCli({ expected }: Slot): (node: Head<'node'>) => boolean {
+    let coming: Set<string> | undefined
+    return (node) =>
+      !!node.source &&
+      (coming ??= new Set(expected?.().map(fileDigest))).has(digestsOf(this.to.map, node).text)
+  }
+
+  #textWithin(tokens: number, rule: Governing): string | undefined {
+    const { map, ledger, agent } = this.to
+    const earlier = ledger.memory.of(agent, rule.node.id)?.how
+    const replacesEarlier = earlier === 'given' || earlier === 'opened'
+    const text = ruleText(map, rule, map.read(rule.node.id) as MapNode, replacesEarlier)
+    return tokensIn(text) <= tokens ? text : undefined
+  }
+
+  /** Adds what it names to `told`. */
+  #pointersTo(left: [Governing, Told['how']][], room: number, told: Counted[]): string[] {
+    const pointers: string[] = []
+    let skipped = 0
+    for (const [rule, how] of left) {
+      const earlier = this.#known(rule.node)?.how
+      if (how !== 'named' && earlier && earlier !== 'expected') continue
+      const text = pointers.length < mostPointers ? pointerText(this.to.map, rule) : ''
+      const fits = text !== '' && sizeOf(text) < room - 100
+      if (fits) {
+        room -= sizeOf(text)
+        pointers.push(text)
+      } else skipped++
+      const way = fits || how !== 'named' ? how : 'skipped'
+      told.push({ ...this.#told(rule.node, way), tokens: fits ? tokensIn(text) : 0 })
+    }
+    return skipped > 0
+      ? [...pointers, `- and ${skipped} more: find them with vibeless_search_specs`]
+      : pointers
+  }
+
+  /** Undefined if the agent was never told of the node, or the node has changed since. */
   #known(node: Head<'node'>) {
     const known = this.to.ledger.memory.of(this.to.agent, node.id)
     return known?.version === this.#told(node, 'given').version ? known : undefined
@@ -173,12 +234,12 @@ export class Delivery {
   #told(node: Head<'node'>, how: Told['how']): Told {
     const { map } = this.to
     // A rule is worded with its globs, and the model applies it to no other file.
-    const globs = node.type === 'rule' ? map.heads.globsOf(node.id).toSorted() : []
+    const globs = isRule(node) ? map.heads.globsOf(node.id).toSorted() : []
     const version = idFrom(node.type, digestsOf(map, node).version, ...globs)
     return { id: node.id, name: node.name.slice(0, 200), version, how }
   }
 
-  #note(carrier: Carrier, nodes: (Told & { tokens: number })[]): void {
+  #note(carrier: Carrier, nodes: Counted[]): void {
     if (nodes.length === 0) return
     this.to.ledger.note({ type: 'told', agent: this.to.agent, carrier, nodes })
     this.to.told?.(nodes)

@@ -1,8 +1,9 @@
 import type { Head } from '#core/map/heads'
+import { isRule } from '#core/map/knowledge'
 import type { MapHeads } from '#core/map/map-heads'
-import { governingAny, projectWideRules } from '#core/rules/governing'
+import { projectWideRules, rulesFor } from '#core/rules/governing'
 import type { SessionMemory, Told } from '#core/rules/memory'
-import { worstFirst, type Receipt, type ReceiptNode, type Arrival } from '#core/rules/receipt'
+import { wasMissed, worstFirst, type Receipt, type ReceiptNode, type Arrival } from '#core/rules/receipt'
 import { pathsOf, type Violation } from '#core/rules/violations'
 import type { FileChange } from '../checks/checker'
 import type { Delivery } from './delivery'
@@ -10,37 +11,38 @@ import type { Delivery } from './delivery'
 const mostFiles = 200
 const mostNodes = 200
 
-const sightsOfTold = {
+const arrivalsOfTold = {
   given: 'given',
   opened: 'opened',
   named: 'named',
   promised: 'named',
   postponed: 'named',
   skipped: 'unseen',
+  expected: undefined,
 } as const
 
 /** What the agents of one turn were told and what they changed, for its receipt. */
 export class ReceiptBuilder {
-  readonly #told = new Map<string, { sight: Arrival; agent: string; tokens: number }>()
-  /** For each node, the worst that was true when one of its files changed. */
+  readonly #told = new Map<string, { sight?: Arrival; agent: string; tokens: number }>()
+  /** For each rule, how it had arrived when one of its files changed. `late` is never overwritten. */
   readonly #atChange = new Map<string, Arrival>()
 
   told(agent: string, nodes: (Told & { tokens: number })[]): void {
     for (const { id, how, tokens } of nodes) {
       const earlier = this.#told.get(id)
-      const sight = earlier?.sight === 'given' ? earlier.sight : sightsOfTold[how]
+      const sight = earlier?.sight === 'given' ? earlier.sight : arrivalsOfTold[how]
       this.#told.set(id, { sight, agent, tokens: tokens + (earlier?.tokens ?? 0) })
     }
   }
 
   /** Call it before the rules of a command's changes are handed over. */
   changed(heads: MapHeads, paths: string[], delivery: Delivery): void {
-    for (const { node } of governingAny(heads, paths)) {
+    for (const { node } of rulesFor(heads, paths)) {
       if (this.#atChange.get(node.id) !== 'late') this.#atChange.set(node.id, arrivalOf(node, delivery))
     }
   }
 
-  /** Undefined if the map had no part in the turn. `delivery` is the main agent's. */
+  /** Undefined if no rule had a part in the turn. `delivery` is the main agent's. */
   receipt(
     heads: MapHeads,
     changed: Pick<FileChange, 'path' | 'from'>[],
@@ -49,13 +51,15 @@ export class ReceiptBuilder {
     memory: SessionMemory,
   ): Receipt | undefined {
     const everywhere = new Set(projectWideRules(heads).map(({ node }) => node.id))
-    const governing = governingAny(heads, changed.flatMap(pathsOf)).map(({ node }) => node.id)
-    const nodes = [...new Set([...governing, ...this.#told.keys(), ...broken.map(({ ruleId }) => ruleId)])]
+    const governing = rulesFor(heads, changed.flatMap(pathsOf)).map(({ node }) => node.id)
+    const applying = new Set([...governing, ...broken.map(({ ruleId }) => ruleId)])
+    const nodes = [...new Set([...applying, ...this.#told.keys()])]
       .flatMap((id) => heads.get('node', id) ?? [])
+      .filter(isRule)
       .map((node): ReceiptNode => {
-        const { id, name, type } = node
+        const { id, name } = node
         const told = this.#told.get(id)
-        // The turn ended before the model's next request.
+        // A rule is still unread if the turn ended before the model's next request.
         const arrived = told && !memory.of(told.agent, id)?.unread ? told.sight : undefined
         const then = this.#atChange.get(id)
         const isSeen = arrived === 'given' || arrived === 'opened'
@@ -64,27 +68,29 @@ export class ReceiptBuilder {
         return {
           id,
           name,
-          type,
+          type: 'rule',
           sight,
           tokens: told?.tokens ?? 0,
           isProjectWide: everywhere.has(id) || undefined,
         }
       })
+      // A rule that was not seen is no problem if none of its files changed.
+      .filter((node) => !wasMissed(node) || applying.has(node.id))
     if (nodes.length === 0) return undefined
     const files = changed.slice(0, mostFiles).map((file) => ({
       path: file.path,
-      nodeIds: governingAny(heads, pathsOf(file)).flatMap(({ node, glob }) => (glob ? node.id : [])),
+      nodeIds: rulesFor(heads, pathsOf(file)).flatMap(({ node, glob }) => (glob ? node.id : [])),
     }))
     return {
       nodes: nodes.sort(worstFirst).slice(0, mostNodes),
       files,
       broken: broken.slice(0, mostFiles).map(({ ruleId, path, line }) => ({ nodeId: ruleId, path, line })),
-      tokens: nodes.reduce((sum, { tokens }) => sum + tokens, 0),
+      tokens: [...this.#told.values()].reduce((sum, { tokens }) => sum + tokens, 0),
     }
   }
 }
 
-/** What is not in view yet can only come late. */
+/** For a file that has changed: a rule that the model has not read yet can only come late. */
 function arrivalOf(node: Head<'node'>, delivery: Delivery): Arrival {
   const sight = delivery.arrivalOf(node)
   if (sight === 'skipped') return 'unseen'

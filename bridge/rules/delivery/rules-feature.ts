@@ -13,7 +13,7 @@ import type { SpecMaps } from '../../map/spec-maps'
 import type { Environments } from '../../projects/environments'
 import { isRepositoryRoot, treeHolding } from '../../projects/locate'
 import type { Rules } from '../rules'
-import { AgentRules, isFileWrite } from './agent-rules'
+import { AgentRules, isFileWrite, longestTask } from './agent-rules'
 import { ChatLedgers } from './chat-ledgers'
 import { followsCommands } from './command-changes'
 import { CommandWatch } from './command-watch'
@@ -38,6 +38,8 @@ export function rulesFeature(parts: Parts): Hooks {
   const { checker } = parts.rules
   const ledgers = new ChatLedgers(dataFolder)
   const receipts = new WeakMap<Turn, ReceiptBuilder>()
+  /** Each chat's latest messages. One alone may say no more than "go on". */
+  const tasks = new WeakMap<Chat, string[]>()
   const commands = new CommandWatch(dataFolder, environments)
 
   function receiptOf({ turn }: Chat): ReceiptBuilder | undefined {
@@ -60,7 +62,8 @@ export function rulesFeature(parts: Parts): Hooks {
       budget: settings.get('rules.token_budget'),
       // Other features may add a line.
       toolRoom: backend.longestToolContext - 200,
-      instructionFiles: (folders) => backend.instructionFiles(folders, settings),
+      task: tasks.get(chat)?.join('\n') ?? '',
+      filesLoadedOnRead: (folders) => backend.filesLoadedOnRead?.(chat.cwd, folders, settings) ?? [],
       told: (nodes) => receiptOf(chat)?.told(agent, nodes),
     })
     return { rules, heads: map.heads }
@@ -79,10 +82,12 @@ export function rulesFeature(parts: Parts): Hooks {
     turn: {
       context(chat, { message }) {
         if (message && isCompactCommand(message.text)) return undefined
-        const { rules, heads } = rulesOf(chat) ?? {}
+        const text = message?.prompt ?? message?.text ?? ''
+        tasks.set(chat, [...(tasks.get(chat) ?? []), text.slice(0, longestTask)].slice(-2))
+        const { heads } = rulesOf(chat) ?? {}
         if (heads && checksOf(heads).rules.length > 0)
           inBackground('Starting the checks', checker.warm(chat.project.path))
-        return rules?.withPrompt()
+        return () => rulesOf(chat)?.rules.withPrompt(text)
       },
 
       event(chat, event) {

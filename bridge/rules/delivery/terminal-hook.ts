@@ -6,9 +6,9 @@ import { idFrom } from '#core/map/new-records'
 import { effectsOf } from '#core/permissions/effects'
 import type { Place } from '#core/permissions/types'
 import { mainAgent } from '#core/rules/memory'
-import { isHeld } from '#core/rules/refusals'
-import { denial, eventOf, longestHookContext, type HookInput } from '../../agents/claude/hook-io'
+import { denial, eventOf, longestHookContext, outputOf, type HookInput } from '../../agents/claude/hook-io'
 import { instructionFiles } from '../../agents/claude/instruction-files'
+import { currentText } from '../../agents/file-text'
 import { log } from '../../base/log'
 import { Snapshots } from '../../git/snapshots'
 import type { SpecMap } from '../../map/spec-map'
@@ -17,10 +17,11 @@ import { namesIn, realPath } from '../../base/paths'
 import type { LinkedProject } from '../../projects/projects'
 import { SettingsStore } from '../../settings/settings-store'
 import { Checker } from '../checks/checker'
-import { AgentRules, isFileWrite, type Use } from './agent-rules'
+import { AgentRules, isFileWrite, longestTask, type Use } from './agent-rules'
 import { changesBetween, followsCommands } from './command-changes'
 import { memoryEntryOf } from './delivery'
 import { forgetOldSessions, Ledger, sessionFolder } from './ledger'
+import { foldersDownTo } from './project-paths'
 
 interface Here {
   dataFolder: string
@@ -51,7 +52,10 @@ export class TerminalHook {
     this.#rules = new AgentRules({
       map,
       cwd,
-      instructionFiles,
+      task: input.hook_event_name === 'PostToolBatch' ? (currentText(this.#taskFile) ?? '') : '',
+      // A hook may run before the CLI has reported the files of its start, so those are expected too.
+      filesLoadedOnRead: (folders) =>
+        instructionFiles(cwd, [...foldersDownTo(project.path, cwd), ...folders]),
       agent: this.#agent,
       ledger: this.#ledger,
       projectRoot: project.path,
@@ -70,14 +74,16 @@ export class TerminalHook {
     switch (input.hook_event_name) {
       case 'UserPromptSubmit':
         if (!existsSync(this.#folder)) forgetOldSessions(this.here.dataFolder)
-        return this.#claim(raw) ? context(this.#rules.withPrompt(longestHookContext)) : undefined
+        if (!this.#claim(raw)) return undefined
+        this.#keepTask(input.prompt)
+        return context(this.#rules.withPrompt(input.prompt, longestHookContext))
       case 'PreToolUse': {
         if (!this.#claim(raw)) return undefined
         const use = this.#useOf(input)
         if (use.canWrite && !isFileWrite(use)) await this.#noteTree()
-        const { refusal, context: given } = await this.#rules.before(use)
-        // Where a hold cannot be remembered it would be repeated for ever.
-        const stands = refusal && (ledger.isSaved || !isHeld(refusal))
+        const { refusal, stop, context: given } = await this.#rules.before(use)
+        // If the ledger cannot be saved, the same write would be held every time.
+        const stands = refusal && (ledger.isSaved || stop !== 'held')
         return stands ? denial(refusal, given) : context(given)
       }
       case 'PostToolBatch': {
@@ -88,7 +94,7 @@ export class TerminalHook {
             typeof id !== 'string' || JSON.stringify(answer).includes(`[${id.trim()}]`),
         )
         const after = await this.#rules.after(
-          ran.map((call) => this.#useOf(call)),
+          ran.map((call) => ({ ...this.#useOf(call), output: outputOf(call.tool_response) })),
           await this.#changes(),
         )
         ledger.note({ type: 'read', agent })
@@ -99,6 +105,7 @@ export class TerminalHook {
         return undefined
       case 'Stop':
         rmSync(join(this.#folder, 'claims'), { recursive: true, force: true })
+        rmSync(this.#taskFile, { force: true })
         ledger.note({ type: 'read', agent, carrier: 'prompt' })
         return undefined
       default: {
@@ -110,7 +117,20 @@ export class TerminalHook {
     }
   }
 
-  /** False if a twin is answering: the hook may be in both the person's settings and the project's. */
+  get #taskFile(): string {
+    return join(this.#folder, 'task')
+  }
+
+  /** Until the turn ends, for the hooks that follow. */
+  #keepTask(prompt: string): void {
+    try {
+      writeFileSync(this.#taskFile, prompt.slice(0, longestTask), { mode: 0o600 })
+    } catch (error) {
+      log('The message could not be kept for suggestions', error)
+    }
+  }
+
+  /** False if another process is answering this input: the hook may be in both the person's settings and the project's. */
   #claim(raw: string): boolean {
     const claims = join(this.#folder, 'claims')
     try {

@@ -1,8 +1,9 @@
 import { digestOf, readFingerprint } from '#core/map/fingerprint'
+import { cutAt, type Head } from '#core/map/heads'
 import type { MapNode } from '#core/map/records'
 import { describeCheck } from '#core/rules/checks'
 import type { Governing } from '#core/rules/governing'
-import { brokenRuleOpening, heldOpening } from '#core/rules/refusals'
+import { withoutComments } from '#core/map/importers/markdown'
 import type { Violation } from '#core/rules/violations'
 import { groupBy } from '#core/map/group-by'
 import type { SpecMap } from '../../map/spec-map'
@@ -12,7 +13,8 @@ import { capped, label, oneLine, staleLine } from '../../map/tools/spec-lines'
 
 export const rulesHeading = "The user's rules for this project, from its spec map. Follow them."
 export const pointersHeading =
-  'These apply too. Before you change their files, read them with vibeless_get_node:'
+  'These rules apply too. Before you change their files, read them with vibeless_get_node:'
+const brokenRuleOpening = 'Refused by a rule'
 
 const reach = ({ glob }: Governing) => (glob ? oneLine(glob) : 'every file')
 
@@ -26,7 +28,7 @@ export function ruleText(map: SpecMap, rule: Governing, node: MapNode, replacesE
     replacesEarlier
       ? 'This has changed, and replaces what you were given before.'
       : isEdited && `This is newer than ${oneLine(source.path)}, and replaces it.`,
-    content.trim(),
+    withoutComments(content),
     checks.length > 0 && `Checked on every write: ${checks.map(describeCheck).join('; ')}.`,
     staleLine(map, node.id),
   ]
@@ -35,9 +37,21 @@ export function ruleText(map: SpecMap, rule: Governing, node: MapNode, replacesE
 }
 
 export function pointerText(map: SpecMap, governing: Governing): string {
-  const { type, tokens, summary, id } = governing.node
-  const line = `- ${label(governing.node)} (${type}, ${reach(governing)}, ~${tokens} tokens): ${summary}`
+  const { tokens, summary, id } = governing.node
+  const line = `- ${label(governing.node)} (${reach(governing)}, ~${tokens} tokens): ${summary}`
   return [line, staleLine(map, id)].filter(Boolean).join('\n  ')
+}
+
+export const suggestionsHeading = 'Background on this file, only if you need it (vibeless_get_node):'
+/** So that three, with their heading, stay under 1,000 characters. */
+const longestSuggestion = 300
+
+export function suggestionText(map: SpecMap, node: Head<'node'>): string {
+  const { source, summary, tokens, id } = node
+  const facts = `(~${tokens} tokens${staleLine(map, id) ? ', may be stale' : ''})`
+  // An imported document's first line is its title again.
+  const about = source || !summary ? '' : `: ${summary}`
+  return cutAt(`- ${label({ ...node, name: cutAt(node.name, 100) })} ${facts}${about}`, longestSuggestion)
 }
 
 export const withdrawnText = (names: string[]) =>
@@ -45,7 +59,7 @@ export const withdrawnText = (names: string[]) =>
 
 export function heldText(names: string[]): string {
   const listed = capped(names.map(oneLine), 5).join(', ')
-  return `${heldOpening}: ${listed}. Nothing was done. Read them, then try again in a way that follows them.`
+  return `Held for its rules: ${listed}. Nothing was done. Read them, then try again in a way that follows them.`
 }
 
 const longestQuote = 1200
@@ -55,7 +69,7 @@ function brokenRules(map: SpecMap, violations: Violation[]) {
   const rules = [...groupBy(violations, ({ ruleId }) => [ruleId])].slice(0, 5).flatMap(([id, own]) => {
     const node = map.read(id)
     if (node?.kind !== 'node') return []
-    const words = node.content.trim()
+    const words = withoutComments(node.content)
     const places = own.map(
       ({ path, line, check, text }) => `- ${path}:${line}: ${describeCheck(check)}${text && `: ${text}`}`,
     )

@@ -1,3 +1,5 @@
+import type { RuleStop } from '../../permissions/types'
+
 export interface Todo {
   /** What the CLI calls it, if it changes them one at a time. */
   id?: string
@@ -17,6 +19,8 @@ export interface ToolRun {
 export interface ToolOutcome {
   output: string
   isError: boolean
+  /** Set by the chat, not by a backend, if a rule kept the call from running. */
+  stop?: RuleStop
   /** Set if the call started a subagent that can be continued. */
   subagent?: { id: string; type: string }
 }
@@ -63,7 +67,8 @@ export type AgentEvent =
   | { type: 'text' | 'thinking'; text: string }
   | { type: 'block-end' }
   | ({ type: 'tool-start' } & ToolRun)
-  | ({ type: 'tool-end'; id: string } & ToolOutcome)
+  /** `useId` is the id under which it was judged, where one use is shown as several calls. */
+  | ({ type: 'tool-end'; id: string; useId?: string } & ToolOutcome)
   | { type: 'subagent-text'; parentId: string; text: string }
   | { type: 'todos'; todos: Todo[] }
   /** The agent put itself in plan mode. */
