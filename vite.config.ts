@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path'
 import { defineConfig, type UserConfig } from 'vite'
 import { VitePWA } from 'vite-plugin-pwa'
 import solid from 'vite-plugin-solid'
+import { licenceNotice } from './.ci/licences.ts'
 
 function sourceDigest(): string {
   const hash = createHash('sha256')
@@ -24,6 +25,7 @@ const bridge: UserConfig = {
   publicDir: false,
   ssr: { noExternal: true },
   plugins: [
+    licenceNotice().write,
     {
       name: 'mark-as-commonjs',
       generateBundle() {
@@ -64,6 +66,9 @@ const bridge: UserConfig = {
   },
 }
 
+// Workbox builds the service worker apart from Vite.
+const appLicences = licenceNotice(['core', 'precaching', 'routing', 'strategies'].map((part) => `workbox-${part}`))
+
 const app: UserConfig = {
   define,
   root: 'app',
@@ -76,8 +81,9 @@ const app: UserConfig = {
     reportCompressedSize: false,
     rolldownOptions: { checks: { pluginTimings: false } },
   },
-  worker: { format: 'es' },
+  worker: { format: 'es', plugins: () => [appLicences.collect] },
   plugins: [
+    appLicences.write,
     solid(),
     VitePWA({
       registerType: 'prompt',

@@ -2,14 +2,14 @@ import { execFileSync, spawnSync } from 'node:child_process'
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { checkout, installFromConda } from './tools'
+import { checkout, installFromConda, installNeovim } from './tools'
 
 // Checks the plugin's format and types. With --fix, it formats instead of complaining.
 
 const runtime = join(checkout, 'bridge/neovim/runtime')
 // A fixed Neovim, since the types of its API differ from release to release.
 const printRuntime = ['--clean', '--headless', '+lua io.write(vim.env.VIMRUNTIME)', '+quit']
-const VIMRUNTIME = execFileSync(installFromConda('nvim', '0.12.2'), printRuntime, { encoding: 'utf8' })
+const VIMRUNTIME = execFileSync(installNeovim(), printRuntime, { encoding: 'utf8' })
 const scratch = mkdtempSync(join(tmpdir(), 'vibeward-lua-'))
 
 function run(program: string, ...args: string[]): void {

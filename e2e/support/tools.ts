@@ -37,9 +37,22 @@ export function installFromConda(name: string, version: string): string {
   return program
 }
 
+/** The fixed release, kept in `.tools`. A Mac seldom has conda, so it gets Neovim's own archive. */
+export function installNeovim(): string {
+  const [version, prefix] = ['0.12.2', join(folder, 'nvim')]
+  if (process.platform === 'darwin' && !existsSync(join(prefix, 'bin/nvim'))) {
+    const name = `nvim-macos-${process.arch === 'arm64' ? 'arm64' : 'x86_64'}.tar.gz`
+    const archive = join(folder, name)
+    mkdirSync(prefix, { recursive: true })
+    run('curl', '-fsSL', '-o', archive, `https://github.com/neovim/neovim/releases/download/v${version}/${name}`)
+    run('tar', '-xzf', archive, '-C', prefix, '--strip-components=1')
+  }
+  return installFromConda('nvim', version)
+}
+
 export function installMissingTools(): void {
   installAgents()
-  if (!findNeovim()) installFromConda('nvim', '0.12.2')
+  if (!findNeovim()) installNeovim()
   if (findChromium()) return
   if (process.getuid?.() === 0 && onPath('apt-get')) {
     run('apt-get', 'update', '-qq')
