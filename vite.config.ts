@@ -67,7 +67,9 @@ const bridge: UserConfig = {
 }
 
 // Workbox builds the service worker apart from Vite.
-const appLicences = licenceNotice(['core', 'precaching', 'routing', 'strategies'].map((part) => `workbox-${part}`))
+const appLicences = licenceNotice(
+  ['core', 'precaching', 'routing', 'strategies'].map((part) => `workbox-${part}`),
+)
 
 const app: UserConfig = {
   define,

@@ -30,7 +30,9 @@ if (answer.vulnerabilities === undefined) {
   const found = Object.entries(Report.parse(answer).vulnerabilities)
     .filter(([, { nodes }]) => nodes.some((folder) => bundled.has(folder)))
     .flatMap(([name, { via }]) =>
-      via.flatMap((each) => (typeof each === 'string' ? [] : `${name} (${each.severity}): ${each.title} ${each.url}`)),
+      via.flatMap((each) =>
+        typeof each === 'string' ? [] : `${name} (${each.severity}): ${each.title} ${each.url}`,
+      ),
     )
   console.log(found.join('\n') || `No advisory against the ${bundled.size} bundled packages.`)
   if (found.length > 0) process.exitCode = 1

@@ -7,7 +7,8 @@ export const noticeFile = 'licences.txt'
 export const headingMark = '==== '
 
 /** Such as `node_modules/a/node_modules/@b/c`. Undefined for a file of our own. */
-const packageFolderOf = (path: string) => /(node_modules\/(@[^/]+\/)?[^/]+\/)+/.exec(path.replace(process.cwd(), ''))?.[0].slice(0, -1)
+const packageFolderOf = (path: string) =>
+  /(node_modules\/(@[^/]+\/)?[^/]+\/)+/.exec(path.replace(process.cwd(), ''))?.[0].slice(0, -1)
 
 function noticeFor(folder: string): string {
   const read = (file: string) => readFileSync(join(folder, file), 'utf8').trim()
@@ -37,7 +38,10 @@ export function licenceNotice(alsoBundled: string[] = []): { collect: Plugin; wr
       name: 'write-licences',
       generateBundle(options, bundle) {
         collect(options, bundle)
-        const parts = ['This build of Vibeward bundles these packages.', ...[...folders].sort().map(noticeFor)]
+        const parts = [
+          'This build of Vibeward bundles these packages.',
+          ...[...folders].sort().map(noticeFor),
+        ]
         this.emitFile({ type: 'asset', fileName: noticeFile, source: `${parts.join('\n\n\n')}\n` })
       },
     },

@@ -1,6 +1,6 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
+import { sampleChats, vibingChats } from '../../e2e/support/vibing-chats'
 import { newChatText } from './chat-fields'
 import { ChatDocument, replyKeys } from './document'
 import { addSection, ensureDraft, readDraft, writeAskBlock, writeDraft } from './edits'
@@ -155,10 +155,9 @@ test('a long table keeps its head, a list is cut between items, and plain text a
   expect([plain.join(''), plain.length]).toEqual([log, 13])
 })
 
-const samples = new URL('../../../shared/samples/chats/', import.meta.url)
-
-describe.skipIf(!existsSync(samples))('chats written by vibing.nvim', () => {
-  const text = (name: string) => readFileSync(new URL(name, samples), 'utf8')
+describe('chats of vibing.nvim', () => {
+  const chats: Record<string, string> = { ...vibingChats, ...sampleChats }
+  const text = (name: string) => chats[name]
   const read = (name: string) => ChatDocument.from(text(name))
   const replies = (name: string) =>
     read(name)
@@ -167,7 +166,7 @@ describe.skipIf(!existsSync(samples))('chats written by vibing.nvim', () => {
       .map((section) => parseReply(read(name).body(section)))
 
   test('each has its frontmatter and a draft, and needs no change', () => {
-    for (const name of readdirSync(samples).filter((file) => file !== 'README.md')) {
+    for (const name of Object.keys(chats)) {
       expect(Frontmatter.parse(text(name)).list('permissions_allow')).toContain('StructuredOutput')
       expect(ensureDraft(read(name))).toEqual([])
       expect(read(name).toString()).toBe(text(name))
@@ -175,6 +174,20 @@ describe.skipIf(!existsSync(samples))('chats written by vibing.nvim', () => {
   })
 
   test('tools, changes, errors, summaries and drafts are read', () => {
+    expect(replies('edited.md')[0]).toMatchObject([
+      { name: 'Read', argument: '/srv/shop/price.js', result: expect.stringContaining('\n2\t') },
+      { name: 'Edit' },
+      { kind: 'text' },
+      { files: ['price.js'], patch: expect.stringMatching(/4c1e0a\.patch$/) },
+    ])
+    expect(readDraft(read('edited.md')).text).toBe('値段 👍')
+    expect(replies('failed.md')[0]).toMatchObject([{ kind: 'error' }])
+    expect(findSummary(read('failed.md').preamble)?.text).toBe('### Open\n\n- Discounts.')
+    expect(readDraft(read('asking.md'))).toEqual({ block: expect.stringContaining('deny_once'), text: '' })
+    expect(Frontmatter.parse(text('empty.md')).text('session_id')).toBeUndefined()
+  })
+
+  test.runIf('plain.md' in sampleChats)('and so are those that it really wrote', () => {
     expect(replies('tools-modified-files.md')[0]).toMatchObject([
       { name: 'Read', argument: '/home/user/project/src/greet.js' },
       { name: 'Edit' },

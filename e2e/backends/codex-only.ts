@@ -4,11 +4,9 @@ import type { ToolUse } from '../../bridge/agents/backend'
 import { proposedWrite } from '../../bridge/agents/proposed-write'
 import { ChatDriver } from '../support/chat-driver'
 import { expect } from '../support/fixtures'
-import { use } from '../support/script'
+import { patch, use } from '../support/script'
 import { test } from './bare-session'
 import { descendantsOf, livingProcesses } from './processes'
-
-const patch = (text: string) => use('apply_patch', { lines: text.split('\n') })
 
 export function codexOnly(): void {
   test('tells what a patch or command would do, and compacts by itself', async ({ machine, start }) => {

@@ -195,7 +195,7 @@ test('an image goes alone, a plan is approved from a notification, and the palet
   await app.waitForFunction(() => (window as any).notified.title === 'The reply is ready')
   await screenshots(app, 'chat-figures')
 
-  await app.keyboard.press('Control+p')
+  await app.keyboard.press('ControlOrMeta+p')
   await app.getByRole('combobox', { name: 'Run a command' }).fill('fork')
   await app.keyboard.press('Enter')
   await expect(app.getByRole('navigation', { name: 'Chat list' })).toContainText('-fork-1.md')

@@ -1,9 +1,10 @@
-import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs'
+import { existsSync, renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { AppClient } from '../support/app-client'
 import { ChatDriver } from '../support/chat-driver'
 import { expect, test } from '../support/fixtures'
 import { gate, say, use } from '../support/script'
+import { sampleChats, vibingChats } from '../support/vibing-chats'
 
 const agentPids = async (machine) =>
   JSON.parse((await machine.vibeward('status', '--json')).stdout).agents.map(({ pid }) => pid)
@@ -149,13 +150,12 @@ test('an approval left open by vibing.nvim can still be answered, for that comma
   machine,
   client,
 }) => {
-  const sample = new URL('../../../shared/samples/chats/approval-pending.md', import.meta.url)
-  test.skip(!existsSync(sample))
-  machine.write('.vibing/chat/pending.md', readFileSync(sample))
+  const sample = sampleChats['approval-pending.md'] ?? vibingChats['asking.md']
+  machine.write('.vibing/chat/pending.md', sample)
   const status = use('Bash', { command: 'git status --short' })
   machine.model.on('I approved', status, status)
   const chat = await ChatDriver.open(client, '.vibing/chat/pending.md')
-  expect(machine.read(chat.path)).toBe(readFileSync(sample, 'utf8'))
+  expect(machine.read(chat.path)).toBe(sample)
   await expect(chat.send('')).rejects.toThrow('Delete all but the option')
 
   await chat.answer('allow_once')

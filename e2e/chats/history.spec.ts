@@ -202,7 +202,7 @@ test('the app and Neovim offer them, and a long import can be cancelled', async 
   for (let copy = 0; copy < 900; copy++) machine.write(join(folder, `${randomUUID()}.jsonl`), spoken)
   await app.getByRole('link', { name: 'Chats' }).click()
   await expect(app.getByLabel('Chat list').getByRole('link')).toHaveCount(3)
-  await app.keyboard.press('Control+p')
+  await app.keyboard.press('ControlOrMeta+p')
   await app.getByRole('option', { name: 'Import past conversations' }).click()
   await dialog.getByRole('button', { name: 'Import 900' }).click()
   await expect(dialog).toContainText(/[1-9]\d* of 900/)

@@ -6,7 +6,7 @@ import { newMapping, newNode, putRecords, sendEdits } from '../support/map-recor
 import { screenshots } from '../support/screenshots'
 
 test('nodes are written, filtered, switched, deleted and brought back', async ({ app, client }) => {
-  await app.keyboard.press('Control+6')
+  await app.keyboard.press('ControlOrMeta+6')
   await expect(app.getByText('The spec map is empty')).toBeVisible()
   await screenshots(app, 'context-empty')
 
@@ -23,13 +23,14 @@ test('nodes are written, filtered, switched, deleted and brought back', async ({
   await app.reload()
   await app.getByRole('button', { name: 'Add Node' }).click()
   await expect(app.getByLabel('Content')).toContainText('Never **log** them.')
-  for (const key of ['Control+/', 'Control+k', 'Control+2']) await app.getByLabel('Content').press(key)
+  for (const key of ['ControlOrMeta+/', 'ControlOrMeta+k', 'ControlOrMeta+2'])
+    await app.getByLabel('Content').press(key)
   await expect(app.getByLabel('Content')).not.toContainText('<!--')
   await screenshots(app, 'node-sheet')
   await expectAccessible(app)
   await app.getByRole('button', { name: 'Preview' }).click()
   await expect(app.getByRole('dialog').locator('strong')).toHaveText('log')
-  await app.keyboard.press('Control+Enter')
+  await app.keyboard.press('ControlOrMeta+Enter')
   await expect(nodeRow(app, 'Token rules')).toHaveText(/Token rules\s*rule\s*auth\s*# Tokens/)
 
   await addNode(app, 'Checkout', 'First draft')
@@ -40,7 +41,7 @@ test('nodes are written, filtered, switched, deleted and brought back', async ({
   await app.getByLabel('Type filter').selectOption('All types')
   await app.getByLabel('Filter nodes').fill('check')
   await expect(headings).toHaveText(['Project 1'])
-  await app.keyboard.press('Control+8')
+  await app.keyboard.press('ControlOrMeta+8')
   await expect(app).toHaveURL(/context/)
   await app.getByLabel('Filter nodes').clear()
 
@@ -51,7 +52,7 @@ test('nodes are written, filtered, switched, deleted and brought back', async ({
   await screenshots(app, 'node-history')
   await app.getByRole('button', { name: 'Restore' }).click()
   await expect(nodeRow(app, 'Checkout')).toContainText('First draft')
-  await app.keyboard.press('Control+z')
+  await app.keyboard.press('ControlOrMeta+z')
   await expect(nodeRow(app, 'Checkout')).toContainText('Second draft')
 
   await app.getByRole('button', { name: 'Delete Checkout' }).click()
@@ -97,7 +98,7 @@ test('edges, file mappings and scope suggestions', async ({ app, client, machine
     newNode({ id: 'style2', name: 'Code style', type: 'standard', active: false }),
     newMapping('style', '**/*.ts'),
   ])
-  await app.keyboard.press('Control+6')
+  await app.keyboard.press('ControlOrMeta+6')
   const edges = app.getByRole('region', { name: 'Edges' })
   await expect(edges).toContainText('Select a node')
   await nodeRow(app, 'Login flow').click()
@@ -177,7 +178,7 @@ test('a long list draws only what shows, and an address leads to its node', asyn
     client,
     Array.from({ length: 2000 }, (_, at) => newNode({ id: `n${at}`, name: `Node ${1000 + at}` })),
   )
-  await app.keyboard.press('Control+6')
+  await app.keyboard.press('ControlOrMeta+6')
   await expect(app.getByRole('heading', { name: 'Project 2,000' })).toBeVisible()
   await app.goto(`${machine.origin}/context/n1500`)
   await expect(nodeRow(app, 'Node 2500')).toBeInViewport()

@@ -30,7 +30,7 @@ test('VC Copilot suggests a diff that the person accepts or not, and says why wh
     say(slow.wait, '<why>It names the unit.</why>\nKeep amounts in cents.\n\nRound once.'),
   )
 
-  await app.keyboard.press('Control+6')
+  await app.keyboard.press('ControlOrMeta+6')
   await app.getByRole('button', { name: 'Edit Money' }).click()
   await content.fill('Be careful with money.\n\nRound once.')
   await app.getByRole('button', { name: 'VC', exact: true }).click()
@@ -50,7 +50,7 @@ test('VC Copilot suggests a diff that the person accepts or not, and says why wh
   await ask('name the unit')
   await slow.reached
   await expect(copilot.getByRole('progressbar')).toBeVisible()
-  await content.press('Control+End')
+  await content.press('ControlOrMeta+End')
   await app.keyboard.type(' At the end.')
   slow.open()
   await expect(copilot.getByRole('status')).toHaveText('It names the unit.')

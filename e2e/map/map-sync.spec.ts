@@ -16,7 +16,7 @@ test('a rule is edited and found offline, syncs, and reaches an agent with the b
   context,
   machine,
 }) => {
-  await app.keyboard.press('Control+6')
+  await app.keyboard.press('ControlOrMeta+6')
   await addNode(app, 'Greetings', 'Always greet by first name.', 'rule')
   await app.getByLabel('Glob pattern').fill('src/**/*.js')
   await app.getByLabel('Select node').selectOption({ label: 'Greetings' })
@@ -30,7 +30,7 @@ test('a rule is edited and found offline, syncs, and reaches an agent with the b
   await expect(nodeRow(app, 'Greetings')).toContainText('Always greet by first name.')
   await editNode(app, 'Greetings', 'Salutations end with a zebra.')
   await expect(app.getByText('Your edits are saved in this browser')).toBeVisible()
-  await app.keyboard.press('Control+k')
+  await app.keyboard.press('ControlOrMeta+k')
   await app.getByRole('searchbox').fill('zebras')
   await expect(app.getByRole('link', { name: 'Greetings' }).locator('mark')).toHaveText('zebra')
 
@@ -122,7 +122,7 @@ test('two browsers merge their edits, keep both sides of a conflict, and refill 
 test('a replica that cannot be written is reported, and the edit waits', async ({ app, client, machine }) => {
   const obstacle = join(machine.data, 'maps', client.projectId, 'map.log.new')
   mkdirSync(obstacle, { recursive: true })
-  await app.keyboard.press('Control+6')
+  await app.keyboard.press('ControlOrMeta+6')
   await addNode(app, 'Patient', 'Arrives later')
   await expect(app.getByText(/The map is not syncing. The bridge could not write/)).toBeVisible()
   rmSync(obstacle, { recursive: true })
@@ -148,7 +148,7 @@ test('a full browser and an oversized node are refused by name, and the typed te
   await app.getByRole('button', { name: 'Add Node' }).click()
   await app.getByLabel('Name', { exact: true }).fill('Big')
   const paste = async (text: string) => {
-    await app.getByLabel('Content').press('Control+a')
+    await app.getByLabel('Content').press('ControlOrMeta+a')
     await app.getByLabel('Content').evaluate((editor, pasted) => {
       const clipboardData = new DataTransfer()
       clipboardData.setData('text/plain', pasted)
@@ -174,7 +174,7 @@ test('a full browser and an oversized node are refused by name, and the typed te
 test('data of a newer version is refused on the page itself, in an open window and after a reload', async ({
   app,
 }) => {
-  await app.keyboard.press('Control+6')
+  await app.keyboard.press('ControlOrMeta+6')
   await expect(app.getByText('The spec map is empty')).toBeVisible()
   await app.evaluate(
     () => void (indexedDB.open('vibeward', 990).onsuccess = ({ target }: any) => target.result.close()),

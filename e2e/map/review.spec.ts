@@ -19,7 +19,7 @@ test("a teammate's pull and a new file wait in Review, and are decided offline",
   })
   const old = newNode({ id: 'old', name: 'Old', content: 'Ask first.' })
   await putRecords(client, [money, old, newMapping('money', 'src/**')])
-  await app.keyboard.press('Control+5')
+  await app.keyboard.press('ControlOrMeta+5')
   await expect(app.getByText('Nothing to review')).toBeVisible()
   await app.getByRole('button', { name: 'Export map' }).click()
   await expect(app.getByText('Exported to spec-map/: 2 written.')).toBeVisible()

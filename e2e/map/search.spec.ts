@@ -71,7 +71,7 @@ test('Search covers every project and kind, follows edits, and opens what it fin
     version: '1',
   })
 
-  await app.keyboard.press('Control+/')
+  await app.keyboard.press('ControlOrMeta+/')
   await expect(app.getByRole('navigation', { name: 'Screens' }).getByRole('link').last()).toHaveText(/Search/)
   const box = app.getByRole('searchbox')
   const results = app.getByRole('main').getByRole('link')
@@ -107,10 +107,10 @@ test('Search covers every project and kind, follows edits, and opens what it fin
   await expect(app.getByRole('button', { name: 'Switch project: shop' })).toBeVisible()
   await screenshots(app, 'other-project')
 
-  await app.keyboard.press('Control+k')
+  await app.keyboard.press('ControlOrMeta+k')
   await expect(results).toHaveCount(2)
   await box.press('Escape')
-  await app.keyboard.press('Control+k')
+  await app.keyboard.press('ControlOrMeta+k')
   await expect(box).toBeFocused()
   await sendEdits(client, [{ base: refunds }])
   await expect(results).toHaveText([/Posts/])

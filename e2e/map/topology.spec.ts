@@ -38,7 +38,7 @@ test('the graph is explored by keyboard, says what governs a path, follows edits
   const details = app.getByRole('complementary', { name: 'Details' })
   const section = (name: string) => details.getByRole('region', { name, exact: true })
 
-  await app.keyboard.press('Control+7')
+  await app.keyboard.press('ControlOrMeta+7')
   await expect(details).toContainText('6 files, 50% covered')
   await expect(section('No node covers').getByRole('link')).toHaveText([
     /src\/greet.js/,

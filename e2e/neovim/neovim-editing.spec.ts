@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, symlinkSync, mkdirSync, cpSync } from 'node:fs'
+import { symlinkSync, mkdirSync, cpSync } from 'node:fs'
 import { createServer } from 'node:net'
 import { dirname, join } from 'node:path'
 import { once } from 'node:events'
@@ -8,6 +8,7 @@ import { expect } from '../support/fixtures'
 import { runtime, test } from '../support/neovim'
 import { gate, say } from '../support/script'
 import { checkout } from '../support/tools'
+import { sampleChats, vibingChats } from '../support/vibing-chats'
 
 const unsent = '## User <!-- unsent -->'
 const quickly = { intervals: [5, 10, 20] }
@@ -153,11 +154,8 @@ test('keys do the same while a reply grows between any two of them', async ({ ma
 
 test("vibing.nvim's chat files open as they are", async ({ machine, neovim }) => {
   await machine.vibeward('trust')
-  const samples = join(checkout, '../shared/samples/chats')
-  test.skip(!existsSync(samples), 'The samples are not there.')
   const nvim = await neovim()
-  for (const name of readdirSync(samples).filter((file) => file !== 'README.md')) {
-    const text = readFileSync(join(samples, name), 'utf8')
+  for (const [name, text] of Object.entries({ ...vibingChats, ...sampleChats })) {
     machine.write(`elsewhere/${name}`, text)
     await nvim.command(`VibingChat elsewhere/${name}`)
     await nvim.until(`require('vibing').statusline() ~= 'not connected'`)

@@ -23,12 +23,12 @@ test('phases and tickets are made, ordered and edited offline, and reach an agen
   const pane = app.getByRole('region', { name: 'Ticket', exact: true })
   const dialog = app.getByRole('dialog')
   await putRecords(client, [newNode({ id: 'money', name: 'Money', type: 'rule', content: 'Use cents.' })])
-  await app.keyboard.press('Control+6')
+  await app.keyboard.press('ControlOrMeta+6')
   await expect(app.getByText('Use cents.')).toBeVisible()
   await waitUntilInstalled(app)
   await machine.stopBridge()
 
-  await app.keyboard.press('Control+3')
+  await app.keyboard.press('ControlOrMeta+3')
   await app.getByRole('button', { name: 'New phase' }).click()
   await app.keyboard.press('Enter')
   await expect(dialog.getByRole('alert')).toHaveText('A name is required.')
@@ -97,7 +97,7 @@ test('phases and tickets are made, ordered and edited offline, and reach an agen
   await expect(namesIn(app, 'Done')).toHaveText(['Tax'])
   await expectAccessible(app)
 
-  await app.keyboard.press('Control+3')
+  await app.keyboard.press('ControlOrMeta+3')
   await expect(
     planRow(app, 'Basket').getByRole('img', { name: '1 of 2 tickets done, 1 started' }),
   ).toBeVisible()
@@ -106,7 +106,7 @@ test('phases and tickets are made, ordered and edited offline, and reach an agen
   await expectAccessible(app)
   await app.getByRole('list', { name: 'Phases' }).press('Delete')
   await expect(app.getByText('Deleted Basket. Its tickets are kept')).toBeVisible()
-  await app.keyboard.press('Control+4')
+  await app.keyboard.press('ControlOrMeta+4')
   await app.getByRole('button', { name: 'List', exact: true }).click()
   await expect(namesIn(app, 'Tickets')).toHaveText([
     ...arranged.slice(3),
@@ -138,7 +138,7 @@ test('thousands of tickets are filtered, changed together, deleted and restored,
   )
   await putRecords(client, [phase('Early', 1), phase('Late', 2), ...many])
   const count = app.locator('.ticket-toolbar').getByRole('status')
-  await app.keyboard.press('Control+4')
+  await app.keyboard.press('ControlOrMeta+4')
   await expect(count).toHaveText('3,000 tickets')
   await app.getByRole('list', { name: 'Tickets' }).press('End')
   await expect(planRow(app, 'Chore 2999')).toBeInViewport()
@@ -151,7 +151,7 @@ test('thousands of tickets are filtered, changed together, deleted and restored,
   await expect(count).toHaveText('1,499 tickets')
   await app.keyboard.press('k')
   await expect(planRow(app, 'Chore 2996')).toHaveAttribute('aria-current', 'true')
-  await app.keyboard.press('Control+z')
+  await app.keyboard.press('ControlOrMeta+z')
   await expect(count).toHaveText('1,500 tickets')
   await app.keyboard.press('f')
   await app.keyboard.type('chore 299\n')
@@ -169,10 +169,10 @@ test('thousands of tickets are filtered, changed together, deleted and restored,
   await app.keyboard.press('p')
   await choose(app, 'early')
   await expect(namesIn(app, 'Tickets').nth(4)).toHaveText('Late')
-  await app.keyboard.press('Control+a')
+  await app.keyboard.press('ControlOrMeta+a')
   await app.keyboard.press('Delete')
   await expect(app.getByText('Deleted 5 tickets')).toBeVisible()
-  await app.keyboard.press('Control+z')
+  await app.keyboard.press('ControlOrMeta+z')
   await expect(count).toHaveText('5 tickets')
 
   const pane = app.getByRole('region', { name: 'Ticket', exact: true })
@@ -258,7 +258,7 @@ test('Start opens a chat that holds the ticket, and the ticket shows its chat, d
   const chats = pane.getByRole('region', { name: 'Chats' })
   const back = () => app.getByRole('link', { name: 'Ticket: Mend the greeting', exact: true }).click()
 
-  await app.keyboard.press('Control+4')
+  await app.keyboard.press('ControlOrMeta+4')
   await planRow(app, 'Mend the greeting').click()
   await pane.getByRole('button', { name: 'Start' }).click()
   await expect(app.getByLabel('Message')).toHaveValue(

@@ -50,7 +50,7 @@ test('the guide leads, by keyboard, from no agent to an answer by the rules', as
   // Neither a screen's key nor the Enter that ends a composition acts in the box.
   const chatAddress = page.url()
   const devtools = await page.context().newCDPSession(page)
-  await press('Control+4')
+  await press('ControlOrMeta+4')
   await devtools.send('Input.imeSetComposition', { text: 'あいさつ', selectionStart: 4, selectionEnd: 4 })
   await devtools.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', key: 'Enter' })
   await devtools.send('Input.insertText', { text: '挨拶' })

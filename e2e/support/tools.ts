@@ -44,7 +44,13 @@ export function installNeovim(): string {
     const name = `nvim-macos-${process.arch === 'arm64' ? 'arm64' : 'x86_64'}.tar.gz`
     const archive = join(folder, name)
     mkdirSync(prefix, { recursive: true })
-    run('curl', '-fsSL', '-o', archive, `https://github.com/neovim/neovim/releases/download/v${version}/${name}`)
+    run(
+      'curl',
+      '-fsSL',
+      '-o',
+      archive,
+      `https://github.com/neovim/neovim/releases/download/v${version}/${name}`,
+    )
     run('tar', '-xzf', archive, '-C', prefix, '--strip-components=1')
   }
   return installFromConda('nvim', version)

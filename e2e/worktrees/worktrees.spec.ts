@@ -43,7 +43,7 @@ for (const agent of ['claude', 'codex']) {
         'Mended.',
       )
       await chat.send('/vibing-nvim:vibing-worktree-create Branch off')
-      await chat.until(() => chat.turns.length === 3)
+      await chat.until(() => chat.text.includes('Mended.'))
       await chat.idle()
       const { raw, toolResults } = model.last('Mend it')
       expect(toolResults[0]).toContain(tree)
