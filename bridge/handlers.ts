@@ -32,6 +32,7 @@ export function browserHandlers(parts: Parts): Partial<Handlers<AppCalls>> {
 
 export function tellBrowsers({ browsers, kernel, projects, settings }: Parts): void {
   kernel.chats.on('summary', (summary) => browsers.emit('chats.changed', summary))
+  kernel.chats.on('filesCameOrWent', (projectId) => browsers.emit('chats.filesCameOrWent', projectId))
   kernel.chats.on('removed', (id) => browsers.emit('chats.removed', id))
   projects.on('change', () => browsers.emit('projects', projects.list()))
   settings.on('change', () => browsers.emit('settings', settingFields(settings)))

@@ -17,6 +17,7 @@ import { Screen } from '../ui/Screen'
 import { keyLabel } from '../ui/shortcuts'
 import { ChatList } from './ChatList'
 import { CommandDialogs, createCommandRunner } from './commands/create-runner'
+import { LostChats } from './LostChats'
 import { InboxLink } from './asks/InboxLink'
 
 const ChatView = lazy(() => import('./ChatView'))
@@ -103,6 +104,7 @@ export default function Chats() {
         }
       >
         <InboxLink />
+        <LostChats runner={runner} />
         <ChatList chats={listed()} forest={forest()} />
         <Show when={link.state() === 'offline'}>
           <Banner tone="warning" below>

@@ -8,12 +8,16 @@ import { z } from 'zod'
 import { Id } from '#core/protocol/project-calls'
 import { messageOf } from '#core/text/message-of'
 import { StoredFile } from '../base/stored-file'
+import { CommitId, KeptSubmodule } from '../git/worktrees/removal'
+import { staysInside } from '../git/worktrees/submodules'
 
 // A backup is a .tar.gz, so that `tar` alone gets at the text: the manifest, `data/` as in the data folder,
 // and `projects/ID/` with each project's own files.
 
 const format = 1
 const manifestName = 'vibeward-backup.json'
+
+const MemberName = z.string().refine(staysInside)
 
 const Manifest = z.object({
   madeAt: z.number(),
@@ -23,11 +27,26 @@ const Manifest = z.object({
       /** From the project's root, or absolute. */
       path: z.string(),
       /** Its name in the backup. */
-      file: z.string().refine((name) => !name.split(/[/\\]/).includes('..')),
+      file: MemberName,
       /** Names its folder in `data/chats/`. */
       id: Id.optional(),
     }),
   ),
+  worktrees: z
+    .array(
+      z.object({
+        projectId: Id,
+        name: z.string(),
+        packed: z.array(
+          z.object({
+            commit: CommitId,
+            file: MemberName,
+            submodule: KeptSubmodule.omit({ commit: true }).optional(),
+          }),
+        ),
+      }),
+    )
+    .default([]),
 })
 export type Manifest = z.infer<typeof Manifest>
 
@@ -38,7 +57,7 @@ export interface Member {
   mode?: number
 }
 
-export function manifestMember(data: Manifest): Member {
+export function manifestMember(data: z.input<typeof Manifest>): Member {
   return { name: manifestName, bytes: Buffer.from(JSON.stringify({ format, data }, null, 1)) }
 }
 

@@ -6,7 +6,8 @@ import { displayPath, isInside, namesIn, realPath } from '../base/paths'
 import { Projects } from '../projects/projects'
 import { SettingsStore } from '../settings/settings-store'
 import { manifestMember, writeArchive, type Manifest, type Member } from './archive'
-import { filesUnder } from './files-under'
+import { filesUnder } from '../base/files-under'
+import { backUpWorktrees } from './worktrees'
 
 /** Listed by name, so that nothing new, such as a token, gets into a backup unnoticed. The rest is rebuilt, or expires. */
 const durable =
@@ -19,6 +20,8 @@ export interface Backed {
   chats: number
   /** Projects whose folder is gone, so that their chat files could not be read. */
   missing: string[]
+  /** Worktrees that could not be read, each with why. */
+  problems: string[]
 }
 
 /** Safe beside a running bridge, which replaces each file in one step or appends whole lines to it. */
@@ -30,6 +33,7 @@ export async function backUp(dataFolder: string, file: string): Promise<Backed> 
     .list()
     .flatMap(({ id, path, missing }) => (path && !missing ? projects.linked(id) : []))
   const chats: Manifest['chats'] = []
+  const { worktrees, members: packs, problems } = await backUpWorktrees(linked)
 
   function* members(): Generator<Member> {
     for (const name of filesUnder(dataFolder, (path) => durable.test(path) && !unfinished.test(path)))
@@ -57,12 +61,13 @@ export async function backUp(dataFolder: string, file: string): Promise<Backed> 
         }
       }
     }
-    yield manifestMember({ madeAt: Date.now(), chats })
+    yield* packs
+    yield manifestMember({ madeAt: Date.now(), chats, worktrees })
   }
 
   await writeArchive(file, members())
   const missing = projects.list().flatMap((project) => (project.missing ? project.name : []))
-  return { projects: projects.list().length, chats: chats.length, missing }
+  return { projects: projects.list().length, chats: chats.length, missing, problems }
 }
 
 /** From `.vibing/`. */

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process'
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { gunzipSync } from 'node:zlib'
@@ -9,6 +10,8 @@ import { scratchTree, writeTree } from '../../e2e/support/scratch-tree'
 import { ProjectGrants } from '../chats/permissions/project-grants'
 import { Library } from '../chats/storage/library'
 import { Sidecar } from '../chats/storage/sidecar'
+import { discarded, restore as restoreWorktree } from '../git/worktrees/removal'
+import { Repository } from '../git/worktrees/repository'
 import { ReplicaWriter } from '../map/replica-writer'
 import { SpecMaps } from '../map/spec-maps'
 import { Projects } from '../projects/projects'
@@ -16,7 +19,7 @@ import { Pairings } from '../server/pairings'
 import { SettingsStore } from '../settings/settings-store'
 import { manifestMember, writeArchive } from './archive'
 import { backUp } from './back-up'
-import { filesUnder } from './files-under'
+import { filesUnder } from '../base/files-under'
 import { restore } from './restore'
 
 const chatOf = (...messages: string[]) =>
@@ -238,4 +241,34 @@ test('a file that is cut short, foreign or newer is refused, and nothing changes
   for (const name of ['foreign', 'climbing', 'cut', 'text', 'empty', 'shop'])
     await expect(restore(data, join(top, name), {})).rejects.toThrow('cannot be read as a backup')
   expect(contentsOf(top)).toEqual(contents)
+})
+
+test("a worktree's unpushed and uncommitted work comes back in a fresh clone, once", async () => {
+  const top = scratchTree({ 'origin/a.txt': 'a', 'lib/l.txt': 'l' })
+  const [data, root, file] = [join(top, 'data'), join(top, 'shop'), join(top, 'backup.tar.gz')]
+  const env = { PATH: process.env.PATH!, HOME: top }
+  const shell = (script: string) =>
+    execFileSync('sh', ['-ec', script], { cwd: top, env, encoding: 'utf8', stdio: 'pipe' })
+  const clone = 'git clone -q --recurse-submodules origin shop'
+  shell(`git config --global user.name Test; git config --global user.email test@example.com
+    git config --global protocol.file.allow always
+    for each in lib origin; do (cd $each; git init -qb main; git add -A; git commit -qm Start); done
+    git -C origin submodule -q add ../lib; git -C origin commit -qm Lib; ${clone}
+    cd shop; git worktree add -q ../side; cd ../side; git submodule -q update --init
+    echo b > b.txt; git add b.txt; git commit -qm Unpushed; echo edited > a.txt; echo new > lib/new.txt`)
+  const here = opened(data, root)
+  here.projects.setTrust(here.id, true)
+  expect((await backUp(data, file)).problems).toEqual([])
+  expect((await restore(data, file, {})).worktrees).toEqual([])
+
+  shell(`rm -rf shop side data; mkdir data; ${clone}`)
+  expect((await restore(data, file, {})).heldBack).toContain('the worktree side of shop')
+  expect(await restore(data, file, { trust: true })).toMatchObject({
+    worktrees: ['side of shop'],
+    problems: [],
+  })
+  const repository = new Repository(root, env)
+  await restoreWorktree(repository, (await discarded(repository))[0]!, top)
+  expect(shell('cd side; git log -1 --format=%s; cat a.txt lib/new.txt')).toBe('Unpushed\nedited\nnew\n')
+  expect((await restore(data, file, { trust: true })).worktrees).toEqual([])
 })

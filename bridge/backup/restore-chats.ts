@@ -10,7 +10,7 @@ import { isChatFile, type Library } from '../chats/storage/library'
 import { realPath } from '../base/paths'
 import type { LinkedProject } from '../projects/projects'
 import type { Manifest } from './archive'
-import { fillFolder, isVacant, putBack } from './put-back'
+import { fillFolder, isVacant, putBack } from '../base/put-back'
 
 export interface BackedChat extends Pick<Manifest['chats'][number], 'path' | 'file'> {
   stored: StoredChat | undefined

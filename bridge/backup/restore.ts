@@ -8,6 +8,7 @@ import { ProjectGrants } from '../chats/permissions/project-grants'
 import { StoredChat } from '../chats/storage/stored-chat'
 import { vibingFolder } from '../projects/vibing-folder'
 import { Library } from '../chats/storage/library'
+import { unpackWorktree } from '../git/worktrees/packing'
 import { ReplicaReader } from '../map/replica-reader'
 import { saveSnapshot } from '../map/save-snapshot'
 import { confine, isInside, realPath } from '../base/paths'
@@ -15,11 +16,12 @@ import { Projects, type LinkedProject } from '../projects/projects'
 import { SettingsStore } from '../settings/settings-store'
 import { unpackArchive } from './archive'
 import { isChatName } from './back-up'
-import { filesUnder } from './files-under'
-import { fillFolder, isVacant, putBack } from './put-back'
+import { filesUnder } from '../base/files-under'
+import { fillFolder, isVacant, putBack } from '../base/put-back'
 import { restoreChat } from './restore-chats'
 import { restoreMap } from './restore-map'
 import { restoreProjectSettings, restoreSettings } from './restore-settings'
+import { repositoryOf } from './worktrees'
 
 export interface RestoreOptions {
   /** Also brings back trust, permissions, and whatever can run code. */
@@ -36,6 +38,8 @@ export interface Restored {
   beside: string[]
   /** Other files that have changed since, and stay as they are. */
   changed: string[]
+  /** Those that are now listed as discarded, to be restored from there. */
+  worktrees: string[]
   /** What waits for `trust`. */
   heldBack: string[]
   problems: string[]
@@ -60,7 +64,7 @@ export async function restore(dataFolder: string, file: string, options: Restore
 
 /** Opens each part first, so that one of a newer format refuses the whole before anything is changed. */
 async function openBackup(file: string, folder: string) {
-  const { madeAt, chats } = await unpackArchive(file, folder)
+  const { madeAt, chats, worktrees } = await unpackArchive(file, folder)
   const data = join(folder, 'data')
   const memoryOf = (id: string) => new StoredChat(id, join(data, 'chats', id), { projectId: '', path: '' })
   const projects = new Projects(data).all().map((project) => {
@@ -70,6 +74,13 @@ async function openBackup(file: string, folder: string) {
     return {
       ...project,
       vibing: join(folder, 'projects', id, '.vibing'),
+      worktrees: worktrees
+        .filter(({ projectId }) => projectId === id)
+        .map(({ name, packed }, index) => ({
+          name,
+          at: madeAt + index,
+          packed: packed.map((each) => ({ ...each, pack: readFileSync(join(folder, each.file)) })),
+        })),
       chats: own.map((chat) => ({
         path: chat.path,
         file: join(folder, chat.file),
@@ -99,6 +110,7 @@ class Restoring {
       chats: 0,
       beside: [],
       changed: [],
+      worktrees: [],
       heldBack: [],
       problems: [],
     }
@@ -136,7 +148,7 @@ class Restoring {
 
     const { path, missing, trusted } = this.#projects.get(id)
     if (path === undefined || missing) {
-      if (backed.chats.length === 0) return
+      if (backed.chats.length + backed.worktrees.length === 0) return
       this.#done.problems.push(
         `The chats of ${name} were not restored: there is no folder at ${where}. Put the project there or give --moved OLD=NEW, then restore again.`,
       )
@@ -156,6 +168,14 @@ class Restoring {
     }
     for (const each of filesUnder(backed.vibing, (file) => !isChatName(file)))
       await this.#attempt(`.vibing/${each}`, () => this.#projectFile(project, backed.vibing, each))
+    for (const worktree of backed.worktrees) {
+      const what = `${worktree.name} of ${name}`
+      if (!project.trusted) this.#done.heldBack.push(`the worktree ${what}`)
+      else
+        await this.#attempt(`The worktree ${what}`, async () => {
+          if (await unpackWorktree(repositoryOf(project), worktree)) this.#done.worktrees.push(what)
+        })
+    }
   }
 
   #pathNow(path: string | undefined): string | undefined {

@@ -34,6 +34,10 @@ export interface NewChat {
 
 interface Events {
   opened: [Chat]
+  /** A project's chats were listed or opened for the first time in this run. */
+  watching: [projectId: string]
+  /** Chat files of the project have appeared or disappeared on disk. */
+  filesCameOrWent: [projectId: string]
   summary: [ChatSummary]
   /** A chat was made to carry on the work of another. */
   continued: [chat: Chat, source: Chat]
@@ -43,7 +47,7 @@ interface Events {
   rewound: [Chat]
   /** A command changed the project's files outside any turn. Without paths, any may have changed. */
   filesChanged: [paths?: string[]]
-  /** What is stored of it is about to go to the trash. */
+  /** What is stored of it is about to go. */
   deleting: [StoredChat]
   removed: [id: string]
 }
@@ -229,6 +233,7 @@ export class Chats extends EventEmitter<Events> {
       }
     })
     this.#watches.set(key, watch)
+    this.emit('watching', projectId)
   }
 
   #folderChanged(projectId: string, folder: string, names: string[] | undefined): void {
@@ -246,6 +251,7 @@ export class Chats extends EventEmitter<Events> {
       if (this.#open.has(stored.id) || (this.library.isThere(stored) && isOwn())) this.announce(stored)
       else this.#announceRemoval(stored.id)
     }
+    if (listed) this.emit('filesCameOrWent', projectId)
   }
 
   announce(stored: StoredChat): void {
@@ -283,6 +289,7 @@ export class Chats extends EventEmitter<Events> {
     chat.stored.removeAllListeners()
     if (chat.stored.data.images.length === 0 && this.#untouched.get(chat) === chat.file.document.toString()) {
       rmSync(chat.file.path, { force: true })
+      this.emit('deleting', chat.stored)
       this.library.forget(chat.stored)
     }
     if (!existsSync(chat.file.path)) this.#announceRemoval(chat.id)

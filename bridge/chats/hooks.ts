@@ -40,6 +40,8 @@ interface TurnHooks {
     message: Message,
     send: { choice?: string; takeDraft: () => void; keepDraft: () => void },
   ): Eventually<SendResult | void>
+  /** The draft will go out by itself, so nothing may be added to it unasked. */
+  isDraftTaken?(chat: Chat): boolean
   /**
    * A turn begins. Gives text for the model, which goes ahead of the message. A function is called later, once the
    * CLI has started and said which files of instructions it loaded.

@@ -5,6 +5,7 @@ import type { Environments } from '../projects/environments'
 import type { Projects } from '../projects/projects'
 import type { SettingsStore } from '../settings/settings-store'
 import { ChatAddresses, type ChatBuffers } from './chat-addresses'
+import { ChatCopies } from './chat-copies'
 import { Chats } from './chats'
 import { Commands } from './command'
 import { Deliveries } from './deliveries/deliveries'
@@ -35,6 +36,7 @@ export function createKernel(lower: LowerParts, buffers: ChatBuffers) {
   const { dataFolder, projects, settings } = lower
   const features: Feature[] = []
   const chats = new Chats(new Library(dataFolder, projects, settings), projects, settings, features)
+  const copies = new ChatCopies(dataFolder, chats, projects)
   const addresses = new ChatAddresses(chats, projects, buffers)
   const sessions = new Sessions(settings)
   const gate = new ToolGate(dataFolder, settings, features)
@@ -55,7 +57,7 @@ export function createKernel(lower: LowerParts, buffers: ChatBuffers) {
     void sessions.end(({ chat }) => untrusted.includes(chat))
   })
   const commands = new Commands(features)
-  return { ...lower, features, commands, chats, addresses, sessions, gate, turns, deliveries }
+  return { ...lower, features, commands, chats, copies, addresses, sessions, gate, turns, deliveries }
 }
 
 /** Takes up what the last bridge left in the middle of something. */

@@ -68,9 +68,16 @@ export function waitingMessages(chat: Chat): Message[] {
 
 export const deliveriesFor = (chat: Chat) => waitingMessages(chat).filter(isDelivery)
 
-/** After a stop, a failure or a crash, what the person had queued is theirs to send again. */
+/** The person wrote it, and it goes out when its turn comes. */
+export const isDue = ({ typed, held }: Message) => typed && !held
+
+export function holdQueue({ stored }: Chat): void {
+  if (stored.data.queue.some(isDue))
+    stored.save({ queue: stored.data.queue.map((each) => (isDue(each) ? { ...each, held: true } : each)) })
+}
+
 export async function returnQueueToDraft(chat: Chat): Promise<void> {
-  const own = waitingMessages(chat).filter(({ typed }) => typed)
+  const own = waitingMessages(chat).filter(isDue)
   if (own.length === 0) return
   const { draft } = chat
   // A crash may have come between the two writes below, or before the last message left the saved draft.

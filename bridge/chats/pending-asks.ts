@@ -7,6 +7,8 @@ import type { ChatFile } from './storage/chat-file'
 
 interface Waiting {
   ask: Ask
+  /** As the unsent section shows it. */
+  block: string
   /** What an approval is about, unless only the person may allow it. */
   use?: ToolUse
   settle(answer: Answer | undefined): void
@@ -41,6 +43,8 @@ export class PendingAsks {
     return new Promise((resolve) => {
       const waiting: Waiting = {
         ask: { ...content, id: randomUUID() },
+        // Before it is listed, so that one which cannot be shown fails alone.
+        block: formatAsk(content),
         use,
         settle: (answer) => {
           const at = this.#waiting.indexOf(waiting)
@@ -73,6 +77,6 @@ export class PendingAsks {
 
   #writeOldest(): void {
     const [oldest] = this.#waiting
-    this.file.edit(writeAskBlock(this.file.document, oldest ? formatAsk(oldest.ask) : ''))
+    this.file.edit(writeAskBlock(this.file.document, oldest?.block ?? ''))
   }
 }

@@ -11,7 +11,7 @@ import { neovimSettings } from '#core/protocol/settings'
 import { build } from '#core/protocol/version'
 import { messageOf } from '#core/text/message-of'
 import { dispatcher, type Dispatch } from '../base/connection'
-import { showAttention } from './attention'
+import { offerLostChats, showAttention } from './attention'
 import { bufferHandlers } from './chat/buffer-handlers'
 import { keyHandlers } from './chat/key-handlers'
 import { commandHandlers } from './command-handlers'
@@ -57,6 +57,7 @@ export function acceptEditor(socket: Socket, services: NeovimServices): void {
     editor.cwd = cwd
     editors.add(editor)
     showAttention(editor)
+    offerLostChats(editor)
     return editor
   }
 

@@ -1,5 +1,6 @@
 import type { Chat } from '../chats/chat'
 import { describeAsk } from '#core/chat/asks/describe-ask'
+import { lostChatsNews } from '#core/chat/commands/lost-chats'
 import type { Editor } from './editor'
 
 const isWaiting = ({ asks }: Chat) => asks.all.length > 0
@@ -22,6 +23,21 @@ export function showAttention({ needs: { chats }, link }: Editor): void {
   update()
   chats.on('summary', update).on('removed', update)
   link.closed.addEventListener('abort', () => chats.off('summary', update).off('removed', update))
+}
+
+/** Says when chat files of its project have gone missing, and again only if more go. */
+export function offerLostChats(editor: Editor): void {
+  const { chats, copies } = editor.needs
+  let told = 0
+  function look(): void {
+    const project = editor.knownProject()
+    const lost = project ? copies.lostIn(project.id).length : 0
+    if (lost > told) editor.notify(`${lostChatsNews(lost)} Run :VibingRecoverChats.`)
+    told = lost
+  }
+  look()
+  chats.on('filesCameOrWent', look)
+  editor.link.closed.addEventListener('abort', () => chats.off('filesCameOrWent', look))
 }
 
 /** Picks one of the chats that wait for the person, in any project, and shows it. A worker may have no window. */

@@ -11,9 +11,11 @@ const listed = (heading: string, lines: string[]) =>
   lines.length > 0 && console.log([heading, ...lines].join('\n  '))
 
 export async function backup(file: string): Promise<void> {
-  const { projects, chats, missing } = await backUp(openDataFolder().path, resolve(file))
+  const { projects, chats, missing, problems } = await backUp(openDataFolder().path, resolve(file))
   console.log(`Backed up ${counted(projects, 'project')} and ${counted(chats, 'chat')} to ${resolve(file)}`)
   listed('The folder of these is gone, so their maps are in it but not their chats:', missing)
+  listed('These worktrees are not in it:', problems)
+  if (problems.length > 0) process.exitCode = 1
 }
 
 export async function restore(file: string, options: { trust?: boolean; moved?: string }): Promise<void> {
@@ -29,6 +31,7 @@ export async function restore(file: string, options: { trust?: boolean; moved?: 
   console.log(`Restored ${what} from the backup of ${new Date(done.madeAt).toLocaleString()}.`)
   listed('These chats differ from the ones here, and were put beside them:', done.beside)
   listed('These files have changed since, and were left as they are:', done.changed)
+  listed('These worktrees can be brought back with "Restore a discarded worktree":', done.worktrees)
   listed('If this backup is your own, restore again with --trust to also get:', done.heldBack)
   for (const problem of done.problems) console.error(problem)
   if (done.problems.length > 0) process.exitCode = 1

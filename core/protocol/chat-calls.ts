@@ -59,6 +59,8 @@ export interface QueuedMessage {
   from?: string
   /** Handed to the running turn, which has not read it yet. */
   steering: boolean
+  /** It goes out only when the person says so. */
+  held?: boolean
 }
 
 export interface ModelChoice {
@@ -191,6 +193,8 @@ const entries = z.array(z.string().max(10_000))
 
 export const chatCalls = {
   'chats.list': takes(z.object({ projectId: Id })).returns<ChatSummary[]>(),
+  /** How many chats the command `recover` can bring back. */
+  'chats.lost': takes(z.object({ projectId: Id })).returns<number>(),
   /** A closed chat's file, for reading and searching offline. */
   'chats.read': takes(z.object(chat)).returns<{ text: string; updatedAt: number }>(),
   /** For the inbox, which shows many chats and opens none. */
@@ -231,8 +235,10 @@ export const chatCalls = {
       ]),
     }),
   ).returns(),
-  /** An empty text takes the message off the queue. */
-  'chat.editQueued': takes(z.object({ ...chat, messageId: Id, text: z.string() })).returns(),
+  /** With `held` it waits for the next such call. Without, an empty text takes it off the queue. */
+  'chat.editQueued': takes(
+    z.object({ ...chat, messageId: Id, text: z.string(), held: z.boolean().optional() }),
+  ).returns(),
   'chat.steer': takes(z.object({ ...chat, messageId: Id })).returns(),
   /** `shown` is what the person saw, so that nothing that arrived since is confirmed with it. */
   'chat.confirm': takes(z.object({ ...chat, shown: entries, accept: z.boolean() })).returns(),
@@ -264,6 +270,8 @@ export const chatCalls = {
 export interface ChatEvents {
   'chats.changed': ChatSummary
   'chats.removed': string
+  /** A project's id. */
+  'chats.filesCameOrWent': string
   'chat.snapshot': { id: string; text: string; state: ChatState; turns: TurnRecord[] }
   /** A CodeMirror change set, as JSON. */
   'chat.patch': { id: string; changes: unknown }

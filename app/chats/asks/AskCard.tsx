@@ -1,8 +1,9 @@
 import './AskCard.css'
-import { createSignal, For, Match, Show, Switch } from 'solid-js'
+import { createSignal, ErrorBoundary, For, Match, Show, Switch, type ParentProps } from 'solid-js'
 import { createStore } from 'solid-js/store'
 import type { Answer, Approval, ApprovalAction, Ask, Question } from '#core/chat/asks/asks'
 import { splitAtCodeSpans } from '#core/text/code-spans'
+import { messageOf } from '#core/text/message-of'
 import { visible } from '#core/text/visible'
 import { Button } from '../../ui/Button'
 import { DiffView } from '../../ui/DiffView'
@@ -12,7 +13,31 @@ interface Answerable {
   onAnswer: (answer: Answer) => Promise<void>
 }
 
-export function AskCard(props: Answerable & { ask: Ask; more?: number }) {
+type CardProps = Answerable & { ask: Ask; more?: number }
+
+/** One that cannot be shown leaves the rest of the screen working, and can only be refused. */
+export function AskCard(props: CardProps) {
+  const refuse = () =>
+    props.onAnswer(props.ask.kind === 'question' ? { answers: [] } : { action: 'deny_once' })
+  return (
+    <ErrorBoundary
+      fallback={(error: unknown) => (
+        <section class="ask" aria-label="Cannot be shown">
+          <p>What the agent asks cannot be shown: {messageOf(error)}</p>
+          <div class="row">
+            <Button variant="danger" onClick={refuse}>
+              Deny
+            </Button>
+          </div>
+        </section>
+      )}
+    >
+      <Card {...props} />
+    </ErrorBoundary>
+  )
+}
+
+function Card(props: CardProps) {
   const titles = { approval: 'Approval needed', plan: 'Start on this plan?', question: 'The agent asks' }
   return (
     <section class="ask" aria-label={titles[props.ask.kind]} aria-live="polite">
@@ -71,17 +96,11 @@ function ApprovalChoice(props: Answerable & { approval: Approval }) {
           <Button onClick={answer('allow_for_session')}>Allow for this chat</Button>
           <Button onClick={answer('allow_for_project')}>Always in this project</Button>
         </Show>
-        <span class="row ask-refusal">
-          <input
-            class="grow"
-            aria-label="What to do instead"
-            placeholder="What to do instead"
-            onInput={(event) => setMessage(event.currentTarget.value)}
-          />
-          <Button variant="danger" onClick={answer('deny_once')}>
+        <Refusal label="What to do instead" onInput={setMessage} onRefuse={answer('deny_once')}>
+          <Button type="submit" variant="danger">
             Deny
           </Button>
-        </span>
+        </Refusal>
       </div>
     </>
   )
@@ -94,18 +113,33 @@ function PlanChoice(props: Answerable) {
       <Button variant="primary" onClick={() => props.onAnswer({ action: 'allow_once' })}>
         Approve plan
       </Button>
-      <span class="row ask-refusal">
+      <Refusal
+        label="What to change"
+        onInput={setMessage}
+        onRefuse={() => props.onAnswer({ action: 'deny_once', message: message() })}
+      >
+        <Button type="submit">Keep planning</Button>
+      </Refusal>
+    </div>
+  )
+}
+
+/** A form, so that Enter in the words for the agent refuses with them. */
+function Refusal(
+  props: ParentProps<{ label: string; onInput: (text: string) => void; onRefuse: () => unknown }>,
+) {
+  return (
+    <Form class="ask-refusal" onSubmit={props.onRefuse}>
+      <div class="row">
         <input
           class="grow"
-          aria-label="What to change"
-          placeholder="What to change"
-          onInput={(event) => setMessage(event.currentTarget.value)}
+          aria-label={props.label}
+          placeholder={props.label}
+          onInput={(event) => props.onInput(event.currentTarget.value)}
         />
-        <Button onClick={() => props.onAnswer({ action: 'deny_once', message: message() })}>
-          Keep planning
-        </Button>
-      </span>
-    </div>
+        {props.children}
+      </div>
+    </Form>
   )
 }
 

@@ -8,6 +8,7 @@ import type { Ask } from '#core/chat/asks/asks'
 import type { ChatSummary } from '#core/protocol/chat-calls'
 import { useServices } from '../../services'
 import { Badge } from '../../ui/Badge'
+import { Contained } from '../../ui/Contained'
 import { EmptyState } from '../../ui/EmptyState'
 import LongMarkdown from '../../ui/LongMarkdown'
 import { AskCard } from './AskCard'
@@ -72,7 +73,9 @@ function AsksOf(props: { chat: ChatSummary }) {
             <Show when={ask.kind === 'plan' && ask}>
               {(asked) => (
                 <div class="ask-subject inbox-plan" tabIndex={0}>
-                  <LongMarkdown text={asked().plan} />
+                  <Contained>
+                    <LongMarkdown text={asked().plan} />
+                  </Contained>
                 </div>
               )}
             </Show>

@@ -21,6 +21,7 @@ import type { CommandRunner } from '../command-runner'
 import type { OpenChat } from '../open-chat'
 import type { Row } from '../rows'
 import { toolLabel } from './ToolCall'
+import { Contained } from '../../ui/Contained'
 import { TranscriptRow } from './TranscriptRow'
 
 // A long chat is drawn from its end, a few rows a frame, and only as far up as the person scrolls.
@@ -155,7 +156,11 @@ export function Transcript(props: { chat: OpenChat; runner: CommandRunner; sends
           }}
         >
           <For each={shown()}>
-            {(row) => <TranscriptRow chat={props.chat} runner={props.runner} content={row.content()} />}
+            {(row) => (
+              <Contained>
+                <TranscriptRow chat={props.chat} runner={props.runner} content={row.content()} />
+              </Contained>
+            )}
           </For>
           <Activity chat={props.chat} />
         </div>

@@ -1,6 +1,6 @@
 import { bindCommands, type ChatCommand, type Command } from '../command'
 import type { Needs } from '../kernel'
-import { deleteChats, restoreChats } from './delete-commands'
+import { deleteChats, recoverChats, restoreChats } from './delete-commands'
 import { allow, ask, deny, permission, permissions } from './permission-commands'
 import { agent, effort, model, newSession, save } from './session-commands'
 import type { TrashNeeds } from './trash'
@@ -31,5 +31,6 @@ export function ownCommands(needs: TrashNeeds & Needs<'commands'>): Command[] {
     help,
     deleteChats,
     restoreChats,
+    recoverChats,
   ])
 }

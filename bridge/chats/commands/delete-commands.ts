@@ -1,5 +1,6 @@
 import { basename, resolve } from 'node:path'
 import { hasGeneratedName } from '#core/chat/file-names'
+import { lostChatsNews } from '#core/chat/commands/lost-chats'
 import { stampOf } from '#core/chat/time'
 import type { ChatSummary, CommandResult } from '#core/protocol/chat-calls'
 import { messageOf } from '#core/text/message-of'
@@ -76,6 +77,36 @@ async function deleteAll(
   if (ids.length === 0) return { message: ['No chat was deleted.', ...notes].join(' ') }
   const done = `Deleted ${counted(ids.length, 'chat')}, restorable for ${keptDays} days.`
   return { message: [done, ...notes].join(' '), undo: { name: 'restore', argument: ids.join('\n') } }
+}
+
+/** Settles the chats whose files went behind Vibeward's back, as by `git clean`. */
+export const recoverChats: ProjectCommand<TrashNeeds> = {
+  name: 'recover',
+  needsChat: false,
+  listMenu: [{ title: 'Recover chats whose files are gone…' }],
+  async run(context, argument) {
+    const { copies, projectId } = context
+    const lost = copies.lostIn(projectId)
+    if (lost.length === 0) return { message: 'No chat file is missing.' }
+    const what = counted(lost.length, 'chat')
+    if (argument !== 'restore' && argument !== 'delete') {
+      const options = [
+        { argument: 'restore', label: `Restore ${what}` },
+        { argument: 'delete', label: `Delete ${what}` },
+      ]
+      return { pick: { title: lostChatsNews(lost.length), options } }
+    }
+    const pace = pacer()
+    for (const stored of lost) {
+      if (argument === 'restore') await copies.putBack(stored)
+      else await moveToTrash(context, stored, basename(stored.data.path))
+      await pace()
+    }
+    return {
+      message:
+        argument === 'restore' ? `Restored ${what}.` : `Deleted ${what}, restorable for ${keptDays} days.`,
+    }
+  },
 }
 
 export const restoreChats: ProjectCommand<TrashNeeds> = {

@@ -21,7 +21,9 @@ import type { StoredChat } from '../storage/stored-chat'
 import { remakeChatFolder } from '../storage/folders'
 import { freePath } from '../storage/free-path'
 
-export type TrashNeeds = Needs<'dataFolder' | 'projects' | 'chats' | 'turns' | 'sessions' | 'deliveries'>
+export type TrashNeeds = Needs<
+  'dataFolder' | 'projects' | 'chats' | 'copies' | 'turns' | 'sessions' | 'deliveries'
+>
 
 export const keptDays = 30
 
@@ -74,7 +76,7 @@ export async function moveToTrash(needs: TrashNeeds, stored: StoredChat, label: 
   // An open chat outlives a file that was deleted on disk.
   if (chat && !existsSync(path))
     writeFileSync(join(folder, 'chat.md'), chat.file.document.toString(), { mode: 0o600 })
-  else copyFileSync(path, join(folder, 'chat.md'))
+  else copyFileSync(existsSync(path) ? path : needs.copies.pathOf(stored.data), join(folder, 'chat.md'))
   const { projectId } = stored.data
   noteIn(folder).write({ projectId, chatId: stored.id, path: stored.data.path, label, at: Date.now() })
   try {

@@ -20,6 +20,7 @@ export function describeApproval(use: ToolUse, reason: string, cwd: string): App
   const diff = use.diff ?? (first && diffOfCall(first, cwd))
   const details = use.calls.flatMap(({ tool, input }) =>
     Object.entries(input)
+      .filter(([, value]) => value !== undefined)
       .filter(([key]) => (diff ? key in labels : !(tool === 'Bash' && unshown.has(key))))
       .map(([key, value]) => ({
         label: labels[key] ?? `Input ${key.replace(/\W/g, '_')}`,

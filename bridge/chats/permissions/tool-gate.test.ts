@@ -44,3 +44,12 @@ test.each(['guard', 'beforeRun'])('an allowed call is denied when a feature fail
   kernel.features.push({ tool: { [hook]: () => Promise.reject(new Error('The disk is full.')) } })
   expect(await read()).toEqual({ allowed: false, message: expect.stringContaining('The disk is full.') })
 })
+
+test('an approval leaves out arguments that have no value', async () => {
+  const { newChat, send, nextTurn } = fakeBridge()
+  const chat = newChat()
+  await send(chat, 'first')
+  void (await nextTurn()).use('mcp__vibing-nvim__nvim_get_buffer', { file_path: '/elsewhere/chat.md' })
+  await until(chat, 'waiting_approval')
+  expect(chat.asks.all).toMatchObject([{ details: [{ label: 'File', value: '/elsewhere/chat.md' }] }])
+})

@@ -130,6 +130,12 @@ export class ChatFile extends EventEmitter<Events> {
     return this.#inOrder(() => this.#write())
   }
 
+  /** For a file that was deleted on disk. */
+  writeAgain(): Promise<void> {
+    this.#dirty = true
+    return this.save()
+  }
+
   async moveTo(path: string): Promise<void> {
     await this.save()
     await this.#inOrder(() => {

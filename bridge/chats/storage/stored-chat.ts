@@ -27,6 +27,8 @@ const Message = z.object({
   /** False for what a chat or Vibeward wrote. */
   typed: z.boolean(),
   images: texts.default([]),
+  /** Queued, but waiting for the person's word, as while they edit it. Those behind it wait too. */
+  held: z.boolean().optional(),
 })
 export type Message = z.output<typeof Message>
 

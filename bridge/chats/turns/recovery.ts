@@ -7,12 +7,12 @@ import { inBackground } from '../../base/log'
 import type { Chat } from '../chat'
 import { callShownAs } from '../permissions/approval'
 import type { StoredChat } from '../storage/stored-chat'
-import { returnQueueToDraft, saveAndDequeue } from '../messages'
+import { isDue, saveAndDequeue } from '../messages'
 import type { ToolGate } from '../permissions/tool-gate'
 import type { Turns } from './turns'
 
 /** In a turn, or between one and the queued message that was to follow it. */
-export const wasCutShort = ({ data }: StoredChat) => data.turnOpen || data.queue.some(({ typed }) => typed)
+export const wasCutShort = ({ data }: StoredChat) => data.turnOpen || data.queue.some(isDue)
 
 /** Puts right what a killed bridge, or vibing.nvim, left open in a chat. */
 export function recover(chat: Chat, turns: Turns, gate: ToolGate): void {
@@ -24,7 +24,7 @@ export function recover(chat: Chat, turns: Turns, gate: ToolGate): void {
       file.edit([...stampSection(reply, stampOf(new Date())), ...appendToReply(file.document, reply, error)])
     const settle = async () => {
       await saveAndDequeue(chat)
-      await returnQueueToDraft(chat)
+      await turns.returnQueue(chat)
       if (!chat.turn) chat.stored.save({ turnOpen: false, failed: reply !== undefined })
     }
     inBackground('Recovering a chat', chat.inOrder(settle))

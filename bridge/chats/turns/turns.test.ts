@@ -1,6 +1,7 @@
 import { once } from 'node:events'
 import { expect, test } from 'vitest'
 import { fakeBridge, until } from '../../../e2e/support/fake-agent'
+import { editQueued } from '../views/sending'
 
 test('a message typed during a reply starts the next turn', async () => {
   const { newChat, send, nextTurn } = fakeBridge()
@@ -24,6 +25,57 @@ test('after a failed turn, what was queued goes back to the draft', async () => 
   ;(await nextTurn()).end('No luck.', 'failed')
   await until(chat, 'error')
   expect(chat.draft).toBe('second')
+})
+
+test.each(['done', 'failed'] as const)(
+  'a message that is being edited waits, though the turn is %s',
+  async (outcome) => {
+    const { kernel, newChat, send, nextTurn } = fakeBridge()
+    const chat = newChat()
+    await send(chat, 'first')
+    await send(chat, 'second')
+    const messageId = chat.stored.data.queue[0]!.id
+    await editQueued(chat, { messageId, text: 'sec', held: true }, kernel)
+    ;(await nextTurn()).end('One.', outcome)
+    await once(chat, 'turnEnded')
+    await editQueued(chat, { messageId, text: 'second, mended' }, kernel)
+    expect([(await nextTurn()).prompt.text, chat.draft]).toEqual(['second, mended', ''])
+  },
+)
+
+test('an erased message is not sent, and the one behind it is', async () => {
+  const { kernel, newChat, send, nextTurn } = fakeBridge()
+  const chat = newChat()
+  for (const text of ['first', 'second', 'third']) await send(chat, text)
+  const messageId = chat.stored.data.queue[0]!.id
+  await editQueued(chat, { messageId, text: '', held: true }, kernel)
+  ;(await nextTurn()).end()
+  await until(chat, 'idle')
+  await editQueued(chat, { messageId, text: '' }, kernel)
+  expect((await nextTurn()).prompt.text).toBe('third')
+})
+
+test('Stop holds what was queued, rather than adding it to a scheduled message', async () => {
+  const { kernel, newChat, send } = fakeBridge()
+  const chat = newChat()
+  await send(chat, 'first')
+  await send(chat, 'second')
+  chat.editDraft('', 'tomorrow')
+  await kernel.commands.run(chat, 'schedule', '2h')
+  await kernel.turns.stop(chat)
+  expect(chat.draft).toBe('tomorrow')
+  expect(chat.stored.data.queue).toMatchObject([{ text: 'second', held: true }])
+})
+
+test('a message sent while a question is open is queued, and answers nothing', async () => {
+  const { newChat, send, nextTurn } = fakeBridge()
+  const chat = newChat()
+  await send(chat, 'first')
+  const questions = [{ question: 'Which?', options: [{ label: 'This' }, { label: 'That' }] }]
+  void (await nextTurn()).host.askQuestions(questions, new AbortController().signal)
+  await until(chat, 'asked_question')
+  await send(chat, 'second')
+  expect([chat.status, chat.stored.data.queue]).toMatchObject(['asked_question', [{ text: 'second' }]])
 })
 
 test('a lost session starts again from the transcript', async () => {

@@ -15,6 +15,7 @@ import { launchFor, type LaunchServices } from './launch'
 import {
   addMessage,
   asMessage,
+  holdQueue,
   isDelivery,
   returnQueueToDraft,
   saveAndDequeue,
@@ -87,7 +88,7 @@ export class Turns {
   steer(chat: Chat, messageId: string): void {
     const { turn } = chat
     const message = waitingMessages(chat).find(({ id }) => id === messageId)
-    if (!message || !turn?.session || turn.isEnding || turn.steering.has(messageId)) return
+    if (!message || message.held || !turn?.session || turn.isEnding || turn.steering.has(messageId)) return
     turn.steering.add(messageId)
     turn.session.steer(promptOf(chat, message, []))
     chat.changed()
@@ -109,17 +110,23 @@ export class Turns {
     return launch
   }
 
+  /** After a stop, a failure or a crash, what the person had queued is theirs to send again. */
+  async returnQueue(chat: Chat): Promise<void> {
+    if (this.services.features.some(({ turn }) => turn?.isDraftTaken?.(chat))) holdQueue(chat)
+    else await returnQueueToDraft(chat)
+  }
+
   /** Sends the agent back to work if that is due, else starts the person's oldest queued message. */
-  #sendQueued(chat: Chat): Promise<void> {
+  sendQueued(chat: Chat): Promise<void> {
     return chat.inOrder(async () => {
       const next = waitingMessages(chat).find(
         (message) => !isDelivery(message) || message.id === this.#sentBack.get(chat)?.id,
       )
-      if (!next || chat.turn) return
+      if (!next || next.held || chat.turn) return
       try {
         await this.submit(chat, next)
       } catch (error) {
-        await returnQueueToDraft(chat)
+        await this.returnQueue(chat)
         throw error
       }
     })
@@ -220,7 +227,7 @@ export class Turns {
     // A stop during the after-turn step leaves the turn done, and still keeps the next one from starting.
     const goesOn = outcome === 'done' && !turn.stopped.aborted
     if (goesOn) this.#sendBack(chat, turn, requests.filter(Boolean))
-    else await guarded(() => returnQueueToDraft(chat))
+    else await guarded(() => this.returnQueue(chat))
 
     chat.turn = undefined
     chat.permissions.onceGrants = []
@@ -237,7 +244,7 @@ export class Turns {
     if (!sessions.all.some((warm) => warm.chat.turn || warm.session.hasBackgroundWork))
       void guarded(() => gate.claudeSettings.settle())
     sessions.reap()
-    if (goesOn) inBackground('Sending a queued message', this.#sendQueued(chat))
+    if (goesOn) inBackground('Sending a queued message', this.sendQueued(chat))
   }
 
   /** Puts what the after-turn step asked for at the head of the queue. */

@@ -5,17 +5,17 @@ import type { chatCalls } from '#core/protocol/chat-calls'
 import { limits, refuseOver } from '#core/protocol/limits'
 import type { Connection, Handlers } from '../../base/connection'
 import type { Chat } from '../chat'
+import type { Needs } from '../kernel'
 import { confirm, stateOf, type StateNeeds } from './chat-state'
 import { complete, type CompletionNeeds } from './completion'
 import { refuseMalformed } from '../chat-permissions'
-import { promptFor } from '../commands/prompts'
 import { longestFrontmatter, readChat } from '../storage/chat-bytes'
 import type { Edit } from '../storage/chat-file'
 import { wasReceived } from '../messages'
-import { send, type SendNeeds } from './sending'
+import { editQueued, send, type SendNeeds } from './sending'
 
 /** What a view of a chat needs, in the app or in Neovim. */
-export type ViewNeeds = StateNeeds & SendNeeds & CompletionNeeds
+export type ViewNeeds = StateNeeds & SendNeeds & CompletionNeeds & Needs<'copies'>
 
 /** The app's way into the chats. */
 export function chatHandlers(needs: ViewNeeds): Handlers<typeof chatCalls> {
@@ -29,6 +29,7 @@ export function chatHandlers(needs: ViewNeeds): Handlers<typeof chatCalls> {
 
   return {
     'chats.list': ({ projectId }) => chats.list(projectId),
+    'chats.lost': ({ projectId }) => needs.copies.lostIn(projectId).length,
     'chats.asks': ({ id }) => chats.ifOpen(id)?.asks.all ?? [],
     'chats.create': ({ projectId }) => chats.summarize(chats.create(projectId).stored),
     'chats.read': ({ id }) => {
@@ -62,7 +63,7 @@ export function chatHandlers(needs: ViewNeeds): Handlers<typeof chatCalls> {
     'chat.warm': ({ id }) => turns.warm(chats.get(id)),
     'chat.answer': ({ id, askId, answer }) => chats.get(id).asks.answer(askId, answer),
     'chat.steer': ({ id, messageId }) => turns.steer(chats.get(id), messageId),
-    'chat.editQueued': ({ id, messageId, text }) => editQueued(chats.get(id), messageId, text, needs),
+    'chat.editQueued': ({ id, ...edit }) => editQueued(chats.get(id), edit, needs),
 
     'chat.confirm': ({ id, shown, accept }) => confirm(chats.get(id), needs, shown, accept),
     'chat.setPermissions': ({ id, ...wanted }) => {
@@ -124,17 +125,4 @@ function watch(chat: Chat, connection: Connection, needs: ViewNeeds): () => void
   chat.on('state', onState).on('record', onRecord).holders.add(connection)
   connection.closed.addEventListener('abort', stop)
   return stop
-}
-
-async function editQueued(chat: Chat, messageId: string, text: string, needs: ViewNeeds): Promise<void> {
-  refuseOver(limits.messageBytes, Buffer.byteLength(text), 'This message')
-  // Halfway through an edit, a command may lack its arguments.
-  const prompt = await promptFor(needs, chat, text).catch(() => text)
-  if (!stateOf(chat, needs).queue.some(({ id, steering }) => id === messageId && !steering)) {
-    throw new Error('That message has already been sent.')
-  }
-  const edited = chat.stored.data.queue.map((message) =>
-    message.id === messageId ? { ...message, text, prompt } : message,
-  )
-  chat.stored.save({ queue: edited.filter((message) => message.text.trim() !== '') })
 }

@@ -30,9 +30,10 @@ export function stateOf(chat: Chat, needs: StateNeeds): ChatState {
     unconfirmed: [],
     warnings: [],
     asks: chat.asks.all,
-    queue: waitingMessages(chat).map(({ id, text, from, kind }) => ({
+    queue: waitingMessages(chat).map(({ id, text, from, kind, held }) => ({
       id,
       text,
+      held,
       from: from ?? (kind === 'User' ? undefined : kind),
       steering: turn?.steering.has(id) ?? false,
     })),

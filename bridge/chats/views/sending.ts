@@ -2,11 +2,12 @@ import { readAnswer } from '#core/chat/asks/ask-block'
 import { readDraft } from '#core/chat/edits'
 import { trimBlankLines } from '#core/chat/escape'
 import type { SendResult } from '#core/protocol/chat-calls'
+import { limits, refuseOver } from '#core/protocol/limits'
 import type { Chat } from '../chat'
 import { promptFor } from '../commands/prompts'
 import type { Needs } from '../kernel'
 import type { Message } from '../storage/stored-chat'
-import { addMessage, wasReceived } from '../messages'
+import { addMessage, waitingMessages, wasReceived } from '../messages'
 
 export type SendNeeds = Needs<'commands' | 'turns' | 'deliveries' | 'environments' | 'features'>
 
@@ -17,12 +18,14 @@ interface Send {
   text: string
   steer?: boolean
   choice?: string
+  /** From a view where asks are answered in the draft. Elsewhere the text is only ever a message. */
+  mayAnswer?: boolean
 }
 
 /** What the send key does, in every view: answer what is asked, run a command, queue, or start a turn. */
 export async function send(
   chat: Chat,
-  { messageId, base, text: typed, steer, choice }: Send,
+  { messageId, base, text: typed, steer, choice, mayAnswer }: Send,
   needs: SendNeeds,
 ): Promise<SendResult> {
   const isOnlyImages = typed.trim() === '' && chat.stored.data.images.length > 0 && chat.asks.all.length === 0
@@ -50,7 +53,7 @@ export async function send(
 
   return chat.inOrder(async () => {
     if (wasReceived(chat, messageId)) return {}
-    const [ask] = chat.asks.all
+    const ask = mayAnswer ? chat.asks.all[0] : undefined
     const answer = ask && readAnswer(ask, readDraft(chat.file.document).block, text)
     if (ask && answer) {
       chat.asks.answer(ask.id, answer)
@@ -77,4 +80,24 @@ export async function send(
     if (steer) needs.turns.steer(chat, messageId)
     return {}
   })
+}
+
+/** A held message waits until it is given again without `held`. An empty text then takes it off the queue. */
+export async function editQueued(
+  chat: Chat,
+  { messageId, text, held }: { messageId: string; text: string; held?: boolean },
+  needs: SendNeeds,
+): Promise<void> {
+  refuseOver(limits.messageBytes, Buffer.byteLength(text), 'This message')
+  // In order, so that an edit falls before or after the start of a turn, and never overtakes another.
+  await chat.inOrder(async () => {
+    const prompt = held ? undefined : await promptFor(needs, chat, text)
+    if (!waitingMessages(chat).some(({ id }) => id === messageId) || chat.turn?.steering.has(messageId))
+      throw new Error('That message has already been sent.')
+    const queue = chat.stored.data.queue
+      .map((message) => (message.id === messageId ? { ...message, text, prompt, held } : message))
+      .filter((message) => message.held || message.text.trim() !== '')
+    chat.stored.save({ queue })
+  })
+  if (!held) await needs.turns.sendQueued(chat)
 }

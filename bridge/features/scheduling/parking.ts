@@ -67,6 +67,11 @@ export function parkingHooks(settings: SettingsReader, scheduler: Scheduler): Ho
       return { confirm: { question, choices } }
     },
 
+    isDraftTaken({ stored }) {
+      const { pending } = scheduleOf(stored).data
+      return pending !== undefined && pending.kind !== 'resume'
+    },
+
     /** Any turn makes a waiting resume needless. */
     context(chat) {
       const { pending, notSent } = scheduleOf(chat.stored).data

@@ -96,7 +96,7 @@ export async function discarded({ git }: Repository): Promise<Discarded[]> {
 }
 
 /** Its old folder, also in a project that has moved since. */
-export const folderOf = ({ path }: Pick<Note, 'path'>, parent: string) =>
+const folderOf = ({ path }: Pick<Note, 'path'>, parent: string) =>
   dirname(path).endsWith('/.vibing/worktrees') ? join(parent, basename(path)) : path
 
 /** Under its old name and in its old folder, if those are free. */

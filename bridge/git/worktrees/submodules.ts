@@ -77,13 +77,12 @@ export async function copyCommits(
   if (wanted.length > 0) await keepCommits(target, source.folder, wanted)
 }
 
-/** `source` is a repository or a bundle. */
 export async function keepCommits(module: Git, source: string, commits: string[]): Promise<void> {
   const refspecs = commits.map((commit) => `${commit}:${keptRefs}${commit}`)
   await fetchLocally(module, source, refspecs)
 }
 
-export async function fetchLocally(git: Git, source: string, refspecs: string[]): Promise<void> {
+async function fetchLocally(git: Git, source: string, refspecs: string[]): Promise<void> {
   const only = ['--no-tags', '--no-recurse-submodules', '--no-write-fetch-head', '--no-auto-gc']
   await git.text(['fetch', '--quiet', '--update-shallow', ...only, '--', source, ...refspecs])
 }

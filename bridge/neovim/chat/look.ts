@@ -84,7 +84,9 @@ function notesOf(state: ChatState, settings: SettingsReader): Note[] {
     ),
     ...listed(standingOf(state), 'VibingNote'),
     ...listed(
-      state.queue.map(({ text, steering }) => `${steering ? 'Sending' : 'Queued'}: ${short(text)}`),
+      state.queue.map(
+        ({ text, steering, held }) => `${steering ? 'Sending' : held ? 'Held' : 'Queued'}: ${short(text)}`,
+      ),
       'VibingNote',
     ),
     ...state.warnings.map((text): Note => [oneLine(text), 'VibingWarning']),

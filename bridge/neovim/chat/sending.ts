@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { confirm, stateOf } from '../../chats/views/chat-state'
-import { send } from '../../chats/views/sending'
+import { editQueued, send } from '../../chats/views/sending'
 import { follow } from '../command-results'
 import { deliverWaitingContext } from '../context'
 import type { Editor } from '../editor'
@@ -35,7 +35,8 @@ export async function pressSend(
     if (chat.draft === '') return false
   }
   const queued = chat.draft === '' && stateOf(chat, editor.needs).queue.find(({ steering }) => !steering)
-  if (queued && chat.turn) editor.needs.turns.steer(chat, queued.id)
+  if (queued && queued.held) await editQueued(chat, { messageId: queued.id, text: queued.text }, editor.needs)
+  else if (queued && chat.turn) editor.needs.turns.steer(chat, queued.id)
   else await sendDraft(editor, view)
   return false
 }
@@ -72,7 +73,7 @@ export async function sendText(editor: Editor, view: ChatView, text: string, bas
   if (text !== '' && !editor.needs.commands.typedIn(text) && !chat.project.trusted)
     await ensureTrusted(editor, chat.projectId)
   deliverWaitingContext(editor, chat)
-  const sent = send(chat, { messageId: randomUUID(), base, text, choice }, editor.needs)
+  const sent = send(chat, { messageId: randomUUID(), base, text, choice, mayAnswer: true }, editor.needs)
   sending.set(
     view,
     sent.catch(() => {}),

@@ -22,6 +22,7 @@ local commands = {
   SetFileTitle = { desc = 'Name the chat file after its subject', engine = 'set-title', agent = true },
   Summarize = { desc = 'Insert a summary', engine = 'insert-summary', agent = true, nargs = '?', complete = { '--with-title' } },
   DeleteChats = { desc = 'Delete chat files', engine = 'delete', default = '--pick', nargs = '?', complete = { '--unrenamed' } },
+  RecoverChats = { desc = 'Bring back chats whose files went missing', engine = 'recover' },
   ImportHistory = { desc = 'Make chats of past terminal conversations', run = 'import_history', nargs = '?', complete = { 'all', 'cancel' } },
   Rewind = { desc = 'Go back to before a message', engine = 'rewind' },
   Unrewind = { desc = 'Get back rewound turns', engine = 'unrewind' },
