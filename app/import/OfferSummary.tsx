@@ -1,4 +1,5 @@
 import { createMemo, For, Index, Show } from 'solid-js'
+import { tokensIn } from '#core/map/heads'
 import { byCategory, tallyOf } from '#core/map/importers/categories'
 import type { Step } from '#core/map/importers/import-plan'
 import { isNode, type OfferedItem } from '#core/map/importers/offer'
@@ -74,7 +75,7 @@ function Rules(props: OfferSummaryProps) {
             </button>
             <span class="grow truncate muted small">{reachOf(step.item)}</span>
             <StateBadge state={step.state} />
-            <span class="muted small">{counted(step.item.content.split('\n').length, 'line')}</span>
+            <span class="muted small">{counted(tokensIn(step.item.content), 'token')}</span>
           </li>
         )}
       </For>

@@ -4,6 +4,7 @@ import type { Offer } from '#core/map/importers/offer'
 import { messageOf } from '#core/text/message-of'
 import { Disconnected } from '../link/link'
 import { useServices } from '../services'
+import { proposalFetcher } from '../map/fetched-proposals'
 import { createMapHeads } from '../map/map-heads'
 import type { UndoStep } from '../store/maps'
 
@@ -29,12 +30,20 @@ export function createImporting(projectId: string) {
   let plans = 0
 
   const fail = (error: unknown) => void setProblem(messageOf(error))
+
+  async function scan(): Promise<void> {
+    const found = await link.call('import.scan', { projectId })
+    // The shared map is offered first, so nothing may be approved before it is known. Review reports a failure.
+    if (found?.hasSharedMap) await proposalFetcher(link, database)(projectId).catch(() => {})
+    if (found) setOffer(found)
+  }
+
   link.on('importProgress', ({ read, total }) => setProgress({ doing: 'Reading files', done: read, total }))
   createEffect(
     on([projects.exchanged, link.state], ([connected, state]) => {
       if (offer()) return
       setProblem(state === 'online' || state === 'connecting' ? undefined : new Disconnected().message)
-      if (connected) link.call('import.scan', { projectId }).then((found) => found && setOffer(found), fail)
+      if (connected) scan().catch(fail)
     }),
   )
   onCleanup(() => {

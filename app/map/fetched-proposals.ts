@@ -12,10 +12,12 @@ const [fetched, setFetched] = createSignal<{ id: string; all: Proposal[] }>()
 /** One project's proposals, as this tab last had them from the bridge. */
 export { fetched }
 
+// Shared by all fetchers: the bridge leaves out what it sent to this tab last.
+const inTurn = oneAtATime()
+const storing = new Map<string, number>()
+
 /** Gives the function that fetches a project's proposals, and keeps them for offline. */
 export function proposalFetcher(link: Link, database: Database) {
-  const inTurn = oneAtATime()
-  const storing = new Map<string, number>()
   return (id: string) =>
     inTurn(async () => {
       const last = fetched()?.id === id ? fetched() : undefined

@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs'
+import { join } from 'node:path'
 import { expectAccessible } from '../support/accessibility'
 import { expect, test } from '../support/fixtures'
 import { newNode, putRecords } from '../support/map-records'
@@ -42,7 +44,7 @@ test('a repository fills the map in one step, and importing again respects what 
   await open()
   await expect(dialog).toContainText('docs/old.md It is not UTF-8 text')
   const category = (name: string) => dialog.getByRole('region', { name })
-  await expect(category('Rules').getByRole('listitem')).toHaveText('Money**/*.js, src/billing/**3 lines')
+  await expect(category('Rules').getByRole('listitem')).toHaveText(/^Money\*\*\/\*\.js, src\/billing\/\*\*\d+ tokens$/)
   await expect(category('Open work')).toContainText('1 phase, 1 ticket')
   await expect(category('History')).toContainText('1 ticket · not ticked')
   await screenshots(app, 'import-summary')
@@ -107,4 +109,48 @@ test('a large import shows progress, can be cancelled, and goes on from there', 
   await expect(dialog.getByRole('status')).toHaveText('750 of 1,000 items selected · 250 in the map')
   await dialog.getByRole('button', { name: 'Approve all' }).click()
   await expect(app.getByText('Imported 750 items.')).toBeVisible()
+})
+
+test("a teammate's clone takes the shared map first, and keeps what the team decided", async ({
+  app,
+  client,
+  machine,
+}) => {
+  machine.write('.gitignore', '.cursor/\n')
+  machine.write('.cursor/rules/money.mdc', '---\nalwaysApply: true\n---\n# Money\nUse cents.')
+  machine.write('AGENTS.md', 'Be brief.')
+  machine.write('.clinerules/old.md', '# Old\nUse var.')
+  const dialog = app.getByRole('dialog', { name: 'Import' })
+  const button = (name: string) => app.getByRole('button', { name, exact: true })
+  await button('Import rules').click()
+  await dialog.getByRole('checkbox', { name: 'Select Old' }).uncheck()
+  await button('Approve selected').click()
+  await expect.poll(async () => (await client.call('review.export', { projectId: client.projectId })).written).toBe(2)
+  machine.commit('Share the map')
+
+  const clone = join(machine.root, 'clone')
+  machine.git('clone', '-q', '.', clone)
+  await machine.vibeward('trust', clone)
+  await machine.stopBridge()
+  await app.goto(await machine.startBridge(clone))
+  await expect(app.getByText('Your team keeps its map in spec-map/. Take its 2 items')).toBeVisible()
+  await screenshots(app, 'first-run-shared')
+  await app.getByRole('link', { name: 'Context Editor' }).click()
+  await button('Import').click()
+  await expect(button('Take the shared map')).toBeFocused()
+  await screenshots(app, 'import-shared')
+  await app.keyboard.press('Enter')
+  await expect(app.getByText('Took 2 items from the shared map.')).toBeVisible()
+
+  await button('Import').click()
+  await expect(dialog.getByRole('listitem').filter({ hasText: 'Old' })).toContainText('Not in the shared map')
+  await expect(button('Approve all')).toBeDisabled()
+  await app.keyboard.press('Escape')
+
+  // Money's file was never here, so only this one is gone.
+  rmSync(join(clone, 'AGENTS.md'))
+  await app.getByRole('link', { name: 'Review' }).click()
+  await expect(app.getByRole('navigation', { name: 'Proposals' }).getByRole('link')).toHaveText([
+    /AGENTS\.md.*Source gone/,
+  ])
 })

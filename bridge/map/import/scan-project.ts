@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path'
 import { formats } from '#core/map/importers/formats'
 import type { Offer, Unreadable } from '#core/map/importers/offer'
 import { formatOf, type ScanProgress } from '#core/map/importers/scan'
+import { exportFolder } from '#core/map/sharing/folder-name'
 import { messageOf } from '#core/text/message-of'
 import { confine, isInside } from '../../base/paths'
 import { listFiles } from '../files/list-files'
@@ -41,7 +42,7 @@ export async function scanProject(
   const items = offer.items.map((item) =>
     isIgnored(item.source) ? { ...item, ignored: true as const } : item,
   )
-  return { items, unreadable: [...missed, ...offer.unreadable] }
+  return { items, unreadable: [...missed, ...offer.unreadable], hasSharedMap: tree.hasFolder(exportFolder) }
 }
 
 /** Changes whenever one of the tools' own files does. */

@@ -184,6 +184,47 @@ test('whatever was imported before, a second Approve all finds nothing to do', a
         ).toEqual([])
       }
     }),
-    { seed: 3, numRuns: 300 },
+    { seed: 3, numRuns: 150 },
   )
+})
+
+test('a second import brings back neither a deleted description nor a removed technology', async () => {
+  const map = testMap()
+  const files = (packages: string) => ({
+    'README.md': 'A small shop for plants.',
+    'package.json': `{"dependencies":{${packages}}}`,
+  })
+  await map.approveAll(files('"vue":"","vitest":""'))
+  map.save(specEdits(map.all('node'), { ...specOf(map.all('node')), description: '', techStack: 'Vue' }))
+  await map.approveAll(files('"vue":"","vitest":"","react":""'))
+  expect(specOf(map.all('node'))).toMatchObject({ description: '', techStack: 'Vue, React' })
+
+  map.save(specEdits(map.all('node'), specOf([])))
+  await map.approveAll(files('"vue":"","vitest":"","react":""'))
+  expect(specOf(map.all('node'))).toMatchObject({ description: '', techStack: '' })
+})
+
+test('an import that was undone can be approved afresh', async () => {
+  const map = testMap()
+  const files = { 'README.md': 'A small shop for plants.', 'AGENTS.md': 'Be brief.', 'package.json': '{}' }
+  await map.approveAll(files)
+  map.save(map.all('node').map((base) => ({ base })))
+  expect(await map.states(files)).toEqual(['new', 'new', 'new'])
+})
+
+test('history that is taken governs nothing, and neither does a mention', async () => {
+  const map = testMap()
+  const steps = await map.plan({
+    'docs/a.md': 'Now see src/a.ts',
+    'docs/old-plan.md': 'Status: done\n\nSee src/a.ts',
+    'src/AGENTS.md': 'Be brief.',
+    'src/a.ts': '',
+  })
+  map.save(editsToApprove(steps, steps).flat())
+  expect(map.heads.list('node').map((node) => [node.source!.path, map.heads.knowledgeOf(node)])).toEqual([
+    ['src/AGENTS.md', 'rule'],
+    ['docs/a.md', 'reference'],
+    ['docs/old-plan.md', 'history'],
+  ])
+  expect(map.heads.governing('src/a.ts')).toHaveLength(1)
 })

@@ -71,6 +71,8 @@ export interface Unreadable {
 }
 
 export interface Offer {
+  /** The project holds a team's exported map. */
+  hasSharedMap?: boolean
   items: OfferedItem[]
   unreadable: Unreadable[]
 }

@@ -117,3 +117,77 @@ test('Task Master ids count within their tag, in either layout', () => {
   expect(ofKind('ticket', { [path]: JSON.stringify({ tasks }) })).toEqual(tickets.slice(0, 2))
   expect(ofKind('spec', { '.taskmaster/docs/prd.txt': 'Sell plants.' })).toHaveLength(1)
 })
+
+test('a box with any sign is a task, and only a tick is done', () => {
+  const files = { '.kiro/specs/a/tasks.md': '- [x] 1. A\n- [?] 2. B\n- [!] 3. C\n- [✓] 4. D\n- [a](link)' }
+  expect(ofKind('ticket', files).map(({ status }) => status)).toEqual(['done', 'todo', 'todo', 'done'])
+  expect(ofKind('phase', files)).toMatchObject([{ status: 'active' }])
+})
+
+test.each([
+  '#### T001: Sum ✅\n#### T002: Round\n**Depends on**: T001',
+  '- [x] [T001] Sum\n- [ ] [T002] Round (depends on t1)',
+  '- [x] **T-001**: Sum\n- [ ] [P] T002 Round\n  - Blocked by: T001',
+  '| ID | Task | Status |\n|---|---|---|\n| T001 | Sum | Done |\n| T002 | Round, depends on T01 | To do |',
+])('spec-kit tasks are found, with what they wait for, in %j', (text) => {
+  const tickets = ofKind('ticket', { 'specs/001-cart/tasks.md': text })
+  expect(tickets).toMatchObject([
+    { name: expect.stringContaining('001 Sum'), status: 'done' },
+    { name: expect.stringContaining('T002 Round'), status: 'todo', dependsOn: [tickets[0].key] },
+  ])
+})
+
+test.each([
+  ['6', 'A B C'],
+  ['6.2, 7', 'B D'],
+  ['6.1-6.2', 'A B'],
+  ['REQ-6.3', 'C'],
+  ['NFR-6', ''],
+])('a Kiro task that cites requirements %s has the criteria %j', (cited, criteria) => {
+  const [ticket] = ofKind('ticket', {
+    '.kiro/specs/a/requirements.md': '### Requirement 6\n1. A\n2. B\n3. C\n### Requirement 7\n1. D',
+    '.kiro/specs/a/tasks.md': `- [ ] 1. Sum\n  - _Requirements: ${cited}_`,
+  })
+  expect(ticket.criteria.map(({ text }: any) => text).join(' ')).toBe(criteria)
+})
+
+test('Beads epics are phases, and a line that cannot be read costs only itself', () => {
+  const issues = [
+    { id: 'bd-a', title: 'Cart', issue_type: 'epic', status: 'open' },
+    { id: 'bd-a.1', title: 'Sum', status: 'closed' },
+    {
+      id: 'bd-b',
+      title: 'Round',
+      status: 'in_progress',
+      acceptance_criteria: '- Half up',
+      dependencies: [
+        { depends_on_id: 'bd-a', type: 'parent-child' },
+        { depends_on_id: 'bd-a.1', type: 'blocks' },
+      ],
+    },
+    { id: 'bd-c', title: 'Deleted', status: 'tombstone' },
+  ]
+  const lines = [...issues.map((issue) => JSON.stringify(issue)), '{"id":']
+  const { items, unreadable } = offerOf({ '.beads/issues.jsonl': lines.join('\n') })
+  const phase = items[0]!.key
+  expect(items).toMatchObject([
+    { kind: 'phase', name: 'bd-a Cart', status: 'active', selected: true },
+    { name: 'bd-a.1 Sum', phase, status: 'done', selected: false },
+    { phase, status: 'in_progress', criteria: [{ text: 'Half up' }], dependsOn: [items[1]!.key] },
+  ])
+  expect(unreadable).toMatchObject([{ reason: expect.stringContaining('line 5') }])
+})
+
+test("BMAD stories take their status from the sprint, which also lists those not yet written", () => {
+  const folder = '_bmad-output/implementation-artifacts'
+  const tickets = ofKind('ticket', {
+    [`${folder}/1-1-sum.md`]: '# Story 1.1: Sum\nStatus: review\n## Acceptance Criteria\n1. Adds up',
+    [`${folder}/sprint-status.yaml`]: 'development_status:\n  epic-1: in-progress\n  1-1-sum: done\n  1-2-round-up: backlog',
+    'docs/stories/2.1.story.md': '# Story 2.1: Tax\n## Status\nInProgress',
+  })
+  expect(tickets).toMatchObject([
+    { name: '1.1 Sum', status: 'done', criteria: [{ text: 'Adds up', done: true }] },
+    { name: '1.2 round up', status: 'todo', phase: tickets[0].phase },
+    { name: '2.1 Tax', status: 'in_progress' },
+  ])
+})

@@ -55,10 +55,12 @@ const kinds: [RegExp, string[], (text: string) => string[]][] = [
 
 const anyKind = new RegExp(kinds.map(([name]) => name.source).join('|'), 'i')
 
+/** Examples, and the projects that tests run on, show what a project works with and not what it is made of. */
+const ofOthers = /(^|\/)(examples?|samples?|templates?|docs?|\.[^/]+|(tests?|e2e|bench\w*)\/[^/]+)\//i
+
 export const manifests: Format = {
-  // Examples show what a project works with, not what it is made of.
   owns: (path) =>
-    anyKind.test(fileNameOf(path)) && !/(^|\/)(examples?|samples?|templates?|docs?|\.[^/]+)\//i.test(path),
+    anyKind.test(fileNameOf(path)) && !ofOthers.test(path),
   read(path, tree) {
     const [, implied, packagesIn] = kinds.find(([name]) => name.test(fileNameOf(path)))!
     const text = tree.text(path)
