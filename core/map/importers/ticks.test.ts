@@ -110,6 +110,11 @@ test.each([
   expect(offerOf({ 'README.md': text }).items).toMatchObject([{ content: 'Sells plants online.', projectName: 'Shop' }])
 })
 
+test('a task list that no tool keeps is offered, and ticked only at the root', () => {
+  const { items } = offerOf({ 'TODO.md': '- [ ] Sum', 'plans/cart/tasks.md': '- [ ] Round' })
+  expect(items.filter(({ kind }) => kind === 'ticket')).toMatchObject([{ selected: true }, { selected: false }])
+})
+
 test('the projects that tests run on are not the tech stack', () => {
   const files = { 'test/ecosystem/blog/requirements.txt': 'django', 'e2e/package.json': '{}', 'tests/go.mod': 'go 1' }
   expect(offerOf(files).items.map(({ name }) => name)).toEqual(['Node.js', 'Go'])

@@ -4,7 +4,7 @@ import { isMarkdown, stemOf } from '../paths'
 
 const docsFolder = /^(?:(.*?)\/)??(?:docs?|documentation)\/|^(?:specs?|rfcs?|requirements)\//i
 const wellKnown =
-  /^(architecture|contributing|design|conventions|style([-_]?guide)?|spec|specification|requirements|prd)$|(^|[-_])(guidelines|standards|conventions|best[-_]practices)$/i
+  /^(architecture|contributing([-_]\w+)?|roadmap|design|conventions|style([-_]?guide)?|spec|specification|requirements|prd)$|(^|[-_])(guidelines|standards|conventions|best[-_]practices)$/i
 const notGuidance =
   /^(change_?log|changes|history|release[-_ ]?notes|licen[sc]e|copying|code[-_]of[-_]conduct)\b|\.local$/i
 const requirements = /(?<![a-z])(specs?|specifications?|requirements|prds?|srs)(?![a-z])|要件|仕様/i

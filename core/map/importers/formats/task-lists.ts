@@ -3,13 +3,14 @@ import type { Format } from '../format'
 import { paragraphs, shortName } from '../item-text'
 import { offerPhase, offerTicket, uniqueKeys } from '../offer'
 
-/** A list that belongs to no tool. Below the root, a `tasks.md` in lower case may be any page. */
+/** A list that belongs to no tool. Only the one at the root is surely the project's open work. */
 export const taskLists: Format = {
-  owns: (path) => /^(todos?|tasks)\.md$/i.test(path) || /\/(TODOS?|TASKS)\.md$/.test(path),
+  owns: (path) => /(^|\/)(todos?|tasks)\.md$/i.test(path),
   read(source, tree) {
     const { body } = tree.markdown(source)
     const boxes = checkboxesOf(body)
     if (boxes.length === 0) return noTasks(body)
+    const aside = source.includes('/') && { selected: false, note: 'No tool that Vibeward knows keeps this list.' }
     const unique = uniqueKeys()
     const tickets = boxes.map(({ text, details, status }) =>
       offerTicket({
@@ -19,8 +20,9 @@ export const taskLists: Format = {
         content: paragraphs(text, details),
         status,
         phase: source,
+        ...aside,
       }),
     )
-    return [offerPhase({ source, key: source, name: source }), ...tickets]
+    return [offerPhase({ source, key: source, name: source, ...aside }), ...tickets]
   },
 }
