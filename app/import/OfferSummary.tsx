@@ -73,7 +73,9 @@ function Rules(props: OfferSummaryProps) {
             <button class="truncate" onClick={() => props.onShow(step)}>
               {step.item.name}
             </button>
-            <span class="grow truncate muted small">{(!step.item.selected && step.item.note) || reachOf(step.item)}</span>
+            <span class="grow truncate muted small">
+              {(!step.item.selected && step.item.note) || reachOf(step.item)}
+            </span>
             <StateBadge state={step.state} />
             <span class="muted small">{counted(tokensIn(step.item.content), 'token')}</span>
           </li>

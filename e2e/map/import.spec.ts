@@ -44,7 +44,9 @@ test('a repository fills the map in one step, and importing again respects what 
   await open()
   await expect(dialog).toContainText('docs/old.md It is not UTF-8 text')
   const category = (name: string) => dialog.getByRole('region', { name })
-  await expect(category('Rules').getByRole('listitem')).toHaveText(/^Money\*\*\/\*\.js, src\/billing\/\*\*\d+ tokens$/)
+  await expect(category('Rules').getByRole('listitem')).toHaveText(
+    /^Money\*\*\/\*\.js, src\/billing\/\*\*\d+ tokens$/,
+  )
   await expect(category('Open work')).toContainText('1 phase, 1 ticket')
   await expect(category('History')).toContainText('1 ticket · not ticked')
   await screenshots(app, 'import-summary')
@@ -125,7 +127,9 @@ test("a teammate's clone takes the shared map first, and keeps what the team dec
   await button('Import rules').click()
   await dialog.getByRole('checkbox', { name: 'Select Old' }).uncheck()
   await button('Approve selected').click()
-  await expect.poll(async () => (await client.call('review.export', { projectId: client.projectId })).written).toBe(2)
+  await expect
+    .poll(async () => (await client.call('review.export', { projectId: client.projectId })).written)
+    .toBe(2)
   machine.commit('Share the map')
 
   const clone = join(machine.root, 'clone')

@@ -55,7 +55,8 @@ export async function planImport(items: OfferedItem[], map: MapReader, pace?: Pa
   const isFromTeam = heads.list('node').some(({ id }) => wasTaken(id, heads))
   // With every node and ticket gone, the whole import was undone and may be approved afresh.
   const wasUndone = imported.length === 0 && open.some(({ id }) => records.get(id) === null)
-  const absent = (wasRemoved: boolean) => (wasRemoved && !wasUndone ? 'deleted' : isFromTeam ? 'unshared' : 'new')
+  const absent = (wasRemoved: boolean) =>
+    wasRemoved && !wasUndone ? 'deleted' : isFromTeam ? 'unshared' : 'new'
   // 0.1.0 did not note the technologies that it added. What a stack lacks after a later edit counts as removed.
   const wasEditedSince = (node: MapNode) => imported.some(({ updatedAt }) => updatedAt < node.updatedAt)
 

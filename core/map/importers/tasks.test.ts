@@ -178,11 +178,12 @@ test('Beads epics are phases, and a line that cannot be read costs only itself',
   expect(unreadable).toMatchObject([{ reason: expect.stringContaining('line 5') }])
 })
 
-test("BMAD stories take their status from the sprint, which also lists those not yet written", () => {
+test('BMAD stories take their status from the sprint, which also lists those not yet written', () => {
   const folder = '_bmad-output/implementation-artifacts'
   const tickets = ofKind('ticket', {
     [`${folder}/1-1-sum.md`]: '# Story 1.1: Sum\nStatus: review\n## Acceptance Criteria\n1. Adds up',
-    [`${folder}/sprint-status.yaml`]: 'development_status:\n  epic-1: in-progress\n  1-1-sum: done\n  1-2-round-up: backlog',
+    [`${folder}/sprint-status.yaml`]:
+      'development_status:\n  epic-1: in-progress\n  1-1-sum: done\n  1-2-round-up: backlog',
     'docs/stories/2.1.story.md': '# Story 2.1: Tax\n## Status\nInProgress',
   })
   expect(tickets).toMatchObject([

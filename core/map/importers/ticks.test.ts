@@ -51,7 +51,10 @@ test('a project that writes only in Japanese, or about templates, is its own voi
 
 test('AGENTS.override.md takes the place of the file beside it, unless it is empty', () => {
   const files = pages('AGENTS.md', 'AGENTS.override.md', 'api/AGENTS.md')
-  expect(tickedIn({ ...files, 'api/AGENTS.override.md': '\n' })).toEqual(['AGENTS.override.md', 'api/AGENTS.md'])
+  expect(tickedIn({ ...files, 'api/AGENTS.override.md': '\n' })).toEqual([
+    'AGENTS.override.md',
+    'api/AGENTS.md',
+  ])
 })
 
 test('an agent file is judged by what it holds and by what includes it', () => {
@@ -74,8 +77,11 @@ test('an agent file is judged by what it holds and by what includes it', () => {
 })
 
 test('a rule loses its comments, but not one in an example', () => {
-  const text = '<!-- Owner: platform -->\n# Pages\n\nBe brief.<!-- why? -->\n\n<!--\nOld\n-->\n\n```\n<!-- slot -->\n```'
-  expect(offerOf({ 'AGENTS.md': text }).items[0]!.content).toBe('# Pages\n\nBe brief.\n\n```\n<!-- slot -->\n```')
+  const text =
+    '<!-- Owner: platform -->\n# Pages\n\nBe brief.<!-- why? -->\n\n<!--\nOld\n-->\n\n```\n<!-- slot -->\n```'
+  expect(offerOf({ 'AGENTS.md': text }).items[0]!.content).toBe(
+    '# Pages\n\nBe brief.\n\n```\n<!-- slot -->\n```',
+  )
 })
 
 test.each([
@@ -107,15 +113,24 @@ test.each([
   '<!-- NEWS_START -->\n# Holiday\n\nThe tracker reopens on Monday.\n<!-- NEWS_END -->\n\nHosting donated by a friend\n\n# Shop\n\nSells plants online.',
   '<!-- intro-start -->\n# Shop\n\nSells plants online.\n<!-- intro-end -->\n\n## Install\n\nRun the installer.',
 ])('the description is what the project says of itself: %j', (text) => {
-  expect(offerOf({ 'README.md': text }).items).toMatchObject([{ content: 'Sells plants online.', projectName: 'Shop' }])
+  expect(offerOf({ 'README.md': text }).items).toMatchObject([
+    { content: 'Sells plants online.', projectName: 'Shop' },
+  ])
 })
 
 test('a task list that no tool keeps is offered, and ticked only at the root', () => {
   const { items } = offerOf({ 'TODO.md': '- [ ] Sum', 'plans/cart/tasks.md': '- [ ] Round' })
-  expect(items.filter(({ kind }) => kind === 'ticket')).toMatchObject([{ selected: true }, { selected: false }])
+  expect(items.filter(({ kind }) => kind === 'ticket')).toMatchObject([
+    { selected: true },
+    { selected: false },
+  ])
 })
 
 test('the projects that tests run on are not the tech stack', () => {
-  const files = { 'test/ecosystem/blog/requirements.txt': 'django', 'e2e/package.json': '{}', 'tests/go.mod': 'go 1' }
+  const files = {
+    'test/ecosystem/blog/requirements.txt': 'django',
+    'e2e/package.json': '{}',
+    'tests/go.mod': 'go 1',
+  }
   expect(offerOf(files).items.map(({ name }) => name)).toEqual(['Node.js', 'Go'])
 })

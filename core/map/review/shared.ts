@@ -10,7 +10,9 @@ export function wasTaken(recordId: string, heads: MapHeads): boolean {
   return decisionOn(sharedProposalId(recordId), heads)?.verdict === 'accepted'
 }
 
-/** The waiting proposals that bring records which this map lacks, as all do in a fresh clone. */
+/** The waiting proposals that bring records which this map lacks, as all do in a fresh clone. Like Accept all, it leaves those that need a look. */
 export function sharedAdditions(proposals: Proposal[]): Proposal[] {
-  return proposals.filter(({ label, edits }) => label === sharedLabel && edits.every(({ base }) => !base))
+  return proposals.filter(
+    ({ label, edits, displaces }) => label === sharedLabel && !displaces && edits.every(({ base }) => !base),
+  )
 }

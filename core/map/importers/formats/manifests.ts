@@ -59,8 +59,7 @@ const anyKind = new RegExp(kinds.map(([name]) => name.source).join('|'), 'i')
 const ofOthers = /(^|\/)(examples?|samples?|templates?|docs?|\.[^/]+|(tests?|e2e|bench\w*)\/[^/]+)\//i
 
 export const manifests: Format = {
-  owns: (path) =>
-    anyKind.test(fileNameOf(path)) && !ofOthers.test(path),
+  owns: (path) => anyKind.test(fileNameOf(path)) && !ofOthers.test(path),
   read(path, tree) {
     const [, implied, packagesIn] = kinds.find(([name]) => name.test(fileNameOf(path)))!
     const text = tree.text(path)

@@ -33,7 +33,8 @@ export const readme: Format = {
 
 /** News that a script keeps between two comments, above the README's real title. */
 function withoutNotice(markdown: string): string {
-  const notice = /^\s*<!--[^>]{0,80}(start|begin)[^>]{0,80}-->.{0,3000}?<!--[^>]{0,80}end[^>]{0,80}-->/is.exec(markdown)
+  const notice =
+    /^\s*<!--[^>]{0,80}(start|begin)[^>]{0,80}-->.{0,3000}?<!--[^>]{0,80}end[^>]{0,80}-->/is.exec(markdown)
   const rest = markdown.slice(notice?.[0].length)
   return notice && [...linesOf(rest)].some((line) => headingOf(line)?.level === 1) ? rest : markdown
 }

@@ -10,7 +10,10 @@ export const taskLists: Format = {
     const { body } = tree.markdown(source)
     const boxes = checkboxesOf(body)
     if (boxes.length === 0) return noTasks(body)
-    const aside = source.includes('/') && { selected: false, note: 'No tool that Vibeward knows keeps this list.' }
+    const aside = source.includes('/') && {
+      selected: false,
+      note: 'No tool that Vibeward knows keeps this list.',
+    }
     const unique = uniqueKeys()
     const tickets = boxes.map(({ text, details, status }) =>
       offerTicket({
