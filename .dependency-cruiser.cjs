@@ -26,7 +26,8 @@ const floors = {
     'map projects',
     'services',
     'store',
-    'link ui',
+    'ui',
+    'link',
   ],
   core: ['protocol', 'rules', 'chat map', 'permissions search', 'text'],
 }

@@ -115,6 +115,9 @@ export default function Chats() {
         </Show>
       </Screen>
       <Switch>
+        <Match when={link.state() === 'unpaired'}>
+          <EmptyState icon={MessagesSquare} title="Chats show once this browser is paired" />
+        </Match>
         <Match when={params.id === 'inbox'}>
           <Inbox />
         </Match>

@@ -2,7 +2,7 @@ import './context.css'
 import { useNavigate, useParams, useSearchParams } from '@solidjs/router'
 import Layers from 'lucide-solid/icons/layers'
 import Plus from 'lucide-solid/icons/plus'
-import { createEffect, createMemo, createSignal, lazy, Show } from 'solid-js'
+import { createEffect, createMemo, createSignal, lazy, onMount, Show } from 'solid-js'
 import { nodeTypes, type NodeType } from '#core/map/choices'
 import type { MapHeads } from '#core/map/map-heads'
 import type { Clipping } from '#core/rules/origin'
@@ -98,6 +98,8 @@ function ProjectMap(props: { projectId: string }) {
       .finally(() => setQuery({ clipping: undefined }, { replace: true }))
   })
 
+  // What is typed right after N belongs in the sheet, so it must not wait for its code.
+  onMount(() => void NodeSheet.preload())
   offerCommand({ key: 'n' }, 'Add a node', () => setSheet({}))
 
   const actions = (

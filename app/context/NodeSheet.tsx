@@ -2,7 +2,7 @@ import './sheet.css'
 import History from 'lucide-solid/icons/rotate-ccw-clock'
 import { createResource, createSignal, Show } from 'solid-js'
 import { firstLine, tokensIn } from '#core/map/heads'
-import { saysTheSame } from '#core/map/merge'
+import { mergeRecord, saysTheSame } from '#core/map/merge'
 import { idFrom, newNode } from '#core/map/new-records'
 import { editedNode } from '#core/map/project-spec'
 import type { MapNode } from '#core/map/records'
@@ -12,6 +12,7 @@ import type { Staleness } from '#core/rules/staleness'
 import { Copilot, CopilotButton } from '../copilot/Copilot'
 import { useServices } from '../services'
 import { titleOf } from '../store/chat-index'
+import type { UndoStep } from '../store/maps'
 import { Banner } from '../ui/Banner'
 import { Button } from '../ui/Button'
 import { Dialog } from '../ui/Dialog'
@@ -22,7 +23,7 @@ import { Checks } from './Checks'
 import { Conflicts } from '../map/Conflicts'
 import { NodeFields } from './NodeFields'
 import { StaleNotice } from './Stale'
-import { VersionHistory } from '../map/VersionHistory'
+import VersionHistory from '../map/VersionHistory'
 
 interface NodeSheetProps {
   projectId: string
@@ -56,6 +57,13 @@ function startedFrom(clipping: Clipping | undefined): MapNode {
   })
 }
 
+/** A draft with what happened to its node since, conflicts included. None if it has nothing more to say. */
+function caughtUp(draft: Draft | undefined, stored: MapNode | undefined): Draft | undefined {
+  if (!draft || !stored) return draft
+  const next = mergeRecord(draft.base, draft.next, stored) as MapNode
+  return saysTheSame(next, stored) ? undefined : { base: stored, next }
+}
+
 /** A row that was added and left empty is no check. */
 function checksToSave({ type, checks = [] }: MapNode): MapNode['checks'] {
   const filled = checks.filter(({ pattern }) => pattern !== '')
@@ -72,7 +80,7 @@ export default function NodeSheet(props: NodeSheetProps) {
   }))
   return (
     <Show when={opened()} keyed>
-      {({ stored, draft }) => <NodeForm {...props} stored={stored} draft={draft} />}
+      {({ stored, draft }) => <NodeForm {...props} stored={stored} draft={caughtUp(draft, stored)} />}
     </Show>
   )
 }
@@ -116,16 +124,11 @@ function NodeForm(props: NodeSheetProps & { stored: MapNode | undefined; draft: 
     props.onClose()
   }
 
-  async function restore(base: MapNode, version: MapNode): Promise<void> {
-    const next = editedNode(base, {
-      ...version,
-      summary: version.summary,
-      checks: version.checks,
-      active: base.active,
-      order: base.order,
-      conflicts: base.conflicts,
-    })
-    await maps.save(props.projectId, `Restore ${next.name}`, [{ base, next }])
+  /** The restored version replaces what was typed, and Undo brings that back too. */
+  function leaveRestored(step: UndoStep): void {
+    const [key, typed] = [draftKey(props), draft()]
+    if (!saysTheSame(typed.base, typed.next)) step.afterUndo = () => formDrafts.set(key, typed)
+    formDrafts.set(key)
     props.onClose()
   }
 
@@ -157,11 +160,7 @@ function NodeForm(props: NodeSheetProps & { stored: MapNode | undefined; draft: 
     >
       <Show when={showsHistory() && props.stored}>
         {(stored) => (
-          <VersionHistory
-            projectId={props.projectId}
-            record={stored()}
-            onRestore={(version) => restore(stored(), version)}
-          />
+          <VersionHistory projectId={props.projectId} record={stored()} onRestored={leaveRestored} />
         )}
       </Show>
       <Show when={!showsHistory() && showsCopilot() !== 'catchUp' && props.stale}>

@@ -4,7 +4,7 @@ import { createSignal, onCleanup, onMount, Show } from 'solid-js'
 import { mergeRecord } from '#core/map/merge'
 import type { MapNode } from '#core/map/records'
 import type { Suggestion } from '#core/map/node-draft'
-import { messageOf } from '#core/text/message-of'
+import { createProblem } from '../ui/problem'
 import { ProjectNotice } from '../projects/ProjectNotice'
 import { useServices } from '../services'
 import { Banner } from '../ui/Banner'
@@ -39,7 +39,7 @@ export function Copilot(props: CopilotProps) {
   const { link, projects } = useServices()
   const [asking, setAsking] = createSignal<{ node: MapNode }>()
   const [answer, setAnswer] = createSignal<Suggestion & { node: MapNode }>()
-  const [problem, setProblem] = createSignal<string>()
+  const [problem, setProblem] = createProblem()
   let input!: HTMLInputElement
 
   async function suggest(): Promise<void> {
@@ -48,14 +48,14 @@ export function Copilot(props: CopilotProps) {
     if (asking()) return
     setAnswer()
     if (`${node.name}${node.content}${instruction}`.trim() === '')
-      return void setProblem('Write a name, some content or an instruction first.')
+      return setProblem('Write a name, some content or an instruction first.')
     setProblem()
     const asked = setAsking({ node })
     try {
       const suggestion = await link.call('copilot.suggest', { projectId, node, instruction, catchUp })
       if (asking() === asked) setAnswer(suggestion && { ...suggestion, node })
     } catch (error) {
-      if (asking() === asked) setProblem(messageOf(error))
+      if (asking() === asked) setProblem(error)
     }
     if (asking() === asked) setAsking()
   }

@@ -12,7 +12,7 @@ export type Link = ReturnType<typeof createLink>
 
 /** The call may or may not have reached the bridge. The link never repeats one by itself. */
 export class Disconnected extends Error {
-  constructor() {
+  constructor(readonly isOver = () => false) {
     super('The bridge is not connected. Start it with: vibeward')
   }
 }
@@ -22,6 +22,7 @@ type Rpc = BirpcReturn<Record<string, (params: unknown) => never>, object>
 export function createLink(credentials: Credentials) {
   const [state, setState] = createSignal<LinkState>('connecting')
   const [bridgeBuild, setBridgeBuild] = createSignal<string>()
+  const online = () => state() === 'online'
   const events = new EventTarget()
   let socket: WebSocket | undefined
   let rpc: Rpc | undefined
@@ -38,7 +39,7 @@ export function createLink(credentials: Credentials) {
     opened.addEventListener('open', () => opened.send(JSON.stringify(greeting)))
     opened.addEventListener('message', ({ data }) => onWelcome(opened, String(data)), { once: true })
     opened.addEventListener('close', ({ code }) => {
-      rpc?.$close(new Disconnected())
+      rpc?.$close(new Disconnected(online))
       socket = rpc = undefined
       if (code === closeCodes.unpaired) {
         credentials.refused(greeting)
@@ -78,14 +79,14 @@ export function createLink(credentials: Credentials) {
   connect()
 
   const call: Caller<AppCalls> = (name, params) =>
-    rpc ? rpc.$call<string>(name, params) : Promise.reject(new Disconnected())
+    rpc ? rpc.$call<string>(name, params) : Promise.reject(new Disconnected(online))
 
   return {
     state,
     bridgeBuild,
     call,
     connect,
-    online: () => state() === 'online',
+    online,
 
     /** Listens for as long as the calling component lives. */
     on<Name extends keyof AppEvents>(name: Name, listener: (payload: AppEvents[Name]) => void): void {

@@ -1,3 +1,4 @@
+import Redo2 from 'lucide-solid/icons/redo-2'
 import Undo2 from 'lucide-solid/icons/undo-2'
 import { useServices } from '../services'
 import type { MapStore, UndoStep } from '../store/maps'
@@ -5,37 +6,46 @@ import { IconButton } from '../ui/Button'
 import { ariaKeys, onShortcut } from '../ui/shortcuts'
 import { toast, toastError } from '../ui/toast'
 
-const shortcut = { key: 'z', mod: true }
-
-/** Takes back this tab's changes to a map, last first. It brings Ctrl+Z with it. */
+/** Takes back this tab's changes to a map, last first, and does them again. It brings their keys with it. */
 export function UndoButton(props: { projectId: string }) {
   const { maps } = useServices()
-  const step = () => maps.lastStep(props.projectId)
-  let undoing = Promise.resolve()
 
-  async function undoLast(): Promise<void> {
-    const last = step()
-    if (!last) return
-    await maps.undo(last)
-    toast(`Undone: ${last.label}`)
+  async function redo(): Promise<void> {
+    const step = await maps.redo(props.projectId)
+    if (step) toast(`Redone: ${step.label}`)
   }
-  // In turn, so that two quick presses undo two steps.
-  const undo = () => void (undoing = undoing.then(undoLast).catch(toastError))
 
-  onShortcut(shortcut, 'Undo the last change', undo)
+  async function undo(): Promise<void> {
+    const step = await maps.undoLast(props.projectId)
+    if (step) toast(`Undone: ${step.label}`)
+  }
+
+  function button(verb: 'Undo' | 'Redo', next: () => string | undefined, run: () => Promise<void>) {
+    const shortcut = { key: 'z', mod: true, shift: verb === 'Redo' }
+    // Not awaited, so that two quick presses take two steps.
+    const press = () => void run().catch(toastError)
+    onShortcut(shortcut, `${verb} the last change`, press)
+    return (
+      <IconButton
+        data-repeats
+        label={`${verb} last change`}
+        title={next() ? `${verb}: ${next()}` : `Nothing to ${verb.toLowerCase()}`}
+        aria-keyshortcuts={ariaKeys(shortcut)}
+        icon={verb === 'Undo' ? Undo2 : Redo2}
+        disabled={!next()}
+        onClick={press}
+      />
+    )
+  }
+
   return (
-    <IconButton
-      data-repeats
-      label="Undo last change"
-      title={step() ? `Undo: ${step()?.label}` : 'Nothing to undo'}
-      aria-keyshortcuts={ariaKeys(shortcut)}
-      icon={Undo2}
-      disabled={!step()}
-      onClick={undo}
-    />
+    <>
+      {button('Undo', () => maps.toUndo(props.projectId), undo)}
+      {button('Redo', () => maps.toRedo(props.projectId), redo)}
+    </>
   )
 }
 
 export function offerUndo(maps: MapStore, text: string, step: UndoStep): void {
-  toast(text, { action: { label: 'Undo', run: () => maps.undo(step) } })
+  toast(text, { action: { label: 'Undo', run: () => maps.undo(step) }, isOver: () => !maps.canUndo(step) })
 }

@@ -19,13 +19,20 @@ interface Options<Kept, Value> {
   valueOf: (records: Kept[]) => Value
   editsFor: (records: Kept[], value: NonNullable<Value>) => Edit[]
   /** For Undo. */
-  label: (value: NonNullable<Value>) => string
+  label: (edits: Edit[]) => string
 }
 
 /** `base` is what the typing began from, so that saving merges with whatever came since. */
 interface Draft<Kept, Value> {
   base: Kept[]
   value: NonNullable<Value>
+}
+
+/** Stored with a draft, so that it can be saved without its form. */
+interface Saving {
+  projectId: string
+  label: string
+  edits: Edit[]
 }
 
 /** Each save is a version and a step of Undo, so a short pause is not enough. */
@@ -46,17 +53,22 @@ export function createAutosave<Kept extends MapRecord, Value>(options: Options<K
     const records = stored()
     return records && (draft()?.value ?? options.valueOf(records))
   })
-  const keep = (next?: Draft<Kept, Value>) =>
-    formDrafts.set(
-      key,
-      setDraft(() => next),
-    )
+
+  function savingOf({ base, value: typed }: Draft<Kept, Value>): Saving {
+    const edits = options.editsFor(base, typed)
+    return { projectId: options.projectId, label: options.label(edits), edits }
+  }
+
+  function keep(next?: Draft<Kept, Value>): void {
+    setDraft(() => next)
+    formDrafts.set(key, next && { ...next, saving: savingOf(next) })
+  }
 
   async function save(isFinished: boolean): Promise<void> {
     const saving = draft()
     if (!saving) return
-    const edits = options.editsFor(saving.base, saving.value)
-    await maps.save(options.projectId, options.label(saving.value), edits)
+    const { projectId, label, edits } = savingOf(saving)
+    await maps.save(projectId, label, edits)
     const base = [
       ...saving.base.filter(({ id }) => !edits.some((edit) => idOf(edit) === id)),
       ...edits.flatMap(({ next }) => (next as Kept | undefined) ?? []),
@@ -97,9 +109,11 @@ export function createAutosave<Kept extends MapRecord, Value>(options: Options<K
 
   inTurn(load).then(finish, toastError)
   createEffect(on(options.changes, () => void refresh(), { defer: true }))
+  const unsaved = () => draft() && savingOf(draft()!).label
+  const unfollow = maps.follow({ projectId: options.projectId, unsaved, finish })
   onCleanup(() => {
     gone = true
-    void finish()
+    void finish().then(unfollow)
   })
 
   return {
@@ -124,4 +138,19 @@ export function createAutosave<Kept extends MapRecord, Value>(options: Options<K
       afterClick(() => left && draft()?.value === left.value && void saveSoon(isFinished))
     },
   }
+}
+
+/** Saves what a tab that is gone had typed into such forms. What cannot be saved waits for its form to say why. */
+export function saveAbandonedDrafts(): void {
+  const { maps, formDrafts, report } = useServices()
+
+  async function save(draft: unknown): Promise<boolean> {
+    const { saving } = (draft ?? {}) as { saving?: Saving }
+    if (!saving) return false
+    return maps.save(saving.projectId, saving.label, saving.edits).then(Boolean, () => false)
+  }
+  const saveAll = () => void formDrafts.saveAbandoned(save).catch(report)
+  saveAll()
+  window.addEventListener('focus', saveAll)
+  onCleanup(() => window.removeEventListener('focus', saveAll))
 }

@@ -1,4 +1,5 @@
 import type { MapHeads } from '#core/map/map-heads'
+import { differingFields, type Versioned } from '#core/map/versions'
 
 const fieldNames: Record<string, string> = {
   content: 'text',
@@ -17,6 +18,12 @@ export const statusName = (status: string) => statusNames[status] ?? capitalized
 /** A field of a record, as it reads within a sentence. */
 export function fieldName(field: string): string {
   return fieldNames[field] ?? field.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)
+}
+
+/** Such as "Edit the status of Checkout". */
+export function editLabel(base: Versioned | undefined, next: Versioned): string {
+  const [field, ...others] = base ? differingFields(base, next) : []
+  return `Edit ${field && others.length === 0 ? `the ${fieldName(field)} of ` : ''}${next.name}`
 }
 
 /** A field's value, or one item of it if it is a list, as a person reads it. */

@@ -3,18 +3,20 @@ import '../ui/LineList.css'
 import History from 'lucide-solid/icons/rotate-ccw-clock'
 import Trash from 'lucide-solid/icons/trash'
 import X from 'lucide-solid/icons/x'
-import { createSignal, Show, type JSX } from 'solid-js'
+import { createSignal, lazy, Show, type JSX } from 'solid-js'
 import { Conflicts } from '../map/Conflicts'
-import { VersionHistory } from '../map/VersionHistory'
 import { IconButton } from '../ui/Button'
 import { Dialog } from '../ui/Dialog'
 import { EmptyState } from '../ui/EmptyState'
 import { focusList } from '../ui/ItemList'
+import { keepFocusIn } from '../ui/keep-focus'
 import { SaveProblem, SaveState } from '../ui/SaveState'
 import { isComposing } from '../ui/shortcuts'
 import { Description } from './Description'
 import type { EditedItem } from './edited-item'
 import type { Plan, PlanItem } from './plan'
+
+const VersionHistory = lazy(() => import('../map/VersionHistory'))
 
 interface ItemDetailProps<Item extends PlanItem> {
   plan: Plan
@@ -41,12 +43,6 @@ export function ItemDetail<Item extends PlanItem>(props: ItemDetailProps<Item>) 
     await props.onDelete(item())
   }
 
-  async function restore(version: Item): Promise<void> {
-    const { order, conflicts } = item()
-    await edited.set({ phaseId: undefined, dependsOn: undefined, ...version, order, conflicts })
-    setShowsHistory(false)
-  }
-
   function leaveOnEnter(event: KeyboardEvent & { currentTarget: HTMLElement }): void {
     if (event.key !== 'Enter' || isComposing(event)) return
     event.preventDefault()
@@ -64,6 +60,7 @@ export function ItemDetail<Item extends PlanItem>(props: ItemDetailProps<Item>) 
 
   return (
     <section
+      ref={(made) => keepFocusIn(made)}
       class="item-detail"
       aria-label={edited.kind === 'phase' ? 'Phase' : 'Ticket'}
       onFocusOut={edited.leave}
@@ -72,7 +69,11 @@ export function ItemDetail<Item extends PlanItem>(props: ItemDetailProps<Item>) 
         <Show when={edited.value() || !edited.stored()} fallback={<span class="grow" />}>
           {props.actions}
           <SaveState form={edited} />
-          <IconButton label="History" icon={History} onClick={() => setShowsHistory(true)} />
+          <IconButton
+            label="History"
+            icon={History}
+            onClick={() => edited.finish().then(() => setShowsHistory(true))}
+          />
           <IconButton label={`Delete ${edited.kind}`} icon={Trash} onClick={remove} />
         </Show>
         <IconButton label="Close" icon={X} onClick={() => props.onClose()} />
@@ -103,7 +104,12 @@ export function ItemDetail<Item extends PlanItem>(props: ItemDetailProps<Item>) 
         </div>
         <Show when={showsHistory()}>
           <Dialog title={`History of ${item().name}`} shape="sheet" onClose={() => setShowsHistory(false)}>
-            <VersionHistory projectId={props.plan.projectId} record={item()} onRestore={restore} />
+            <VersionHistory
+              projectId={props.plan.projectId}
+              record={edited.stored()?.[0] ?? item()}
+              heads={props.plan.heads()}
+              onRestored={() => setShowsHistory(false)}
+            />
           </Dialog>
         </Show>
       </Show>

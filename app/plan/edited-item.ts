@@ -1,5 +1,6 @@
 import { useServices } from '../services'
 import { createAutosave } from '../map/autosave'
+import { editLabel } from '../map/field-words'
 import type { Plan, PlanItem, PlanKind } from './plan'
 
 export type EditedItem<Item extends PlanItem> = ReturnType<typeof createEditedItem<Item>>
@@ -14,7 +15,7 @@ export function createEditedItem<Item extends PlanItem>(plan: Plan, kind: Item['
     read: () => maps.readAll<PlanKind>(plan.projectId, kind, [id]) as Promise<Item[]>,
     valueOf: ([record]) => record,
     editsFor: ([base], typed) => [{ base, next: tidied(typed, base?.name) }],
-    label: ({ name }) => `Edit ${name}`,
+    label: ([edit]) => editLabel(edit?.base as Item | undefined, edit?.next as Item),
   })
   return {
     ...form,

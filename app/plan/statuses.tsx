@@ -8,22 +8,21 @@ import CircleX from 'lucide-solid/icons/circle-x'
 import Contrast from 'lucide-solid/icons/contrast'
 import { Dynamic } from 'solid-js/web'
 import type { Phase, Ticket } from '#core/map/plan'
+import { statusName } from '../map/field-words'
 import type { Tone } from '../ui/Badge'
 
 type Status = (Phase | Ticket)['status']
 
-const statuses: Record<Status, { name: string; icon: LucideIcon; tone: Tone }> = {
-  planned: { name: 'Planned', icon: CircleDashed, tone: 'neutral' },
-  active: { name: 'Active', icon: Contrast, tone: 'warning' },
-  todo: { name: 'To do', icon: Circle, tone: 'neutral' },
-  in_progress: { name: 'In progress', icon: Contrast, tone: 'warning' },
-  review: { name: 'In review', icon: CircleDot, tone: 'violet' },
-  done: { name: 'Done', icon: CircleCheck, tone: 'success' },
-  deferred: { name: 'Deferred', icon: CirclePause, tone: 'neutral' },
-  cancelled: { name: 'Cancelled', icon: CircleX, tone: 'neutral' },
+const statuses: Record<Status, { icon: LucideIcon; tone: Tone }> = {
+  planned: { icon: CircleDashed, tone: 'neutral' },
+  active: { icon: Contrast, tone: 'warning' },
+  todo: { icon: Circle, tone: 'neutral' },
+  in_progress: { icon: Contrast, tone: 'warning' },
+  review: { icon: CircleDot, tone: 'violet' },
+  done: { icon: CircleCheck, tone: 'success' },
+  deferred: { icon: CirclePause, tone: 'neutral' },
+  cancelled: { icon: CircleX, tone: 'neutral' },
 }
-
-export const statusName = (status: Status) => statuses[status].name
 
 export function StatusIcon(props: { status: Status }) {
   return (

@@ -29,8 +29,8 @@ export function ProjectSwitcher() {
         onClick={() => setShown('list')}
       >
         <img src="/icon.svg" alt="" width="20" height="20" />
-        <span class="sidebar-label truncate">{name()}</span>
-        <ChevronsUpDown class="sidebar-label" aria-hidden="true" />
+        <span class="truncate">{name()}</span>
+        <ChevronsUpDown aria-hidden="true" />
       </button>
       <Show when={shown() === 'list'}>
         <Picker label="Switch project" choices={choices()} onClose={() => setShown()} />

@@ -4,7 +4,7 @@ import ClipboardCheck from 'lucide-solid/icons/clipboard-check'
 import { createEffect, createMemo, For, on, Show } from 'solid-js'
 import { VList, type VListHandle } from 'virtua/solid'
 import { decisionEdits, type Proposal } from '#core/map/review/proposal'
-import { UndoButton } from '../map/UndoButton'
+import { offerUndo, UndoButton } from '../map/UndoButton'
 import { useServices } from '../services'
 import { offerCommand } from '../ui/palette'
 import { Badge } from '../ui/Badge'
@@ -15,7 +15,7 @@ import { EmptyState } from '../ui/EmptyState'
 import { createLinkKeys } from '../ui/link-keys'
 import { Screen } from '../ui/Screen'
 import { subjectChanged } from '../ui/stray-input'
-import { toast, toastError } from '../ui/toast'
+import { toastError } from '../ui/toast'
 import { ExportButton } from './ExportButton'
 import { Origin } from './Origin'
 import { watchProblem } from './ReviewCount'
@@ -52,7 +52,7 @@ export default function Review() {
     const edits = chosen.flatMap((proposal) => decisionEdits(proposal, verdict, waiting()!.decisions))
     const [doing, done] = verdict === 'accepted' ? ['Accept', 'Accepted'] : ['Dismiss', 'Dismissed']
     const step = await maps.save(projectId(), `${doing} ${what}`, edits)
-    toast(`${done} ${what}`, { action: { label: 'Undo', run: () => maps.undo(step) } })
+    offerUndo(maps, `${done} ${what}`, step)
   }
 
   function decideCurrent(verdict: Verdict): void {

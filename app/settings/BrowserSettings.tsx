@@ -28,6 +28,10 @@ export function BrowserSettings() {
       </Card>
       <Show when={link.online()}>
         <Card title="Paired browsers">
+          <p class="muted">
+            A revoked browser drops its copies of your chats when it next reaches the bridge. Its copy of the
+            spec map, with phases and tickets, and its unsent drafts remain until its site data is cleared.
+          </p>
           <For each={pairings.latest}>
             {(pairing) => (
               <div class="row">

@@ -2,6 +2,7 @@ import './shell.css'
 import { useLocation, useNavigate, type RouteSectionProps } from '@solidjs/router'
 import { createEffect, createSignal, ErrorBoundary, lazy, Match, Show, Switch } from 'solid-js'
 import { messageOf } from '#core/text/message-of'
+import { saveAbandonedDrafts } from '../map/autosave'
 import { Welcome } from '../projects/Welcome'
 import { useServices } from '../services'
 import { Button } from '../ui/Button'
@@ -32,6 +33,7 @@ export function Shell(props: RouteSectionProps) {
     for (const key of keys) onShortcut({ key, mod: true, group: 'Everywhere' }, name, open)
   }
   drawAttention()
+  saveAbandonedDrafts()
   createEffect(() => {
     document.title = [screen()?.name, projects.current()?.name, 'Vibeward'].filter(Boolean).join(' · ')
   })

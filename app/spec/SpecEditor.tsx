@@ -53,7 +53,8 @@ function ProjectSpecForm(props: { projectId: string }) {
     },
     valueOf: specOf,
     editsFor: specEdits,
-    label: () => 'Edit the spec',
+    label: (edits) =>
+      `Edit ${edits.map(({ base, next }) => ((next ?? base) as MapNode).name)[0] ?? 'the spec'}`,
   })
   // Until the heads are in and have been read from, the spec would look empty.
   const isLoaded = createMemo(

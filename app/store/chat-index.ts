@@ -20,6 +20,7 @@ export function createChatIndex(
 ) {
   const [byId, setById] = createStore<Record<string, ChatSummary>>({})
   const [isLoaded, setLoaded] = createSignal(false)
+  const copies = [database.chats, database.chatFiles, database.chatTexts]
   const removed = new Set<string>()
   const toCopy = new Set<string>()
   /** Sending changes a summary several times, and storing each would delay the reply's first words. */
@@ -49,9 +50,7 @@ export function createChatIndex(
       unstored.delete(id)
     }
     setById(produce((chats) => ids.forEach((id) => delete chats[id])))
-    await Promise.all(
-      [database.chats, database.chatFiles, database.chatTexts].map((table) => table.bulkDelete(ids)),
-    )
+    await Promise.all(copies.map((table) => table.bulkDelete(ids)))
   }
 
   async function list(projectId: string): Promise<void> {
@@ -126,6 +125,14 @@ export function createChatIndex(
     copySoon(chat.id)
   })
   link.on('chats.removed', (id) => void forget([id]).catch(report))
+
+  // A browser that was revoked must not go on showing chats. Pairing again copies them anew.
+  async function forgetAll(): Promise<void> {
+    await loading
+    const stored = await Promise.all(copies.map((table) => table.toCollection().primaryKeys()))
+    if (link.state() === 'unpaired') await forget([...new Set([...Object.keys(byId), ...stored.flat()])])
+  }
+  createEffect(on(link.state, (state) => state === 'unpaired' && void forgetAll().catch(report)))
 
   const at = (projectId: string | undefined, path: string | undefined) =>
     Object.values(byId).find((chat) => chat.path === path && chat.projectId === projectId)

@@ -2,6 +2,7 @@ import { createSignal } from 'solid-js'
 import { unwrap } from 'solid-js/store'
 import type { Edit, Kind, MapRecord, RecordOf } from '#core/map/records'
 import { saveEdits } from '#core/map/sync/browser-side'
+import { oneAtATime } from '#core/protocol/one-at-a-time'
 import type { Link } from '../link/link'
 import type { Database } from './database'
 import { createMapSync } from './map-sync'
@@ -16,6 +17,16 @@ export interface UndoStep {
   /** What was done, such as "Delete Auth rules". */
   label: string
   made: Edit[]
+  /** Puts back what the step replaced outside the map. */
+  afterUndo?: () => void
+}
+
+/** A form that saves itself after a pause. */
+interface OpenForm {
+  projectId: string
+  /** What saving it now would be called. Undefined while all is saved. */
+  unsaved: () => string | undefined
+  finish: () => Promise<void>
 }
 
 export type MapStore = ReturnType<typeof createMapStore>
@@ -28,6 +39,10 @@ export function createMapStore(
   report: (error: unknown) => void,
 ) {
   const [steps, setSteps] = createSignal<UndoStep[]>([])
+  /** Each with the edits that undoing it made. */
+  const [undone, setUndone] = createSignal<UndoStep[]>([])
+  const [forms, setForms] = createSignal<OpenForm[]>([])
+  const inTurn = oneAtATime()
   const sync = createMapSync(database, link, projects, report)
   let askedToPersist = false
   // Until the app is installed, only the bridge can serve this, and saving must not depend on the bridge.
@@ -51,8 +66,41 @@ export function createMapStore(
    */
   async function save(projectId: string, label: string, edits: Edit[]): Promise<UndoStep> {
     const step = { projectId, label, made: await write(projectId, edits) }
-    if (step.made.length > 0) setSteps((all) => [...all, step].slice(-undoSteps))
+    if (step.made.length === 0) return step
+    setSteps((all) => [...all, step].slice(-undoSteps))
+    setUndone((all) => all.filter((other) => other.projectId !== projectId))
     return step
+  }
+
+  const lastIn = (all: UndoStep[], projectId: string) => all.findLast((step) => step.projectId === projectId)
+  const formsIn = (projectId: string) => forms().filter((form) => form.projectId === projectId)
+  const unsavedIn = (projectId: string) =>
+    formsIn(projectId)
+      .find((form) => form.unsaved())
+      ?.unsaved()
+
+  /** Later changes to the same records are kept. */
+  async function reverse({ projectId, label, made }: UndoStep): Promise<UndoStep> {
+    const edits = made.map(({ base, next }) => ({ base: next, next: base })).reverse()
+    return { projectId, label, made: await write(projectId, edits) }
+  }
+
+  async function undo(step: UndoStep | undefined): Promise<UndoStep | undefined> {
+    if (!step || !steps().includes(step)) return undefined
+    const reversed = await reverse(step)
+    setSteps((all) => all.filter((other) => other !== step))
+    setUndone((all) => [...all, reversed])
+    step.afterUndo?.()
+    return step
+  }
+
+  /** What is being typed was done last, so it becomes a step before any is taken back or done again. */
+  function afterTyping<Result>(projectId: string, run: () => Promise<Result>): Promise<Result> {
+    return inTurn(async () => {
+      await Promise.all(formsIn(projectId).map((form) => form.finish()))
+      if (unsavedIn(projectId)) throw new Error('What you typed cannot be saved. Change that first.')
+      return run()
+    })
   }
 
   async function readAll<K extends Kind>(projectId: string, kind: K, ids: string[]): Promise<RecordOf<K>[]> {
@@ -92,15 +140,28 @@ export function createMapStore(
       )
     },
 
-    /** This tab's last step in a project. */
-    lastStep: (projectId: string) => steps().findLast((step) => step.projectId === projectId),
-
-    /** Later changes to the same records are kept. */
-    async undo(step: UndoStep): Promise<void> {
-      if (!steps().includes(step)) return
-      await write(step.projectId, step.made.map(({ base, next }) => ({ base: next, next: base })).reverse())
-      setSteps((all) => all.filter((other) => other !== step))
+    /** Gives the function that ends it. */
+    follow(form: OpenForm): () => void {
+      setForms((all) => [...all, form])
+      return () => setForms((all) => all.filter((other) => other !== form))
     },
+
+    /** The labels of what Undo and Redo would do next in this tab. */
+    toUndo: (projectId: string) => unsavedIn(projectId) ?? lastIn(steps(), projectId)?.label,
+    toRedo: (projectId: string) => lastIn(undone(), projectId)?.label,
+
+    canUndo: (step: UndoStep) => steps().includes(step),
+    undo: (step: UndoStep) => inTurn(() => undo(step)),
+    undoLast: (projectId: string) => afterTyping(projectId, () => undo(lastIn(steps(), projectId))),
+    redo: (projectId: string) =>
+      afterTyping(projectId, async () => {
+        const last = lastIn(undone(), projectId)
+        if (!last) return undefined
+        const step = await reverse(last)
+        setUndone((all) => all.filter((other) => other !== last))
+        setSteps((all) => [...all, step])
+        return step
+      }),
 
     /** The earlier versions that this browser has seen, newest first. */
     async history<Kept extends MapRecord>(projectId: string, { kind, id }: Pick<Kept, 'kind' | 'id'>) {

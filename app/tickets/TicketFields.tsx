@@ -2,7 +2,7 @@ import { createMemo } from 'solid-js'
 import { ticketStatuses } from '#core/map/choices'
 import type { MapHeads } from '#core/map/map-heads'
 import { phaseIdOf, phasesOf, type Ticket } from '#core/map/plan'
-import { statusName } from '../plan/statuses'
+import { statusName } from '../map/field-words'
 import { Select } from '../ui/Select'
 
 export type Filing = Pick<Ticket, 'status' | 'phaseId'>

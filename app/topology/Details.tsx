@@ -5,6 +5,7 @@ import { isFolder, sizeOf, type Area } from '#core/map/topology/areas'
 import type { Head } from '#core/map/heads'
 import type { Outline } from '#core/map/topology/code-file'
 import { governorsOfPath, projectWideNodes } from '#core/map/topology/coverage'
+import { isOutside } from '#core/map/topology/typed-path'
 import { counted, figure, share } from '#core/text/numbers'
 import { typeTones } from '../map/node-words'
 import { useServices } from '../services'
@@ -20,7 +21,11 @@ export function Details(props: { path: string; unparsed: Outline['unparsed'] }) 
   const area = createMemo(() => areas().at(props.path))
   const folder = () => (area() && isFolder(area()!) ? area() : undefined)
   const governors = createMemo(() =>
-    area() ? coverage().governors(area()!) : governorsOfPath(heads(), props.path),
+    area()
+      ? coverage().governors(area()!)
+      : isOutside(props.path)
+        ? []
+        : governorsOfPath(heads(), props.path),
   )
 
   return (
@@ -37,7 +42,11 @@ export function Details(props: { path: string; unparsed: Outline['unparsed'] }) 
             )}
           </Show>
           <Show when={!area() && areas().files.length > 0}>
-            <p class="muted">Not among the project's files: it is ignored, or does not exist yet.</p>
+            <p class="muted">
+              {isOutside(props.path)
+                ? 'This path is outside the project, so no node can govern it.'
+                : "Not among the project's files: it is ignored, or does not exist yet."}
+            </p>
           </Show>
         </header>
 
@@ -45,9 +54,9 @@ export function Details(props: { path: string; unparsed: Outline['unparsed'] }) 
           title="Governed by"
           items={governors()}
           empty={
-            <>
+            <Show when={!isOutside(props.path)} fallback="Nothing.">
               No node is mapped here. Add a mapping in the <a href="/context">Context Editor</a>.
-            </>
+            </Show>
           }
         >
           {({ node, globs, files }) => (

@@ -3,11 +3,15 @@ import { createMemo, createSignal, Show } from 'solid-js'
 import { folderOf, foldersAbove, nameOf } from '#core/map/topology/paths'
 import { ChoiceList, createChoiceCursor, type Choice } from '../ui/ChoiceList'
 import { onShortcut } from '../ui/shortcuts'
-import { addressOf, projectPath } from './view'
+import { addressOf } from './view'
 
 const mostChoices = 12
 
-export function PathLookup(props: { files: readonly string[]; root?: string; nodeId?: string }) {
+export function PathLookup(props: {
+  files: readonly string[]
+  resolve: (typed: string) => string
+  nodeId?: string
+}) {
   const navigate = useNavigate()
   const [typed, setTyped] = createSignal('')
   const [focused, setFocused] = createSignal(false)
@@ -24,7 +28,7 @@ export function PathLookup(props: { files: readonly string[]; root?: string; nod
 
   const choices = createMemo((): Choice[] => {
     if (typed().trim() === '' || !focused()) return []
-    const wanted = projectPath(typed(), props.root)
+    const wanted = props.resolve(typed())
     const lower = wanted.toLowerCase()
     const parts = lower.split(/\s+/)
     const matches = paths().filter(

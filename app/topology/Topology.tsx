@@ -5,6 +5,7 @@ import { createEffect, createMemo, createSignal, Match, on, Show, Switch } from 
 import { Areas } from '#core/map/topology/areas'
 import type { Outline } from '#core/map/topology/code-file'
 import { Coverage } from '#core/map/topology/coverage'
+import { projectPath } from '#core/map/topology/typed-path'
 import { useServices } from '../services'
 import { createMapHeads } from '../map/map-heads'
 import { Banner } from '../ui/Banner'
@@ -16,7 +17,7 @@ import { Details } from './Details'
 import { Explorer } from './Explorer'
 import { PathLookup } from './PathLookup'
 import { Progress } from './Progress'
-import { projectPath, ViewContext, type View } from './view'
+import { ViewContext, type View } from './view'
 
 export default function Topology() {
   const { link, projects } = useServices()
@@ -40,9 +41,10 @@ export default function Topology() {
   link.on('codeChanged', (event) => event.projectId === projectId() && outline.refresh())
 
   const areas = createMemo(() => new Areas(outline.value() ?? { files: [], imports: [] }))
+  const resolve = (typed: string) => projectPath(typed, root(), (path) => areas().at(path) !== undefined)
   const path = createMemo(() => {
     const given = [query.path].flat()[0] ?? ''
-    return (areas().at(given) ?? areas().at(projectPath(given, root())))?.path ?? projectPath(given, root())
+    return (areas().at(given) ?? areas().at(resolve(given)))?.path ?? resolve(given)
   })
 
   function Content(props: Pick<View, 'heads'>) {
@@ -93,7 +95,10 @@ export default function Topology() {
   }
 
   return (
-    <Screen title="Topology" actions={<PathLookup files={areas().files} root={root()} nodeId={params.id} />}>
+    <Screen
+      title="Topology"
+      actions={<PathLookup files={areas().files} resolve={resolve} nodeId={params.id} />}
+    >
       <Progress projectId={projectId()} />
       <Show when={outline.problem()}>
         <Banner tone="warning">

@@ -25,11 +25,3 @@ export function addressOf(path: string, nodeId?: string): string {
   const query = path === '' ? '' : `?path=${encodeURIComponent(path).replaceAll('%2F', '/')}`
   return `/topology${nodeId ? `/${nodeId}` : ''}${query}`
 }
-
-/** A path as it is pasted: absolute, from Windows, in quotes, or with a line number. */
-export function projectPath(typed: string, root = ''): string {
-  const slashed = (path: string) => path.replaceAll('\\', '/')
-  const path = slashed(typed.trim().replace(/^(["'`])(.*)\1$/, '$2'))
-  const inside = root !== '' && `${path}/`.startsWith(`${slashed(root)}/`) ? path.slice(root.length) : path
-  return inside.replace(/(:\d+){1,2}$/, '').replace(/^(\.?(\/|$))+/, '')
-}

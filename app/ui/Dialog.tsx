@@ -2,6 +2,7 @@ import './Dialog.css'
 import X from 'lucide-solid/icons/x'
 import { onCleanup, onMount, Show, type JSX } from 'solid-js'
 import { IconButton } from './Button'
+import { keepFocusIn } from './keep-focus'
 import { isComposing } from './shortcuts'
 
 interface DialogProps {
@@ -19,6 +20,7 @@ export function Dialog(props: DialogProps) {
   const opener = document.activeElement
   onMount(() => {
     dialog.showModal()
+    keepFocusIn(dialog)
     dialog.querySelector<HTMLElement>('[autofocus], .dialog-body :is(input, textarea, select)')?.focus()
   })
   onCleanup(() => {

@@ -14,7 +14,7 @@ export function Toasts() {
   })
   return (
     <div ref={region} class="toasts" popover="manual" aria-live="polite">
-      <For each={toasts()}>
+      <For each={toasts().filter((toast) => !toast.isOver?.())}>
         {(toast) => (
           <div class="toast" role={toast.isError ? 'alert' : undefined}>
             <p class="grow">{toast.text}</p>

@@ -9,7 +9,10 @@ export interface Drop {
 }
 
 /** Dragging items within and between groups. Spread `source` and a target onto elements. */
-export function createDrag(onDrop: (id: string, drop: Drop) => void) {
+export function createDrag(
+  onDrop: (id: string, drop: Drop) => void,
+  landing = (_id: string, aimedAt: Drop) => aimedAt,
+) {
   const [over, setOver] = createSignal<Drop>()
   const [dragged, setDragged] = createSignal<string>()
 
@@ -27,13 +30,13 @@ export function createDrag(onDrop: (id: string, drop: Drop) => void) {
       return id
     }
     return {
-      onDragOver: (event: DragEvent) => take(event) && setOver(dropAt(event)),
+      onDragOver: (event: DragEvent) => take(event) && setOver(landing(dragged()!, dropAt(event))),
       onDragLeave: () => setOver(),
       onDrop(event: DragEvent): void {
         const id = take(event)
         if (!id) return
         end()
-        onDrop(id, dropAt(event))
+        onDrop(id, landing(id, dropAt(event)))
       },
     }
   }

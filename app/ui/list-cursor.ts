@@ -97,6 +97,12 @@ export function createCursor<Item extends { id: string }>(options: Options<Item>
     if (item && into) await options.move?.(item, { group: into.key })
   }
 
+  /** A board's columns share one order, so a card that changes its column keeps its place in that. */
+  function landing(id: string, drop: Drop): Drop {
+    const into = groups().find(({ key }) => key === drop.group)
+    return isBoard() && !into?.items.some((item) => item.id === id) ? { group: drop.group } : drop
+  }
+
   onShortcut({ key: 'j', repeats: true }, 'Next, previous', () => run(() => step(1)))
   onShortcut({ key: 'k', repeats: true }, 'Next, previous', () => run(() => step(-1)))
   explainKeys('In the list', {
@@ -114,7 +120,7 @@ export function createCursor<Item extends { id: string }>(options: Options<Item>
     drag: createDrag((id, drop) => {
       const item = all().find((other) => other.id === id)
       if (item) run(() => options.move?.(item, drop))
-    }),
+    }, landing),
 
     /** Selects the nearest item that stays, if the selected one is among these. */
     leave(ids: string[]): void {

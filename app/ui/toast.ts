@@ -5,6 +5,8 @@ export interface Toast {
   text: string
   isError?: boolean
   action?: { label: string; run: () => unknown }
+  /** What it offers was done another way, so it is hidden. */
+  isOver?: () => boolean
 }
 
 const [toasts, setToasts] = createSignal<Toast[]>([])

@@ -52,9 +52,34 @@ test('a click or a held key meant for one approval never reaches the next', asyn
 test('the second half of a double click leaves alone the dialog that the first opened', async ({ app }) => {
   await app.getByRole('link', { name: 'Context Editor' }).click()
   await app.getByRole('button', { name: 'Add Node' }).click()
-  await expect(app.getByRole('dialog')).toBeVisible()
+  await expect(app.getByLabel('Name', { exact: true })).toBeFocused()
   await app.mouse.down({ clickCount: 2 })
   await app.mouse.up({ clickCount: 2 })
   await app.keyboard.type('Auth')
   await expect(app.getByLabel('Name', { exact: true })).toHaveValue('Auth')
+})
+
+test('the Inbox keeps the focus, and a revoked browser drops its chats', async ({ app, machine, client }) => {
+  machine.model.on('Touch', ...['a', 'b'].map((file) => use('Bash', { command: `touch ${file}` })))
+  const chats = [await ChatDriver.create(client), await ChatDriver.create(client)]
+  await app.goto(new URL('/chats/inbox', app.url()).href)
+  for (const chat of chats) await chat.send('Touch')
+  await expect(approval(app)).toHaveCount(2)
+  await allow(app).first().press('Enter')
+  await expect(approval(app).and(app.locator(':focus'))).toContainText('touch a')
+
+  const stored = () =>
+    app.evaluate(async () => {
+      const done = (request: IDBRequest) =>
+        new Promise<any>((end) => (request.onsuccess = () => end(request.result)))
+      const database = await done(indexedDB.open('vibeward'))
+      const tables = ['chats', 'chatFiles', 'chatTexts']
+      return Promise.all(tables.map((name) => done(database.transaction(name).objectStore(name).count())))
+    })
+  await expect.poll(async () => Math.min(...(await stored()))).toBeGreaterThan(0)
+  const pairings = await client.call('pairings.list')
+  await client.call('pairings.revoke', { id: pairings.find(({ current }: any) => !current)!.id })
+  await expect(app.getByText('This browser is not paired')).toBeVisible()
+  await expect.poll(stored).toEqual([0, 0, 0])
+  await expect(app.getByText('Touch')).toHaveCount(0)
 })

@@ -190,7 +190,7 @@ test('thousands of tickets are filtered, changed together, deleted and restored,
     .getByRole('button', { name: 'Restore' })
     .first()
     .click()
-  await expect(pane.getByLabel('Name')).toHaveValue('Chore 2998')
+  await expect(pane.getByRole('textbox', { name: 'Name' })).toHaveValue('Chore 2998')
 
   const [base] = many
   for (const name of ['Sweep', 'Mop']) await sendEdits(client, [{ base, next: { ...base, name } }])

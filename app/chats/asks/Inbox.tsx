@@ -10,6 +10,7 @@ import { useServices } from '../../services'
 import { Badge } from '../../ui/Badge'
 import { Contained } from '../../ui/Contained'
 import { EmptyState } from '../../ui/EmptyState'
+import { keepFocusIn } from '../../ui/keep-focus'
 import LongMarkdown from '../../ui/LongMarkdown'
 import { AskCard } from './AskCard'
 
@@ -22,7 +23,7 @@ export default function Inbox() {
     return [...new Set([...before.filter((chat) => now.includes(chat)), ...now])]
   }, [])
   return (
-    <section class="chat" aria-label="Inbox">
+    <section ref={(made) => keepFocusIn(made, '.ask')} class="chat" aria-label="Inbox">
       <header class="screen-header">
         <A href="/chats" end class="button quiet square chat-back" aria-label="Back to the list">
           <ArrowLeft aria-hidden="true" />
