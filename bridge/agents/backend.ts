@@ -86,6 +86,8 @@ export interface UseJudgement extends Judgement {
   context?: string
   /** Allowed only because auto mode trusts the CLI's own review. Where that is not made, ask. */
   leftToCli?: boolean
+  /** The calls that were judged, and must run, instead of the use's own. Only a write's content differs. */
+  replacedBy?: ToolCall[]
 }
 
 export type Decision = { allowed: true } | { allowed: false; message: string }
@@ -154,6 +156,8 @@ export interface Backend extends Requirement {
     ownAutoCompact: boolean
     /** A subagent can be continued in a chat of its own. */
     subagentChats: boolean
+    /** It honours a judgement's `replacedBy`, so a held write can be confirmed without being typed again. */
+    replacedWrites?: boolean
   }
   /** Tools whose calls the CLI does not show us in time to judge them. */
   unseenTools: string[]

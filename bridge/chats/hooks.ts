@@ -62,6 +62,8 @@ interface TurnHooks {
 export type KnownUse = ToolUse & Effects
 
 interface ToolHooks {
+  /** Gives the calls to judge and run instead. Only a write's content may differ, and only with `replacedWrites`. */
+  replace?(chat: Chat, use: ToolUse): ToolCall[] | undefined
   /** A use that permissions do not deny may still be refused, or be given context. `stop` is `refused` unless set. */
   guard?(
     chat: Chat,

@@ -7,6 +7,7 @@ import { ratioOf } from './targets'
 const suites: Record<string, () => Promise<Row[]>> = {
   agents: async () => (await import('./agents')).agentRows(),
   search: async () => (await import('./search')).searchRows(),
+  'held-write': async () => (await import('./held-write')).heldWriteRows(),
   suggestions: async () => (await import('./suggestions')).suggestionRows(),
   map: async () => (await import('./map')).mapRows(),
   'map-app': async () => (await import('./map-app')).mapAppRows(),

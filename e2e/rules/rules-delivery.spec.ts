@@ -31,6 +31,7 @@ for (const agent of ['claude', 'codex']) {
       ...mapped('Money', 'Keep amounts in cents.', ['billing/**']),
       ...mapped('Invoices', `How invoices work.\n\nThey are numbered.`, ['billing/**'], { type: 'spec' }),
       ...mapped('Auth', 'Hash passwords with argon2.', ['auth/**']),
+      ...mapped('Tax', 'Round half up.', ['tax/**']),
       ...mapped('Mail', 'Send mail from a queue.', ['mail/**']),
       ...mapped('Tone', 'Write plain English.\n<!-- For maintainers -->', [], {
         source: { path: unloaded, key: unloaded, hash: '' },
@@ -86,6 +87,31 @@ for (const agent of ['claude', 'codex']) {
         Auth: 'given',
         Money: 'earlier',
       })
+    })
+
+    await test.step('a held write is confirmed in a few tokens, and is still shown for approval', async () => {
+      const content = `${'export const rate = "$& \\n"\n\n'.repeat(250)}+ end\n`
+      const [first, second] = ['tax/a.js', 'tax/b.js'].map(at)
+      const long = (file_path: string) => use('Write', { file_path, content })
+      const confirm = (file_path: string) => use('Write', { file_path, content: 'VIBEWARD_UNCHANGED\n' })
+      model.on(
+        'Grapes',
+        together(long(first), long(second)),
+        confirm(first),
+        confirm(first),
+        async () => {
+          await chat.command('ask', 'Write')
+          return confirm(second)
+        },
+        'Done.',
+      )
+      await chat.send('Grapes')
+      expect(JSON.stringify(await chat.answer('allow_once'))).toContain('export const rate')
+      await chat.idle()
+      await chat.command('ask', '-Write')
+      expect([machine.read(first), machine.read(second)]).toEqual([content, content])
+      expect(model.last('Grapes').toolResults[0]).toContain('VIBEWARD_UNCHANGED as its only line')
+      expect(model.last('Grapes').toolResults[3]).toContain('No text is held')
     })
 
     await test.step('a long rule arrives whole, and one past the budget is named', async () => {

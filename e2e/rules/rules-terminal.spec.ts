@@ -55,12 +55,12 @@ test('plain claude gets the same rules and checks once connected, with the bridg
   machine.write(join(machine.root, 'bin/vibeward'), `#!/bin/sh\nexec node '${machine.cli}' "$@"\n`)
   chmodSync(join(machine.root, 'bin/vibeward'), 0o755)
   await machine.vibeward('connect', 'claude', '--yes', '--project')
-  const both = together(write('auth/a.js'), write('auth/b.js'))
+  const long = 'export const salt = 1\n'.repeat(50)
   model.on(
     'Apples',
     together(read('src/greet.js'), read('api/old.js')),
-    both,
-    both,
+    together(write('auth/a.js'), write('auth/b.js', long)),
+    together(write('auth/a.js'), write('auth/b.js', 'VIBEWARD_UNCHANGED')),
     together(write('src/a.js', 'console.log(1)\n'), write('api/a.js')),
     use('Bash', { command: 'sh make.sh' }),
     use('mcp__vibeward__vibeless_propose', { name: 'Zebras', content: 'Stripes are white.' }),
@@ -83,7 +83,7 @@ test('plain claude gets the same rules and checks once connected, with the bridg
   ])
   const outcomes = requests.at(-1)!.toolResults.map((result) => /Held|Refused/.exec(result)?.[0] ?? '')
   expect(outcomes.slice(2, 8)).toEqual(['Held', 'Held', '', '', 'Refused', ''])
-  expect(['auth/b.js', 'src/a.js'].map((path) => existsSync(at(path)))).toEqual([true, false])
+  expect([machine.read('auth/b.js'), existsSync(at('src/a.js'))]).toEqual([long, false])
   await machine.vibeward('connect', 'claude', '--yes', '--project', '--remove')
 
   await test.step('a resumed session remembers, until it is compacted', async () => {

@@ -94,7 +94,11 @@ export class CliRequests {
     const permissionDecision = judgement.leftToCli && searchTools.includes(tool) ? 'ask' : judgement.action
     const leftToCli = permissionDecision === 'allow' && (judgement.leftToCli || interactiveTools.has(tool))
     const decided = leftToCli ? {} : { permissionDecision, permissionDecisionReason: judgement.reason }
-    return output({ ...decided, additionalContext: judgement.context })
+    return output({
+      ...decided,
+      updatedInput: judgement.replacedBy?.[0]?.input,
+      additionalContext: judgement.context,
+    })
   }
 
   async #answerApproval(request: Request<'can_use_tool'>, signal: AbortSignal): Promise<object> {

@@ -7,7 +7,7 @@ import type { Decision, SessionHost, ToolUse } from '../backend'
 import type { AppServer } from './app-server'
 import { AfterUse, BeforeUse, hookServer } from './hook'
 import type { Params, ServerRequest } from './messages'
-import { readPatch } from './patch-calls'
+import { readPatch, withContents } from './patch-calls'
 import { unwrapped } from './shell-wrapper'
 import type { Threads } from './threads'
 import { asyncQuestionsIn, builtInCalls, McpNames, mcpName } from './tool-calls'
@@ -15,6 +15,16 @@ import type { ToolRuns } from './tool-runs'
 
 const unreviewed = 'Codex does not review this call in auto mode.'
 const sandboxed = "It runs in Codex's sandbox, where what the profile forbids fails."
+
+/** A patch's use once its writes have other contents. */
+function replaced(use: ToolUse, { tool_input: input, cwd }: BeforeUse, calls: ToolCall[]) {
+  const patch = withContents(String(input.command), cwd, calls)
+  const { diff, problem, calls: made } = readPatch(patch, cwd)
+  const mismatch = isDeepStrictEqual(made, calls)
+    ? undefined
+    : 'The patch could not be completed. Send it in full.'
+  return { use: { ...use, calls, diff }, patch, problem: problem ?? mismatch }
+}
 
 /**
  * Holds Codex to permissions. The hook judges each call and asks the person, since only it can tell the model why.
@@ -74,8 +84,10 @@ export class Gate {
     const deny = (reason: string) => ({ permissionDecision: 'deny', permissionDecisionReason: reason })
     const read = await this.#read(input, threadId).catch(messageOf)
     if (typeof read === 'string') return deny(read)
-    const { use, problem } = read
-    const judgement = await this.host.beforeTool(use)
+    const judgement = await this.host.beforeTool(read.use)
+    const { use, problem, patch } = judgement.replacedBy
+      ? replaced(read.use, input, judgement.replacedBy)
+      : { ...read, patch: undefined }
     // Codex's reviewer is never shown a call that needs no approval of Codex's.
     const isReviewed =
       /^(Bash|apply_patch|webrun|mcp__)/.test(input.tool_name) && !this.#names.isOwn(use.calls[0]?.tool ?? '')
@@ -92,7 +104,12 @@ export class Gate {
     }
     this.runs.passed(threadId, use, !judgement.leftToCli || cliReason !== undefined)
     const answers = await this.#askInPlace(use, threadId, signal)
-    return { additionalContext: [judgement.context, answers].filter(Boolean).join('\n\n') || undefined }
+    const additionalContext = [judgement.context, answers].filter(Boolean).join('\n\n') || undefined
+    // Codex takes `allow` only with a new input, and still asks for its approval.
+    return {
+      additionalContext,
+      ...(patch && { permissionDecision: 'allow', updatedInput: { command: patch } }),
+    }
   }
 
   async #after({ tool_use_id: id, tool_response: output }: AfterUse): Promise<object> {

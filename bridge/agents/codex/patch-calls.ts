@@ -27,6 +27,18 @@ export function readPatch(patch: string, cwd: string): PatchReading {
   }
 }
 
+/** The patch with each file that it adds given the content of the call that writes it. */
+export function withContents(patch: string, cwd: string, calls: ToolCall[]): string {
+  return patch.replace(
+    /^(\*\*\* Add File: (.+))\r?\n(?:\+.*\r?\n)*/gm,
+    (section, heading: string, path: string) => {
+      const content = calls.find(({ input }) => input.file_path === resolve(cwd, path.trim()))?.input.content
+      if (typeof content !== 'string') return section
+      return `${heading}\n${content.replace(/[^\n]*\n/g, '+$&')}`
+    },
+  )
+}
+
 function readFilePatch(file: FilePatch, cwd: string): PatchReading {
   const path = resolve(cwd, file.path)
   const target = file.movedTo === undefined ? path : resolve(cwd, file.movedTo)

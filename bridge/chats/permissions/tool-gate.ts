@@ -89,8 +89,9 @@ export class ToolGate {
 
   async beforeTool(chat: Chat, given: ToolUse): Promise<UseJudgement> {
     try {
-      const use = await this.#withEffects(chat, given)
-      const judgement = await this.#judgeAndGuard(chat, use)
+      const calls = this.features.map(({ tool }) => tool?.replace?.(chat, given)).find(Boolean)
+      const use = await this.#withEffects(chat, { ...given, calls: calls ?? given.calls })
+      const judgement = { ...(await this.#judgeAndGuard(chat, use)), replacedBy: calls }
       if (judgement.action !== 'allow') return judgement
       const leftToCli = judgement.by === 'mode' && chat.permissions.current.mode === 'auto'
       await this.#beforeRun(chat, use)

@@ -15,9 +15,10 @@ import type { Judge } from '../checks/checker'
 import type { CommandChanges } from './command-changes'
 import { foresee } from './foresee'
 import { Delivery, type Recipient, type Slot } from './delivery'
+import { isConfirmation, type HeldWrites } from './held-writes'
 import { filesFoundBy, filesNamedIn } from './likely-files'
 import { foldersDownTo, isFile, projectFiles, type ProjectFile } from './project-paths'
-import { brokenByCommandText, heldText, refusalText, withdrawnText } from './wording'
+import { brokenByCommandText, heldText, nothingHeldText, refusalText, withdrawnText } from './wording'
 
 export interface AgentInProject extends Recipient {
   projectRoot: string
@@ -25,6 +26,8 @@ export interface AgentInProject extends Recipient {
   checker: Judge
   /** The most bytes that reach the model whole with a tool's result. */
   toolRoom: number
+  /** Absent where the CLI cannot be made to run another write than the model sent. */
+  heldWrites?: HeldWrites
   /** What the person has asked for lately. */
   task: string
   /** The files that the CLI will probably load by itself once it reads a file in these folders. */
@@ -73,6 +76,7 @@ export class AgentRules {
   async before(use: Use): Promise<{ refusal?: string; stop?: RuleStop; context?: string }> {
     const { map, ledger, agent, projectRoot, cwd, toolRoom } = this.at
     ledger.note({ type: 'read', agent, carrier: 'prompt' })
+    if (use.calls.some(isConfirmation)) return { refusal: nothingHeldText }
     if (!isFileWrite(use) && !(use.runs && use.canWrite)) return {}
     const files = use.runs ? [] : projectFiles(projectRoot, use.writes)
     const violations: Violation[] = []
@@ -88,7 +92,10 @@ export class AgentRules {
       violations.length > 0
         ? refusalText(map, violations)
         : unseen.length > 0
-          ? heldText(unseen.map(({ node }) => node.name))
+          ? heldText(
+              unseen.map(({ node }) => node.name),
+              this.at.heldWrites?.keep(use.calls) ?? [],
+            )
           : undefined
     const room = refusal ? refusalRoom - Buffer.byteLength(refusal) : toolRoom
     const stop = refusal === undefined ? undefined : violations.length > 0 ? 'refused' : 'held'

@@ -12,6 +12,7 @@ import { namesIn, realPath } from '../../base/paths'
 import { Checker } from '../checks/checker'
 import { AgentRules, type AgentInProject } from './agent-rules'
 import { memoryEntryOf } from './delivery'
+import { HeldWrites, unchangedMarker } from './held-writes'
 import { Ledger } from './ledger'
 
 const toolRoom = 10_000
@@ -238,4 +239,25 @@ test("a file's rules come early when a message, a ticket or a narrow search name
   respond()
   expect(sent(rules().withPrompt('Now a.js'))).toEqual(['end of r0'])
   expect((await write()).refusal).toBeUndefined()
+})
+
+test('a confirmed write meets the checks of that moment, and is only for the agent that was held', async () => {
+  const { root, folder, put, rules, use, respond } = agentWith([10], 1000)
+  const write = (content: string) => use('Write', { file_path: join(root, 'a.js'), content })
+  const heldWrites = new HeldWrites(folder, '', root)
+  expect((await rules({ heldWrites }).before(write('eval(1)\n'.repeat(100)))).stop).toBe('held')
+  respond()
+  put(
+    newNode({
+      name: 'Safe',
+      type: 'rule',
+      scopeLevel: 'project',
+      checks: [{ kind: 'text', pattern: 'eval(' }],
+    }),
+  )
+
+  const confirmation = write(unchangedMarker)
+  expect(new HeldWrites(folder, 'subagent', root).restore(confirmation.calls)).toBeUndefined()
+  const calls = heldWrites.restore(confirmation.calls)!
+  expect((await rules({ heldWrites }).before({ ...confirmation, calls })).refusal).toContain('a.js:1')
 })

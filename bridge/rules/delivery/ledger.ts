@@ -40,6 +40,10 @@ export class Ledger {
     }
   }
 
+  get folder(): string | undefined {
+    return this.#path && dirname(this.#path)
+  }
+
   keepIn(folder: string): void {
     this.#path = join(folder, 'told.jsonl')
     this.#save()
@@ -65,7 +69,7 @@ export class Ledger {
     }
   }
 
-  /** False if it is known only for as long as this process lives. */
+  /** False while some entries are only in memory. */
   get isSaved(): boolean {
     return this.#unsaved.length === 0
   }

@@ -4,7 +4,7 @@ import { checksOf } from '#core/rules/checks'
 import { mainAgent } from '#core/rules/memory'
 import { receiptFooter } from '#core/rules/receipt'
 import { pathsOf, type Violation } from '#core/rules/violations'
-import type { SettingsReader } from '../../agents/backend'
+import type { SettingsReader, ToolUse } from '../../agents/backend'
 import type { Chat } from '../../chats/chat'
 import type { Hooks, KnownUse } from '../../chats/hooks'
 import type { Turn } from '../../chats/turn'
@@ -18,6 +18,7 @@ import { ChatLedgers } from './chat-ledgers'
 import { followsCommands } from './command-changes'
 import { CommandWatch } from './command-watch'
 import { memoryEntryOf } from './delivery'
+import { forgetHeldWrites, HeldWrites } from './held-writes'
 import { projectFiles } from './project-paths'
 import { ReceiptBuilder } from './receipt-builder'
 import type { Chats } from '../../chats/chats'
@@ -47,6 +48,13 @@ export function rulesFeature(parts: Parts): Hooks {
     return turn && receipts.get(turn)
   }
 
+  function heldWritesOf(chat: Chat, { subagentId = mainAgent, cwd = chat.cwd }: ToolUse) {
+    const { folder } = ledgers.of(chat)
+    return folder && chat.backend.supports.replacedWrites
+      ? new HeldWrites(folder, subagentId, cwd)
+      : undefined
+  }
+
   /** Undefined for a project with no map, which then pays nothing. */
   function rulesOf(chat: Chat, use?: KnownUse) {
     const map = maps.of(chat.projectId)
@@ -62,6 +70,7 @@ export function rulesFeature(parts: Parts): Hooks {
       budget: settings.get('rules.token_budget'),
       // Other features may add a line.
       toolRoom: backend.longestToolContext - 200,
+      heldWrites: use && heldWritesOf(chat, use),
       task: tasks.get(chat)?.join('\n') ?? '',
       filesLoadedOnRead: (folders) => backend.filesLoadedOnRead?.(chat.cwd, folders, settings) ?? [],
       told: (nodes) => receiptOf(chat)?.told(agent, nodes),
@@ -99,6 +108,7 @@ export function rulesFeature(parts: Parts): Hooks {
       async afterTurn(chat, turn) {
         const { rules, heads } = rulesOf(chat) ?? {}
         if (!rules || !heads) return
+        forgetHeldWrites(ledgers.of(chat).folder)
         const root = chat.repository ?? chat.cwd
         const changed = (turn.record.changes?.files ?? []).flatMap((change) =>
           projectFiles(chat.project.path, [resolve(root, change.path)]).map(({ path }) => ({
@@ -123,6 +133,8 @@ export function rulesFeature(parts: Parts): Hooks {
     },
 
     tool: {
+      replace: (chat, use) => heldWritesOf(chat, use)?.restore(use.calls),
+
       async guard(chat, use) {
         const { rules } = rulesOf(chat, use) ?? {}
         const verdict = await rules?.before(use)

@@ -20,6 +20,7 @@ import { Checker } from '../checks/checker'
 import { AgentRules, isFileWrite, longestTask, type Use } from './agent-rules'
 import { changesBetween, followsCommands } from './command-changes'
 import { memoryEntryOf } from './delivery'
+import { forgetHeldWrites, HeldWrites } from './held-writes'
 import { forgetOldSessions, Ledger, sessionFolder } from './ledger'
 import { foldersDownTo } from './project-paths'
 
@@ -37,6 +38,7 @@ export class TerminalHook {
   readonly #folder: string
   readonly #agent: string
   readonly #ledger: Ledger
+  readonly #heldWrites: HeldWrites
   readonly #rules: AgentRules
 
   constructor(
@@ -47,6 +49,7 @@ export class TerminalHook {
     this.#folder = sessionFolder(dataFolder, input.session_id)
     this.#agent = input.agent_id ?? mainAgent
     this.#ledger = new Ledger(this.#folder)
+    this.#heldWrites = new HeldWrites(this.#folder, this.#agent, cwd)
     let files: Promise<string[]> | undefined
     const listFiles = async (root: string) => (await import('../../map/files/list-files')).listFiles(root)
     this.#rules = new AgentRules({
@@ -58,6 +61,7 @@ export class TerminalHook {
         instructionFiles(cwd, [...foldersDownTo(project.path, cwd), ...folders]),
       agent: this.#agent,
       ledger: this.#ledger,
+      heldWrites: this.#heldWrites,
       projectRoot: project.path,
       checker: new Checker((root) => (files ??= listFiles(root))),
       budget: new SettingsStore(dataFolder).get('rules.token_budget'),
@@ -79,12 +83,15 @@ export class TerminalHook {
         return context(this.#rules.withPrompt(input.prompt, longestHookContext))
       case 'PreToolUse': {
         if (!this.#claim(raw)) return undefined
-        const use = this.#useOf(input)
+        const [restored] =
+          this.#heldWrites.restore([{ tool: input.tool_name, input: input.tool_input }]) ?? []
+        const use = this.#useOf({ ...input, tool_input: restored?.input ?? input.tool_input })
         if (use.canWrite && !isFileWrite(use)) await this.#noteTree()
         const { refusal, stop, context: given } = await this.#rules.before(use)
         // If the ledger cannot be saved, the same write would be held every time.
         const stands = refusal && (ledger.isSaved || stop !== 'held')
-        return stands ? denial(refusal, given) : context(given)
+        if (stands) return denial(refusal, given)
+        return restored ? { ...context(given), updatedInput: restored.input } : context(given)
       }
       case 'PostToolBatch': {
         if (!this.#claim(raw)) return undefined
@@ -106,6 +113,7 @@ export class TerminalHook {
       case 'Stop':
         rmSync(join(this.#folder, 'claims'), { recursive: true, force: true })
         rmSync(this.#taskFile, { force: true })
+        forgetHeldWrites(this.#folder)
         ledger.note({ type: 'read', agent, carrier: 'prompt' })
         return undefined
       default: {

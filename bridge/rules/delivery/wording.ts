@@ -8,6 +8,7 @@ import type { Violation } from '#core/rules/violations'
 import { groupBy } from '#core/map/group-by'
 import type { SpecMap } from '../../map/spec-map'
 import { capped, label, oneLine, staleLine } from '../../map/tools/spec-lines'
+import { unchangedMarker } from './held-writes'
 
 // All that an agent is told about rules.
 
@@ -57,10 +58,14 @@ export function suggestionText(map: SpecMap, node: Head<'node'>): string {
 export const withdrawnText = (names: string[]) =>
   `These rules no longer apply: ${capped(names.map(oneLine), 20).join('; ')}.`
 
-export function heldText(names: string[]): string {
-  const listed = capped(names.map(oneLine), 5).join(', ')
-  return `Held for its rules: ${listed}. Nothing was done. Read them, then try again in a way that follows them.`
+/** `kept` has the files whose text need not be typed again. */
+export function heldText(names: string[], kept: string[]): string {
+  const opening = `Held for its rules: ${capped(names.map(oneLine), 5).join(', ')}. Nothing was done.`
+  if (kept.length === 0) return `${opening} Read them, then try again in a way that follows them.`
+  return `${opening} Read them. If your text for ${kept.map(oneLine).join(', ')} already follows them, do not type it again: write the file with ${unchangedMarker} as its only line, and your text is put in its place. Otherwise write it anew.`
 }
+
+export const nothingHeldText = `No text is held for this file, so ${unchangedMarker} stands for nothing. Nothing was written. Write the file in full.`
 
 const longestQuote = 1200
 
