@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { extract } from 'tar'
-import { filesUnder } from '../../bridge/backup/files-under'
+import { filesUnder } from '../../bridge/base/files-under'
 import type { MapRecord } from '../../core/map/records'
 import type { Machine } from '../support/machine'
 import { checkout } from '../support/tools'

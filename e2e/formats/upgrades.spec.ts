@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { filesUnder } from '../../bridge/backup/files-under'
+import { filesUnder } from '../../bridge/base/files-under'
 import { startCursor } from '#core/map/sync/messages'
 import { installRelease, kindsIn, releases, type Written } from './release'
 import { AppClient } from '../support/app-client'

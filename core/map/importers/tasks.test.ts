@@ -167,7 +167,7 @@ test('Beads epics are phases, and a line that cannot be read costs only itself',
     },
     { id: 'bd-c', title: 'Deleted', status: 'tombstone' },
   ]
-  const lines = [...issues.map((issue) => JSON.stringify(issue)), '{"id":']
+  const lines = [...issues.map((issue) => JSON.stringify(issue)), '{"id":', '{}']
   const { items, unreadable } = offerOf({ '.beads/issues.jsonl': lines.join('\n') })
   const phase = items[0]!.key
   expect(items).toMatchObject([
@@ -175,7 +175,7 @@ test('Beads epics are phases, and a line that cannot be read costs only itself',
     { name: 'bd-a.1 Sum', phase, status: 'done', selected: false },
     { phase, status: 'in_progress', criteria: [{ text: 'Half up' }], dependsOn: [items[1]!.key] },
   ])
-  expect(unreadable).toMatchObject([{ reason: expect.stringContaining('line 5') }])
+  expect(unreadable).toMatchObject([{ reason: expect.stringMatching(/^2 lines cannot be read. Its line 5/) }])
 })
 
 test('BMAD stories take their status from the sprint, which also lists those not yet written', () => {

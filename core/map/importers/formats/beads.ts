@@ -20,7 +20,7 @@ const Issue = z.object({
   close_reason: words,
   status: words,
   issue_type: words,
-  priority: z.number().nullish(),
+  priority: z.number().nullish().catch(undefined),
   labels: z.array(z.string()).nullish(),
   dependencies: z.array(z.object({ depends_on_id: z.string(), type: words })).nullish(),
   ephemeral: z.boolean().nullish(),
@@ -63,6 +63,7 @@ export const beads: Format = {
 /** A line that cannot be read is reported, and the others are still offered. */
 function issuesIn(source: string, tree: SourceTree): Map<string, Issue> {
   const issues = new Map<string, Issue>()
+  const faults: string[] = []
   for (const [at, line] of tree.text(source).split('\n').entries()) {
     if (line.trim() === '') continue
     try {
@@ -70,9 +71,11 @@ function issuesIn(source: string, tree: SourceTree): Map<string, Issue> {
       if (issue?.status === 'tombstone') issues.delete(issue.id)
       else if (issue && !issue.ephemeral && !issue.is_template) issues.set(issue.id, issue)
     } catch (error) {
-      tree.report(source, `Its line ${at + 1} was left out. ${messageOf(error)}`)
+      faults.push(`Its line ${at + 1} was left out. ${messageOf(error)}`)
     }
   }
+  if (faults.length > 1) tree.report(source, `${faults.length} lines cannot be read. ${faults[0]}`)
+  else if (faults[0]) tree.report(source, faults[0])
   return issues
 }
 
