@@ -92,7 +92,7 @@ export class ClaudeSession implements AgentSession {
 
   send(prompt: Prompt, settings: TurnSettings): void {
     if (!this.busy) this.#agents.running.clear()
-    this.#translator.beginTurn()
+    this.#translator.beginTurnForPrompt()
     for (const text of this.#notices.splice(0)) this.host.event({ type: 'notice', text })
     this.#inOrder(async () => {
       await this.catalog

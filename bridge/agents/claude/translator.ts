@@ -9,6 +9,8 @@ interface OpenTurn {
   waiting: Set<string>
   /** Those of them that steer, until the CLI starts on them. */
   steers: Map<string, string>
+  /** The turn's prompt has not been written yet, so no result can be its answer. */
+  isPromptDue?: boolean
   errorKind?: string
   limit?: TurnEnd['limit']
   resumePoint?: string
@@ -42,9 +44,16 @@ export class Translator {
     return (this.#turn ??= { meter: new UsageMeter(), waiting: new Set(), steers: new Map() })
   }
 
+  /** A resumed CLI may give a result of its own first, as for a background command that it has lost. */
+  beginTurnForPrompt(): void {
+    this.beginTurn().isPromptDue = true
+  }
+
   expect(uuid: string, steeringPromptId?: string): void {
-    this.#turn?.waiting.add(uuid)
-    if (steeringPromptId) this.#turn?.steers.set(uuid, steeringPromptId)
+    if (!this.#turn) return
+    this.#turn.isPromptDue = false
+    this.#turn.waiting.add(uuid)
+    if (steeringPromptId) this.#turn.steers.set(uuid, steeringPromptId)
   }
 
   endTurn(end: TurnEnd): void {
@@ -189,7 +198,8 @@ export class Translator {
     if (!turn) return
     turn.meter.countResult(result)
     for (const uuid of result.user_message_uuids ?? []) turn.waiting.delete(uuid)
-    if (!result.is_error) return turn.waiting.size === 0 ? this.endTurn({ outcome: 'done' }) : undefined
+    const isAnswered = !turn.isPromptDue && turn.waiting.size === 0
+    if (!result.is_error) return isAnswered ? this.endTurn({ outcome: 'done' }) : undefined
     if (result.terminal_reason?.startsWith('aborted')) return this.endTurn({ outcome: 'stopped' })
 
     const text = result.result || result.errors?.join('\n') || 'Claude Code failed without saying why.'

@@ -8,6 +8,7 @@ import { ensureDraft } from '#core/chat/edits'
 import { chatFileEnding } from '#core/chat/file-names'
 import { Frontmatter } from '#core/chat/frontmatter'
 import { changesBetween, rebasedEdit } from '#core/chat/merge'
+import { oneAtATime } from '#core/protocol/one-at-a-time'
 import { messageOf } from '#core/text/message-of'
 import { savingPath } from '../../base/new-file'
 import { encodeChat, longestFrontmatter, readChat, type Encoding } from './chat-bytes'
@@ -55,7 +56,7 @@ export class ChatFile extends EventEmitter<Events> {
   #dirty = false
   #timer: NodeJS.Timeout | undefined
   #retry: NodeJS.Timeout | undefined
-  #saving: Promise<unknown> = Promise.resolve()
+  readonly #inOrder = oneAtATime()
 
   constructor(
     public path: string,
@@ -165,12 +166,6 @@ export class ChatFile extends EventEmitter<Events> {
     } catch (error) {
       this.#report(messageOf(error))
     }
-  }
-
-  #inOrder(step: () => void | Promise<void>): Promise<void> {
-    const done = this.#saving.then(step)
-    this.#saving = done.catch(() => {})
-    return done
   }
 
   /** False if there is no file. */

@@ -6,6 +6,7 @@ import { writeFile } from 'atomically'
 import { Frontmatter } from '#core/chat/frontmatter'
 import { relink } from '#core/chat/links'
 import { limits, refuseOver } from '#core/protocol/limits'
+import { oneAtATime } from '#core/protocol/one-at-a-time'
 import { messageOf } from '#core/text/message-of'
 import type { SettingsReader } from '../../agents/backend'
 import { log } from '../../base/log'
@@ -19,6 +20,7 @@ import { dailyFolder, fromHome } from './daily-files'
 
 /** Keeps what names a chat in step with its file's name, whoever renamed it. */
 export class Links {
+  readonly #inOrder = oneAtATime()
   #following: Promise<string[]> = Promise.resolve([])
 
   constructor(
@@ -40,7 +42,7 @@ export class Links {
 
   #followSoon(stored: StoredChat, before: string): void {
     const { projectId, path } = stored.data
-    this.#following = this.#following.then(async () => {
+    this.#following = this.#inOrder(async () => {
       const problems = await this.#follow(projectId, before, path)
       if (this.chats.library.withId(stored.id) === stored)
         stored.saveOrHold({ stillLinkedAs: stored.data.stillLinkedAs?.filter((other) => other !== before) })
