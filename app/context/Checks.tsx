@@ -14,8 +14,12 @@ import { Select } from '../ui/Select'
 const kinds: Record<Check['kind'], { name: string; example: string }> = {
   text: { name: 'Forbidden text', example: 'console.log(' },
   regex: { name: 'Forbidden pattern', example: String.raw`\bparseFloat\(|: any\b` },
+  code: { name: 'Forbidden code', example: 'console.log($$$)' },
   import: { name: 'Forbidden import', example: 'lodash, or src/db/**' },
   frozen: { name: 'Frozen path', example: 'migrations/2024/**' },
+  command: { name: 'Forbidden command', example: 'git push --force' },
+  together: { name: 'Must change too', example: 'CHANGELOG.md' },
+  passes: { name: 'Command must pass', example: 'npx eslint {files}' },
 }
 
 const pauseMs = 250

@@ -4,7 +4,16 @@ export const nodeTypes = ['rule', 'spec', 'standard'] as const
 /** From the widest to the narrowest. */
 export const scopeLevels = ['project', 'domain', 'feature'] as const
 export const relationships = ['depends_on', 'related_to', 'supersedes', 'conflicts_with'] as const
-export const checkKinds = ['text', 'regex', 'import', 'frozen'] as const
+export const checkKinds = [
+  'text',
+  'regex',
+  'code',
+  'import',
+  'frozen',
+  'command',
+  'together',
+  'passes',
+] as const
 export const specFields = ['description', 'goal', 'techStack', 'nonGoals'] as const
 export const phaseStatuses = ['planned', 'active', 'done'] as const
 export const openTicketStatuses = ['todo', 'in_progress', 'review'] as const

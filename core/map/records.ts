@@ -27,8 +27,13 @@ const Conflict = z.object({
 /** Where an imported record came from: the file, the item within it, and a hash of what was read. */
 const Source = z.object({ path: text, key: text, hash: text })
 
-/** What a rule forbids in a form that can be tested: see `core/rules/checks.ts`. */
-export const Check = z.object({ kind: z.enum(checkKinds), pattern: text })
+/** What a rule demands, in a form that can be tested: see `core/rules/checks.ts`. */
+export const Check = z.object({
+  kind: z.enum(checkKinds),
+  pattern: text,
+  /** For `passes`: only before a merge, and not after each turn. */
+  when: z.literal('merge').optional(),
+})
 
 function kind<Kind extends string, Shape extends z.ZodRawShape>(name: Kind, shape: Shape) {
   return z.object({

@@ -27,13 +27,51 @@ export function regexOf(pattern: string): RegExp {
   return pattern.startsWith('(?i)') ? new RegExp(pattern.slice(4), 'gim') : new RegExp(pattern, 'gm')
 }
 
-/** Why a check cannot run. It never runs the pattern. */
+/** Whether it looks for something in what a file holds. */
+export const readsText = ({ kind }: Check) => ['text', 'regex', 'code', 'import'].includes(kind)
+export const isFrozen = ({ kind }: Check) => kind === 'frozen'
+/** Whether one file can break it. The others are about a command, or about a whole change. */
+export const isAboutFiles = (check: Check) => readsText(check) || isFrozen(check)
+
+export const globsOfCheck = (rule: CheckedRule, check: Check) =>
+  isFrozen(check) ? [check.pattern] : rule.globs
+
+/** The rules that have such checks, with those checks alone. */
+export function withChecks(rules: CheckedRule[], wanted: (check: Check) => boolean): CheckedRule[] {
+  return rules
+    .map((rule) => ({ ...rule, checks: rule.checks.filter(wanted) }))
+    .filter(({ checks }) => checks.length > 0)
+}
+
+/** Why a check cannot run. It never runs the pattern, and only a parser can tell whether one is code. */
 export function checkProblem({ kind, pattern }: Check): string | undefined {
   if (pattern.trim() === '') return 'A check is empty. Fill it in, or remove it.'
   if (pattern.length > longestPattern) return `A check may have ${longestPattern} characters at most.`
-  if (kind === 'text') return undefined
-  if (kind !== 'regex')
-    return isExclusion(pattern) ? 'Name what is forbidden, without a ! in front.' : globProblem(pattern)
+  switch (kind) {
+    case 'text':
+      return undefined
+    case 'regex':
+      return regexProblem(pattern)
+    case 'code':
+      return /^\s*\$+[A-Z_\d]*\s*$/.test(pattern)
+        ? 'That matches all code. Write what is around it too, as in console.log($$$)'
+        : undefined
+    case 'command':
+      return /^\s*Bash\(|&&|\|\||[;|]\s/.test(pattern)
+        ? 'Write the start of one command, as in git push --force'
+        : undefined
+    case 'passes':
+      return /["']\{files\}|\{files\}["']/.test(pattern)
+        ? 'Write {files} without quotes: each file is quoted for you.'
+        : undefined
+    case 'import':
+    case 'frozen':
+    case 'together':
+      return isExclusion(pattern) ? 'Write it without a ! in front.' : globProblem(pattern)
+  }
+}
+
+function regexProblem(pattern: string): string | undefined {
   try {
     regexOf(pattern)
     return undefined
@@ -42,17 +80,25 @@ export function checkProblem({ kind, pattern }: Check): string | undefined {
   }
 }
 
-export function describeCheck({ kind, pattern }: Check): string {
+export function describeCheck({ kind, pattern, when }: Check): string {
   const quoted = `"${pattern}"`
   switch (kind) {
     case 'text':
       return `${quoted} must not appear`
     case 'regex':
       return `nothing may match /${pattern}/`
+    case 'code':
+      return `no code may match ${quoted}`
     case 'import':
       return `${quoted} must not be imported`
     case 'frozen':
       return `${quoted} must not change`
+    case 'command':
+      return `${quoted} must not be run`
+    case 'together':
+      return `${quoted} must change together with the rule's files`
+    case 'passes':
+      return `${quoted} must pass ${when === 'merge' ? 'before a merge' : "after the rule's files change"}`
   }
 }
 
@@ -64,39 +110,71 @@ interface RuleFields {
   source?: { path: string }
 }
 
-/** With no mapping, a rule in Project scope covers every file, and any other covers none. */
+/** Unless a mapping names its files, a rule in Project scope covers every file, and any other covers none. */
 export function checkedRule(
   { id, name, scopeLevel, checks = [], source }: RuleFields,
   mapped: string[],
 ): CheckedRule {
-  const globs = mapped.length === 0 && scopeLevel === 'project' ? ['**'] : mapped.toSorted()
-  return { id, name, checks, globs, source: source?.path }
+  const everywhere = scopeLevel === 'project' && mapped.every(isExclusion) ? ['**'] : []
+  return { id, name, checks, globs: [...everywhere, ...mapped.toSorted()], source: source?.path }
+}
+
+/** A check about a whole change, with those of the changed files that its rule covers. */
+export interface DueCheck extends RuleCheck {
+  files: string[]
+}
+
+interface Indexed {
+  nodeId: string
+  glob: string
+  rule: CheckedRule
+  ruleCheck: RuleCheck
 }
 
 /** Finds the checks that apply to a path. One that cannot run applies nowhere. */
 export class CheckIndex {
-  readonly #globs: GlobIndex<{ nodeId: string; glob: string; rule: CheckedRule; check: Check }>
+  /** They hold whatever their rule is mapped to. */
+  readonly commands: RuleCheck[] = []
+  readonly #globs: GlobIndex<Indexed>
 
   constructor(readonly rules: CheckedRule[]) {
-    const runnable = rules.flatMap((rule) =>
-      rule.checks.filter((check) => !checkProblem(check)).map((check) => ({ rule, check })),
-    )
-    this.#globs = new GlobIndex(
-      runnable.flatMap(({ rule, check }) => {
-        const nodeId = keyOf({ ruleId: rule.id, check })
-        const globs = check.kind === 'frozen' ? [check.pattern] : rule.globs
-        return globs.map((glob) => ({ nodeId, glob, rule, check }))
-      }),
-    )
+    const indexed: Indexed[] = []
+    for (const rule of rules) {
+      for (const check of rule.checks.filter((each) => !checkProblem(each))) {
+        const ruleCheck = { ruleId: rule.id, check }
+        const nodeId = `${keyOf(ruleCheck)}\n${check.when}`
+        if (check.kind === 'command') this.commands.push(ruleCheck)
+        else for (const glob of globsOfCheck(rule, check)) indexed.push({ nodeId, glob, rule, ruleCheck })
+      }
+    }
+    this.#globs = new GlobIndex(indexed)
   }
 
+  /** Those that this one file can break. */
   at(path: string): RuleCheck[] {
     // The export and the chats quote the checks themselves.
     const quotesChecks = path.startsWith(`${exportFolder}/`) || path.startsWith('.vibing/')
     return this.#globs
       .matching(path)
-      .filter(({ rule, check }) => check.kind === 'frozen' || (!quotesChecks && path !== rule.source))
-      .map(({ rule, check }) => ({ ruleId: rule.id, check }))
+      .filter(
+        ({ rule, ruleCheck: { check } }) =>
+          isFrozen(check) || (readsText(check) && !quotesChecks && path !== rule.source),
+      )
+      .map(({ ruleCheck }) => ruleCheck)
+  }
+
+  /** The checks of one kind that a change to these files calls for. */
+  dueAfter(kind: 'together' | 'passes', changed: readonly string[]): DueCheck[] {
+    if (!this.rules.some(({ checks }) => checks.some((check) => check.kind === kind))) return []
+    const due = new Map<RuleCheck, DueCheck>()
+    for (const path of new Set(changed)) {
+      for (const { ruleCheck } of path.startsWith('.vibing/') ? [] : this.#globs.matching(path)) {
+        if (ruleCheck.check.kind !== kind) continue
+        if (!due.has(ruleCheck)) due.set(ruleCheck, { ...ruleCheck, files: [] })
+        due.get(ruleCheck)!.files.push(path)
+      }
+    }
+    return [...due.values()]
   }
 
   /** Those with a check at any of these paths. */

@@ -1,12 +1,15 @@
-import type { MapNode } from '../map/records'
+import type { Check, MapNode } from '../map/records'
 
 export type Origin = NonNullable<MapNode['origin']>
 
-/** Text picked out in a chat, on its way to becoming a node. */
+/** Text on its way to becoming a rule, with whatever else is known of that rule. */
 export interface Clipping {
   projectId: string
   text: string
-  origin: Origin
+  origin?: Origin
+  name?: string
+  globs?: string[]
+  checks?: Check[]
 }
 
 export function turnAddress({ chatId, turn }: Origin): string {

@@ -2,7 +2,7 @@ import { globMatcher } from '../map/globs'
 import { groupBy } from '../map/group-by'
 import { folderOf, resolveFrom } from '../map/importers/paths'
 import type { ResolvedImport } from '../map/topology/code-file'
-import { keyOf, regexOf, type RuleCheck } from './checks'
+import { keyOf, regexOf, type CheckIndex, type RuleCheck } from './checks'
 
 export interface Violation extends RuleCheck {
   path: string
@@ -28,7 +28,7 @@ export interface Findings {
 /** A renamed file is changed under both its names. */
 export const pathsOf = ({ path, from }: { path: string; from?: string }) => (from ? [from, path] : [path])
 
-type Hit = Pick<Violation, 'line' | 'text' | 'found'>
+export type Hit = Pick<Violation, 'line' | 'text' | 'found'>
 
 const mostHits = 10_000
 const longestShown = 200
@@ -38,12 +38,11 @@ const shown = (line: string) => line.trim().slice(0, longestShown)
 /** As checks read a file, however it was saved. */
 export const plainText = (text: string) => text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n')
 
-/** A regular expression may take for ever: the caller sets the limit. */
-export function textHits({ check }: RuleCheck, text: string): Hit[] {
-  const source = check.kind === 'regex' ? check.pattern : check.pattern.replace(/[^\w\s]/g, '\\$&')
+/** Gives each find its line. They come in the order of the text. */
+export function hitsAt(text: string, finds: Iterable<{ 0: string; index: number }>): Hit[] {
   const hits: Hit[] = []
   let [line, end, lineText] = [0, -1, '']
-  for (const { 0: found, index } of text.matchAll(regexOf(source))) {
+  for (const { 0: found, index } of finds) {
     while (end < index) {
       const start = end + 1
       end = text.indexOf('\n', start)
@@ -54,6 +53,21 @@ export function textHits({ check }: RuleCheck, text: string): Hit[] {
     if (hits.push({ line, text: lineText, found: shown(found) }) === mostHits) break
   }
   return hits
+}
+
+/** A regular expression may take for ever: the caller sets the limit. */
+export function textHits({ check: { kind, pattern } }: RuleCheck, text: string): Hit[] {
+  if (kind === 'text' && !text.includes(pattern)) return []
+  const source = kind === 'regex' ? pattern : pattern.replace(/[^\w\s]/g, '\\$&')
+  return hitsAt(text, text.matchAll(regexOf(source)))
+}
+
+/** The `together` checks that a change to just these files breaks, each at the first of its rule's files. */
+export function leftBehind(index: CheckIndex, changed: readonly string[]): Violation[] {
+  return index.dueAfter('together', changed).flatMap(({ files, ...ruleCheck }) => {
+    if (changed.some(globMatcher(ruleCheck.check.pattern.trim()))) return []
+    return { ...ruleCheck, path: files[0]!, line: 1, text: '', found: ruleCheck.check.pattern }
+  })
 }
 
 /** The pattern names a package or module, with all below it, or is a glob of the project's files. */

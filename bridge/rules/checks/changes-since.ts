@@ -1,11 +1,9 @@
-import { lstatSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { limits } from '#core/protocol/limits'
 import type { CheckIndex } from '#core/rules/checks'
-import { blobTexts } from '../../git/blobs'
 import { Git, revision, withGitSettings } from '../../git/git'
 import type { Environment } from '../../projects/environments'
 import type { FileChange } from './checker'
+import { blobTexts, textToCheck } from './file-text'
 
 /** A partial clone fetches what it lacks, and these name the programs that it would start for that. */
 const fetchPrograms = String.raw`^(credential|protocol)\.|^core\.(sshcommand|askpass|gitproxy)$|^remote\..*\.(uploadpack|vcs)$`
@@ -41,7 +39,7 @@ export async function forkPoint(git: Git, ref: string): Promise<string> {
   )
 }
 
-/** How the working tree differs from a commit, in the files that a check applies to. */
+/** How the working tree differs from a commit. Only the files that a check applies to have their texts. */
 export async function changesSince(git: Git, base: string, index: CheckIndex): Promise<FileChange[]> {
   const options = ['--raw', '-z', '-M', '--no-abbrev', '--relative', '--ignore-submodules']
   const [raw, untracked] = await Promise.all([
@@ -56,25 +54,12 @@ export async function changesSince(git: Git, base: string, index: CheckIndex): P
     changes.set(fields.pop() ?? '', { from, blob })
   }
   for (const path of untracked.split('\0')) if (path && !changes.has(path)) changes.set(path, {})
-  const checked = [...changes].filter(
-    ([path, { from = path }]) => index.at(path).length + index.at(from).length > 0,
-  )
-  const texts = await blobTexts(
-    git,
-    checked.flatMap(([, { blob }]) => blob ?? []),
-  )
-  return checked.map(([path, { from, blob = '' }]) => ({
-    path,
-    from,
-    before: texts.get(blob),
-    after: textToCheck(join(git.folder, path)),
-  }))
-}
-
-/** What is no plain file of a size to check reads as binary, and as changed. */
-export function textToCheck(file: string): string | undefined {
-  const stats = lstatSync(file, { throwIfNoEntry: false })
-  return (
-    stats && (stats.isFile() && stats.size <= limits.checkedFileBytes ? readFileSync(file, 'utf8') : '\0')
+  const isChecked = (path: string, from = path) => index.at(path).length + index.at(from).length > 0
+  const blobs = [...changes].flatMap(([path, { from, blob }]) => (blob && isChecked(path, from) ? blob : []))
+  const texts = await blobTexts(git, blobs)
+  return [...changes].map(([path, { from, blob = '' }]) =>
+    isChecked(path, from)
+      ? { path, from, before: texts.get(blob), after: textToCheck(join(git.folder, path)) }
+      : { path, from },
   )
 }

@@ -1,3 +1,4 @@
+import type { Language } from '#core/map/topology/code-file'
 import type { CheckedRule } from '#core/rules/checks'
 import type { Findings } from '#core/rules/violations'
 import { startWorker, type WorkerProcess } from '../../base/worker-process'
@@ -41,6 +42,10 @@ export class CheckerProcess implements Judge {
         .scan(id, root, rules, paths, options.changedSince)
         .finally(() => options.signal?.removeEventListener('abort', cancel))
     })
+  }
+
+  languagesOf(pattern: string): Promise<Language[]> {
+    return this.#ask((calls) => calls.languagesOf(pattern))
   }
 
   stop(cause = 'Vibeward is stopping.'): void {

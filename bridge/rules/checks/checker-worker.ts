@@ -26,6 +26,7 @@ const calls = {
       .scan(root, rules, paths, { changedSince, signal: cancel.signal })
       .finally(() => scans.delete(id))
   },
+  languagesOf: (pattern: string) => checker.languagesOf(pattern),
   cancel: (id: number) => scans.get(id)?.abort(new Error('The scan was cancelled.')),
 }
 

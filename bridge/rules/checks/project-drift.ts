@@ -6,7 +6,7 @@ import { idFrom } from '#core/map/new-records'
 import { decisionOn } from '#core/map/review/proposal'
 import { rangeOf } from '#core/map/topology/paths'
 import { oneAtATime } from '#core/protocol/one-at-a-time'
-import { checksOf, keyOf, type CheckedRule } from '#core/rules/checks'
+import { checksOf, globsOfCheck, isAboutFiles, keyOf, withChecks, type CheckedRule } from '#core/rules/checks'
 import { track, type Drift, type Tracked } from '#core/rules/drift'
 import { pairUp, type CheckFailure, type Violation } from '#core/rules/violations'
 import type { StoredFile } from '../../base/stored-file'
@@ -97,7 +97,7 @@ export class ProjectDrift {
 
   update(): Promise<void> {
     return this.#inTurn(async () => {
-      const { rules } = checksOf(this.host.heads())
+      const rules = withChecks(checksOf(this.host.heads()).rules, isAboutFiles)
       const [before, changed] = [this.#file.data, this.#changed]
       this.#changed = new Set()
       let after: State | undefined
@@ -126,7 +126,7 @@ export class ProjectDrift {
 
     const checks = rules.flatMap((rule) =>
       rule.checks.map((check) => {
-        const globs = check.kind === 'frozen' ? [check.pattern] : rule.globs
+        const globs = globsOfCheck(rule, check)
         const key = keyOf({ ruleId: rule.id, check })
         return { key, globs, rule: { ...rule, checks: [check] }, known: state.baselines[key] }
       }),

@@ -8,6 +8,7 @@ import { nodesBySource } from '#core/map/suggestions'
 import type { Effects } from '#core/permissions/effects'
 import type { ToolCall, RuleStop } from '#core/permissions/types'
 import { checksOf } from '#core/rules/checks'
+import { forbiddenCommands } from '#core/rules/forbidden-commands'
 import { projectWideRules, rulesFor, standingRule } from '#core/rules/governing'
 import { pathsOf, type Violation } from '#core/rules/violations'
 import { getNode, NodeRequest } from '../../map/tools/spec-node'
@@ -18,7 +19,14 @@ import { Delivery, type Recipient, type Slot } from './delivery'
 import { isConfirmation, type HeldWrites } from './held-writes'
 import { filesFoundBy, filesNamedIn } from './likely-files'
 import { foldersDownTo, isFile, projectFiles, type ProjectFile } from './project-paths'
-import { brokenByCommandText, heldText, nothingHeldText, refusalText, withdrawnText } from './wording'
+import {
+  brokenByCommandText,
+  forbiddenCommandText,
+  heldText,
+  nothingHeldText,
+  refusalText,
+  withdrawnText,
+} from './wording'
 
 export interface AgentInProject extends Recipient {
   projectRoot: string
@@ -77,6 +85,8 @@ export class AgentRules {
     const { map, ledger, agent, projectRoot, cwd, toolRoom } = this.at
     ledger.note({ type: 'read', agent, carrier: 'prompt' })
     if (use.calls.some(isConfirmation)) return { refusal: nothingHeldText }
+    const forbidden = forbiddenCommands(checksOf(map.heads).commands, use.calls)
+    if (forbidden.length > 0) return { refusal: forbiddenCommandText(map, forbidden), stop: 'refused' }
     if (!isFileWrite(use) && !(use.runs && use.canWrite)) return {}
     const files = use.runs ? [] : projectFiles(projectRoot, use.writes)
     const violations: Violation[] = []

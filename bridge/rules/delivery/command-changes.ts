@@ -2,10 +2,9 @@ import { join } from 'node:path'
 import type { MapHeads } from '#core/map/map-heads'
 import { checksOf } from '#core/rules/checks'
 import { pathsOf } from '#core/rules/violations'
-import { blobTexts } from '../../git/blobs'
 import type { Snapshots, TreeChange } from '../../git/snapshots'
-import { textToCheck } from '../checks/changes-since'
 import type { FileChange } from '../checks/checker'
+import { blobTexts, textToCheck } from '../checks/file-text'
 
 /** What a command changed in one tree. Only the files that a check applies to have their texts. */
 export interface CommandChanges {

@@ -1,7 +1,7 @@
 import { digestOf, readFingerprint } from '#core/map/fingerprint'
 import { cutAt, type Head } from '#core/map/heads'
 import type { MapNode } from '#core/map/records'
-import { describeCheck } from '#core/rules/checks'
+import { describeCheck, type RuleCheck } from '#core/rules/checks'
 import type { Governing } from '#core/rules/governing'
 import { withoutComments } from '#core/map/importers/markdown'
 import type { Violation } from '#core/rules/violations'
@@ -30,7 +30,7 @@ export function ruleText(map: SpecMap, rule: Governing, node: MapNode, replacesE
       ? 'This has changed, and replaces what you were given before.'
       : isEdited && `This is newer than ${oneLine(source.path)}, and replaces it.`,
     withoutComments(content),
-    checks.length > 0 && `Checked on every write: ${checks.map(describeCheck).join('; ')}.`,
+    checks.length > 0 && `Checked: ${checks.map(describeCheck).join('; ')}.`,
     staleLine(map, node.id),
   ]
     .filter(Boolean)
@@ -70,13 +70,14 @@ export const nothingHeldText = `No text is held for this file, so ${unchangedMar
 const longestQuote = 1200
 
 /** Each broken rule in its own words, with where it is broken. */
-function brokenRules(map: SpecMap, violations: Violation[]) {
+function brokenRules(map: SpecMap, violations: (RuleCheck & Partial<Violation>)[]) {
   const rules = [...groupBy(violations, ({ ruleId }) => [ruleId])].slice(0, 5).flatMap(([id, own]) => {
     const node = map.read(id)
     if (node?.kind !== 'node') return []
     const words = withoutComments(node.content)
     const places = own.map(
-      ({ path, line, check, text }) => `- ${path}:${line}: ${describeCheck(check)}${text && `: ${text}`}`,
+      ({ path, line, check, text }) =>
+        `- ${path ? `${path}:${line}: ` : ''}${describeCheck(check)}${text ? `: ${text}` : ''}`,
     )
     const quote =
       words.length > longestQuote ? `${words.slice(0, longestQuote)}… (the rest is in [${id}])` : words
@@ -91,6 +92,11 @@ function brokenRules(map: SpecMap, violations: Violation[]) {
 export function refusalText(map: SpecMap, violations: Violation[]): string {
   const { names, text } = brokenRules(map, violations)
   return `${brokenRuleOpening}: ${names}. Nothing was written.\n\n${text}\n\nMake the change in a way that follows the rule, or tell the user why you cannot. Do not go around it with the shell.`
+}
+
+export function forbiddenCommandText(map: SpecMap, broken: RuleCheck[]): string {
+  const { names, text } = brokenRules(map, broken)
+  return `Refused by a rule: ${names}. Nothing was run.\n\n${text}\n\nDo it in a way that follows the rule, or tell the user why you cannot.`
 }
 
 export function brokenByCommandText(map: SpecMap, violations: Violation[]): string {

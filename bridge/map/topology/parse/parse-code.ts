@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url'
-import { Language as Grammar, Parser } from 'web-tree-sitter'
+import { Language as Grammar, Parser, type Tree } from 'web-tree-sitter'
 import { languageOf, type Language, type ParsedCode } from '#core/map/topology/code-file'
 import { limits, refuseOver } from '#core/protocol/limits'
 import { messageOf } from '#core/text/message-of'
@@ -56,6 +56,27 @@ async function loadParser(language: Language): Promise<Parser> {
   return new Parser().setLanguage(await Grammar.load(fileURLToPath(languages[language][0])))
 }
 
+export function parserOf(language: Language): Promise<Parser> {
+  if (!parsers.has(language)) parsers.set(language, loadParser(language))
+  return parsers.get(language)!
+}
+
+/** The tree is freed when `read` returns. */
+export function readTree<Result>(parser: Parser, text: string, read: (tree: Tree) => Result): Result {
+  refuseOver(limits.codeFileBytes, text.length, 'The file')
+  const deadline = performance.now() + longestParseMs
+  let tree
+  try {
+    tree = parser.parse(text, null, { progressCallback: () => performance.now() > deadline })
+    if (!tree) throw new Error(`The file takes more than ${longestParseMs / 1000} seconds to parse.`)
+    return read(tree)
+  } finally {
+    // Without a reset, the next parse would go on with one that was given up.
+    if (tree) tree.delete()
+    else parser.reset()
+  }
+}
+
 export const unparsed = (error: unknown): ParsedCode => ({
   symbols: [],
   imports: [],
@@ -66,23 +87,13 @@ export const unparsed = (error: unknown): ParsedCode => ({
 export async function parseCode(path: string, text: string): Promise<ParsedCode> {
   const language = languageOf(path)
   if (!language) return { symbols: [], imports: [] }
-  if (!parsers.has(language)) parsers.set(language, loadParser(language))
-  const parser = await parsers.get(language)!
-  const deadline = performance.now() + longestParseMs
-  let tree
+  const parser = await parserOf(language)
   try {
-    refuseOver(limits.codeFileBytes, text.length, 'The file')
-    tree = parser.parse(text, null, { progressCallback: () => performance.now() > deadline })
-    if (!tree) throw new Error(`The file takes more than ${longestParseMs / 1000} seconds to parse.`)
-    const { symbols, imports } = languages[language][1](tree.rootNode, text)
+    const { symbols, imports } = readTree(parser, text, (tree) => languages[language][1](tree.rootNode, text))
     // Overloads and conditional definitions repeat a name.
     const names = new Set<string>()
     return { symbols: symbols.filter(({ name }) => !names.has(name) && names.add(name)), imports }
   } catch (error) {
-    // Or the next parse would go on with this one.
-    parser.reset()
     return unparsed(error)
-  } finally {
-    tree?.delete()
   }
 }

@@ -1,0 +1,101 @@
+import { languageOf } from '#core/map/topology/code-file'
+import { limits, refuseOver } from '#core/protocol/limits'
+import { keyOf, type RuleCheck } from '#core/rules/checks'
+import { importHits, textHits, type Findings, type Hit } from '#core/rules/violations'
+import { messageOf } from '#core/text/message-of'
+import { codeSearch } from './code-words'
+import type { FileText } from './file-text'
+import type { ProjectImports } from './project-imports'
+import { TooSlow, withinTimeLimit } from './time-limit'
+
+/** One minified file may be slow for a fair pattern. Three are the pattern's fault. */
+const mostTimeouts = 3
+
+type Outcome = Hit[] | Error
+
+const outcomeOf = (error: unknown) => (error instanceof Error ? error : new Error(messageOf(error)))
+
+/** Runs the checks that read text on one file after another, and keeps what they find. */
+export class TextReader implements Findings {
+  readonly violations: Findings['violations'] = []
+  readonly failures: Findings['failures'] = []
+  readonly #timeouts = new Map<string, number>()
+
+  constructor(private readonly imports: ProjectImports) {}
+
+  /** The text is as `plainText` gives it. */
+  async read(checks: RuleCheck[], path: string, text: FileText, reportedAs = path): Promise<void> {
+    const ofKind = (kind: string) => checks.filter(({ check }) => check.kind === kind)
+    const [code, imports] = languageOf(path) ? [ofKind('code'), ofKind('import')] : [[], []]
+    const [texts, regexes] = [ofKind('text'), ofKind('regex')]
+    const note = (each: RuleCheck, outcome: Outcome = []) => {
+      if (outcome instanceof Error) this.failures.push({ ...each, path: reportedAs, reason: outcome.message })
+      else for (const hit of outcome) this.violations.push({ ...each, ...hit, path: reportedAs })
+    }
+    if (typeof text !== 'string') {
+      for (const each of text.problem ? [...texts, ...regexes, ...code, ...imports] : [])
+        note(each, new Error(text.problem))
+      return
+    }
+    for (const each of texts) note(each, textHits(each, text))
+    for (const [each, outcome] of this.#regexHits(regexes, text)) note(each, outcome)
+    for (const each of text.includes('\uFFFD') ? [...texts, ...regexes] : []) {
+      if (/[^\0-\x7f\uFFFD]/.test(each.check.pattern))
+        note(
+          each,
+          new Error('It is not UTF-8, so its letters beyond ASCII cannot be read. Save it as UTF-8.'),
+        )
+    }
+    if (code.length > 0)
+      for (const [each, outcome] of await codeOutcomes(code, path, text)) note(each, outcome)
+    if (imports.length > 0)
+      for (const [each, outcome] of await this.#importHits(imports, path, text)) note(each, outcome)
+  }
+
+  #regexHits(checks: RuleCheck[], text: string): Map<RuleCheck, Outcome> {
+    const outcomes = new Map<RuleCheck, Outcome>()
+    const timeoutsOf = (each: RuleCheck) => this.#timeouts.get(keyOf(each)) ?? 0
+    let left = this.#timeouts.size > 0 ? checks.filter((each) => timeoutsOf(each) < mostTimeouts) : checks
+    // Setting a time limit costs more than most patterns do, so they share one. Only the first can be blamed.
+    while (left[0]) {
+      try {
+        withinTimeLimit(() => left.forEach((each) => outcomes.set(each, textHits(each, text))))
+      } catch (error) {
+        if (!outcomes.has(left[0])) {
+          if (error instanceof TooSlow) this.#timeouts.set(keyOf(left[0]), timeoutsOf(left[0]) + 1)
+          const gaveUp = timeoutsOf(left[0]) === mostTimeouts ? ' It was tried on no more files.' : ''
+          outcomes.set(left[0], new Error(messageOf(error) + gaveUp))
+        }
+      }
+      left = left.filter((each) => !outcomes.has(each))
+    }
+    return outcomes
+  }
+
+  async #importHits(checks: RuleCheck[], path: string, text: string): Promise<[RuleCheck, Outcome][]> {
+    const likely: RuleCheck[] = []
+    for (const each of checks)
+      if (await this.imports.mayImport(each.check.pattern, path, text)) likely.push(each)
+    if (likely.length === 0) return []
+    try {
+      refuseOver(limits.codeFileBytes, text.length, 'For reading its imports, the file')
+      const all = await this.imports.of(path, text)
+      return likely.map((each) => [each, importHits(each, path, text, all)])
+    } catch (error) {
+      return likely.map((each) => [each, outcomeOf(error)])
+    }
+  }
+}
+
+async function codeOutcomes(checks: RuleCheck[], path: string, text: string) {
+  const searches = checks.flatMap((each) => {
+    const search = codeSearch(each.check.pattern, text)
+    return search ? { ...search, each } : []
+  })
+  if (searches.length === 0) return []
+  const { codeHits } = await import('./code-patterns')
+  const found = await codeHits(languageOf(path)!, text, searches).catch(outcomeOf)
+  return searches.map(
+    ({ each, pattern }) => [each, found instanceof Error ? found : found.get(pattern)] as const,
+  )
+}
