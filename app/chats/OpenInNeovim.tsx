@@ -6,10 +6,10 @@ import { useServices } from '../services'
 import { IconButton } from '../ui/Button'
 import type { OpenChat } from './open-chat'
 
-type Place = Omit<ParamsOf<(typeof neovimCalls)['neovim.open']>, 'projectId' | 'chatId'>
+type NeovimTarget = Omit<ParamsOf<(typeof neovimCalls)['neovim.open']>, 'projectId' | 'chatId'>
 
 /** Nothing, unless a Neovim is attached to the chat's project. */
-export function OpenInNeovim(props: { chat: OpenChat; place: Place }) {
+export function OpenInNeovim(props: { chat: OpenChat; place: NeovimTarget }) {
   const { link, chats, hasNeovim } = useServices()
   const projectId = () => chats.byId[props.chat.id]?.projectId ?? ''
   return (

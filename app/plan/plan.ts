@@ -1,7 +1,7 @@
 import { createSignal } from 'solid-js'
 import type { MapHeads } from '#core/map/map-heads'
 import { idOf } from '#core/map/new-records'
-import { ordersToMove, type Place } from '#core/map/ordering'
+import { ordersToMove, type Beside } from '#core/map/ordering'
 import { phasesOf, ticketsOf, type Phase, type Ticket } from '#core/map/plan'
 import type { Edit, RecordOf } from '#core/map/records'
 import { offerUndo } from '../map/UndoButton'
@@ -59,7 +59,7 @@ export function createPlan(projectId: string) {
     },
 
     /** `fields` are those of the group that it lands in. */
-    async move<K extends PlanKind>(item: Named<K>, place?: Place, fields?: Partial<RecordOf<K>>) {
+    async move<K extends PlanKind>(item: Named<K>, place?: Beside, fields?: Partial<RecordOf<K>>) {
       const all = item.kind === 'phase' ? phasesOf(heads()) : ticketsOf(heads())
       const orders = place ? ordersToMove(all, item.id, place) : new Map<string, number>()
       const records = await maps.readAll<PlanKind>(projectId, item.kind, [

@@ -145,8 +145,8 @@ export function createChatIndex(
     waiting: createMemo(() => (link.online() ? Object.values(byId).flatMap(({ askIds }) => askIds) : [])),
     /** Its title or, for a worker that has none, its task. */
     nameOf(chat: ChatSummary): string {
-      const drivers = (chat.orchestratedBy ?? []).map((path) => at(chat.projectId, path))
-      const links = drivers.flatMap((driver) => driver?.orchestrated ?? [])
+      const orchestrators = (chat.orchestratedBy ?? []).map((path) => at(chat.projectId, path))
+      const links = orchestrators.flatMap((orchestrator) => orchestrator?.orchestrated ?? [])
       return titleOf(chat, links.find(({ path, task }) => path === chat.path && task)?.task)
     },
     at,

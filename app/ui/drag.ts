@@ -1,11 +1,11 @@
 import './drag.css'
 import { createSignal } from 'solid-js'
-import type { Place } from '#core/map/ordering'
+import type { Beside } from '#core/map/ordering'
 
 /** Where an item is to go. An empty group has no place in it. */
 export interface Drop {
   group: string
-  place?: Place
+  place?: Beside
 }
 
 /** Dragging items within and between groups. Spread `source` and a target onto elements. */

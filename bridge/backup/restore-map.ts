@@ -18,7 +18,7 @@ export async function restoreMap(backed: ReplicaReader, folder: string): Promise
   const replica = new FollowedReplica(folder)
   const replicaWriter = new ReplicaWriter(() => replica.current())
   const writer = `w${newId()}`
-  const places = [...backed.places.after(0)]
+  const places = [...backed.logIndex.after(0)]
   let changed = 0
   try {
     // Mends a damaged replica before it is read.

@@ -30,11 +30,11 @@ export class FollowedReplica {
   index(project?: Searchable & { id: string; version: string }): SearchIndex {
     const { reader } = this
     const indexed = (this.#indexed ??= savedIndexOf(reader))
-    for (const place of reader.places.after(indexed.revision)) {
-      const item = searchable(reader.readAt(place))
-      if (item) indexed.index.put({ ...item, id: place.id, projectId: '', version: '' })
-      else indexed.index.remove(place.id)
-      indexed.revision = place.revision
+    for (const logged of reader.logIndex.after(indexed.revision)) {
+      const item = searchable(reader.readAt(logged))
+      if (item) indexed.index.put({ ...item, id: logged.id, projectId: '', version: '' })
+      else indexed.index.remove(logged.id)
+      indexed.revision = logged.revision
     }
     if (project && project.version !== indexed.projectVersion) {
       indexed.index.put({ ...project, projectId: '' })

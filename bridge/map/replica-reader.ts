@@ -4,7 +4,7 @@ import { MapHeads, type SavedHeads } from '#core/map/map-heads'
 import type { MapRecord } from '#core/map/records'
 import type { Progress } from '#core/map/sync/bridge-side'
 import { decodeLine, isCommit, isIntact, LogFile, type ChangeLine } from './log-file'
-import { Places, type Place } from './places'
+import { LogIndex, type LoggedRecord } from './log-index'
 import { openSnapshot, type Position } from './snapshot'
 
 export const logPath = (folder: string) => join(folder, 'map.log')
@@ -23,7 +23,7 @@ export class DamagedReplica extends Error {
 /** One project's replica as it is on disk: a snapshot, and the log's lines after it. Any process may hold one. */
 export class ReplicaReader {
   readonly heads: MapHeads
-  readonly places: Places
+  readonly logIndex: LogIndex
   readonly progress: Progress
   readonly mirrors: Set<string>
   readonly snapshotRevision: number
@@ -49,7 +49,7 @@ export class ReplicaReader {
     if (!fits) found?.close()
     const snapshot = (this.#snapshot = fits ? found : undefined)
     this.heads = new MapHeads(snapshot?.heads)
-    this.places = new Places(snapshot?.places)
+    this.logIndex = new LogIndex(snapshot?.logIndex)
     this.progress = snapshot?.position.progress ?? { epochs: {}, applied: {} }
     this.mirrors = new Set(snapshot?.mirrors)
     this.revision = this.snapshotRevision = Math.max(0, ...Object.values(this.progress.epochs))
@@ -92,20 +92,20 @@ export class ReplicaReader {
   }
 
   read(id: string): MapRecord | undefined {
-    const place = this.places.get(id)
-    return place && this.readAt(place)
+    const logged = this.logIndex.get(id)
+    return logged && this.readAt(logged)
   }
 
-  readAt(place: Place): MapRecord | undefined {
-    const line = decodeLine(this.bytesAt(place))
-    if (line && 'id' in line && line.id === place.id) return line.record
+  readAt(logged: LoggedRecord): MapRecord | undefined {
+    const line = decodeLine(this.bytesAt(logged))
+    if (line && 'id' in line && line.id === logged.id) return line.record
     this.damaged = true
     // Without the snapshot, whoever opens the log next reads all of it and learns of the damage too.
     rmSync(snapshotPath(this.folder), { force: true })
     throw new DamagedReplica(this.folder)
   }
 
-  bytesAt({ at, length }: Pick<Place, 'at' | 'length'>): Buffer {
+  bytesAt({ at, length }: Pick<LoggedRecord, 'at' | 'length'>): Buffer {
     return this.#log?.read(at, length) ?? Buffer.alloc(0)
   }
 
@@ -124,7 +124,7 @@ export class ReplicaReader {
   }
 
   #take({ id, revision, record }: ChangeLine, at: number, length: number): void {
-    this.places.add({ id, revision, at, length })
+    this.logIndex.add({ id, revision, at, length })
     this.heads.apply(id, record)
     this.revision = revision
     if (record?.kind === 'node' && record.mirrors) this.mirrors.add(id)

@@ -44,7 +44,7 @@ export class ReplicaWriter {
   compactIfWasteful(): void {
     const reader = this.current()
     let living = 0
-    for (const { length } of reader.places.after(0)) living += length
+    for (const { length } of reader.logIndex.after(0)) living += length
     if (!reader.damaged && reader.length - living > Math.max(living, toleratedWasteBytes))
       rewrite(reader, reader.progress)
   }
@@ -103,9 +103,9 @@ export class ReplicaWriter {
 function pageAfter(reader: ReplicaReader, after: number) {
   const page: ReturnType<Replica['changesAfter']> = []
   let length = 0
-  for (const place of reader.places.after(after)) {
-    page.push({ id: place.id, revision: place.revision, record: reader.readAt(place) })
-    if ((length += place.length) >= pageLength) break
+  for (const logged of reader.logIndex.after(after)) {
+    page.push({ id: logged.id, revision: logged.revision, record: reader.readAt(logged) })
+    if ((length += logged.length) >= pageLength) break
   }
   return page
 }
@@ -118,7 +118,7 @@ function rewrite(reader: ReplicaReader, progress: Progress): void {
     if (!existsSync(folder)) mkdirSync(folder, { mode: 0o700 })
   withFile(`${path}.new`, 'w', (file) => {
     writeFileSync(file, headerLine)
-    for (const place of reader.places.after(0)) writeFileSync(file, reader.bytesAt(place))
+    for (const logged of reader.logIndex.after(0)) writeFileSync(file, reader.bytesAt(logged))
     writeFileSync(file, encodeLine({ commit: progress }))
     fdatasyncSync(file)
   })

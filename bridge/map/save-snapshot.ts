@@ -7,13 +7,13 @@ import { encodeSnapshot } from './snapshot'
 export function saveSnapshot(folder: string): void {
   const replica = new FollowedReplica(folder)
   try {
-    const { position, heads, places, mirrors, damaged } = replica.current()
+    const { position, heads, logIndex, mirrors, damaged } = replica.current()
     if (damaged) return
     const index = replica.index().save()
     const bytes = encodeSnapshot({
       position,
       heads: heads.save(),
-      places: places.save(),
+      logIndex: logIndex.save(),
       mirrors: [...mirrors],
       index,
     })

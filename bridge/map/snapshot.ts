@@ -2,7 +2,7 @@ import { closeSync, fstatSync, openSync, readSync } from 'node:fs'
 import { crc32 } from 'node:zlib'
 import { headsFormat, type SavedHeads } from '#core/map/map-heads'
 import type { Progress } from '#core/map/sync/bridge-side'
-import type { SavedPlaces } from './places'
+import type { SavedLogIndex } from './log-index'
 
 // A snapshot is what reading the log up to some length gives. It is only a cache: any doubt, and it is ignored.
 
@@ -18,7 +18,7 @@ export interface Position {
 
 export interface Snapshot {
   position: Position
-  places: SavedPlaces
+  logIndex: SavedLogIndex
   heads: SavedHeads
   /** The ids of the nodes that hold the project spec. */
   mirrors: string[]
@@ -33,10 +33,10 @@ interface Header extends Pick<Snapshot, 'position' | 'mirrors'> {
 /** The header's position, length and checksum. The header itself comes last. */
 const prefixBytes = 12
 
-export function encodeSnapshot({ position, mirrors, places, heads, index }: Snapshot): Buffer {
+export function encodeSnapshot({ position, mirrors, logIndex, heads, index }: Snapshot): Buffer {
   const parts: [string, Uint8Array][] = [
-    ['ids', Buffer.from(JSON.stringify(places.ids))],
-    ['numbers', new Uint8Array(places.numbers.buffer)],
+    ['ids', Buffer.from(JSON.stringify(logIndex.ids))],
+    ['numbers', new Uint8Array(logIndex.numbers.buffer)],
     ['index', index],
     ...Object.entries(heads).map(([kind, json]): [string, Buffer] => [`heads/${kind}`, Buffer.from(json)]),
   ]
@@ -92,7 +92,7 @@ export function openSnapshot(
   return {
     position: header.position,
     mirrors: header.mirrors,
-    places: {
+    logIndex: {
       ids: JSON.parse(ids.toString('latin1')) as string[],
       numbers: new Float64Array(numbers.buffer),
     },

@@ -9,15 +9,15 @@ import { StoredFile } from '../base/stored-file'
 import { existingFolder, isRepositoryRoot, projectRootOf } from './locate'
 import { mendWorktreeLinks } from './moved-worktrees'
 
-const Entry = z.object({
+const StoredProject = z.object({
   id: z.string(),
   name: z.string(),
   path: z.string().optional(),
   /** Kept, so that a browser that still knows the project does not bring it back. */
   forgotten: z.boolean().optional(),
 })
-type Entry = z.infer<typeof Entry>
-const Registry = z.object({ projects: z.array(Entry), trustedPaths: z.array(z.string()) })
+type StoredProject = z.infer<typeof StoredProject>
+const Registry = z.object({ projects: z.array(StoredProject), trustedPaths: z.array(z.string()) })
 
 export type LinkedProject = Project & { path: string }
 
@@ -39,7 +39,7 @@ export class Projects extends EventEmitter<{ change: [] }> {
   }
 
   /** With those that were removed, whose maps are kept. */
-  all(): (Project & Pick<Entry, 'forgotten'>)[] {
+  all(): (Project & Pick<StoredProject, 'forgotten'>)[] {
     return this.#file.data.projects.map((entry) => ({ ...this.#describe(entry), forgotten: entry.forgotten }))
   }
 
@@ -85,7 +85,7 @@ export class Projects extends EventEmitter<{ change: [] }> {
    * Takes in a project that a browser made offline, or knew before the data folder was lost.
    * If its folder has since been added under a new id that holds nothing, the old id takes its place.
    */
-  adopt(known: Omit<Entry, 'forgotten'>, isUnused: (id: string) => boolean): void {
+  adopt(known: Omit<StoredProject, 'forgotten'>, isUnused: (id: string) => boolean): void {
     const { projects, trustedPaths } = this.#file.data
     if (projects.some(({ id }) => id === known.id)) return
     const rival = this.#at(known.path)
@@ -98,7 +98,7 @@ export class Projects extends EventEmitter<{ change: [] }> {
   }
 
   /** Takes in a project of a backup, and gives its id here: another, if its folder has been added afresh. */
-  takeIn(backed: Entry): string {
+  takeIn(backed: StoredProject): string {
     const same = this.#file.data.projects.find(({ id }) => id === backed.id)
     const isLinked = same?.path !== undefined && existsSync(same.path)
     const here = isLinked ? same : (this.#at(backed.path) ?? same)
@@ -148,24 +148,24 @@ export class Projects extends EventEmitter<{ change: [] }> {
     return this.get(id)
   }
 
-  #entry(id: string): Entry {
+  #entry(id: string): StoredProject {
     const entry = this.#file.data.projects.find((project) => project.id === id)
     if (!entry) throw new Error('The bridge does not know this project. Add its folder again.')
     return entry
   }
 
-  #at(path: string | undefined): Entry | undefined {
+  #at(path: string | undefined): StoredProject | undefined {
     return path === undefined ? undefined : this.#file.data.projects.find((entry) => entry.path === path)
   }
 
-  #describe({ id, name, path }: Entry): Project {
+  #describe({ id, name, path }: StoredProject): Project {
     if (path === undefined) return { id, name, trusted: false, missing: false, isRepository: false }
     const isRepository = isRepositoryRoot(path)
     const trusted = this.#file.data.trustedPaths.includes(path)
     return { id, name, path, trusted, isRepository, missing: !isRepository && !existsSync(path) }
   }
 
-  #put(entry: Entry): void {
+  #put(entry: StoredProject): void {
     const { projects, trustedPaths } = this.#file.data
     const at = projects.findIndex(({ id }) => id === entry.id)
     this.#write({ projects: at < 0 ? [...projects, entry] : projects.with(at, entry), trustedPaths })

@@ -117,7 +117,7 @@ interface Mapped {
   glob: string
 }
 
-interface Entry<Mapping> {
+interface GlobMappings<Mapping> {
   glob: string
   mappings: Mapping[]
   matches?: Matcher
@@ -125,8 +125,8 @@ interface Entry<Mapping> {
 
 /** Finds the mappings that cover a path. Only globs that could match are ever compiled or tried. */
 export class GlobIndex<Mapping extends Mapped> {
-  readonly #byFolder: Map<string, Entry<Mapping>[]>
-  readonly #sieves = new Map<string, TextSieve<Entry<Mapping>>>()
+  readonly #byFolder: Map<string, GlobMappings<Mapping>[]>
+  readonly #sieves = new Map<string, TextSieve<GlobMappings<Mapping>>>()
 
   constructor(mappings: readonly Mapping[]) {
     const entries = [...groupBy(mappings, ({ glob }) => [glob])].map(([glob, same]) => ({
@@ -151,7 +151,7 @@ export class GlobIndex<Mapping extends Mapped> {
     return [...found.values()]
   }
 
-  #candidates(folder: string, path: string): Iterable<Entry<Mapping>> {
+  #candidates(folder: string, path: string): Iterable<GlobMappings<Mapping>> {
     const entries = this.#byFolder.get(folder) ?? []
     if (entries.length < 2) return entries
     if (!this.#sieves.has(folder))

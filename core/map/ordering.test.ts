@@ -1,10 +1,10 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { inOrder, ordersToMove, type Ordered, type Place } from './ordering'
+import { inOrder, ordersToMove, type Ordered, type Beside } from './ordering'
 
 const ids = (items: Ordered[]) => items.map(({ id }) => id)
 
-function moved(items: Ordered[], id: string, place: Place): Ordered[] {
+function moved(items: Ordered[], id: string, place: Beside): Ordered[] {
   const orders = ordersToMove(items, id, place)
   return inOrder(items.map((item) => ({ ...item, order: orders.get(item.id) ?? item.order })))
 }

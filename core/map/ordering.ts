@@ -4,7 +4,7 @@ export interface Ordered {
 }
 
 /** Beside another item. */
-export interface Place {
+export interface Beside {
   id: string
   side: 'before' | 'after'
 }
@@ -21,7 +21,7 @@ export function orderAfter(items: Ordered[]): number {
 }
 
 /** The new numbers that put an item of a sorted list in a place. Its neighbours get one only if there is no room. */
-export function ordersToMove(sorted: Ordered[], id: string, place: Place): Map<string, number> {
+export function ordersToMove(sorted: Ordered[], id: string, place: Beside): Map<string, number> {
   const others = sorted.filter((item) => item.id !== id)
   const beside = others.findIndex((item) => item.id === place.id)
   const at = beside + Number(place.side === 'after')

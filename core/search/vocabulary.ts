@@ -83,10 +83,10 @@ export class Vocabulary {
   }
 }
 
-type Entry = [text: string, postings: Postings]
+type WordPostings = [text: string, postings: Postings]
 
-function pack(allTerms: Entry[], allWords: Entry[], newSlots?: Int32Array): PackedVocabulary {
-  const byText = (a: Entry, b: Entry) => (a[0] < b[0] ? -1 : 1)
+function pack(allTerms: WordPostings[], allWords: WordPostings[], newSlots?: Int32Array): PackedVocabulary {
+  const byText = (a: WordPostings, b: WordPostings) => (a[0] < b[0] ? -1 : 1)
   const terms: string[] = []
   const lists: Postings[] = []
   const termOf = new Map<Postings, number>()

@@ -162,7 +162,7 @@ try {
     origin: machine.origin,
     projectId,
     ...used,
-    records: [...replica.places.after(0)].map((place) => replica.readAt(place)!),
+    records: [...replica.logIndex.after(0)].map((logged) => replica.readAt(logged)!),
     browser: await page.context().storageState({ indexedDB: true }),
   }
   machine.write(join(machine.root, 'written.json'), JSON.stringify(written))

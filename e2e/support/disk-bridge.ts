@@ -37,7 +37,7 @@ export function diskBridge(): Bridge & { remove(): void } {
     sync: (request) => writer.sync(mapCalls['map.sync'].params.parse({ projectId: 'shop', ...request })),
     records() {
       const reader = new ReplicaReader(folder, { useSnapshot: false })
-      const records = [...reader.places.after(0)].flatMap((place) => reader.readAt(place) ?? [])
+      const records = [...reader.logIndex.after(0)].flatMap((logged) => reader.readAt(logged) ?? [])
       reader.close()
       return Object.fromEntries(records.map((record) => [record.id, record]))
     },

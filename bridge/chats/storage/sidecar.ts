@@ -103,13 +103,13 @@ export function appendEntry(path: string, entry: object): void {
   }
 }
 
-export function readEntries<Entry extends object>(path: string): Entry[] {
+export function readEntries<Line extends object>(path: string): Line[] {
   const [heading = '', ...lines] = existsSync(path) ? readFileSync(path, 'utf8').split('\n') : []
   refuseNewerLog(path, heading)
   return lines.flatMap((line) => {
     try {
       const entry: unknown = JSON.parse(line)
-      return typeof entry === 'object' && entry !== null ? [entry as Entry] : []
+      return typeof entry === 'object' && entry !== null ? [entry as Line] : []
     } catch {
       return []
     }

@@ -14,7 +14,7 @@ import { stampOf } from '../files/stamp'
 import { CodeCache, codeOf, writeCodeCache, type CachedCode } from './code-cache'
 import { readCode, workspaceOnDisk } from './read-code'
 
-interface Entry extends CachedCode {
+interface ParsedFile extends CachedCode {
   imports: WrittenImport[]
   problem: string | undefined
   /** Kept for Go, where an import leads to the files that declare what it uses. */
@@ -30,7 +30,7 @@ export interface Job {
 
 /** A project's files, symbols and imports. Each change costs what it touches, and a cancelled update goes on later. */
 export class CodeGraph {
-  readonly #entries = new Map<string, Entry>()
+  readonly #entries = new Map<string, ParsedFile>()
   readonly #cacheIsNewer: boolean
   #files: readonly string[] = []
   #listed = new Set<string>()

@@ -7,7 +7,7 @@ import type { WorkerCalls, WorkerListener } from './graph-worker'
 
 type Graph = BirpcReturn<WorkerCalls, WorkerListener>
 
-interface Place {
+interface GraphPaths {
   root: string
   cachePath: string
 }
@@ -21,7 +21,7 @@ interface Running {
 }
 
 interface Owner {
-  locate(): Promise<Place & { files: readonly string[] }>
+  locate(): Promise<GraphPaths & { files: readonly string[] }>
   progressed(done: number, total: number): void
   settled(): void
 }
@@ -88,7 +88,7 @@ export class GraphProcess {
     return graph
   }
 
-  #start({ root, cachePath }: Place): Running {
+  #start({ root, cachePath }: GraphPaths): Running {
     const { worker, calls } = startWorker<WorkerCalls, WorkerListener>(
       ['graph-worker', root, cachePath],
       { progressed: (done, total) => this.owner.progressed(done, total) },

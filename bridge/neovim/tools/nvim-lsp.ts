@@ -4,7 +4,7 @@ import { defineTool } from '../../mcp/tool'
 
 const anyBuffer = { bufnr: bufnr.optional() }
 const place = { line, col, ...anyBuffer }
-type Place = Partial<z.infer<z.ZodObject<typeof place>>>
+type CursorInput = Partial<z.infer<z.ZodObject<typeof place>>>
 
 const Location = z.union([
   z.object({ uri: z.string(), range: z.unknown() }),
@@ -16,7 +16,12 @@ const Marked = z.union([z.string(), z.object({ value: z.string() }).transform(({
 const Hover = z.object({ contents: z.union([Marked, z.array(Marked)]) })
 
 /** What all of a buffer's servers answer, as one list. */
-async function request(context: NvimContext, method: string, at: Place, params?: object): Promise<unknown[]> {
+async function request(
+  context: NvimContext,
+  method: string,
+  at: CursorInput,
+  params?: object,
+): Promise<unknown[]> {
   return (await inEditor<unknown[]>(context, 'lsp.request', { ...at, method, params })).flat()
 }
 
@@ -25,7 +30,7 @@ function bufferTool(
   name: string,
   description: string,
   shape: typeof place | typeof anyBuffer,
-  answer: (at: Place, context: NvimContext) => Promise<object>,
+  answer: (at: CursorInput, context: NvimContext) => Promise<object>,
 ) {
   return defineTool(name, description, shape, async (args, context: NvimContext) =>
     JSON.stringify(await answer({ ...args, bufnr: args.bufnr || context.judgedBuffer(name) }, context)),

@@ -27,14 +27,14 @@ import { readExportFiles, removeExportFile, writeExportFile } from '../export-fi
 import type { ReviewContext } from './proposal-kind'
 
 /** By record id. An absent text stands for no file. */
-const Entry = z.object({
+const SharedRecord = z.object({
   /** The file as it was last exported or taken in: the base of the three-way merge. */
   agreed: z.string().optional(),
   /** The file as it was proposed. It counts as agreed once it is decided and changes again; until then Undo works. */
   proposed: z.object({ text: z.string().optional() }).optional(),
 })
-type Entry = z.infer<typeof Entry>
-const State = z.array(z.tuple([z.string(), Entry]))
+type SharedRecord = z.infer<typeof SharedRecord>
+const State = z.array(z.tuple([z.string(), SharedRecord]))
 
 const raised = (id: string, agreed = '', pulled = '') => ({
   id: sharedProposalId(id),
@@ -134,7 +134,7 @@ export class Exchange {
     }
     if (!this.#exists) writeExportFile(root, indexFile, indexText)
     const left = new Map(this.#onDisk)
-    const entries: [string, Entry][] = []
+    const entries: [string, SharedRecord][] = []
     const pace = pacer()
     let written = 0
     for (const { id, path, text } of recordFiles(sharedRecords(map))) {
@@ -153,7 +153,12 @@ export class Exchange {
   }
 }
 
-function agreedBefore(id: string, { agreed, proposed }: Entry, pulled: string | undefined, heads: MapHeads) {
+function agreedBefore(
+  id: string,
+  { agreed, proposed }: SharedRecord,
+  pulled: string | undefined,
+  heads: MapHeads,
+) {
   const movedOn = proposed && proposed.text !== pulled && isDecided(raised(id, agreed, proposed.text), heads)
   return movedOn ? proposed.text : agreed
 }

@@ -136,7 +136,7 @@ export class Reviews {
     if (path === undefined || missing) return undefined
     const files = await this.parts.files.list(projectId)
     const map = maps.of(projectId)
-    const wasKnown = (id: string) => maps.replicaOf(projectId).reader.places.get(id) !== undefined
+    const wasKnown = (id: string) => maps.replicaOf(projectId).reader.logIndex.get(id) !== undefined
     const read = (ids: string[]) =>
       Promise.resolve(ids.map((id) => map.read(id) ?? (wasKnown(id) ? null : undefined)))
     return {

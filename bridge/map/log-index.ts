@@ -1,4 +1,4 @@
-export interface Place {
+export interface LoggedRecord {
   id: string
   revision: number
   at: number
@@ -6,29 +6,29 @@ export interface Place {
 }
 
 /** In the order of the log. Each id has three numbers: its revision, position and length. */
-export interface SavedPlaces {
+export interface SavedLogIndex {
   ids: string[]
   numbers: Float64Array
 }
 
 /** Where in the log each record's last line is. What a snapshot saved is used as it lies. */
-export class Places {
-  readonly #saved: SavedPlaces
+export class LogIndex {
+  readonly #saved: SavedLogIndex
   #savedAt: Map<string, number> | undefined
   /** In the order of the log, superseded ones included. */
-  readonly #later: Place[] = []
-  readonly #latest = new Map<string, Place>()
+  readonly #later: LoggedRecord[] = []
+  readonly #latest = new Map<string, LoggedRecord>()
 
-  constructor(saved: SavedPlaces = { ids: [], numbers: new Float64Array() }) {
+  constructor(saved: SavedLogIndex = { ids: [], numbers: new Float64Array() }) {
     this.#saved = saved
   }
 
-  add(place: Place): void {
-    this.#later.push(place)
-    this.#latest.set(place.id, place)
+  add(logged: LoggedRecord): void {
+    this.#later.push(logged)
+    this.#latest.set(logged.id, logged)
   }
 
-  get(id: string): Place | undefined {
+  get(id: string): LoggedRecord | undefined {
     if (this.#latest.has(id)) return this.#latest.get(id)
     if (!this.#savedAt) {
       const savedAt = (this.#savedAt = new Map<string, number>())
@@ -39,7 +39,7 @@ export class Places {
   }
 
   /** Oldest first. */
-  *after(revision: number): Generator<Place> {
+  *after(revision: number): Generator<LoggedRecord> {
     const count = this.#saved.ids.length + this.#later.length
     let low = 0
     for (let high = count; low < high;) {
@@ -48,18 +48,18 @@ export class Places {
       else low = middle + 1
     }
     for (let slot = low; slot < count; slot++) {
-      const place = this.#at(slot)
-      if ((this.#latest.get(place.id) ?? place) === place) yield place
+      const logged = this.#at(slot)
+      if ((this.#latest.get(logged.id) ?? logged) === logged) yield logged
     }
   }
 
-  save(): SavedPlaces {
+  save(): SavedLogIndex {
     const all = [...this.after(0)]
     const numbers = Float64Array.from(all.flatMap(({ revision, at, length }) => [revision, at, length]))
     return { ids: all.map(({ id }) => id), numbers }
   }
 
-  #at(slot: number): Place {
+  #at(slot: number): LoggedRecord {
     const { ids, numbers } = this.#saved
     const id = ids[slot]
     if (id === undefined) return this.#later[slot - ids.length]!
