@@ -15,6 +15,7 @@ function becomes(item: OfferedItem): string {
   if (item.kind === 'tech') return 'Part of the tech stack'
   if (!isNode(item)) return `A ${item.kind}, ${item.status.replace('_', ' ').replace('todo', 'to do')}`
   if (item.field) return `The project's ${item.field}`
+  if (item.history) return `A ${item.kind} that is history: only found by searching`
   return `A ${item.kind}, in ${item.scope} scope${item.scopeName && ` (${item.scopeName})`}${item.active ? '' : ', switched off'}`
 }
 

@@ -28,6 +28,14 @@ export function OfferSummary(props: OfferSummaryProps) {
     return [words, inMap > 0 && `${figure(inMap)} in the map`].filter(Boolean).join(', ')
   }
 
+  function cost(steps: Step[]): string {
+    const rules = steps.filter(
+      (step) => step.item.kind === 'rule' && isEverywhere(step.item) && props.ticks.isTicked(step),
+    )
+    const tokens = rules.reduce((sum, { item }) => sum + tokensIn(item.content), 0)
+    return tokens > 0 ? `${counted(tokens, 'token')} for every file` : ''
+  }
+
   return (
     <div class="import-summary">
       <Index each={groups()}>
@@ -37,7 +45,11 @@ export function OfferSummary(props: OfferSummaryProps) {
             <div>
               <h3>{group().title}</h3>
               <span>
-                {[tallyOf(group().members.map(({ item }) => item)), ticked(group().members)]
+                {[
+                  tallyOf(group().members.map(({ item }) => item)),
+                  ticked(group().members),
+                  cost(group().members),
+                ]
                   .filter(Boolean)
                   .join(' · ')}
               </span>
@@ -60,10 +72,12 @@ export function OfferSummary(props: OfferSummaryProps) {
   )
 }
 
-/** Those that go with every message come first: they cost the most. */
+/** The costliest come first: those for every file, and of them the longest. */
 function Rules(props: OfferSummaryProps) {
   const rank = ({ item }: Step) => (!item.selected ? 2 : isEverywhere(item) ? 0 : 1)
-  const sorted = createMemo(() => props.steps.toSorted((a, b) => rank(a) - rank(b)))
+  const sorted = createMemo(() =>
+    props.steps.toSorted((a, b) => rank(a) - rank(b) || b.item.content.length - a.item.content.length),
+  )
   return (
     <ul>
       <For each={sorted().slice(0, rulesNamed)}>
@@ -95,7 +109,7 @@ function Rules(props: OfferSummaryProps) {
 }
 
 const isEverywhere = (item: OfferedItem) =>
-  isNode(item) && item.scope === 'project' && item.globs.length === 0
+  isNode(item) && item.active && item.scope === 'project' && item.globs.length === 0
 
 function reachOf(item: OfferedItem): string {
   if (isNode(item) && !item.active) return 'switched off'

@@ -10,7 +10,7 @@ import { expect, test } from '../support/fixtures'
 import type { Machine } from '../support/machine'
 
 /** No release has written these yet. */
-const unreleasedKinds = /^review\/\*\/held\.json$/
+const unreleasedKinds = /^(chat-copies\/|review\/\*\/held\.json$)/
 
 async function expectMapAndChat(client: AppClient, { projectId, records, chatId, patch }: Written) {
   const sync = { projectId, writer: 'wreader', cursor: startCursor, edits: [] }

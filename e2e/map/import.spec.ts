@@ -125,7 +125,9 @@ test("a teammate's clone takes the shared map first, and keeps what the team dec
   const dialog = app.getByRole('dialog', { name: 'Import' })
   const button = (name: string) => app.getByRole('button', { name, exact: true })
   await button('Import rules').click()
+  await expect(dialog).toContainText('3 rules · 12 tokens for every file')
   await dialog.getByRole('checkbox', { name: 'Select Old' }).uncheck()
+  await expect(dialog).toContainText('3 rules · 2 ticked · 8 tokens for every file')
   await button('Approve selected').click()
   await expect
     .poll(async () => (await client.call('review.export', { projectId: client.projectId })).written)

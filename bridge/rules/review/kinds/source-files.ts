@@ -134,7 +134,7 @@ function sourceProposal(source: string, steps: Step[], phases: Step[], heads: Ma
       ? 'This is new in the project. Accept to add it to the map.'
       : displaces
         ? 'The map says something that did not come from this file. Accepting replaces that with what the file says; history keeps it.'
-        : 'The file has changed since it was imported. Accept to bring the map up to date.',
+        : 'The map no longer matches this file. Accept to bring the map up to date.',
     displaces,
     diff: diffOfEdits(edits, heads),
     edits,
