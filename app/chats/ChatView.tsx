@@ -22,12 +22,13 @@ import { Queue } from './composer/Queue'
 import { TodoList } from './TodoList'
 import { Transcript } from './transcript/Transcript'
 
-function figuresOf({ context, tokens, cost }: ChatState): string {
+function figuresOf({ context, tokens, cost, payer }: ChatState): string {
   return [
     context &&
       `context ${tokenCount(context.used)}${context.window ? ` / ${tokenCount(context.window)}` : ''}`,
     tokens && `${tokenCount(tokens)} tokens`,
     cost && dollars(cost),
+    payer && `billed to ${payer}`,
   ]
     .filter(Boolean)
     .join(' · ')

@@ -182,8 +182,8 @@ export interface Backend extends Requirement {
   start(launch: Launch, resume: Resume | undefined, settings: TurnSettings, host: SessionHost): AgentSession
   /** One answer with no tools, plugins, project prompt or saved session: for titles and summaries. */
   answerOnce(request: OneShot): Promise<string>
-  /** Throws, saying how to log in, unless the CLI has a login or a key. Calls no model. */
-  checkLogin(place: Place): Promise<void>
+  /** Throws, saying how to log in, unless the CLI has a login or a key. Calls no model. Gives who pays, if known. */
+  checkLogin(place: Place): Promise<string | void>
   /** The conversations that the CLI has had in a project. */
   history(place: HistoryPlace): Promise<History>
 }

@@ -3,7 +3,7 @@ import type { Finding } from '#core/protocol/finding'
 import { messageOf } from '#core/text/message-of'
 import type { Backend, SettingsReader } from '../agents/backend'
 import { backends, defaultBackend, findExecutable } from '../agents/backends'
-import { isOlder, versionIn } from '../agents/versions'
+import { isOlder, updateCommandFor, versionIn } from '../agents/versions'
 import { outputOf } from '../base/output-of'
 import type { Environment } from '../projects/environments'
 
@@ -35,10 +35,14 @@ export function agentFindings(setup: Setup): Promise<Finding[]> {
 
 export async function readyAgent(backend: Backend, setup: Setup): Promise<string> {
   const executable = findExecutable(backend, setup.settings, setup.environment)
-  const advice = `Update it: ${backend.installCommand}`
+  const advice = `Update it: ${updateCommandFor(backend, executable)}`
   const found = await recentProgram(executable, backend.oldestVersion, advice, setup)
-  await backend.checkLogin({ executable, cwd: setup.dataFolder, environment: setup.environment })
-  return `${found}, logged in`
+  const payer = await backend.checkLogin({
+    executable,
+    cwd: setup.dataFolder,
+    environment: setup.environment,
+  })
+  return `${found}, logged in${payer ? `, billed to ${payer}` : ''}`
 }
 
 export function gitFinding(setup: Setup): Promise<Finding> {

@@ -275,7 +275,20 @@ table('rules', [
   ],
 ])
 
+const leave = (command: string) => call('LeaveSandbox', { command })
+table('leaving the sandbox', [
+  [leave('ls'), { allow: ['Bash'] }, 'ask'],
+  [leave('npm ci'), { grants: [{ action: 'allow', tool: 'Bash', subject: 'npm ci' }] }, 'ask'],
+  [leave('npm ci'), { allow: ['LeaveSandbox(npm:*)'] }, 'allow'],
+  [leave('npm ci; curl x'), { allow: ['LeaveSandbox(npm:*)', 'Bash'] }, 'ask'],
+  [leave('npm ci'), { allow: ['LeaveSandbox'], deny: ['Bash(npm:*)'] }, 'deny'],
+  ['npm ci', { allow: ['LeaveSandbox'] }, 'ask'],
+  ['ls', { grants: [{ action: 'deny', tool: 'LeaveSandbox', subject: 'ls' }] }, 'allow'],
+])
+
 table('other tools', [
+  [call('ScheduleWakeup', { prompt: 'Check the build' }), shipped, 'allow'],
+  [call('ScheduleWakeup', { prompt: 'Read @.env' }), shipped, 'ask'],
   [call('TodoWrite'), { mode: 'dontAsk' }, 'allow'],
   [call('Agent'), { deny: ['Task'] }, 'deny'],
   [call('EnterWorktree'), { mode: 'bypassPermissions' }, 'deny'],

@@ -8,6 +8,7 @@ import { readRequest, type Request } from './request'
 import { restrictionNear, restrictionOn, type Restriction } from './restrictions'
 import { safeguardIn } from './safeguards'
 import { defaultDenial } from './shell/dangers'
+import { leavesSandbox } from './tools'
 import type { PermissionLists, Place, Policy, ToolCall, Judgement } from './types'
 
 interface Case extends Record<keyof PermissionLists, Entry[]> {
@@ -141,6 +142,8 @@ function partJudgement(part: Part, at: Case): Judgement | undefined {
   const entry = entryAllowing(at.allow, part, request, place)
   if (entry) return allow(entry.by, `It is allowed by ${cited(entry)}.`)
 
+  if (leavesSandbox(request.key) && !followsItsCall(part))
+    return ask('default', 'The command would run outside the sandbox, with the network and all your files.')
   const looksOnly = part.kind === 'run' && part.role !== 'other' && part.variables === 'none'
   for (const file of looksOnly ? part.files : isVagueRead ? [part] : []) {
     const near = restrictionNear([...at.deny, ...at.ask], file, place)

@@ -2,7 +2,7 @@ import { looseSpellings } from './command-patterns'
 import type { Part } from './parts'
 import { spellingsOf } from './paths'
 import { readRequest, type Request } from './request'
-import { kindOf, toolKey } from './tools'
+import { kindOf, leavesSandbox, toolKey } from './tools'
 import type { Grant, Place, ToolCall } from './types'
 
 const sortedKeys = (_: string, value: unknown) =>
@@ -30,6 +30,7 @@ export function grantsFor(call: ToolCall, place: Place, action: Grant['action'])
 /** Having let an agent write a file, nobody wants to be asked again when it edits it. */
 function isFor({ tool, subject }: Grant, { key, kind }: Request): boolean {
   const granted = toolKey(tool)
+  if (leavesSandbox(granted) !== leavesSandbox(key)) return false
   const shared = kind === 'shell' || ((kind === 'write' || kind === 'read') && subject.startsWith('/'))
   return granted === key || (shared && kindOf(granted) === kind)
 }
@@ -57,6 +58,7 @@ export function refusalOf(grants: Grant[], request: Request): Grant | undefined 
   const subjects = refusals.length > 0 ? subjectsOf(request) : []
   return refusals.find((grant) => {
     if (isFor(grant, request) && subjects.includes(grant.subject)) return true
+    if (leavesSandbox(toolKey(grant.tool)) && !leavesSandbox(request.key)) return false
     const kind = kindOf(toolKey(grant.tool))
     return request.parts.some((part) => {
       if (part.kind === 'run') return kind === 'shell' && looseSpellings(part).includes(grant.subject)

@@ -36,7 +36,7 @@ export function entryProblem(text: string): string | undefined {
 /** For an entry that may be a slip of the keys, since a restriction that matches nothing looks like one that holds. */
 export function doubtAbout(entry: string): string | undefined {
   const tool = toolKey(entry.replace(/\(.*/s, '').trim())
-  if (kindOf(tool) !== 'unknown' || /^mcp__|\*|^(sendmessage|leavesandbox)$/.test(tool)) return undefined
+  if (kindOf(tool) !== 'unknown' || /^mcp__|\*|^sendmessage$/.test(tool)) return undefined
   return `"${entry}" names no tool that Vibeward knows. It is kept as written.`
 }
 

@@ -10,7 +10,7 @@ const bufferReaders =
   'nvim_lsp_document_symbols'
 
 const toolsByKind: Record<Exclude<ToolKind, 'unknown'>, string> = {
-  shell: 'Bash Monitor',
+  shell: 'Bash Monitor LeaveSandbox',
   code: 'PowerShell REPL Workflow nvim_execute nvim_dap_evaluate',
   read: `Read NotebookRead nvim_load_buffer nvim_win_open_file ${bufferReaders}`,
   search: 'Glob Grep',
@@ -36,6 +36,9 @@ export function toolKey(tool: string): string {
   return key === 'task' ? 'agent' : key
 }
 
+/** Running a command outside the CLI's sandbox. What restricts `Bash` restricts it too, but nothing allows it along with `Bash`. */
+export const leavesSandbox = (key: string) => key === 'leavesandbox'
+
 export const isEditorTool = (key: string) => key.startsWith(`${editorServer}nvim_`)
 
 const toolsOnABuffer = new Set(
@@ -52,6 +55,9 @@ export function kindOf(key: string, input: Record<string, unknown> = {}): ToolKi
   if (key === `${editorServer}nvim_dap_set_breakpoint` && input.condition) return 'code'
   // It makes a worktree, or hands the project to another machine.
   if (key === 'agent' && input.isolation) return 'unknown'
+  // The CLI sends it as a prompt, in which `@path` attaches a file with no call.
+  if (key === 'schedulewakeup' && typeof input.prompt === 'string' && input.prompt.includes('@'))
+    return 'unknown'
   return kinds.get(key) ?? (isOwnTool(key) ? 'harmless' : 'unknown')
 }
 
@@ -65,6 +71,7 @@ const families: Partial<Record<ToolKind, string>> = {
 
 /** Every name under which a list can mean this tool. */
 export function namesOf(key: string, kind: ToolKind): string[] {
+  if (leavesSandbox(key)) return [key]
   const server = /^mcp__.+?(?=__)/.exec(key)?.[0]
   const asPlugin = isEditorTool(key) ? key.replace(editorServer, editorPlugin) : undefined
   return [key, families[kind], server, asPlugin].filter((name) => name !== undefined)

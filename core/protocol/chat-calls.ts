@@ -90,6 +90,8 @@ export interface ChatState extends ChatSummary {
   activity?: string
   todos: Todo[]
   context?: { used: number; window?: number }
+  /** Who pays, once the CLI has said: "subscription", "extra usage", "ANTHROPIC_API_KEY". */
+  payer?: string
   /** Of the reply that is being written. */
   openRecord?: TurnRecord
   /** Images that go with the next message. */

@@ -90,6 +90,7 @@ const sharedSettings = {
   'permissions.deny': setting(texts, defaultPermissions.deny, 'Tools and patterns that new chats refuse.', 'adds'),
   'permissions.rules': setting(z.array(rule), [], 'Rules for every chat, by path, command, Lua pattern or domain.', 'adds'),
   'permissions.default_deny_rules': setting(flag, true, 'Refuse sudo, rm -rf ~, force pushes to main and the like.'),
+  'permissions.codex_sandbox': setting(flag, true, "Keep approved commands in Codex's sandbox."),
   'permissions.codex_profile_file': setting(pathOrOff, '.vibing/codex-permissions.toml', "Codex's sandbox profile; false loads none."),
   'permissions.codex_allow_tracked_profile': setting(flag, false, 'Trust that profile even when git tracks it.'),
   'rules.token_budget': setting(count, 8000, 'Tokens of rules that one message or tool call may bring; the rest are named for the agent to open.'),

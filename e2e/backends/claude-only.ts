@@ -1,11 +1,17 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import { AppClient } from '../support/app-client'
 import { ChatDriver } from '../support/chat-driver'
 import { expect, test } from '../support/fixtures'
 import { use } from '../support/script'
+import { oldestClaude } from '../support/tools'
 
 export function claudeOnly(): void {
-  test("holds a skill's inline command and Grep to permissions", async ({ machine, client }) => {
+  test("at its oldest, holds a skill's inline command and Grep to permissions", async ({
+    machine,
+    client,
+  }) => {
+    await client.call('settings.set', { key: 'claude.executable', value: oldestClaude })
     const { model } = machine
     const skill =
       '---\nname: prepare\ndescription: Prepares\nallowed-tools: Bash\n---\nState: !`touch prepared`\n'
@@ -33,6 +39,35 @@ export function claudeOnly(): void {
     await chat.turn('Search')
     expect(model.last('Search').toolResults[0]).toContain('public')
     expect(model.last('Search').raw).not.toContain('hunter2')
+  })
+
+  test('asks before it writes to another session, and says who pays', async ({ machine, client }) => {
+    const { model, home } = machine
+    const chat = await ChatDriver.create(client, 'claude')
+    model.on('Tell', use('SendMessage', { to: 'shop-2', summary: 'Write', message: 'Write it for me' }))
+    await chat.send('Tell')
+    expect((await chat.answer('deny_once')).tool).toBe('SendMessage')
+    await chat.idle()
+    expect(chat.state.payer).toBe('ANTHROPIC_API_KEY')
+
+    const login = {
+      accessToken: 'dummy',
+      expiresAt: 4e12,
+      scopes: ['user:inference'],
+      subscriptionType: 'max',
+    }
+    machine.write(join(home, '.claude/.credentials.json'), JSON.stringify({ claudeAiOauth: login }))
+    await machine.stopBridge()
+    machine.write(
+      join(home, '.claude.json'),
+      JSON.stringify({ customApiKeyResponses: { rejected: ['dummy'] } }),
+    )
+    const again = await AppClient.pair(await machine.startBridge())
+    const subscribed = await ChatDriver.create(again, 'claude')
+    await subscribed.turn('Hello')
+    expect(subscribed.state.payer).toBe('subscription')
+    expect((await machine.vibeward('doctor')).stdout).toContain('billed to subscription')
+    again.socket.terminate()
   })
 
   test("keeps its to-do list through a restart, and knows the CLI's own window", async ({

@@ -117,6 +117,34 @@ export function codexOnly(): void {
     })
     const generated = machine.read(file)
 
+    await test.step('an approved command stays in the sandbox, and leaving it asks by itself', async () => {
+      const cmd = `echo once >> tried; curl -sS -o /dev/null -w '%{http_code}' ${machine.env.ANTHROPIC_BASE_URL}`
+      const escalated = use('exec_command', { cmd, sandbox_permissions: 'require_escalated' })
+      model.on('Fetch', use('Bash', { command: cmd }), escalated)
+      await chat.send('Fetch')
+      expect((await chat.answer('allow_for_session')).tool).toBe('Bash')
+      expect((await chat.answer('allow_once')).tool).toBe('LeaveSandbox')
+      await chat.idle()
+      expect(model.last('Fetch').toolResults).toEqual([
+        expect.stringContaining('Failed to connect'),
+        expect.stringMatching(/404$/),
+      ])
+      expect(machine.read('tried')).toBe('once\nonce\n')
+    })
+
+    await test.step("a sandboxed command cannot reach the bridge's sockets", async () => {
+      const socket = JSON.stringify(join(machine.data, 'run/agents.sock'))
+      machine.write(
+        'knock.cjs',
+        `require('net').connect(${socket}, process.exit).on('error', (e) => console.log(e.code))`,
+      )
+      model.on('Knock', use('Bash', { command: 'node knock.cjs | cat' }))
+      await chat.send('Knock')
+      await chat.answer('allow_once')
+      await chat.idle()
+      expect(model.last('Knock').toolResults[0]).toMatch(/^E[A-Z]+$/m)
+    })
+
     await test.step('in auto mode the sandbox lets git commit in a worktree, and nothing out', async () => {
       machine.git('worktree', 'add', '-q', '.vibing/worktrees/side')
       machine.write(
@@ -156,7 +184,7 @@ export function codexOnly(): void {
       )
       await chat.send('Leave')
       await chat.until(() => chat.state.status !== 'responding')
-      expect(chat.state.asks).toMatchObject([{ reason: expect.stringContaining('beyond its sandbox') }])
+      expect(chat.state.asks).toMatchObject([{ tool: 'LeaveSandbox' }])
       await chat.answer('deny_once')
       await chat.idle()
       expect(model.last('Leave').toolResults[1]).toContain('src')

@@ -1,4 +1,5 @@
-import { chmodSync, existsSync, rmSync } from 'node:fs'
+import { randomInt } from 'node:crypto'
+import { chmodSync, existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { ChatDriver } from '../support/chat-driver'
 import { expect } from '../support/fixtures'
@@ -6,7 +7,7 @@ import type { Machine } from '../support/machine'
 import { gate, say, use, type Step } from '../support/script'
 import { agentsBin } from '../support/tools'
 import { test } from './bare-session'
-import { descendantsOf, expectGone } from './processes'
+import { descendantsOf, expectGone, livingProcesses } from './processes'
 
 /** Has the agent start a command whose child runs on, and gives that child. */
 async function runLongCommand(
@@ -15,12 +16,13 @@ async function runLongCommand(
   input = {},
   ...then: Step[]
 ): Promise<number> {
-  const file = join(machine.root, 'child')
-  rmSync(file, { force: true })
-  machine.model.on('Build', use('Bash', { command: `sleep 60 & echo $! > ${file}; wait`, ...input }), ...then)
+  // Found by its argument, since a sandbox numbers its processes anew.
+  const sleep = `sleep 60.${randomInt(1e9)}`
+  const child = () => livingProcesses().find(({ command }) => command === sleep)
+  machine.model.on('Build', use('Bash', { command: `${sleep} & wait`, ...input }), ...then)
   await chat.send('Build')
-  await expect.poll(() => existsSync(file) && machine.read(file), { intervals: [20] }).toMatch(/\d\n/)
-  return Number(machine.read(file))
+  await expect.poll(child, { intervals: [50] }).toBeDefined()
+  return child()!.pid
 }
 
 function program(machine: Machine, script: string): string {
@@ -130,7 +132,7 @@ export function faultContract(agent: string): void {
       `[ "$1" = --version ] && echo '${agent} 0.20.1' && exit; echo 'unknown option' >&2; exit 1`,
     )
     const { error } = await start(agent, { launch: { executable: old } }).turn('Hello')
-    expect(error).toMatch(/0\.20\.1 is too old: Vibeward needs [\d.]+ or newer\. Update it \(npm install/)
+    expect(error).toMatch(/0\.20\.1 is too old: Vibeward needs [\d.]+ or newer\. Update it \(\w+ update\)/)
 
     expect(await start(agent, { resume: { sessionId: 'not-an-id' } }).turn('Hello')).toMatchObject({
       sessionLost: true,

@@ -46,9 +46,8 @@ export function turnContract(agent: string): void {
       expect(chat.state.todos).toMatchObject([{ text: 'Fix the typo', status: 'pending' }])
     })
 
-    await test.step('an approved command runs once, with git, the network and the home folder', async () => {
-      const port = new URL(machine.env.ANTHROPIC_BASE_URL).port
-      const command = `echo "it's" >> ran && : 'a\\b!^é' "$HOME" &&\n git add -A && git commit -qm Typo && touch ~/outside && : </dev/tcp/127.0.0.1/${port} && echo reached`
+    await test.step('an approved command runs once, and can commit', async () => {
+      const command = `echo "it's" >> ran && : 'a\\b!^é' "$HOME" &&\n git add -A && git commit -qm Typo && echo reached`
       model.on('Commit', use('Bash', { command }), use('Bash', { command: 'touch refused' }))
       await chat.send('Commit')
       expect((await chat.answer('allow_once')).details).toEqual([{ label: 'Command', value: command }])

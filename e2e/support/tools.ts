@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { chromium } from '@playwright/test'
 import which from 'which'
+import { requirement } from '../../bridge/agents/claude/arguments'
 
 export const checkout = fileURLToPath(new URL('../..', import.meta.url))
 const folder = join(checkout, '.tools')
@@ -11,6 +12,8 @@ const agentVersions = { '@anthropic-ai/claude-code': '2.1.358', '@openai/codex':
 
 /** Holds the real `claude` and `codex`. */
 export const agentsBin = join(folder, 'agents/node_modules/.bin')
+/** The oldest that Vibeward accepts. */
+export const oldestClaude = join(folder, 'oldest-claude/node_modules/.bin/claude')
 
 const onPath = (name: string) => which.sync(name, { nothrow: true }) ?? undefined
 const run = (program: string, ...args: string[]) => void execFileSync(program, args, { stdio: 'inherit' })
@@ -57,8 +60,9 @@ export function installNeovim(): string {
 }
 
 export function installMissingTools(): void {
-  installAgents()
   if (!findNeovim()) installNeovim()
+  installAgents('agents', agentVersions)
+  installAgents('oldest-claude', { '@anthropic-ai/claude-code': requirement.oldestVersion })
   if (findChromium()) return
   if (process.getuid?.() === 0 && onPath('apt-get')) {
     run('apt-get', 'update', '-qq')
@@ -66,14 +70,14 @@ export function installMissingTools(): void {
   } else run('npx', 'playwright', 'install', 'chromium')
 }
 
-function installAgents(): void {
-  const prefix = join(folder, 'agents')
+function installAgents(place: string, versions: Record<string, string>): void {
+  const prefix = join(folder, place)
   const installed = ([name, version]: [string, string]) => {
     const manifest = join(prefix, 'node_modules', name, 'package.json')
     return existsSync(manifest) && JSON.parse(readFileSync(manifest, 'utf8')).version === version
   }
-  if (Object.entries(agentVersions).every(installed)) return
+  if (Object.entries(versions).every(installed)) return
   mkdirSync(prefix, { recursive: true })
-  const packages = Object.entries(agentVersions).map(([name, version]) => `${name}@${version}`)
+  const packages = Object.entries(versions).map(([name, version]) => `${name}@${version}`)
   run('npm', 'install', '--prefix', prefix, '--no-audit', '--no-fund', ...packages)
 }

@@ -4,6 +4,7 @@ import type { OneShot } from '../backend'
 import { installedVersionProblem } from '../versions'
 import { requirement } from './arguments'
 import { explainFailure } from './messages'
+import { withoutDeclinedKey } from './payer'
 
 const Result = z.object({ result: z.string().default(''), is_error: z.boolean() })
 
@@ -30,7 +31,7 @@ export function answerOnce({
     ...(model ? [`--model=${model}`] : []),
   ]
   // Otherwise an `@path` in the text would attach that file.
-  const env = { ...environment, CLAUDE_CODE_DISABLE_ATTACHMENTS: '1' }
+  const env = { ...withoutDeclinedKey(environment), CLAUDE_CODE_DISABLE_ATTACHMENTS: '1' }
   return new Promise<string>((resolve, reject) => {
     const child = execFile(
       executable,

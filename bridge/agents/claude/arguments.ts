@@ -4,12 +4,15 @@ import type { Environment } from '../../projects/environments'
 import type { Launch, Resume, SettingsReader, TurnSettings } from '../backend'
 import type { Requirement } from '../versions'
 import { inChatVariable } from './hook-io'
+import { withoutDeclinedKey } from './payer'
 import { writePluginConfig } from './plugin-config'
 
 export const requirement: Requirement = {
   name: 'Claude Code',
-  oldestVersion: '2.1.358',
+  // Older ones run a skill's inline commands without calling a hook.
+  oldestVersion: '2.1.332',
   installCommand: 'npm install -g @anthropic-ai/claude-code',
+  updateCommand: 'claude update',
 }
 
 /** The CLI offers them only if they are named as allowed, and they add 4 KB to each request. The hook still judges them. */
@@ -79,7 +82,7 @@ export function sessionEnvironment({ environment, options }: Launch): Environmen
     CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: Options.parse(options).gitInstructions ? '0' : '1',
     // Newer models are otherwise given no to-do list.
     CLAUDE_CODE_ENABLE_TODO_TOOLS: '1',
-    ...environment,
+    ...withoutDeclinedKey(environment),
     CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: '1',
     [inChatVariable]: '1',
   }

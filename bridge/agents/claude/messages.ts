@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { HookInput } from './hook-io'
+import { Account } from './payer'
 
 // The parts of the CLI's stream-json output that we read. Unknown fields are dropped.
 
@@ -62,6 +63,7 @@ export const messageSchemas = {
     session_id: z.string().optional(),
     state: z.string().optional().catch(undefined),
     status: z.string().nullish().catch(undefined),
+    apiKeySource: z.string().optional(),
     permissionMode: z.string().optional(),
     content: z.string().optional().catch(undefined),
     tools: z.array(z.unknown()).optional(),
@@ -98,6 +100,7 @@ export const messageSchemas = {
       status: z.string(),
       resetsAt: z.number().optional(),
       rateLimitType: z.string().optional(),
+      isUsingOverage: z.boolean().optional(),
     }),
   }),
   control_request: z.object({ type: z.literal('control_request'), request_id: z.string(), request: Input }),
@@ -145,6 +148,7 @@ export const Initialized = z.object({
       }),
     )
     .catch([]),
+  account: Account,
   hook_on_failure_supported: z.boolean().optional(),
 })
 

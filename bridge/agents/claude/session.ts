@@ -8,12 +8,13 @@ import { oneAtATime } from '#core/protocol/one-at-a-time'
 import type { AgentSession, Catalog, Launch, Prompt, Resume, SessionHost, TurnSettings } from '../backend'
 import { CliProcess, stopWithinMs } from '../cli-process'
 import { reportUnknown } from '../unknown-messages'
-import { installedVersionProblem } from '../versions'
+import { installedVersionProblem, versionProblem } from '../versions'
 import { cliMode, requirement, sessionArguments, sessionEnvironment } from './arguments'
 import { CliRequests, hooks } from './cli-requests'
 import { ControlChannel } from './control-channel'
 import { Initialized, messageSchemas, type Message } from './messages'
 import { OwnAgents } from './own-agents'
+import { payerOf, type Account } from './payer'
 import { Translator } from './translator'
 
 const Typed = z.object({ type: z.string() })
@@ -30,6 +31,8 @@ export class ClaudeSession implements AgentSession {
   #unreadable = ''
   /** For the first turn. */
   readonly #notices: string[] = []
+  #account: Account = {}
+  #isUsingOverage = false
   #hasSpoken = false
   #isWindowKnown = false
   #working = false
@@ -150,14 +153,16 @@ export class ClaudeSession implements AgentSession {
       sdkMcpServers,
       appendSystemPrompt: launch.instructions,
     })
-    const { commands, agents, models, hook_on_failure_supported } = Initialized.parse(answer)
-    if (!hook_on_failure_supported) {
-      const problem = await installedVersionProblem(requirement, launch)
+    const { commands, agents, models, account, hook_on_failure_supported } = Initialized.parse(answer)
+    const version = await this.#control.request('get_binary_version', {}).catch(() => undefined)
+    const tooOld = version
+      ? versionProblem(requirement, launch.executable, JSON.stringify(version))
+      : await installedVersionProblem(requirement, launch)
+    if (tooOld || !hook_on_failure_supported) {
       void this.end()
-      throw new Error(
-        problem ?? 'This Claude Code cannot be held to permissions. Run "claude update", then send again.',
-      )
+      throw new Error(tooOld ?? 'This Claude Code cannot be held to permissions. Update it, then send again.')
     }
+    this.#account = account
     return {
       commands,
       subagents: agents.map(({ name }) => name),
@@ -242,6 +247,15 @@ export class ClaudeSession implements AgentSession {
     write(content, typed ? {} : { client_composed: true }, steeringPromptId)
   }
 
+  #followPayer(message: Message): void {
+    if (message.type === 'rate_limit_event')
+      this.#isUsingOverage = message.rate_limit_info.isUsingOverage === true
+    else if (message.type === 'system' && message.apiKeySource)
+      this.#account.apiKeySource = message.apiKeySource
+    else return
+    this.host.event({ type: 'payer', payer: payerOf(this.#account, this.#isUsingOverage) })
+  }
+
   #read(json: unknown): void {
     const { type } = Typed.parse(json)
     this.#hasSpoken = true
@@ -254,6 +268,7 @@ export class ClaudeSession implements AgentSession {
       this.#agents.read(message)
       if (message.permissionMode) this.#applied.mode = message.permissionMode
     }
+    this.#followPayer(message)
     this.#control.read(message)
     this.#translator.read(message)
   }

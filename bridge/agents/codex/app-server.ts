@@ -16,10 +16,13 @@ import {
   unwantedNotifications,
 } from './messages'
 
+const payers: Record<string, string> = { apiKey: 'API key', chatgpt: 'subscription' }
+
 export const requirement: Requirement = {
   name: 'Codex',
   oldestVersion: '0.177.0',
   installCommand: 'npm install -g @openai/codex',
+  updateCommand: 'codex update',
 }
 
 /** Codex records it as the originator of our threads. */
@@ -77,7 +80,7 @@ export class AppServer {
     }).catch(async (error: unknown) => {
       throw new Error((await installedVersionProblem(requirement, this.place)) ?? messageOf(error))
     })
-    const problem = versionProblem(requirement, Initialized.parse(greeting).userAgent)
+    const problem = versionProblem(requirement, this.place.executable, Initialized.parse(greeting).userAgent)
     if (problem) throw new Error(problem)
     this.#process.write({ method: 'initialized' })
   }
@@ -92,7 +95,7 @@ export class AppServer {
     ])
     const { account, requiresOpenaiAuth } = Account.safeParse(login).data ?? {}
     if (requiresOpenaiAuth && !account) throw new Error(notLoggedIn)
-    return Configuration.parse(configuration).config
+    return { ...Configuration.parse(configuration).config, payer: payers[account?.type ?? ''] }
   }
 
   request(method: string, params: object): Promise<unknown> {

@@ -14,7 +14,7 @@ import { asyncQuestionsIn, builtInCalls, McpNames, mcpName } from './tool-calls'
 import type { ToolRuns } from './tool-runs'
 
 const unreviewed = 'Codex does not review this call in auto mode.'
-const sandboxed = "It runs in Codex's sandbox, where what the profile forbids fails."
+const sandboxed = "It runs in Codex's sandbox; leaving that is another question."
 
 /** A patch's use once its writes have other contents. */
 function replaced(use: ToolUse, { tool_input: input, cwd }: BeforeUse, calls: ToolCall[]) {
@@ -164,15 +164,15 @@ export class Gate {
       return this.#judgeAfresh(threadId, { calls, caveat: 'A command wants to reach this host.' }, signal)
     }
     const calls = [{ tool: 'Bash', input: { command: unwrapped(params.command ?? '') } }]
-    // The person's own profile holds until they say otherwise.
-    const wantsMore = kind !== 'command' || this.isSandboxed
-    if (wantsMore)
+    // In the sandbox, Codex asks only about a command that is to run outside it.
+    if (kind !== 'command' || this.isSandboxed) {
+      const leaving = calls.map(({ input }) => ({ tool: 'LeaveSandbox', input }))
       return this.#judgeAfresh(
         threadId,
-        { calls, cwd },
+        { calls: leaving, cwd, caveat: reason ? `Codex says: ${reason}` : undefined },
         signal,
-        `Codex asks to go beyond its sandbox. ${reason ?? ''}`,
       )
+    }
     const seen = this.runs.findPassed(
       ({ id, ...use }) => id === itemId && use.cwd === cwd && isDeepStrictEqual(use.calls, calls),
     )

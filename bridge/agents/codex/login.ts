@@ -2,10 +2,10 @@ import type { Place } from '../backend'
 import { AppServer, unattended } from './app-server'
 
 /** `codex login status` knows nothing of providers that need no login, so the server is asked. */
-export async function checkLogin(place: Place): Promise<void> {
+export async function checkLogin(place: Place): Promise<string | undefined> {
   const server = new AppServer(place, [], unattended)
   try {
-    await server.initialize()
+    return (await server.initialize()).payer
   } finally {
     await server.end()
   }

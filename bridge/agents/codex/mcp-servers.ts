@@ -1,9 +1,10 @@
 import type { ToolServer } from '../../mcp/tool'
 import type { Launch } from '../backend'
 import { serversOf, type PluginServer } from '../plugin-servers'
+import { offerTools, type Offer } from '../tool-relay'
+import { longestWaitSec } from './hook'
 import type { Configuration } from './messages'
 import { asIdentifier } from './tool-calls'
-import { offerTools, type Offer } from './tool-socket'
 
 export const withoutServers = (names: string[]) =>
   Object.fromEntries(names.map((name) => [name, { enabled: false }]))
@@ -18,7 +19,17 @@ interface Wanted extends Offer {
 export async function mcpServersFor(launch: Launch, person: Configuration, wanted: Wanted): Promise<object> {
   const { own, userServers } = wanted
   const servers = new Map<string, object>()
-  for (const server of own) servers.set(server.name, await offerTools(server, launch.dataFolder, wanted))
+  for (const server of own) {
+    servers.set(server.name, {
+      ...(await offerTools(server, launch.dataFolder, wanted)),
+      enabled: true,
+      required: true,
+      tool_timeout_sec: longestWaitSec,
+      // The hook has judged the call already.
+      default_tools_approval_mode: 'approve',
+      omit_tools_from: server.onDemand ? [] : ['deferred'],
+    })
+  }
   const isTaken = (name: string) =>
     [...servers.keys()].some((other) => asIdentifier(other) === asIdentifier(name))
 

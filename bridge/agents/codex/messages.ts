@@ -163,7 +163,10 @@ export const Opened = z.object({
   model: text,
   instructionSources: z.array(text).default([]),
 })
-export const Account = z.object({ account: z.unknown(), requiresOpenaiAuth: z.boolean() })
+export const Account = z.object({
+  account: z.object({ type: text }).nullish(),
+  requiresOpenaiAuth: z.boolean(),
+})
 
 export const Configuration = z.object({
   config: z.object({
@@ -175,7 +178,7 @@ export const Configuration = z.object({
     project_doc_max_bytes: z.number().catch(32 * 1024),
   }),
 })
-export type Configuration = z.infer<typeof Configuration>['config']
+export type Configuration = z.infer<typeof Configuration>['config'] & { payer?: string }
 
 const listOf = <Shape extends z.ZodRawShape>(shape: Shape) => z.object({ data: z.array(z.object(shape)) })
 

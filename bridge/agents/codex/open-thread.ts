@@ -16,6 +16,7 @@ import { loadProfile, ProfileFile, profileFileOf, profileName, type Profile } fr
 
 const Options = z.object({
   userServers: z.boolean(),
+  wantsSandbox: z.boolean(),
   compactAt: z.number().optional(),
   profileFile: ProfileFile.optional(),
 })
@@ -24,6 +25,7 @@ export function launchOptions(settings: SettingsReader, projectRoot: string): z.
   const compacts = settings.get('agent.token_usage.auto_compact.enabled')
   return {
     userServers: settings.get('agent.mcp.user_servers'),
+    wantsSandbox: settings.get('permissions.codex_sandbox'),
     compactAt: (compacts && settings.get('agent.token_usage.auto_compact.at')) || undefined,
     profileFile: profileFileOf(settings, projectRoot),
   }
@@ -48,6 +50,7 @@ export interface Thread {
   defaultModel: string
   person: Configuration
   profile: Profile
+  wantsSandbox: boolean
   /** False where managed settings insist on a sandbox. */
   mayLeaveSandbox: boolean
   models: z.infer<typeof Model>[]
@@ -70,7 +73,7 @@ export async function openThread(
   ours: Ours,
 ): Promise<Thread> {
   const { cwd } = launch
-  const { userServers, compactAt, profileFile } = Options.parse(launch.options)
+  const { userServers, wantsSandbox, compactAt, profileFile } = Options.parse(launch.options)
   const [person, profile] = await Promise.all([server.initialize(), loadProfile(profileFile, launch)])
   if (profile.widenedBy) await ours.confirm(profile.widenedBy)
   // A command that ends every `node` ends the relays, and Codex would refuse all tools from then on.
@@ -136,6 +139,7 @@ export async function openThread(
     defaultModel: person.model ?? (resume && models.find(({ isDefault }) => isDefault)?.model) ?? model,
     person,
     profile,
+    wantsSandbox,
     mayLeaveSandbox: Profiles.parse(profiles).data.some(({ id, allowed }) => id === noSandbox && allowed),
     models,
     skills: found.flatMap((each) => each.skills.filter(({ enabled }) => enabled)),

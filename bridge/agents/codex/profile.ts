@@ -12,7 +12,7 @@ import { displayPath, expandHome, inAnyCase, isInside, realPath } from '../../ba
 import type { Launch, SettingsReader } from '../backend'
 import { currentText } from '../file-text'
 
-const generated = `# Codex's sandbox in auto mode. Once you change this profile, it holds in every mode.
+const generated = `# Codex's sandbox. Once you change this profile, it also holds in bypassPermissions mode.
 default_permissions = "vibing-project"
 
 [permissions.vibing-project]
@@ -117,10 +117,12 @@ async function readProfile(file: ProfileFile | undefined, launch: Launch): Promi
   )
   const narrows = ([key, value]: Leaf) => key.startsWith('filesystem ') && value !== 'write'
   const gitFolders = entries.some(isGitWrite) ? await gitFoldersOf(launch) : []
+  // With no network, a command reaches no socket. The denial is left out then, since under any denial
+  // a command that may leave the sandbox still gets no network.
+  const hasNetwork = changes.some(([key]) => key.startsWith('network ')) || Boolean(features?.network_proxy)
   const filesystem = {
     ...Object.fromEntries(gitFolders.map((folder) => [folder, 'write'])),
-    // Any denial also keeps Codex from running a blocked command a second time, outside the sandbox.
-    [openDataFolder(launch.dataFolder).sockets]: 'deny',
+    ...(hasNetwork ? { [openDataFolder(launch.dataFolder).sockets]: 'deny' } : {}),
   }
   return {
     config: { permissions: { ...permissions, [profileName]: { extends: name, filesystem } }, features },

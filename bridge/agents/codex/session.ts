@@ -64,6 +64,7 @@ export class CodexSession implements AgentSession {
     }).then(
       (thread) => {
         this.#threads.mainId = thread.id
+        emit({ type: 'payer', payer: thread.person.payer })
         for (const path of thread.instructionFiles) emit({ type: 'instructions', path, atStart: true })
         return thread
       },

@@ -16,12 +16,9 @@ export function catalogOf({ models, skills }: Thread): Catalog {
   }
 }
 
-/**
- * The sandbox cannot be lifted for one command, and under it an approved `npm install` or `curl` fails.
- * So it is kept for when nobody judges a command, and for a profile that the person wrote.
- */
-export const usesSandbox = ({ profile, mayLeaveSandbox }: Thread, { mode }: TurnSettings) =>
-  mode === 'auto' || profile.isChanged || !mayLeaveSandbox
+/** As under plain `codex`, unless the person turned it off. A profile that they wrote holds even then. */
+export const usesSandbox = ({ profile, mayLeaveSandbox, wantsSandbox }: Thread, { mode }: TurnSettings) =>
+  mode === 'auto' || (wantsSandbox && mode !== 'bypassPermissions') || profile.isChanged || !mayLeaveSandbox
 
 /** Codex keeps each of these for later turns. */
 export function turnParams(

@@ -9,10 +9,15 @@ const cacheLifeMs = 3_600_000
 /** Counts each turn's tokens and cost, and writes them under the reply. */
 export function usageHooks(settings: SettingsReader): Hooks {
   const compacted = new WeakSet<Chat>()
+  const payers = new WeakMap<Chat, { agent: string; payer?: string }>()
   return {
     turn: {
       event(chat, event) {
         if (event.type === 'compacted') compacted.add(chat)
+        if (event.type === 'payer') {
+          payers.set(chat, { agent: chat.backend.id, payer: event.payer })
+          chat.changed()
+        }
         if (event.type !== 'context-window') return
         chat.stored.saveOrHold({ contextWindow: event.size })
       },
@@ -44,7 +49,9 @@ export function usageHooks(settings: SettingsReader): Hooks {
         // After a compaction, or in a new session, the size is known again with the next reply.
         const usage =
           !last?.compacted && last?.sessionId === chat.field('session_id') ? last?.usage : undefined
+        const { agent, payer } = payers.get(chat) ?? {}
         return {
+          payer: agent === chat.backend.id ? payer : undefined,
           context: usage && {
             used: usage.context,
             window: usage.contextWindow ?? chat.stored.data.contextWindow,

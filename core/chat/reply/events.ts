@@ -81,6 +81,8 @@ export type AgentEvent =
   | { type: 'instructions'; path: string; atStart: boolean; subagentId?: string }
   /** From a CLI that cannot say it with a turn's usage. */
   | { type: 'context-window'; size: number }
+  /** Who pays for the session's requests now, such as "subscription" or "API key". */
+  | { type: 'payer'; payer: string | undefined }
   /** A passing state, such as a retry. It is shown and not kept. */
   | { type: 'activity'; text: string }
   /** Something the person should know. It is written into the reply. */

@@ -1,14 +1,13 @@
 import { randomUUID } from 'node:crypto'
 import type { Socket } from 'node:net'
-import { openDataFolder } from '../../base/data-folder'
-import { inBackground } from '../../base/log'
-import { serveToolsOnStreams } from '../../mcp/serve'
-import type { ToolServer } from '../../mcp/tool'
-import { listenPrivately } from '../../base/local-socket'
-import { longestLine } from '../cli-process'
-import { longestWaitSec } from './hook'
+import { openDataFolder } from '../base/data-folder'
+import { inBackground } from '../base/log'
+import { serveToolsOnStreams } from '../mcp/serve'
+import type { ToolServer } from '../mcp/tool'
+import { listenPrivately } from '../base/local-socket'
+import { longestLine } from './cli-process'
 
-// Codex starts its MCP servers itself, so each of ours is a relay to the bridge's private socket.
+// For a CLI that starts its MCP servers itself, each of ours is a relay to the bridge's private socket.
 // The key that a relay opens with is good for one server of one session, and for nothing else.
 
 const relay = `const socket = require('net').connect(process.env.VIBEWARD_SOCKET).on('close', () => process.exit())
@@ -25,8 +24,8 @@ export interface Offer {
 const offered = new Map<string, Offer & { server: ToolServer }>()
 const sockets = new Map<string, Promise<string>>()
 
-/** The entry of Codex's `mcp_servers` that reaches `server`, until the signal aborts. */
-export async function offerTools(server: ToolServer, dataFolder: string, offer: Offer): Promise<object> {
+/** The stdio server that reaches `server`, until the signal aborts. */
+export async function offerTools(server: ToolServer, dataFolder: string, offer: Offer) {
   const { until } = offer
   const socket = await listeningSocket(dataFolder)
   const key = randomUUID()
@@ -36,12 +35,6 @@ export async function offerTools(server: ToolServer, dataFolder: string, offer: 
     command: process.execPath,
     args: ['-e', relay],
     env: { VIBEWARD_SOCKET: socket, VIBEWARD_KEY: key },
-    enabled: true,
-    required: true,
-    tool_timeout_sec: longestWaitSec,
-    // The hook has judged the call already.
-    default_tools_approval_mode: 'approve',
-    omit_tools_from: server.onDemand ? [] : ['deferred'],
   }
 }
 
@@ -69,6 +62,6 @@ function accept(socket: Socket): void {
       offer.until.removeEventListener('abort', close)
       if (!offer.until.aborted) offer.lost()
     })
-    inBackground('Serving tools to Codex', serveToolsOnStreams(offer.server, socket, socket, longestLine))
+    inBackground('Serving tools to an agent', serveToolsOnStreams(offer.server, socket, socket, longestLine))
   })
 }
