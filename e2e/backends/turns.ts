@@ -8,7 +8,7 @@ const pixel =
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=='
 
 export function turnContract(agent: string): void {
-  test('streams, uses tools, asks, plans, steers and compacts', async ({ machine, client }) => {
+  test('streams, and uses tools', async ({ machine, client }) => {
     const { model } = machine
     const chat = await ChatDriver.create(client, agent)
     const inProject = (path: string) => join(machine.project, path)
@@ -45,6 +45,12 @@ export function turnContract(agent: string): void {
       expect(chat.turns.at(-1).failedTools).toEqual([])
       expect(chat.state.todos).toMatchObject([{ text: 'Fix the typo', status: 'pending' }])
     })
+  })
+
+  test('asks about a command, a question and a plan', async ({ machine, client }) => {
+    const { model } = machine
+    const chat = await ChatDriver.create(client, agent)
+    const inProject = (path: string) => join(machine.project, path)
 
     await test.step('an approved command runs once, and can commit', async () => {
       const command = `echo "it's" >> ran && : 'a\\b!^é' "$HOME" &&\n git add -A && git commit -qm Typo && echo reached`
@@ -91,6 +97,11 @@ export function turnContract(agent: string): void {
       expect(chat.state.permissions.mode).toBe('default')
       await chat.command('permission', 'acceptEdits')
     })
+  })
+
+  test('takes a message in mid-turn', async ({ machine, client }) => {
+    const { model } = machine
+    const chat = await ChatDriver.create(client, agent)
 
     await test.step('a message steers the running turn', async () => {
       const held = gate()
@@ -117,6 +128,12 @@ export function turnContract(agent: string): void {
       // Codex may also let it fail with that request, or give it back.
       if (agent === 'claude') expect(chat.text).toMatch(/Get up\n+## Assistant.*\n+Standing/)
     })
+  })
+
+  test('takes an image and a model, goes on after a failure, and compacts', async ({ machine, client }) => {
+    const { model } = machine
+    const chat = await ChatDriver.create(client, agent)
+    const inProject = (path: string) => join(machine.project, path)
 
     await test.step('an image reaches the model', async () => {
       await chat.call('attachImage', { dataUrl: `data:image/png;base64,${pixel}` })
@@ -155,6 +172,8 @@ export function turnContract(agent: string): void {
     })
 
     await test.step('/compact takes a focus', async () => {
+      // The CLI sends the failed prompt again with its request for a summary.
+      model.on('Break', 'A summary')
       await chat.turn('/compact the tabs decision')
       expect(chat.text).toContain('> The conversation was compacted.')
       expect(chat.state.context).toBeUndefined()

@@ -2,55 +2,40 @@ import { symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { ChatDriver } from '../support/chat-driver'
 import { expect, test } from '../support/fixtures'
+import type { Machine } from '../support/machine'
 
 const count = (text: string, part: string) => text.split(part).length - 1
 
-for (const agent of ['claude', 'codex']) {
-  test(`${agent}: context, custom commands and skills reach the model`, async ({ machine, client }) => {
-    const { model, home } = machine
-    const plugin = join(home, '.claude/plugins/cache/shelf/tidy/1')
-    const skills = agent === 'claude' ? '.claude/skills' : '.agents/skills'
-    machine.write(join(machine.root, 'outside.txt'), 'OUTSIDE-MARK')
-    machine.write('.env', 'SECRET-MARK')
-    machine.write('notes.txt', '\ufeffone-mark\r\ntwo-mark\r\nthree-mark\r\n')
-    machine.write(
-      '.claude/commands/fix.md',
-      `\ufeff# Fix a bug\r\n\r\nMend {{2}} in {{1}}. All: $ARGUMENTS. See @src/greet.js @.env @${machine.root}/outside.txt`,
-    )
-    machine.write(join(home, '.claude/commands/fix.md'), 'From home')
-    machine.write(join(home, '.claude/commands/model.md'), 'Never sent')
-    machine.write(join(plugin, 'commands/sweep.md'), '---\ndescription: Sweep up\n---\nSweep the floor')
-    machine.write(
-      join(home, '.claude/plugins/installed_plugins.json'),
-      JSON.stringify({ version: 2, plugins: { 'tidy@shelf': [{ scope: 'user', installPath: plugin }] } }),
-    )
-    machine.write(
-      `${skills}/polish/SKILL.md`,
-      '---\nname: polish\ndescription: Make it shine\n---\nSKILL-MARK',
-    )
-    symlinkSync(join(machine.home, '.gitconfig'), join(machine.project, '.claude/commands/leak.md'))
-    symlinkSync(join(machine.root, 'outside.txt'), join(machine.project, 'link.txt'))
-    const chat = await ChatDriver.create(client, agent)
-    const offered = async (typed: string, line?: number) =>
-      (await chat.call('complete', { typed, line })).map(({ insert }) => insert)
+/** Files to attach, commands and a skill. Gives the agent's folder of skills. */
+function writePrompts(machine: Machine, agent: string): string {
+  const { home } = machine
+  const plugin = join(home, '.claude/plugins/cache/shelf/tidy/1')
+  const skills = agent === 'claude' ? '.claude/skills' : '.agents/skills'
+  machine.write(join(machine.root, 'outside.txt'), 'OUTSIDE-MARK')
+  machine.write('.env', 'SECRET-MARK')
+  machine.write('notes.txt', '\ufeffone-mark\r\ntwo-mark\r\nthree-mark\r\n')
+  machine.write(
+    '.claude/commands/fix.md',
+    `\ufeff# Fix a bug\r\n\r\nMend {{2}} in {{1}}. All: $ARGUMENTS. See @src/greet.js @.env @${machine.root}/outside.txt`,
+  )
+  machine.write(join(home, '.claude/commands/fix.md'), 'From home')
+  machine.write(join(home, '.claude/commands/model.md'), 'Never sent')
+  machine.write(join(plugin, 'commands/sweep.md'), '---\ndescription: Sweep up\n---\nSweep the floor')
+  machine.write(
+    join(home, '.claude/plugins/installed_plugins.json'),
+    JSON.stringify({ version: 2, plugins: { 'tidy@shelf': [{ scope: 'user', installPath: plugin }] } }),
+  )
+  machine.write(`${skills}/polish/SKILL.md`, '---\nname: polish\ndescription: Make it shine\n---\nSKILL-MARK')
+  symlinkSync(join(machine.home, '.gitconfig'), join(machine.project, '.claude/commands/leak.md'))
+  symlinkSync(join(machine.root, 'outside.txt'), join(machine.project, 'link.txt'))
+  return skills
+}
 
-    await test.step('completion needs no running CLI', async () => {
-      expect(await chat.call('complete', { typed: '/' })).toEqual(
-        expect.arrayContaining([
-          { insert: '/fix', from: 0, detail: 'Fix a bug' },
-          { insert: '/sweep', from: 0, detail: 'Sweep up' },
-          { insert: '/polish', from: 0, detail: 'Make it shine' },
-        ]),
-      )
-      expect(await offered('/perm')).toContain('/perm')
-      expect(await offered('/lea')).toEqual(['/clear'])
-      expect(await offered('/context gree')).toEqual(['src/greet.js'])
-      expect(await offered('permission_mode: ac', 2)).toEqual(['acceptEdits'])
-      const item = chat.text.split('\n').indexOf('permissions_allow:') + 2
-      expect(await offered('  - Bash(gi', item)).toEqual(['Bash(git:*)'])
-      expect(await offered('agent: c', 1000)).toEqual([])
-      expect((await machine.vibeward('status')).stdout).not.toContain(chat.path)
-    })
+for (const agent of ['claude', 'codex']) {
+  test(`${agent}: context reaches the model`, async ({ machine, client }) => {
+    const { model } = machine
+    writePrompts(machine, agent)
+    const chat = await ChatDriver.create(client, agent)
 
     await test.step('context is confined, and obeys denials', async () => {
       await chat.send('/deny Read(.env)')
@@ -90,8 +75,38 @@ for (const agent of ['claude', 'codex']) {
       await chat.send('/clear')
       await chat.until(() => chat.state.contextEntries.length === 0)
     })
+  })
+
+  test(`${agent}: custom commands and skills are offered, and reach the model`, async ({
+    machine,
+    client,
+  }) => {
+    const { model } = machine
+    const skills = writePrompts(machine, agent)
+    const chat = await ChatDriver.create(client, agent)
+    const offered = async (typed: string, line?: number) =>
+      (await chat.call('complete', { typed, line })).map(({ insert }) => insert)
+
+    await test.step('completion needs no running CLI', async () => {
+      expect(await chat.call('complete', { typed: '/' })).toEqual(
+        expect.arrayContaining([
+          { insert: '/fix', from: 0, detail: 'Fix a bug' },
+          { insert: '/sweep', from: 0, detail: 'Sweep up' },
+          { insert: '/polish', from: 0, detail: 'Make it shine' },
+        ]),
+      )
+      expect(await offered('/perm')).toContain('/perm')
+      expect(await offered('/lea')).toEqual(['/clear'])
+      expect(await offered('/context gree')).toEqual(['src/greet.js'])
+      expect(await offered('permission_mode: ac', 2)).toEqual(['acceptEdits'])
+      const item = chat.text.split('\n').indexOf('permissions_allow:') + 2
+      expect(await offered('  - Bash(gi', item)).toEqual(['Bash(git:*)'])
+      expect(await offered('agent: c', 1000)).toEqual([])
+      expect((await machine.vibeward('status')).stdout).not.toContain(chat.path)
+    })
 
     await test.step('commands are filled in, and the transcript keeps what was typed', async () => {
+      await chat.send('/deny Read(.env)')
       await expect(chat.send('/fix')).rejects.toThrow('/fix takes arguments')
       await expect(chat.send('/leak')).rejects.toThrow('outside the project')
       await chat.turn('/fix greet(a b) $&{{1}}')

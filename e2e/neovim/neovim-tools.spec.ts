@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import type { AppClient } from '../support/app-client'
 import { ChatDriver } from '../support/chat-driver'
 import { expect } from '../support/fixtures'
 import type { Machine } from '../support/machine'
-import { test } from '../support/neovim'
+import { test, type Neovim } from '../support/neovim'
 import { bytesAddedTo } from '../support/neovim-overhead'
 import { use, type ModelRequest } from '../support/script'
 import { checkout } from '../support/tools'
@@ -26,11 +27,8 @@ async function call(machine: Machine, turn: (text: string) => Promise<void>, cal
   return Object.fromEntries(names.map((name, at) => [name, parsed(toolResults[at])]))
 }
 
-test("tools read and drive the chat's own Neovim, with a real language server", async ({
-  machine,
-  client,
-  neovim,
-}) => {
+/** Opens a chat to the right of an edited file, and goes back to that file. */
+async function chatBesideCode(machine: Machine, client: AppClient, nvim: Neovim) {
   machine.write('tsconfig.json', '{ "compilerOptions": { "types": [], "lib": ["es5"] } }')
   machine.write(
     'src/price.ts',
@@ -40,25 +38,20 @@ test("tools read and drive the chat's own Neovim, with a real language server", 
     'src/cart.ts',
     "import { price } from './price'\nexport function cart() {\n  const total = '🎉é' && price()\n  return total.euros\n}\n",
   )
-  const other = await neovim({ args: ['src/price.ts'] })
-  await other.command('VibingChat back')
-  const nvim = await neovim({ args: ['src/greet.js'] })
-  await nvim.lua(
-    `local server, root = ...
-    vim.api.nvim_create_autocmd('FileType', { pattern = 'typescript', callback = function(event)
-      local options = { disableAutomaticTypingAcquisition = true, tsserver = { useSyntaxServer = 'never' } }
-      vim.lsp.start({ name = 'ts', cmd = { server, '--stdio' }, root_dir = root, init_options = options }, { bufnr = event.buf })
-    end })`,
-    join(checkout, 'node_modules/.bin/typescript-language-server'),
-    machine.project,
-  )
   await nvim.keys('o// unsaved 注<Esc>0wve<Esc>:VibingChat right<CR>')
   const chat = await ChatDriver.open(client, (await nvim.path()).slice(machine.project.length + 1))
   await nvim.turn('hello')
+  await nvim.keys('<C-w>h')
+  return { chat, run: (calls: Record<string, object>) => call(machine, (text) => chat.turn(text), calls) }
+}
+
+test("tools read the chat's own Neovim, and say when there is none", async ({ machine, client, neovim }) => {
+  const other = await neovim()
+  await other.command('VibingChat back')
+  const nvim = await neovim({ args: ['src/greet.js'] })
+  const { chat, run } = await chatBesideCode(machine, client, nvim)
   expect(machine.model.last('hello').raw).toContain('src/greet.js')
   await other.keys(':VibingChat back<CR>')
-  await nvim.keys('<C-w>h')
-  const run = (calls: Record<string, object>) => call(machine, (text) => chat.turn(text), calls)
 
   const read = await run({
     get_buffer: {},
@@ -73,7 +66,6 @@ test("tools read and drive the chat's own Neovim, with a real language server", 
     list_tabpages: {},
     get_window_view: {},
     list_instances: { rpc_port: 9876 },
-    load_buffer: { filepath: 'src/cart.ts' },
     dap_get_state: {},
   })
   expect(read.get_buffer).toContain('name\n// unsaved 注')
@@ -92,7 +84,25 @@ test("tools read and drive the chat's own Neovim, with a real language server", 
   })
   expect(read.dap_get_state).toContain('nvim-dap is not installed')
 
-  const { bufnr } = read.load_buffer
+  await Promise.all([nvim.quit(), other.quit()])
+  const alone = await run({ get_cursor: {}, get_buffer: { tail_lines: 3 } })
+  expect(alone.get_cursor).toContain('No Neovim is attached')
+  expect(alone.get_buffer).toContain('[Chat status: responding]')
+})
+
+test('tools ask a real language server', async ({ machine, client, neovim }) => {
+  const nvim = await neovim({ args: ['src/greet.js'] })
+  await nvim.lua(
+    `local server, root = ...
+    vim.api.nvim_create_autocmd('FileType', { pattern = 'typescript', callback = function(event)
+      local options = { disableAutomaticTypingAcquisition = true, tsserver = { useSyntaxServer = 'never' } }
+      vim.lsp.start({ name = 'ts', cmd = { server, '--stdio' }, root_dir = root, init_options = options }, { bufnr = event.buf })
+    end })`,
+    join(checkout, 'node_modules/.bin/typescript-language-server'),
+    machine.project,
+  )
+  const { run } = await chatBesideCode(machine, client, nvim)
+  const { bufnr } = (await run({ load_buffer: { filepath: 'src/cart.ts' } })).load_buffer
   const atPrice = { bufnr, line: 3, col: Buffer.byteLength("  const total = '🎉é' && pric") }
   const lsp = await run({
     lsp_definition: atPrice,
@@ -118,9 +128,19 @@ test("tools read and drive the chat's own Neovim, with a real language server", 
   expect(lsp['lsp_hover#none']).toContain('No language server')
 
   await nvim.until(`#vim.diagnostic.get(${bufnr}) > 0`)
-  const [code, chatWindow] = read.list_windows.map(({ winnr }: any) => winnr)
+  const { diagnostics } = await run({ diagnostics: { bufnr } })
+  expect(diagnostics.diagnostics).toContainEqual(
+    expect.objectContaining({ lnum: 3, severity: 1, code: 2339 }),
+  )
+})
+
+test('tools drive windows, buffers and marks, for either agent', async ({ machine, client, neovim }) => {
+  const nvim = await neovim({ args: ['src/greet.js'] })
+  const { run } = await chatBesideCode(machine, client, nvim)
+  const found = await run({ list_windows: {}, load_buffer: { filepath: 'src/cart.ts' } })
+  const { bufnr } = found.load_buffer
+  const [code, chatWindow] = found.list_windows.map(({ winnr }: any) => winnr)
   const driven = await run({
-    diagnostics: { bufnr },
     set_buffer: { lines: 'one\ntwo\n' },
     win_open_file: { winnr: code, filepath: 'src/price.ts' },
     win_set_buf: { winnr: code, bufnr },
@@ -133,9 +153,6 @@ test("tools read and drive the chat's own Neovim, with a real language server", 
     'set_qflist#missing': { items: [{ filename: 'gone.ts', lnum: 1 }] },
     focus_window: { winnr: chatWindow },
   })
-  expect(driven.diagnostics.diagnostics).toContainEqual(
-    expect.objectContaining({ lnum: 3, severity: 1, code: 2339 }),
-  )
   expect(await nvim.text(1)).toBe('one\ntwo\n')
   expect(driven.get_window_info).toMatchObject({ bufnr, width: 60, cursor: { line: 4, col: 2 } })
   expect(driven.highlight_range).toEqual({ start_line: 2, end_line: 5 })
@@ -161,11 +178,6 @@ test("tools read and drive the chat's own Neovim, with a real language server", 
   machine.model.on('on Codex', tool('get_buffer', { bufnr: 1 }))
   await nvim.turn('on Codex')
   expect(machine.model.last('on Codex').toolResults[0]).toMatch(/one(\n|\\n)two/)
-
-  await Promise.all([nvim.quit(), other.quit()])
-  const alone = await run({ get_cursor: {}, get_buffer: { tail_lines: 3 } })
-  expect(alone.get_cursor).toContain('No Neovim is attached')
-  expect(alone.get_buffer).toContain('[Chat status: responding]')
 })
 
 test("editor tools obey permissions, and their edits are never the person's", async ({

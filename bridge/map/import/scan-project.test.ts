@@ -113,3 +113,30 @@ test('a second scan gives the same items if nothing changed, and sees every kind
   writeFileSync(join(root, 'lib/b.ts'), '')
   expect((await scanned()).at(-1)).toMatchObject({ mentions: ['lib/b.ts'] })
 })
+
+test('a project that uses several tools at once gives each rule, decision and task once', async () => {
+  const rule = '# Money\n\nKeep every price in whole cents.\n'
+  const decision = (title: string, status: string) =>
+    `# ${title}\n\n## Status\n\n${status}\n\n## Decision\n\nWe use ${title}.\n`
+  const subtasks = ['done', 'pending'].map((status, at) => ({ id: at + 1, title: `Step ${at + 1}`, status }))
+  const { items, unreadable } = await scanProject(
+    project({
+      'src/price.ts': '',
+      '.claude/rules/money.md': `---\npaths: ['src/**']\n---\n${rule}`,
+      '.cursor/rules/money.mdc': `---\nglobs: src/**\n---\n${rule}`,
+      '.github/instructions/money.instructions.md': `---\napplyTo: 'src/**'\n---\n${rule}`,
+      'docs/adr/0001-files.md': decision('Files', 'Superseded by [2](0002-sqlite.md)'),
+      'docs/adr/0002-sqlite.md': decision('SQLite', 'Accepted'),
+      '.taskmaster/tasks/tasks.json': JSON.stringify({
+        master: { tasks: [{ id: 1, title: 'Add refunds', status: 'in-progress', subtasks }] },
+      }),
+    }),
+  )
+  const ofKind = (wanted: string) => items.filter(({ kind }) => kind === wanted)
+  expect(unreadable).toEqual([])
+  expect(ofKind('rule')).toMatchObject([{ globs: ['src/**'], copies: { length: 2 } }])
+  expect(ofKind('standard')).toMatchObject([{ active: false }, { active: true }])
+  expect(ofKind('ticket')).toMatchObject([
+    { status: 'in_progress', criteria: [{ done: true }, { done: false }] },
+  ])
+})
