@@ -38,7 +38,7 @@ export class StoredFile<Data> {
     return this.#data
   }
 
-  /** Memory changes only once the disk has. */
+  /** Writes the file first. If that throws, `data` is unchanged. */
   write(data: Data): void {
     const text = JSON.stringify({ format: this.format, data }, null, 1)
     // No timeout: retrying a full disk in a loop would block the bridge.

@@ -63,7 +63,7 @@ export class ChatCopies {
   }
 
   async #keepAll(projectId: string): Promise<void> {
-    // Not before whoever asked for the chats has them.
+    // Waits a moment, so that copying does not delay the list of chats that was asked for.
     await new Promise(setImmediate)
     const pace = pacer()
     for (const stored of this.chats.library.chatsOf(projectId)) {

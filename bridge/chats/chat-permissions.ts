@@ -46,7 +46,7 @@ const common = (list: string[], others: string[]) => list.filter((entry) => othe
  * a claim beyond what the person last confirmed has no effect until they confirm it.
  */
 export class ChatPermissions {
-  /** Each covers one call, in the turn that retries it. */
+  /** From an "allow once" whose turn was already over. Each allows one call in the next turn. */
   onceGrants: Grant[] = []
 
   constructor(

@@ -26,7 +26,7 @@ export interface NewChat {
   fields?: Fields
   /** All that follows the frontmatter. */
   body?: string
-  /** Unlike one in `fields`, it alone does not make the chat worth keeping. */
+  /** A chat with only this is still deleted if it is closed untouched. One with `fields` is kept. */
   workingDir?: string
   /** A real path that does not exist yet. */
   path?: string
@@ -257,7 +257,7 @@ export class Chats extends EventEmitter<Events> {
   announce(stored: StoredChat): void {
     const summary = this.summarize(stored)
     const before = this.#announced.get(stored.id)
-    // A reply is saved several times a second, which is no news to a list.
+    // A reply is saved several times a second. Lists are not told of each new time.
     const updatedAt = summary.status === 'responding' ? before?.updatedAt : summary.updatedAt
     if (isDeepStrictEqual({ ...summary, updatedAt }, before)) return
     this.#announced.set(stored.id, summary)

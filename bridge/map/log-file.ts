@@ -65,7 +65,7 @@ export class LogFile {
     return bytes.subarray(0, readSync(this.#descriptor, bytes, 0, length, at))
   }
 
-  /** Each whole line between two positions, with its own. */
+  /** Each whole line between two positions, and where it starts. */
   *lines(from: number, to: number): Generator<[bytes: Buffer, at: number]> {
     for (let length = blockBytes; from < to;) {
       const block = this.read(from, Math.min(length, to - from))

@@ -114,7 +114,7 @@ export class ReplicaReader {
     this.#snapshot?.close()
   }
 
-  /** A damaged line may have been one. */
+  /** A damaged line counts as a commit, since it may have been one. */
   #endOfLastCommit(log: LogFile, size: number): number {
     let end = this.length
     for (const [bytes, at] of log.lines(end, size)) {

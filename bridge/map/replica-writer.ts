@@ -24,7 +24,7 @@ const toleratedWasteBytes = 4 * 1024 * 1024
 
 /** The one writer of a project's replica, in the bridge. */
 export class ReplicaWriter {
-  /** An epoch lasts for as long as the log ends as this writer left it. */
+  /** How the log ended after the last write. If something else has changed that, a new epoch starts. */
   #last: { epoch: string; mark: string } | undefined
 
   constructor(private readonly current: () => ReplicaReader) {}
@@ -78,7 +78,7 @@ export class ReplicaWriter {
         writeFileSync(file, Buffer.concat(lines))
         fdatasyncSync(file)
       } catch (error) {
-        // What may not be on disk must not be read back as if it were.
+        // The write failed, so cut it off: a reader would take it for saved.
         ftruncateSync(file, reader.length)
         throw error
       }
@@ -113,7 +113,7 @@ function pageAfter(reader: ReplicaReader, after: number) {
 /** Replaces the log, in one step, by one that holds only each record's last line. */
 function rewrite(reader: ReplicaReader, progress: Progress): void {
   const path = logPath(reader.folder)
-  // One by one, since a recursive one reports a read-only disk as a missing folder.
+  // Not `recursive`, which reports a read-only disk as a missing folder.
   for (const folder of [dirname(reader.folder), reader.folder])
     if (!existsSync(folder)) mkdirSync(folder, { mode: 0o700 })
   withFile(`${path}.new`, 'w', (file) => {
@@ -124,7 +124,7 @@ function rewrite(reader: ReplicaReader, progress: Progress): void {
   })
   rmSync(snapshotPath(reader.folder), { force: true })
   renameSync(`${path}.new`, path)
-  // A new name is safe only once its folder is.
+  // A rename survives a power cut only once its folder is synced.
   for (const folder of [reader.folder, dirname(reader.folder)]) withFile(folder, 'r', fsyncSync)
 }
 

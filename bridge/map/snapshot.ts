@@ -66,7 +66,7 @@ export function openSnapshot(
   const { size } = fstatSync(descriptor)
 
   function read(at: number, length: number): Buffer {
-    // Not from the pool: typed arrays are laid over it.
+    // Typed arrays over this need an aligned start, which Node's shared buffer pool does not give.
     const bytes = Buffer.allocUnsafeSlow(Math.min(length, size))
     return bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, at))
   }

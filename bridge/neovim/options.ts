@@ -53,7 +53,7 @@ export function readOptions(given: unknown): { options: Record<string, unknown>;
       const doubt = doubtAbout(entry)
       if (doubt) problems.push(`${key}: ${doubt}`)
     }
-    // Named but kept: dropping a deny rule would lose the part of it that works.
+    // A faulty rule is reported but kept: dropping a deny rule would lose the part of it that works.
     for (const rule of key === 'permissions.rules' ? ((options[key] ?? []) as PermissionRule[]) : []) {
       const problem = ruleProblem(rule)
       if (problem) problems.push(`${key}: ${problem}`)

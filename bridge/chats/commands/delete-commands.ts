@@ -60,7 +60,7 @@ async function deleteAll(
   chosen: ChatSummary[],
   notes: string[],
 ): Promise<CommandResult> {
-  // Listing them clears out the old ones.
+  // Listing the deleted chats also removes those that have expired.
   deletedChats(context)
   const ids: string[] = []
   const pace = pacer()

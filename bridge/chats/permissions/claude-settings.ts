@@ -16,7 +16,7 @@ const SettingsFile = z.object({ permissions: Lists })
 
 const Known = z.object({
   inForce: Lists,
-  /** What the file widens beyond that, as phrases such as "allows Bash", and the person's word on each. */
+  /** What the file widens beyond that, as phrases such as "allows Bash", and how the person answered each. */
   widenings: z.record(z.string(), z.enum(['doubted', 'accepted', 'refused'])).default({}),
 })
 type Known = z.infer<typeof Known>
@@ -31,7 +31,7 @@ const periodsKept = 200
 
 export interface Inherited {
   lists: Policy['inherited']
-  /** Widenings that wait for the person's word. */
+  /** Widenings that the person has yet to accept or refuse. */
   doubted: { file: string; phrase: string }[]
   problems: string[]
 }
@@ -77,12 +77,12 @@ export class ClaudeSettings {
   agentsAreWorking(): void {
     const { data } = this.#stored
     if (data.workingSince !== undefined) return
-    // Held first, so that a full disk does not lift the doubt.
+    // Kept in memory first, so that changes count as an agent's even if the disk is full.
     this.#stored.hold({ ...data, workingSince: Date.now() })
     this.#stored.write(this.#stored.data)
   }
 
-  /** No agent works any more: what is wider by now is doubted, and what is changed later is the person's. */
+  /** Call when no agent works any more. Widenings made until now need confirming; later ones are the person's. */
   settle(): void {
     const { files, workingSince, worked } = this.#stored.data
     if (workingSince === undefined) return
@@ -135,7 +135,7 @@ export class ClaudeSettings {
   #changedWhileAgentsWorked(file: string): boolean {
     const { workingSince = Infinity, worked } = this.#stored.data
     try {
-      // Unlike the time of modification, this one cannot be set.
+      // `ctime`, since an agent could set `mtime` back.
       const at = statSync(file).ctimeMs
       return at >= workingSince || worked.some(([from, to]) => from <= at && at <= to)
     } catch {

@@ -35,7 +35,7 @@ interface Events {
 
 const saveAfterMs = 250
 const tryAgainAfterMs = 1000
-/** The files with a save due, which take turns at this pace once there are many. */
+/** The files that wait to be saved. The more there are, the longer each waits: `msPerDueFile` for each. */
 const due = new Set<ChatFile>()
 const msPerDueFile = 50
 const stat = (path: string) => statSync(path, { bigint: true, throwIfNoEntry: false })
@@ -84,7 +84,7 @@ export class ChatFile extends EventEmitter<Events> {
     else this.#unsaved?.drop()
   }
 
-  /** At least: what is not saved yet counts as a byte a character. */
+  /** The file's size once saved. It may be too low, since each unsaved character counts as one byte. */
   get bytes(): number {
     return Number(this.#onDisk.size) + this.document.text.length - this.#savedText.length
   }

@@ -68,7 +68,7 @@ async function askAgain(
       if (decision.allowed) chat.permissions.onceGrants = grantsFor(call, gate.placeOf(chat), 'allow')
       await turns.submit(chat, { id: randomUUID(), kind: 'User', text, typed: false, images: [] })
     } catch {
-      // Sending it by hand says what is wrong.
+      // The person sees the error when they send the message themselves.
       if (!chat.turn && 'action' in answer && answer.action.startsWith('allow')) chat.editDraft('', text)
     }
   })

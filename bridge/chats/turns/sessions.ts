@@ -115,7 +115,7 @@ export class Sessions {
         this.#catalogs.set(`${backend.id} ${chat.projectId}`, catalog)
         chat.changed()
       },
-      // The turn reports it.
+      // The CLI failed to start, which its turn reports.
       () => {},
     )
     return this.#handTo(chat, warm)

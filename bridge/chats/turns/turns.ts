@@ -27,7 +27,7 @@ import { replayOf } from '../transcript'
 import { Turn } from '../turn'
 
 const warmAgainAfterMs = 10_000
-/** Whatever the features ask for, so that no two of them can keep an agent going. */
+/** A cap for all features together, so that two of them cannot send an agent back to work for ever. */
 const mostTimesSentBack = 5
 
 interface TurnServices extends LaunchServices {

@@ -83,7 +83,7 @@ async function slashNames(context: InChat<CompletionNeeds>): Promise<Map<string,
       try {
         return { name: file.name, description: readPromptFile(file).description }
       } catch {
-        // Sending it says what is wrong.
+        // Completion offers nothing here. The error is reported when the message is sent.
         return []
       }
     })

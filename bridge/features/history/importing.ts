@@ -20,7 +20,7 @@ export function listHistory(needs: HistoryNeeds, projectId: string): Promise<His
   }))
 }
 
-/** A key that is a chat by now is passed over. */
+/** Skips the conversations that have already been imported. */
 export async function importHistory(
   needs: HistoryNeeds,
   projectId: string,

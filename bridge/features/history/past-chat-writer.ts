@@ -43,7 +43,7 @@ export class PastChatWriter {
     if (event.type === 'tool-start') this.#running.set(event.id, event)
     if (event.type === 'subagent-text') this.sidecar.addStep({ parentId: event.parentId, text: event.text })
     if (event.type === 'turn-end') {
-      // A map can be walked while its entries are deleted.
+      // `fold` deletes from `#running`, which is safe while looping over a `Map`.
       for (const id of this.#running.keys())
         this.fold({ type: 'tool-end', id, output: 'Did not finish.', isError: true })
     }

@@ -95,7 +95,7 @@ export const chatTools = [
       const wanted = { ...rest, workingDir: working_dir, delegatedScope: delegated_scope }
       const worker = await createWorker(context, context.chat, wanted)
       return JSON.stringify({
-        // The chat is made, whatever Neovim says.
+        // The worker exists by now, so a failure to show it in Neovim does not fail the call.
         bufnr: await context.addresses
           .show(context.chat, worker, position)
           .catch(() => context.addresses.bufnrOf(context.chat, worker)),

@@ -45,7 +45,7 @@ export async function sendToChat(
   }
 
   whyWait()
-  // A chat that waits for this one's answer has asked to hear it.
+  // A report that its receiver is waiting for goes through, even if the receiver may do more than the sender.
   const wider = isReport && watchOf(target.stored, sender.id) ? [] : permissionsBeyond(needs, sender, target)
   if (wider.length > 0) {
     const reason = `That chat may do more than this one: it ${wider.join(', ')}.`

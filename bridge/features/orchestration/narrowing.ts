@@ -7,7 +7,7 @@ import { orchestrationOf } from './stored'
 
 export const makerIdOf = ({ stored }: Chat) => orchestrationOf(stored).data.madeBy ?? ''
 
-/** What a chat's workers are measured against. */
+/** A chat's permissions, in the form in which its workers' are compared with them. */
 export function limitsOf({ permissions, stored }: Chat) {
   return {
     permissions: permissions.forWorkers,

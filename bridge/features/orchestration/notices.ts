@@ -15,7 +15,7 @@ import { awaitsWorkers, watchesOf } from './watches'
 const longestQuotedAsk = 4000
 
 interface News {
-  /** What is left to watch for once it is told. */
+  /** The watch to keep after the watcher has been told, if any. */
   watch: Watch | undefined
   /** Absent if there is nothing to wake the watcher for. */
   line?: (watcher: Chat) => string

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { Grants, Permissions, StoredChat } from '../../chats/storage/stored-chat'
 
-/** A chat's wish to be told of a worker's next stop. */
+/** Stored while a chat waits to be told that a worker has stopped. */
 const Watch = z.object({
   id: z.string(),
   /** To name the worker by, should it be deleted. */

@@ -20,7 +20,7 @@ export interface Found {
 
 /** The plugins of a chat that runs in `cwd`: ours, the working directory's, the project's, then `extra`. */
 export function findPlugins(root: string, cwd: string, settings: SettingsReader): Found {
-  // Our skills are nothing without our tools.
+  // The bundled skills call our MCP tools, so they are left out when those are off.
   const withOurs = settings.get('agent.plugins.self') && settings.get('mcp.enabled')
   const found: Found = { plugins: withOurs ? [bundled] : [], problems: [] }
   const tree = workTreeOf(cwd)

@@ -15,7 +15,7 @@ export interface Plugin {
   runs?: {
     /** Of its commands and code, wherever the plugin lies: a worktree's copy has the same. */
     digest: string
-    /** Each completes "This chat …". */
+    /** What it would run, worded to follow "This chat …". */
     phrases: string[]
   }
 }

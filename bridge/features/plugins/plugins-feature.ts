@@ -15,7 +15,7 @@ export function pluginsFeature(
 ): Feature {
   const { dataFolder, projects, settings, chats, sessions } = needs
   const consents = new Consents(dataFolder)
-  /** Views are shown what the last look found, and a confirmation covers no more than that. */
+  /** The plugins last found for each chat. Views show these, and confirming accepts only these. */
   let looks = new WeakMap<Chat, Found & { cwd: string }>()
   const reloads = new Map<string, number>()
 
@@ -65,7 +65,7 @@ export function pluginsFeature(
   settings.on('change', lookAgain)
   chats.on('opened', (chat) => {
     offerTemplate(chat)
-    // Its working directory may have been confirmed.
+    // A working directory that was just confirmed may have plugins of its own.
     chat.on('permissions', () => chat.permissions.confirmed.outsideFolder && looks.delete(chat))
     chat.on('confirmed', (accepted) => {
       consents.answer(chat.project.path, answered(chat, undefined), accepted)
@@ -97,7 +97,7 @@ export function pluginsFeature(
         return { plugins: allowed.map(({ folder }) => folder), pluginsStamp: stamps.join() }
       },
     },
-    // A pull in that turn may have brought one.
+    // Looks for plugins again, since the turn may have pulled a new one.
     turn: { ended: look },
     view: {
       state: (chat) => ({

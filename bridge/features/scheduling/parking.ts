@@ -20,7 +20,7 @@ export function parkingHooks(settings: SettingsReader, scheduler: Scheduler): Ho
     const resetsAt = limit.resetsAt === undefined ? undefined : limit.resetsAt * 1000
     if (resetsAt !== undefined && resetsAt - Date.now() > furthestResetMs) return
     if (resetsAt !== undefined) limits.record(chat, resetsAt)
-    // What the person has scheduled stands.
+    // Parking must not replace a send that the person has scheduled.
     if (scheduleOf(chat.stored).data.pending || (message && parseSlash(message.text) && !hasOutput)) return
 
     const earlier = scheduler.entryThatSent(chat, message)

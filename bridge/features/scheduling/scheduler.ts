@@ -31,7 +31,7 @@ export class Scheduler {
     const { chats, dataFolder } = needs
     this.limits = new UsageLimits(dataFolder, () => chats.opened.forEach((chat) => chat.changed()))
     chats.on('opened', (chat) => {
-      // Not `edited`, which tells of an edit only after those that it set off.
+      // `change` keeps edits in order. `edited` reports an edit after the edits that it caused.
       chat.file.on('change', ({ author }) => this.#followDraft(chat, author === 'agent' || author === 'disk'))
       chat.once('removed', () => this.#waiting.delete(chat))
       this.#followDraft(chat, true)

@@ -79,7 +79,7 @@ export class ChatView {
     this.#revision = revision
     const { document, frontmatter } = this.chat.file
     const isInFrontmatter = first < document.text.lineAt(frontmatter.closingAt ?? 0).number
-    // Elsewhere it can grant nothing, and a paste or another plugin's edit stays undoable.
+    // A doubtful edit counts as the agent's only where it could grant something. Others stay undoable.
     const byAgent = edit.byAgent || (mayBeAgent && (isInFrontmatter || this.chat.asks.all.length > 0))
     let changes = this.#mirror.replaceRows(first, last, lines)
     const previous = this.#held.at(-1)
@@ -93,7 +93,7 @@ export class ChatView {
     if (typing) this.typing()
   }
 
-  /** In Insert mode, keys count one by one. */
+  /** Called in Insert mode. Each key takes effect at once, except in the frontmatter. */
   typing(): void {
     if (!this.#holdsFrontmatter) this.#release()
   }
@@ -127,7 +127,7 @@ export class ChatView {
     this.rest()
     let at: number | undefined
     const apply = (changes: ChangeSet) => {
-      // Lines that come back begin with the break that ends the line above.
+      // Restored lines start with the newline of the line above, so the cursor goes one further.
       changes.iterChanges(
         (_from, _to, from, _end, text) => (at = from + Number(text.sliceString(0, 1) === '\n')),
       )

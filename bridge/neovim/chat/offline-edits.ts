@@ -13,7 +13,7 @@ export function mergeOfflineEdits(
   // A bridge that was killed had not saved the last moments of typing.
   const draftIn = (text: string) => readDraft(ChatDocument.from(text)).text
   const [typed, saved] = [draftIn(base), draftIn(lastSaved ?? base)]
-  // It may have been queued just before, and have come back.
+  // The text may have been queued before the crash, and so be back in the draft already.
   const isBack = endsDraft(chat.draft, typed) && !endsDraft(saved, typed)
   if (typed !== '' && typed !== saved && !isBack) chat.editDraft(saved, typed)
   chat.file.edit(rebasedEdit(base, edited, chat.file.document.toString()), 'person')

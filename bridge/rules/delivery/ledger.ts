@@ -60,7 +60,7 @@ export class Ledger {
     try {
       const heading = existsSync(this.#path) ? [] : [{ format }]
       mkdirSync(dirname(this.#path), { recursive: true, mode: 0o700 })
-      // The break comes first, so that a line torn by a crash spoils only itself.
+      // Each entry starts with a newline, so that it never joins a line that a crash left unfinished.
       const lines = [...heading, ...this.#unsaved].map((entry) => `\n${JSON.stringify(entry)}`)
       appendFileSync(this.#path, lines.join(''), { mode: 0o600 })
       this.#unsaved = []
