@@ -54,7 +54,7 @@ export function createChatIndex(
   }
 
   async function list(projectId: string): Promise<void> {
-    // Or all of them would count as changed, and be stored again.
+    // The stored chats must be loaded first, or every listed one would count as changed.
     await loading
     const chats = await link.call('chats.list', { projectId })
     const ids = new Set(chats.map(({ id }) => id))
@@ -89,7 +89,7 @@ export function createChatIndex(
       const versionAt = (time: number) => `${id} ${time} ${chat?.name}`
       if (!chat || chat.status === 'responding' || have.has(versionAt(chat.updatedAt))) continue
       const file = await link.call('chats.read', { id }).catch((error: unknown) => {
-        // Opening a chat that cannot be read says why.
+        // A chat that cannot be read is skipped here. The error is shown when it is opened.
         if (error instanceof Disconnected) throw error
       })
       if (!file || !byId[id]) continue

@@ -82,7 +82,7 @@ export function createMapSync(
   })
 
   return {
-    /** Sooner than this tab would notice its own edit, and before lists redraw. */
+    /** Sends at once, without waiting for this tab to notice its own edit or for lists to redraw. */
     sendEdits: (projectId: string) => sync(projectId, 'edits'),
     /** Some edits are in this browser only. */
     isWaiting: (projectId: string) => isWaiting(stateOf(projectId)),

@@ -39,7 +39,7 @@ export function createMapStore(
   report: (error: unknown) => void,
 ) {
   const [steps, setSteps] = createSignal<UndoStep[]>([])
-  /** Each with the edits that undoing it made. */
+  /** The steps that Redo can bring back, each with the edits that undoing it made. */
   const [undone, setUndone] = createSignal<UndoStep[]>([])
   const [forms, setForms] = createSignal<OpenForm[]>([])
   const inTurn = oneAtATime()

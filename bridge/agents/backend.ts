@@ -33,13 +33,13 @@ export interface Launch {
   options: Record<string, unknown>
 }
 
-export type Place = Pick<Launch, 'executable' | 'cwd' | 'environment'>
+export type CliInFolder = Pick<Launch, 'executable' | 'cwd' | 'environment'>
 
 export interface Resume {
   sessionId: string
   /** Continue in a new session, from `at` or else from the end, and leave this one as it is. */
   fork?: { at?: string }
-  /** As the session left them. */
+  /** The to-do list when the session last ran. */
   todos?: Todo[]
 }
 
@@ -137,7 +137,7 @@ export interface AgentSession {
   end(): Promise<void>
 }
 
-export interface OneShot extends Place {
+export interface OneShot extends CliInFolder {
   model?: string
   effort: string
   instructions: string
@@ -183,7 +183,7 @@ export interface Backend extends Requirement {
   /** One answer with no tools, plugins, project prompt or saved session: for titles and summaries. */
   answerOnce(request: OneShot): Promise<string>
   /** Throws, saying how to log in, unless the CLI has a login or a key. Calls no model. Gives who pays, if known. */
-  checkLogin(place: Place): Promise<string | void>
+  checkLogin(place: CliInFolder): Promise<string | void>
   /** The conversations that the CLI has had in a project. */
   history(place: HistoryPlace): Promise<History>
 }

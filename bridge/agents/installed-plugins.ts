@@ -13,7 +13,7 @@ function read<Data>(schema: z.ZodType<Data>, path: string): Data | undefined {
   try {
     return schema.parse(JSON.parse(new TextDecoder().decode(readFileSync(path))))
   } catch {
-    // The file is the CLI's, which says what is wrong with it.
+    // The file belongs to the CLI, which reports it if it is broken.
     return undefined
   }
 }

@@ -19,7 +19,7 @@ export function readPluginText(root: string, path: string): string | undefined {
   const file = resolve(root, path)
   const found = statSync(file, { throwIfNoEntry: false })
   const misnamed = found ? undefined : inAnyCase(file).find((other) => other !== file)
-  // The CLI opens it by its exact name.
+  // The CLI would miss a file whose name differs in letter case.
   if (misnamed) throw new Error(`${relative(root, misnamed)} would not be read. Rename it to ${path}.`)
   if (!found?.isFile()) return undefined
   refuseOver(limits.messageBytes, found.size, path)

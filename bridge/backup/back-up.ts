@@ -73,7 +73,7 @@ export async function backUp(dataFolder: string, file: string): Promise<Backed> 
 /** From `.vibing/`. */
 export const isChatName = (name: string) => /^chat\/[^/]+$/.test(name) && chatFileEnding.test(name)
 
-/** Not `chatsOf`, which notes renames: a running bridge is the only one to write its memories. */
+/** Avoids `chatsOf`, which stores the renames that it finds: only the bridge may write a chat's state. */
 function chatPathsOf(library: Library, projectId: string, root: string): string[] {
   const listed = library
     .foldersOf(projectId)

@@ -7,7 +7,7 @@ import type { ReplicaReader } from '../map/replica-reader'
 import { ReplicaWriter } from '../map/replica-writer'
 
 const editsAtOnce = 500
-/** Asks for nothing back. */
+/** Past every revision, so that the exchange sends no records back. */
 const cursor = { epoch: '', seen: 0, taken: Number.MAX_SAFE_INTEGER }
 
 /**
@@ -18,13 +18,13 @@ export async function restoreMap(backed: ReplicaReader, folder: string): Promise
   const replica = new FollowedReplica(folder)
   const replicaWriter = new ReplicaWriter(() => replica.current())
   const writer = `w${newId()}`
-  const places = [...backed.logIndex.after(0)]
+  const logged = [...backed.logIndex.after(0)]
   let changed = 0
   try {
     // Mends a damaged replica before it is read.
     replicaWriter.sync({ writer, cursor, edits: [] })
-    for (let from = 0; from < places.length; from += editsAtOnce) {
-      const edits = places.slice(from, from + editsAtOnce).flatMap((place, at) => {
+    for (let from = 0; from < logged.length; from += editsAtOnce) {
+      const edits = logged.slice(from, from + editsAtOnce).flatMap((place, at) => {
         const next = MapRecord.optional().parse(backed.readAt(place))
         const now = next && replica.reader.read(next.id)
         return next && !saysTheSame(mergeRecord(undefined, next, now), now) ? { n: from + at + 1, next } : []

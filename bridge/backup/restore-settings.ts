@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { settingKeys } from '#core/protocol/settings'
 import type { SettingsStore } from '../settings/settings-store'
 
-/** Any other may widen permissions, name a program or a folder, or start turns unasked. */
+/** Restored without `--trust`. Other settings may widen permissions, name programs or start turns. */
 const harmless =
   /^(adapter$|language$|(ui|keymaps|chat\.window|rules|diff)\.|agent\.(default_|utility_|subagent\.|warm\.|token_usage\.))/
 

@@ -11,7 +11,7 @@ import type { Chats } from './chats'
 import { remakeChatFolder } from './storage/folders'
 import type { StoredChat } from './storage/stored-chat'
 
-type Place = { projectId: string; path: string }
+type ChatLocation = { projectId: string; path: string }
 
 /**
  * A copy of each chat file that lies in a project, kept in the data folder. Chats are ignored by git,
@@ -33,7 +33,7 @@ export class ChatCopies {
     })
   }
 
-  pathOf({ projectId, path }: Place): string {
+  pathOf({ projectId, path }: ChatLocation): string {
     return join(this.dataFolder, 'chat-copies', projectId, path)
   }
 
@@ -72,7 +72,7 @@ export class ChatCopies {
     }
   }
 
-  #keep(place: Place): void {
+  #keep(place: ChatLocation): void {
     if (isAbsolute(place.path)) return
     try {
       const [path, copy] = [join(this.projects.linked(place.projectId).path, place.path), this.pathOf(place)]
@@ -85,7 +85,7 @@ export class ChatCopies {
     }
   }
 
-  #drop(place: Place): void {
+  #drop(place: ChatLocation): void {
     if (!isAbsolute(place.path)) rmSync(this.pathOf(place), { force: true })
   }
 }

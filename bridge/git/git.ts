@@ -6,7 +6,7 @@ import type { Environment } from '../projects/environments'
 // A repository's configuration must not get to run programs behind the person's back.
 const guards = ['-c', 'core.fsmonitor=false', '--no-optional-locks']
 const noHooks = ['-c', 'core.hooksPath=/dev/null']
-// Nor may the person's own change what we parse.
+// Overrides the person's git settings that would change the output that we parse.
 const plainOutput = [
   'core.quotePath=false',
   'log.showSignature=false',

@@ -7,7 +7,7 @@ import { showWorktree } from './worktree-review'
 
 interface Origin {
   where: Chat | { projectId: string }
-  /** Of the command. */
+  /** The command's name. */
   name?: string
   /** Where a chat that it gives is opened. */
   position?: string

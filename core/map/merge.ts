@@ -4,7 +4,7 @@ import type { Conflict, MapRecord } from './records'
 
 type Fields = Record<string, unknown>
 
-/** Nobody wrote these, so nobody is asked to choose between two of them. */
+/** Fields that Vibeward sets by itself. A conflict in one is settled without asking. */
 const bookkeeping = new Set(['order', 'source', 'origin'])
 
 /** Whatever the order of keys, and whether an absent field is missing or undefined. */

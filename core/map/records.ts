@@ -60,7 +60,7 @@ export const MapRecord = z.discriminatedUnion('kind', [
     summary: text.optional(),
     /** This node holds that part of the project spec: see project-spec.ts. */
     mirrors: z.enum([...specFields, 'constraint']).optional(),
-    /** Among the constraints. */
+    /** Its position, if it is one of the project's constraints. */
     order: z.number().optional(),
     /** They run only while it is an active rule. */
     checks: z.array(Check).optional(),
@@ -77,7 +77,7 @@ export const MapRecord = z.discriminatedUnion('kind', [
     order: z.number(),
     criteria: z.array(z.object({ text, done: z.boolean() })),
     nodeIds: z.array(RecordId),
-    /** Other tickets. */
+    /** The ids of other tickets. */
     dependsOn: z.array(RecordId).optional(),
   }),
   // What a person decided about something derived. `subject` is that thing's own key, and

@@ -16,7 +16,7 @@ export class TextSieve<Item> {
     const counts = new Map<string, number>()
     for (const own of clues)
       for (const clue of own) for (const text of clue) counts.set(text, (counts.get(text) ?? 0) + 1)
-    // Among equals, a short text is likelier to turn up by chance.
+    // Of equally rare texts the longer is better, since a short one more often matches by chance.
     const cost = (clue: Clue) => clue.reduce((sum, text) => sum + counts.get(text)! + 1 / text.length, 0)
     items.forEach((item, at) => {
       const rarest = clues[at]!.reduce<Clue | undefined>(

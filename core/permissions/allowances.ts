@@ -7,9 +7,9 @@ import { allowsPath } from './path-patterns'
 import { isInsideAny } from './paths'
 import { isInOwnTree } from './protected-paths'
 import type { Request } from './request'
-import type { Place } from './types'
+import type { CallFolders } from './types'
 
-function allowsPart(entry: Entry, part: Part, request: Request, place: Place): boolean {
+function allowsPart(entry: Entry, part: Part, request: Request, place: CallFolders): boolean {
   if (part.kind === 'file' && part.via === 'tool') {
     if (entry.form === 'path') return allowsPath(entry, part, place)
     const named = entry.form === 'bare' || (entry.form === 'text' && matchesArgument(entry.argument, request))
@@ -40,13 +40,13 @@ export function entryAllowing(
   entries: Entry[],
   part: Part,
   request: Request,
-  place: Place,
+  place: CallFolders,
 ): Entry | undefined {
   return entries.find((entry) => namesTool(entry, request.names) && allowsPart(entry, part, request, place))
 }
 
 /** Whether a file may be read unasked: it lies where the chat works, or a `Read(path)` entry names it. */
-export function isReadable(entries: Entry[], file: FileUse, place: Place): boolean {
+export function isReadable(entries: Entry[], file: FileUse, place: CallFolders): boolean {
   if (isInsideAny([...place.roots, ...place.readable, ...place.scratch], file.real)) return true
   return entries.some(
     (entry) => entry.form === 'path' && entry.tool === 'read' && allowsPath(entry, file, place),

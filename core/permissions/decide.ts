@@ -9,12 +9,12 @@ import { restrictionNear, restrictionOn, type Restriction } from './restrictions
 import { safeguardIn } from './safeguards'
 import { defaultDenial } from './shell/dangers'
 import { leavesSandbox } from './tools'
-import type { PermissionLists, Place, Policy, ToolCall, Judgement } from './types'
+import type { PermissionLists, CallFolders, Policy, ToolCall, Judgement } from './types'
 
 interface Case extends Record<keyof PermissionLists, Entry[]> {
   request: Request
   policy: Policy
-  place: Place
+  place: CallFolders
 }
 
 const allow = (by: Judgement['by'], reason: string): Judgement => ({ action: 'allow', by, reason })
@@ -25,7 +25,7 @@ const deny = (by: Judgement['by'], reason: string): Judgement => ({ action: 'den
 const isQuestion = ({ key }: Request) => key === 'askuserquestion' || key === 'exitplanmode'
 
 /** Judges one tool call. Whatever goes wrong, it never allows by accident. */
-export function decide(call: ToolCall, policy: Policy, place: Place): Judgement {
+export function decide(call: ToolCall, policy: Policy, place: CallFolders): Judgement {
   try {
     const judgement = judge({
       request: readRequest(call, place),

@@ -3,7 +3,7 @@ import { fileParts, joined } from './paths'
 import { dataFolderMentions } from './shell/files'
 import { shellParts } from './shell/script'
 import { literal } from './shell/usage'
-import type { Place } from './types'
+import type { CallFolders } from './types'
 
 const maxCodeLength = 10_000
 const maxCommands = 50
@@ -26,7 +26,7 @@ function commandsIn(code: string): string[] {
  * What can be recognised in code that is not shell, so that restrictions meet it. Nothing found here
  * ever allows the code.
  */
-export function editorCodeParts(code: string, place: Place): Part[] {
+export function editorCodeParts(code: string, place: CallFolders): Part[] {
   if (code.length > maxCodeLength) return [doubt('unreadable', 'The code is too long to be checked.')]
   const commands = [...new Set(commandsIn(code))].flatMap((command) => shellParts(command, place))
   const saved = Array.from(

@@ -1,6 +1,6 @@
 import { mayWrite, type FileUse } from './parts'
 import { readRequest } from './request'
-import type { Place, ToolCall } from './types'
+import type { CallFolders, ToolCall } from './types'
 
 export interface Effects {
   /** Real paths that the call names. For a shell command: redirects, and the operands of known programs. */
@@ -11,7 +11,7 @@ export interface Effects {
   canWrite: boolean
 }
 
-export function effectsOf(call: ToolCall, place: Place): Effects {
+export function effectsOf(call: ToolCall, place: CallFolders): Effects {
   const { key, kind, parts } = readRequest(call, place)
   const paths = (access: FileUse['access']) => {
     const files = parts

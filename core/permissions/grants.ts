@@ -3,7 +3,7 @@ import type { Part } from './parts'
 import { spellingsOf } from './paths'
 import { readRequest, type Request } from './request'
 import { kindOf, leavesSandbox, toolKey } from './tools'
-import type { Grant, Place, ToolCall } from './types'
+import type { Grant, CallFolders, ToolCall } from './types'
 
 const sortedKeys = (_: string, value: unknown) =>
   value && typeof value === 'object' && !Array.isArray(value)
@@ -23,7 +23,7 @@ function subjectsOf({ key, command, parts, input }: Request): string[] {
 }
 
 /** What to remember of an answer: the call that was shown, never the whole tool. */
-export function grantsFor(call: ToolCall, place: Place, action: Grant['action']): Grant[] {
+export function grantsFor(call: ToolCall, place: CallFolders, action: Grant['action']): Grant[] {
   return subjectsOf(readRequest(call, place)).map((subject) => ({ action, tool: call.tool, subject }))
 }
 
@@ -43,7 +43,7 @@ export function isGranted(grants: Grant[], request: Request): boolean {
 }
 
 /** A granted `npm test` is still that command in `npm test | tail`, if it starts in the same folder. */
-export function isGrantedPart(grants: Grant[], part: Part, request: Request, { cwd }: Place): boolean {
+export function isGrantedPart(grants: Grant[], part: Part, request: Request, { cwd }: CallFolders): boolean {
   if (part.kind !== 'run' || request.kind !== 'shell' || part.lead !== '') return false
   const same = part.args.every((arg) => arg.known) && part.folders.every((folder) => folder === cwd)
   return (

@@ -1,7 +1,7 @@
 import type { FileUse } from './parts'
 import { folded, normalized, realPathOf, segmentsOf, spellingsOf } from './paths'
 import { isInOwnTree, namesWorktrees, worktreeOf } from './protected-paths'
-import type { Place } from './types'
+import type { CallFolders } from './types'
 import { alternativesOf, escaped, hasWildcard, matchesName, matchesSequence, unescaped } from './wildcard'
 
 interface PathEntry {
@@ -21,14 +21,14 @@ const matchesPath = (pattern: string, path: string) =>
 const isBareName = (pattern: string) => !pattern.slice(0, -1).includes('/') && pattern !== '.'
 
 /** The absolute form of a pattern that does not start in the project. */
-function anchored(pattern: string, { claudeFolder }: PathEntry, { home }: Place): string | undefined {
+function anchored(pattern: string, { claudeFolder }: PathEntry, { home }: CallFolders): string | undefined {
   if (/^~(\/|$)/.test(pattern)) return under(home, pattern.slice(1))
   if (!pattern.startsWith('/')) return undefined
   return under(pattern.startsWith('//') ? '/' : (claudeFolder ?? '/'), pattern)
 }
 
 /** The pattern as written, and with the links in its fixed start followed: /tmp is a link on macOS. */
-function throughLinks(pattern: string, place: Place): string[] {
+function throughLinks(pattern: string, place: CallFolders): string[] {
   const segments = segmentsOf(pattern)
   const wild = segments.findIndex(hasWildcard)
   const fixed = wild < 0 ? segments.length : wild
@@ -40,7 +40,7 @@ function throughLinks(pattern: string, place: Place): string[] {
 }
 
 /** An allowance holds only for where the path really leads, in the letter case written. */
-export function allowsPath(entry: PathEntry, { real, access }: FileUse, place: Place): boolean {
+export function allowsPath(entry: PathEntry, { real, access }: FileUse, place: CallFolders): boolean {
   if (real === undefined) return false
   const writesElsewhere = access === 'write' && !isInOwnTree(real, place)
   return (alternativesOf(entry.argument) ?? []).some((pattern) => {
@@ -56,7 +56,7 @@ export function allowsPath(entry: PathEntry, { real, access }: FileUse, place: P
   })
 }
 
-function restrictingPatterns(entry: PathEntry, files: FileUse[], place: Place): string[] {
+function restrictingPatterns(entry: PathEntry, files: FileUse[], place: CallFolders): string[] {
   const roots = new Set([
     ...place.roots,
     ...files.flatMap(spellingsOf).flatMap((path) => worktreeOf(path) ?? []),
@@ -75,7 +75,7 @@ function restrictingPatterns(entry: PathEntry, files: FileUse[], place: Place): 
 }
 
 /** A restriction holds for a path as named and as it leads, in any letter case, and for all below it. */
-export function restrictsAny(entry: PathEntry, files: FileUse[], place: Place): boolean {
+export function restrictsAny(entry: PathEntry, files: FileUse[], place: CallFolders): boolean {
   if (files.length === 0) return false
   const paths = [...new Set(files.flatMap(spellingsOf))].map((path) => segmentsOf(folded(path)))
   return restrictingPatterns(entry, files, place).some((pattern) => {
@@ -85,7 +85,7 @@ export function restrictsAny(entry: PathEntry, files: FileUse[], place: Place): 
 }
 
 /** Whether a search of a folder could come upon a restricted file. */
-export function restrictsBelow(entry: PathEntry, file: FileUse, place: Place): boolean {
+export function restrictsBelow(entry: PathEntry, file: FileUse, place: CallFolders): boolean {
   if (!file.reach || file.real === undefined || (place.namesIn && !place.namesIn(file.real))) return false
   const folder = segmentsOf(folded(file.real))
   return restrictingPatterns(entry, [file], place).some((pattern) => {

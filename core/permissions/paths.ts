@@ -1,5 +1,5 @@
 import { doubt, quoted, type Doubt, type FileUse } from './parts'
-import type { Place } from './types'
+import type { CallFolders } from './types'
 
 const maxPathLength = 4096
 const maxPathDepth = 100
@@ -32,7 +32,7 @@ export const folded = (text: string) => text.normalize('NFC').toUpperCase().toLo
 
 export const spellingsOf = ({ named, real }: FileUse) => (real && real !== named ? [named, real] : [named])
 
-export function realPathOf(path: string, place: Place): string | undefined {
+export function realPathOf(path: string, place: CallFolders): string | undefined {
   if (path.length > maxPathLength || path.includes('\0')) return undefined
   const names = segmentsOf(path)
   return names.length > maxPathDepth ? undefined : place.realPath(`/${names.join('/')}`)
@@ -41,7 +41,7 @@ export function realPathOf(path: string, place: Place): string | undefined {
 export type FileRole = Omit<FileUse, 'kind' | 'named' | 'real'>
 
 /** The use of an absolute path, and a doubt if there is no telling where it leads. */
-export function fileParts(path: string, role: FileRole, place: Place): (FileUse | Doubt)[] {
+export function fileParts(path: string, role: FileRole, place: CallFolders): (FileUse | Doubt)[] {
   const file: FileUse = { kind: 'file', ...role, named: normalized(path), real: realPathOf(path, place) }
   if (file.real !== undefined || role.guessed) return [file]
   return [file, doubt('unreadable', `${quoted(path)} is a link that leads nowhere, or no usable path.`)]

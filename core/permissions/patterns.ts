@@ -7,7 +7,7 @@ import { inDataFolder } from './protected-paths'
 import { readRequest } from './request'
 import { safeguardIn } from './safeguards'
 import { kindOf, toolKey } from './tools'
-import type { Place, ToolCall } from './types'
+import type { CallFolders, ToolCall } from './types'
 
 /** The tools offered for the lists. Any other name is valid too, since CLIs and MCP servers add their own. */
 export const knownTools = [
@@ -41,12 +41,12 @@ export function doubtAbout(entry: string): string | undefined {
 }
 
 /** Why only the person can allow a call. */
-export function safeguardOnCall(call: ToolCall, place: Place): string | undefined {
+export function safeguardOnCall(call: ToolCall, place: CallFolders): string | undefined {
   return safeguardIn(readRequest(call, place).parts, place)
 }
 
 /** Whether an orchestrator may approve a call: the entries cover every part, and nothing in it is the person's to allow. */
-export function scopeCovers(entries: string[], call: ToolCall, place: Place): boolean {
+export function scopeCovers(entries: string[], call: ToolCall, place: CallFolders): boolean {
   const request = readRequest(call, place)
   const { parts } = request
   if (safeguardIn(parts, place) || parts.some((part) => part.kind === 'file' && inDataFolder(part, place)))

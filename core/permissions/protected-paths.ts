@@ -1,6 +1,6 @@
 import type { FileUse } from './parts'
 import { folded, isInside, isInsideAny, segmentsOf, spellingsOf } from './paths'
-import type { Place } from './types'
+import type { CallFolders } from './types'
 
 /** Files and folders that can run code or grant more, at any depth. `*` is any part of a name. */
 const protectedBy = {
@@ -35,7 +35,7 @@ export const worktreeOf = (path: string) => /^.*?\/\.(?:vibing|claude)\/worktree
 export const namesWorktrees = (pattern: string) => /\.(vibing|claude)\/worktrees/.test(pattern)
 
 /** A worktree's folder lies inside the project, and is another tree all the same. */
-export function isInOwnTree(path: string | undefined, { tree }: Place): boolean {
+export function isInOwnTree(path: string | undefined, { tree }: CallFolders): boolean {
   return path !== undefined && isInside(tree, path) && worktreeOf(path.slice(tree.length)) === undefined
 }
 
@@ -51,7 +51,7 @@ function protectionByName(pathInRoot: string): string | undefined {
 }
 
 /** Why the file that a write falls in is protected, such as ".husky runs when you use git". */
-export function protectionOf(file: FileUse, place: Place): string | undefined {
+export function protectionOf(file: FileUse, place: CallFolders): string | undefined {
   if (file.access !== 'write' || isInsideAny(place.scratch, file.real)) return undefined
   for (const path of spellingsOf(file)) {
     // The outermost root: a project may lie below `~/.claude`, but a working directory in `.git` lifts nothing.
@@ -66,7 +66,7 @@ export function protectionOf(file: FileUse, place: Place): string | undefined {
 }
 
 /** `.claude` may be a link to an ordinary-looking folder of the project. */
-function linkedProtection(foldedPath: string, place: Place): string | undefined {
+function linkedProtection(foldedPath: string, place: CallFolders): string | undefined {
   for (const root of new Set(place.roots)) {
     const present = place.namesIn?.(root)?.map(folded)
     for (const { why, names } of protections) {
@@ -81,7 +81,7 @@ function linkedProtection(foldedPath: string, place: Place): string | undefined 
   return undefined
 }
 
-export function inDataFolder(file: FileUse, place: Place): boolean {
+export function inDataFolder(file: FileUse, place: CallFolders): boolean {
   const { dataFolder, scratch, readable } = place
   const data = folded(dataFolder)
   if (!spellingsOf(file).some((path) => isInside(data, folded(path)))) return false
@@ -90,5 +90,5 @@ export function inDataFolder(file: FileUse, place: Place): boolean {
   return !isInsideAny(opened, file.real)
 }
 
-export const reachesDataFolder = (file: FileUse, place: Place) =>
+export const reachesDataFolder = (file: FileUse, place: CallFolders) =>
   file.reach !== undefined && isInside(folded(file.real ?? file.named), folded(place.dataFolder))

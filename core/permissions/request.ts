@@ -4,7 +4,7 @@ import { fileParts, joined, normalized, type FileRole } from './paths'
 import { searchFor } from './search-filter'
 import { shellParts } from './shell/script'
 import { codeFieldOf, isEditorTool, isOnBuffer, kindOf, namesOf, toolKey, type ToolKind } from './tools'
-import type { Place, ToolCall } from './types'
+import type { CallFolders, ToolCall } from './types'
 import { alternativesOf } from './wildcard'
 
 /** A tool call, read into the parts that are judged. */
@@ -25,13 +25,13 @@ const using = (effect: ToolUse['effect']): ToolUse => ({ kind: 'tool', effect })
 const textsIn = (...values: unknown[]) =>
   values.filter((value): value is string => typeof value === 'string' && value !== '')
 
-const absolute = (path: string, folder: string, { home }: Place) =>
+const absolute = (path: string, folder: string, { home }: CallFolders) =>
   joined(
     folder,
     path.replace(/^~(?=\/|$)/, () => home),
   )
 
-function pathParts(path: string, role: FileRole, place: Place): Part[] {
+function pathParts(path: string, role: FileRole, place: CallFolders): Part[] {
   // One CLI hands `link/../x` to the system as it is, another tidies and trims it first.
   const asGiven = absolute(path, place.cwd, place)
   const tidied = absolute(path.trim(), place.cwd, place)
@@ -43,7 +43,7 @@ function fileToolParts(
   { tool, input }: ToolCall,
   key: string,
   access: FileRole['access'],
-  place: Place,
+  place: CallFolders,
 ): Part[] {
   const paths = textsIn(input.file_path, input.notebook_path, input.filepath)
   if (paths.length === 0) {
@@ -64,7 +64,7 @@ function fileToolParts(
   })
 }
 
-function searchParts({ input }: ToolCall, key: string, place: Place): Part[] {
+function searchParts({ input }: ToolCall, key: string, place: CallFolders): Part[] {
   const folder = textsIn(input.path)[0] ?? place.cwd
   const unopened = key === 'glob'
   const filter = textsIn(unopened ? input.pattern : input.glob)[0] ?? ''
@@ -113,7 +113,7 @@ function webParts({ input }: ToolCall, key: string): Part[] {
   })
 }
 
-function partsOf(request: Omit<Request, 'parts'>, place: Place): Part[] {
+function partsOf(request: Omit<Request, 'parts'>, place: CallFolders): Part[] {
   const { key, kind, command } = request
   switch (kind) {
     case 'shell':
@@ -139,7 +139,7 @@ function partsOf(request: Omit<Request, 'parts'>, place: Place): Part[] {
 }
 
 /** Never throws: what cannot be read becomes a doubt, which asks. */
-export function readRequest({ tool, input, staysInChat }: ToolCall, place: Place): Request {
+export function readRequest({ tool, input, staysInChat }: ToolCall, place: CallFolders): Request {
   const key = toolKey(tool)
   const kind = key === 'sendmessage' && staysInChat ? 'harmless' : kindOf(key, input)
   const command = kind === 'shell' || kind === 'code' ? textsIn(input[codeFieldOf(key)])[0] : undefined

@@ -5,7 +5,7 @@ import { matchesArgument, matchesHost, namesTool } from './matching'
 import type { FileUse, Part } from './parts'
 import { restrictsBelow, restrictsAny } from './path-patterns'
 import type { Request } from './request'
-import type { Place } from './types'
+import type { CallFolders } from './types'
 import { matchesText } from './wildcard'
 
 /** `maybe`: the entry is malformed, or it depends on words that are only known once the command runs. */
@@ -45,7 +45,7 @@ function matchCall(entry: Entry, request: Request): Match {
   return request.command === undefined ? undefined : matchTexts(entry, [request.command.trim()])
 }
 
-function matchFiles(entry: Entry, files: FileUse[], request: Request, place: Place): Match {
+function matchFiles(entry: Entry, files: FileUse[], request: Request, place: CallFolders): Match {
   const meant = files.filter((file) =>
     namesTool(entry, [...fileNames(file), ...(file.via === 'tool' ? request.names : [])]),
   )
@@ -69,7 +69,7 @@ export function restrictionOn(
   entries: Entry[],
   request: Request,
   parts: Part[],
-  place: Place,
+  place: CallFolders,
 ): Restriction | undefined {
   const files = parts.filter((part) => part.kind === 'file')
   let possible: Restriction | undefined
@@ -86,7 +86,7 @@ export function restrictionOn(
 }
 
 /** An entry that the files a command comes upon may meet, though the command does not name them. */
-export function restrictionNear(entries: Entry[], file: FileUse, place: Place): Entry | undefined {
+export function restrictionNear(entries: Entry[], file: FileUse, place: CallFolders): Entry | undefined {
   return entries.find((entry) => {
     if (!namesTool(entry, fileNames(file))) return false
     return entry.form !== 'path' || file.real === undefined || restrictsBelow(entry, file, place)

@@ -3,9 +3,9 @@ import { quoted, type Part } from './parts'
 import { protectionOf, reachesDataFolder } from './protected-paths'
 import { secretIn } from './secrets'
 import { controlsVibeward } from './shell/dangers'
-import type { Place } from './types'
+import type { CallFolders } from './types'
 
-function safeguardOn(part: Part, place: Place): string | undefined {
+function safeguardOn(part: Part, place: CallFolders): string | undefined {
   if (part.kind === 'doubt') return part.level === 'intricate' ? undefined : part.reason
   if (part.kind === 'run' && controlsVibeward(part)) {
     return `${quoted(part.typed)} can trust a project, pair a browser or stop Vibeward.`
@@ -17,7 +17,7 @@ function safeguardOn(part: Part, place: Place): string | undefined {
 }
 
 /** Why only the person can allow a call, however broad the allow list is. An entry in `allow` can name a secret file. */
-export function safeguardIn(parts: Part[], place: Place, allow: Entry[] = []): string | undefined {
+export function safeguardIn(parts: Part[], place: CallFolders, allow: Entry[] = []): string | undefined {
   for (const part of parts) {
     const reason = safeguardOn(part, place) ?? secretIn(part, allow, place)
     if (reason) return reason

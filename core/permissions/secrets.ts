@@ -5,11 +5,11 @@ import { quoted, type FileUse, type Part, type Run } from './parts'
 import { allowsPath } from './path-patterns'
 import { isInsideAny, joined, nameOf, spellingsOf } from './paths'
 import { isSecretFile, namesSecretFile } from './secret-files'
-import type { Place } from './types'
+import type { CallFolders } from './types'
 import { matchesName } from './wildcard'
 
 /** Why a part needs the person's word for the sake of a secret file. `allow` may name the file. */
-export function secretIn(part: Part, allow: Entry[], place: Place): string | undefined {
+export function secretIn(part: Part, allow: Entry[], place: CallFolders): string | undefined {
   const isGuarded = (path: string, access: FileUse['access'] = 'read') =>
     !isInsideAny(place.scratch, path) && !isAllowedByName(path, access, allow, place)
 
@@ -32,7 +32,12 @@ export function secretIn(part: Part, allow: Entry[], place: Place): string | und
 }
 
 /** `Read(.env)` and `Edit(**\/*.pem)` mean secret files. `Read` and `Edit(src/**)` do not. */
-function isAllowedByName(path: string, access: FileUse['access'], allow: Entry[], place: Place): boolean {
+function isAllowedByName(
+  path: string,
+  access: FileUse['access'],
+  allow: Entry[],
+  place: CallFolders,
+): boolean {
   const file: FileUse = { kind: 'file', access, via: 'tool', named: path, real: path }
   return allow.some(
     (entry) =>
@@ -44,7 +49,10 @@ function isAllowedByName(path: string, access: FileUse['access'], allow: Entry[]
 }
 
 /** Undefined if there is no telling. */
-function secretsSearched({ real: folder, reach, search }: FileUse, { disk }: Place): string[] | undefined {
+function secretsSearched(
+  { real: folder, reach, search }: FileUse,
+  { disk }: CallFolders,
+): string[] | undefined {
   if (!search || !reach || !disk || folder === undefined) return []
   const { names, words } = search
   return disk.secretsBelow(folder)?.filter((path) => {
@@ -56,7 +64,10 @@ function secretsSearched({ real: folder, reach, search }: FileUse, { disk }: Pla
 }
 
 /** Undefined if there is no telling. */
-function secretsPrintedByGit({ gitListing, folders }: Run, { disk, tree }: Place): string[] | undefined {
+function secretsPrintedByGit(
+  { gitListing, folders }: Run,
+  { disk, tree }: CallFolders,
+): string[] | undefined {
   if (!gitListing || !disk) return []
   const listings = folders.map((folder) => (folder ? disk.pathsFromGit(folder, gitListing) : undefined))
   if (listings.includes(undefined)) return undefined

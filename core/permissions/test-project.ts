@@ -1,6 +1,6 @@
 // A small project on a made-up disk, for the tests of this folder.
 import { decide } from './decide'
-import type { ChatPermissions, Place, Policy, ToolCall } from './types'
+import type { ChatPermissions, CallFolders, Policy, ToolCall } from './types'
 
 const files = [
   '/home/ann/app/.git/config',
@@ -46,7 +46,7 @@ function namesIn(folder: string): string[] | undefined {
   return names.length > 0 ? [...new Set(names)] : undefined
 }
 
-export const place: Place = {
+export const place: CallFolders = {
   cwd: '/home/ann/app',
   roots: ['/home/ann/app'],
   tree: '/home/ann/app',

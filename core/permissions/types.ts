@@ -56,7 +56,7 @@ export interface Policy {
 }
 
 /** Where a call runs. All paths are absolute and real. */
-export interface Place {
+export interface CallFolders {
   cwd: string
   /** The project's root and the chat's working directory. */
   roots: string[]

@@ -9,14 +9,14 @@ export interface TurnCause {
 }
 
 export interface Drift {
-  /** Its proposal, which it keeps wherever its line moves: so a dismissal holds. */
+  /** The id of its proposal. It stays the same when the line moves, so that a dismissal still applies. */
   id: string
   at: number
   turn?: TurnCause
   commit?: Commit
   /** The commit that was checked out when git was last asked for the cause. */
   askedAt?: string
-  /** Of a frozen file. */
+  /** For a frozen file, its first changed line. */
   firstChange?: { line: number; text: string }
 }
 
@@ -28,7 +28,7 @@ export interface Tracked extends Violation {
 
 /** How long a line may be on its way between files, as from a cut to its paste. */
 const moveMs = 10 * 60_000
-/** A dismissal outlasts a stay on another branch. */
+/** How long a dismissal is kept once its line is gone, as while another branch is checked out. */
 const dismissalMs = 30 * 86_400_000
 
 export const deleted = 'deleted'

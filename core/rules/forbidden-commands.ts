@@ -1,11 +1,11 @@
 import { parseEntry } from '../permissions/entries'
 import { readRequest } from '../permissions/request'
 import { restrictionOn } from '../permissions/restrictions'
-import type { Place, ToolCall } from '../permissions/types'
+import type { CallFolders, ToolCall } from '../permissions/types'
 import type { RuleCheck } from './checks'
 
 /** Only a command's words count here, so it needs no real folders. */
-const nowhere: Place = {
+const nowhere: CallFolders = {
   cwd: '/project',
   tree: '/project',
   roots: ['/project'],

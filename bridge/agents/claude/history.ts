@@ -61,7 +61,7 @@ async function describe(path: string): Promise<PastConversation | undefined> {
     if (firstDamaged) throw new Error(`Line ${firstDamaged} is not a row of a Claude Code transcript.`)
     return undefined
   }
-  // Only commands such as /clear or /login.
+  // Skips a transcript that holds only commands such as /clear or /login.
   if (!hasReply && opening.startsWith('/')) return undefined
 
   let [given, generated]: (string | undefined)[] = []

@@ -60,7 +60,7 @@ export function outputOf(response: unknown): string {
   return content || stdout || filenames.join('\n')
 }
 
-/** A reason arrives whole however long it is, so it takes a context that would not. */
+/** The CLI cuts long context but never a reason, so context that is too long goes into the reason. */
 export function denial(reason: string, context = '') {
   const fits = context.length <= longestHookContext
   return {

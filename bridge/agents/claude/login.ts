@@ -1,9 +1,9 @@
 import { outputOf } from '../../base/output-of'
-import type { Place } from '../backend'
+import type { CliInFolder } from '../backend'
 import { Account, payerOf, withoutDeclinedKey } from './payer'
 
 /** `claude auth status` exits with 1 when it has neither a login nor a key. It does not try the key. */
-export async function checkLogin({ executable, cwd, environment }: Place): Promise<string | undefined> {
+export async function checkLogin({ executable, cwd, environment }: CliInFolder): Promise<string | undefined> {
   try {
     const options = { cwd, env: withoutDeclinedKey(environment), timeout: 10_000 }
     return payerOf(Account.parse(JSON.parse(await outputOf(executable, ['auth', 'status'], options))))

@@ -36,7 +36,7 @@ export async function* pastEvents(path: string): AsyncGenerator<PastEvent> {
     } else if (row.isCompactSummary) {
       turn = { outcome: 'done', resumePoint: row.uuid }
       yield { type: 'compacted', at }
-      // A fork holds nothing from before its last compaction but this.
+      // A fork begins at its last compaction, so this summary is all that it has of earlier turns.
       if (!hasBegun) yield* [{ type: 'text', text: said }, { type: 'block-end' }]
     } else if (row.isApiErrorMessage) turn = { ...turn, outcome: 'failed', error: said }
     else if (row.type === 'user' && said.startsWith('[Request interrupted'))

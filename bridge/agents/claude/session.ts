@@ -29,7 +29,7 @@ export class ClaudeSession implements AgentSession {
   /** What the CLI is set to now. */
   #applied: { model?: string; effort?: string; mode: string }
   #unreadable = ''
-  /** For the first turn. */
+  /** Kept until the next turn begins, since a notice is written into a reply. */
   readonly #notices: string[] = []
   #account: Account = {}
   #isUsingOverage = false
@@ -174,7 +174,7 @@ export class ClaudeSession implements AgentSession {
     }
   }
 
-  /** Those of the start are loaded before our hooks are, so no hook tells of them. */
+  /** Asks which instruction files the CLI loaded as it started, which was before our hooks were set. */
   async #reportInstructions(): Promise<void> {
     const usage = await this.#control.request('get_context_usage', { detail: 'summary' })
     const { memoryFiles } = z.object({ memoryFiles: z.array(z.object({ path: z.string() })) }).parse(usage)

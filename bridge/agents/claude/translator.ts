@@ -153,7 +153,7 @@ export class Translator {
   #readSystem(message: Message<'system'>): void {
     switch (message.subtype) {
       case 'init':
-        // It repeats them in every turn.
+        // The CLI repeats plugin errors in every turn, so only the first turn shows them.
         for (const error of (this.#loaded ? undefined : message.plugin_errors) ?? [])
           this.emit({ type: 'notice', text: error.message })
         for (const { name = '', status } of message.mcp_servers ?? []) {

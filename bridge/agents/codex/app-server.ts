@@ -1,7 +1,7 @@
 import { version } from '#core/protocol/version'
 import { messageOf } from '#core/text/message-of'
 import { ReceivedRequests, SentRequests } from '../../base/requests'
-import type { Place } from '../backend'
+import type { CliInFolder } from '../backend'
 import { CliProcess } from '../cli-process'
 import { reportUnknown } from '../unknown-messages'
 import { installedVersionProblem, versionProblem, type Requirement } from '../versions'
@@ -43,20 +43,20 @@ export const unattended: Client = {
 
 /** A `codex app-server` process: JSON-RPC in both directions. */
 export class AppServer {
-  /** Settles with words for the person. */
+  /** Settles when the process ends, with why, in words for the person. */
   readonly ended: Promise<string>
   readonly #process: CliProcess
   readonly #sent = new SentRequests()
   readonly #received = new ReceivedRequests()
 
   constructor(
-    private readonly place: Place,
+    private readonly place: CliInFolder,
     overrides: string[],
     private readonly client: Client,
   ) {
     this.#process = new CliProcess(place, ['app-server', ...overrides.flatMap((each) => ['-c', each])], {
       message: (message) => this.#read(message),
-      // The configuration holds keys and variables.
+      // The trace leaves out the configuration, which may hold API keys.
       trace: (line) =>
         client.trace(line.includes('"mcp_servers":') ? `${line.split(/"config":/)[0]}…` : line),
     })
@@ -90,7 +90,7 @@ export class AppServer {
     await this.greet()
     const [configuration, login] = await Promise.all([
       this.request('config/read', { cwd: this.place.cwd }),
-      // If this cannot be told now, the first request to the model tells.
+      // If this fails, a missing login shows up at the first request to the model.
       this.request('account/read', {}).catch(() => undefined),
     ])
     const { account, requiresOpenaiAuth } = Account.safeParse(login).data ?? {}
@@ -122,7 +122,7 @@ export class AppServer {
     this.client.notified(notification)
   }
 
-  /** Codex takes an error for a refusal. */
+  /** Answers a request of Codex's. An error is a safe answer: Codex treats it as a refusal. */
   #respond(id: string | number, method: string, json: unknown): void {
     const work = (signal: AbortSignal) => {
       const request = ServerRequest.safeParse(json).data

@@ -40,7 +40,7 @@ type Deleted = z.infer<typeof Note> & { id: string }
 const trashOf = ({ dataFolder }: TrashNeeds) => join(dataFolder, 'trash')
 const noteIn = (folder: string) => new StoredFile(join(folder, 'note.json'), 1, Note.optional(), undefined)
 
-/** Newest first. Those that have had their time go for good. */
+/** Newest first. Those that have expired are removed for good. */
 export function deletedChats(needs: TrashNeeds): Deleted[] {
   const trash = trashOf(needs)
   const deleted = (existsSync(trash) ? readdirSync(trash) : []).flatMap((id) => {

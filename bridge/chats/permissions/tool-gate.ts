@@ -4,7 +4,7 @@ import type { Answer } from '#core/chat/asks/asks'
 import { decide } from '#core/permissions/decide'
 import { effectsOf } from '#core/permissions/effects'
 import { grantsFor } from '#core/permissions/grants'
-import type { Grant, Place, Policy, ToolCall, Judgement } from '#core/permissions/types'
+import type { Grant, CallFolders, Policy, ToolCall, Judgement } from '#core/permissions/types'
 import { messageOf } from '#core/text/message-of'
 import type { Decision, Launch, UseJudgement, SettingsReader, ToolUse } from '../../agents/backend'
 import { log } from '../../base/log'
@@ -26,7 +26,7 @@ export class ToolGate {
   readonly claudeSettings: ClaudeSettings
   readonly projectGrants: ProjectGrants
   /** Where each chat runs and what it inherits, as `prepare` last found them. */
-  readonly #prepared = new WeakMap<Chat, { place: Place; inherited: Inherited }>()
+  readonly #prepared = new WeakMap<Chat, { place: CallFolders; inherited: Inherited }>()
   /** Uses that the features have already guarded, by chat. */
   readonly #guarded = new WeakMap<Chat, Set<string>>()
 
@@ -48,7 +48,7 @@ export class ToolGate {
       tree !== undefined && !isInside(tree, launch.projectRoot) && !chat.permissions.confirmed.outsideFolder
     const folder = isOwnWorktree ? tree : launch.cwd
     const ownTree = !isOwnWorktree && isInside(launch.projectRoot, folder) ? launch.projectRoot : folder
-    const place: Place = {
+    const place: CallFolders = {
       cwd: launch.cwd,
       roots: [...new Set([launch.projectRoot, folder])],
       tree: ownTree,
@@ -74,7 +74,7 @@ export class ToolGate {
     return this.#prepared.get(chat)?.inherited
   }
 
-  placeOf(chat: Chat, { cwd }: Pick<ToolUse, 'cwd'> = {}): Place {
+  placeOf(chat: Chat, { cwd }: Pick<ToolUse, 'cwd'> = {}): CallFolders {
     const prepared = this.#prepared.get(chat)
     if (!prepared) throw new Error('This chat has no turn that could use a tool.')
     return cwd === undefined ? prepared.place : { ...prepared.place, cwd: realPath(cwd) ?? cwd }

@@ -200,7 +200,7 @@ export class Library extends EventEmitter<{ moved: [stored: StoredChat, pathBefo
       name: title ?? basename(data.path),
       hasTitle: title !== undefined,
       preview: (texts.find((text) => !text.startsWith('/')) ?? texts[0] ?? '')
-        // A first paragraph that says enough stands alone.
+        // Keeps only the first paragraph, if that has 20 characters or more.
         .replace(/^([^]{20,}?)\n\s*\n[^]*/, '$1')
         .replace(/\s+/g, ' ')
         .slice(0, 140),
@@ -262,7 +262,7 @@ export function readHead(path: string): Head {
     length = readSync(descriptor, bytes)
     closeSync(descriptor)
   } catch {
-    // Opening the chat says why.
+    // The list shows it without a preview. The error is reported when the chat is opened.
   }
   const saved = new TextDecoder().decode(bytes.subarray(0, length))
   const text = saved.includes('\n') ? saved : saved.replaceAll('\r', '\n')

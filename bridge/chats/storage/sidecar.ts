@@ -96,7 +96,7 @@ export function appendEntry(path: string, entry: object): void {
     const heading = existsSync(path) ? '' : JSON.stringify({ format })
     if (heading) mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
     else refuseNewerLog(path, headingOf(path))
-    // The break comes first, so that a line torn by a crash spoils only itself.
+    // Each entry starts with a newline, so that it never joins a line that a crash left unfinished.
     appendFileSync(path, `${heading}\n${JSON.stringify(entry)}`, { mode: 0o600 })
   } catch (error) {
     log("A chat's details could not be saved", error)

@@ -27,7 +27,7 @@ const Message = z.object({
   /** False for what a chat or Vibeward wrote. */
   typed: z.boolean(),
   images: texts.default([]),
-  /** Queued, but waiting for the person's word, as while they edit it. Those behind it wait too. */
+  /** Not sent until the person releases it, as while they edit it. Later messages wait too. */
   held: z.boolean().optional(),
 })
 export type Message = z.output<typeof Message>
@@ -47,7 +47,7 @@ export type Budget = z.output<typeof Budget>
 export const ChatFields = z.looseObject({
   projectId: z.string(),
   path: z.string(),
-  /** Agents go on using the names that they were told. */
+  /** Its paths before renames, which agents may still use. */
   formerPaths: texts.optional(),
   /** Finds the chat again if its file was renamed while the bridge was off. */
   identity: z.string().optional(),
@@ -137,7 +137,7 @@ export class StoredChat<Fields extends ChatFields = ChatFields> extends EventEmi
       this.#file = open()
     } catch (error) {
       if (!(error instanceof DamagedFile)) throw error
-      // Starting afresh grants nothing, and the chat still opens.
+      // Empty state is safe, since it holds no confirmed permissions, and it lets the chat open.
       log(`${path} was damaged and has been set aside`)
       renameSync(path, `${path}.damaged`)
       this.#file = open()

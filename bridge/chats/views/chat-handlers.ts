@@ -107,7 +107,7 @@ function withoutVariables(text: string): string {
   return cuts.reduceRight((rest, { from, to }) => rest.slice(0, from) + rest.slice(to), text)
 }
 
-/** Sends a chat and then its every change to one tab. Gives how to stop. */
+/** Sends a chat and then its every change to one tab. Gives a function that stops this. */
 function watch(chat: Chat, connection: Connection, needs: ViewNeeds): () => void {
   const { id } = chat
   const onChange = ({ changes }: Edit) => connection.emit('chat.patch', { id, changes: changes.toJSON() })

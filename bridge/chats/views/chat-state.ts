@@ -70,7 +70,7 @@ function unconfirmedIn(chat: Chat, { gate }: StateNeeds): string[] {
   return [...chat.permissions.unconfirmed, ...doubted.map(({ file, phrase }) => `${phrase} through ${file}`)]
 }
 
-/** The person's word on what `unconfirmed` listed. */
+/** Accepts or refuses what `unconfirmed` listed. */
 export function confirm(chat: Chat, needs: StateNeeds, shown: string[], accept: boolean): void {
   if (accept && stateOf(chat, needs).unconfirmed.some((phrase) => !shown.includes(phrase))) {
     throw new Error('More was changed meanwhile. Look at the list again.')

@@ -161,9 +161,11 @@ export class AgentRules {
   async #suggestFor(read: ProjectFile[], room: number): Promise<string | undefined> {
     const { map, task } = this.at
     if (read.length > mostReadsToSuggestFor) return undefined
-    const ties = new Map(read.flatMap(({ path }) => [...referenceFor(map.heads, map.documentHistory, path)]))
-    if (ties.size === 0) return undefined
-    return this.delivery.suggest(worthNaming(ties, task ? await map.suggestions(task) : []), room)
+    const closeness = new Map(
+      read.flatMap(({ path }) => [...referenceFor(map.heads, map.documentHistory, path)]),
+    )
+    if (closeness.size === 0) return undefined
+    return this.delivery.suggest(worthNaming(closeness, task ? await map.suggestions(task) : []), room)
   }
 
   /** Folders are left out: a search of one reads no file in particular. */

@@ -4,7 +4,7 @@ import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { idFrom } from '#core/map/new-records'
 import { effectsOf } from '#core/permissions/effects'
-import type { Place } from '#core/permissions/types'
+import type { CallFolders } from '#core/permissions/types'
 import { mainAgent } from '#core/rules/memory'
 import { denial, eventOf, longestHookContext, outputOf, type HookInput } from '../../agents/claude/hook-io'
 import { instructionFiles } from '../../agents/claude/instruction-files'
@@ -153,7 +153,7 @@ export class TerminalHook {
   #useOf({ tool_name: tool, tool_input: input }: Call): Use {
     const { cwd, dataFolder, project } = this.here
     const roots = [project.path]
-    const place: Place = {
+    const place: CallFolders = {
       cwd,
       dataFolder,
       roots,

@@ -3,7 +3,7 @@ import { fenced } from '../fences'
 export interface DiffLine {
   kind: 'hunk' | 'added' | 'removed' | 'same' | 'note'
   text: string
-  /** Its number before and after the change. */
+  /** The line's number before and after the change. */
   old?: number
   new?: number
   /** Which hunk it is in, from 0. */

@@ -7,7 +7,7 @@ export interface Hunk {
   start: number
   /** Its lines after the change, with their context. */
   after: string[]
-  /** Of `after`, to get the lines before the change. */
+  /** The edits that turn `after` back into the lines before the change. */
   undo: LineEdit[]
 }
 

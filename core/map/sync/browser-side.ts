@@ -27,7 +27,7 @@ export interface Write {
 export interface SyncState {
   writer: string
   cursor: Cursor
-  /** Numbers both edits and writes. */
+  /** A counter that gives each edit and each write its number. */
   clock: number
   /** Edits wait in the outbox while `edited` is ahead of `acknowledged`. */
   edited: number

@@ -18,7 +18,7 @@ import { afterAll, describe, expect, test } from 'vitest'
 import { realPath } from '../../../bridge/base/paths'
 import { effectsOf } from '../effects'
 import { actionOn, bash } from '../test-project'
-import type { Place } from '../types'
+import type { CallFolders } from '../types'
 import { shellParts } from './script'
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'vibeward-bash-')))
@@ -39,7 +39,7 @@ for (const name of ['git', 'ls', 'cat', 'forbidden']) {
   writeFileSync(join(bin, name), stub, { mode: 0o755 })
 }
 
-const place: Place = {
+const place: CallFolders = {
   cwd: project,
   roots: [project],
   home: project,

@@ -2,11 +2,11 @@
 // option order nor quoting matters.
 import type { Argument, Run } from '../parts'
 import { isInside, joined, normalized } from '../paths'
-import type { Place } from '../types'
+import type { CallFolders } from '../types'
 import { gitCommand } from './git'
 import { hasOption, readOptions } from './options'
 
-function wipes({ text, glob = text }: Argument, run: Run, { home }: Place): boolean {
+function wipes({ text, glob = text }: Argument, run: Run, { home }: CallFolders): boolean {
   const folders = glob.startsWith('/') ? ['/'] : run.folders.filter((folder) => folder !== undefined)
   return (
     glob !== '' &&
@@ -24,7 +24,7 @@ function forcesMainBranch(args: Argument[]): boolean {
 }
 
 /** What a run does that the default deny rules forbid. */
-export function defaultDenial(run: Run, place: Place): string | undefined {
+export function defaultDenial(run: Run, place: CallFolders): string | undefined {
   const { program } = run
   const args = run.args.slice(1)
   if (program === 'sudo' || program === 'doas') return 'running commands as another user'

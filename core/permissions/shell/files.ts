@@ -2,7 +2,7 @@ import type { Redirect, Redirection } from 'unbash'
 import { doubt, quoted, type Argument, type Folders, type Part } from '../parts'
 import { fileParts, isInside, isInsideAny, joined, normalized, realPathOf, type FileRole } from '../paths'
 import { inDataFolder } from '../protected-paths'
-import type { Place } from '../types'
+import type { CallFolders } from '../types'
 import { argumentsOf } from './words'
 
 const maxFolders = 8
@@ -13,7 +13,7 @@ export function merged(...all: Folders[]): Folders {
 }
 
 /** A word as a path, from each folder that the shell may be in. */
-export function filesNamed(arg: Argument, role: FileRole, folders: Folders, place: Place): Part[] {
+export function filesNamed(arg: Argument, role: FileRole, folders: Folders, place: CallFolders): Part[] {
   if (arg.known && /^(\/dev\/(null|stdout|stderr)|)$/.test(arg.text)) return []
   if (arg.known && arg.text === '/dev/stdin' && role.access === 'read') return []
   return (arg.text.startsWith('/') ? ['/'] : folders).flatMap((folder): Part[] => {
@@ -24,7 +24,7 @@ export function filesNamed(arg: Argument, role: FileRole, folders: Folders, plac
 }
 
 /** Whatever the program is, a word that points into the data folder counts as reading it. */
-export function dataFolderMentions(args: Argument[], folders: Folders, place: Place): Part[] {
+export function dataFolderMentions(args: Argument[], folders: Folders, place: CallFolders): Part[] {
   const role: FileRole = { access: 'read', via: 'operand', guessed: true }
   return args.flatMap((arg) => {
     const text = arg.text.replace(/^[\w-]+=@?|^@/, '').replace(/^~\//, () => `${place.home}/`)
@@ -38,7 +38,7 @@ export function dataFolderMentions(args: Argument[], folders: Folders, place: Pl
 export function redirectParts(
   { operator, descriptor, target }: Redirect,
   folders: Folders,
-  place: Place,
+  place: CallFolders,
 ): Part[] {
   if (!target) return [doubt('unreadable', 'A redirect in the command names no file.')]
   if (target.parts?.length === 1 && target.parts[0]?.type === 'ProcessSubstitution') return []
@@ -52,7 +52,7 @@ export function redirectParts(
 }
 
 /** Where `cd` leads. It takes `..` by name first, and through links if that fails. */
-export function foldersAfter(target: Argument | undefined, folders: Folders, place: Place): Folders {
+export function foldersAfter(target: Argument | undefined, folders: Folders, place: CallFolders): Folders {
   const reached = folders.map((folder): Folders => {
     if (!target?.known || (folder === undefined && !target.text.startsWith('/'))) return [undefined]
     const path = joined(folder ?? '/', target.text)
@@ -65,7 +65,7 @@ export function foldersAfter(target: Argument | undefined, folders: Folders, pla
  * Ordinary files named HEAD and config make a folder a bare repository, whose settings can name a
  * command for `git status` to run.
  */
-export function findsOwnRepository(folder: string | undefined, place: Place): boolean {
+export function findsOwnRepository(folder: string | undefined, place: CallFolders): boolean {
   let real = folder === undefined ? undefined : realPathOf(folder, place)
   if (!place.namesIn) return real !== undefined && place.roots.includes(real)
   for (; real !== undefined && isInsideAny(place.roots, real); real = normalized(`${real}/..`)) {
@@ -78,7 +78,7 @@ export function findsOwnRepository(folder: string | undefined, place: Place): bo
 }
 
 /** The text on a command's standard input. */
-export function inputOf(redirects: readonly Redirection[], folders: Folders, place: Place): Argument[] {
+export function inputOf(redirects: readonly Redirection[], folders: Folders, place: CallFolders): Argument[] {
   const input = redirects.findLast(({ operator }) => operator.startsWith('<'))
   if (input?.type === 'HereString' && input.target && !input.descriptor)
     return argumentsOf(input.target, folders, place)

@@ -1,6 +1,6 @@
 import { doubt, quoted, type Argument, type FileUse, type Folders, type Part, type Run } from '../parts'
 import { joined, nameOf } from '../paths'
-import type { Place } from '../types'
+import type { CallFolders } from '../types'
 import { steersShell } from './constructs'
 import { dataFolderMentions, filesNamed, findsOwnRepository, foldersAfter } from './files'
 import { git, gitFolder, gitWrapping } from './git'
@@ -36,21 +36,21 @@ const opensNoFile = new Set(
   'ls tree du find stat wc test [ realpath readlink basename dirname echo'.split(' '),
 )
 
-function usageOf(program: string, args: Argument[], { roots }: Place): Usage {
+function usageOf(program: string, args: Argument[], { roots }: CallFolders): Usage {
   if (program === 'git') return git(args, roots)
   return (
     readers.get(program)?.(args) ?? { readOnly: false, operands: operandFinders.get(program)?.(args) ?? [] }
   )
 }
 
-function destination(program: string, args: Argument[], place: Place): Argument | undefined {
+function destination(program: string, args: Argument[], place: CallFolders): Argument | undefined {
   const [target, extra] = args[0]?.text === '--' ? args.slice(1) : args
   if (!target) return program === 'cd' ? literal(place.home) : undefined
   return extra || /^[-+]/.test(target.text) ? undefined : target
 }
 
 /** Reads one simple command whose first word is `name`. */
-export function readRun(name: Argument, rest: Argument[], setting: Setting, place: Place): RunReading {
+export function readRun(name: Argument, rest: Argument[], setting: Setting, place: CallFolders): RunReading {
   const { folders } = setting
   const args = [name, ...rest]
   const program = nameOf(name.text).toLowerCase()

@@ -1,6 +1,6 @@
 import { forEachChild, parse, type AndOr, type Command, type Redirection, type SyntaxNode } from 'unbash'
 import { doubt, quoted, type Argument, type Folders, type Part, type Run } from '../parts'
-import type { Place } from '../types'
+import type { CallFolders } from '../types'
 import { isHarmlessVariable, isIntricate, isScriptVariable } from './constructs'
 import { inputOf, merged, redirectParts } from './files'
 import { readRun, typedOf, type Setting } from './run'
@@ -30,7 +30,7 @@ class ScriptReader {
   /** Each level of nesting is parsed again, so nesting is paid for by length. */
   private textLeft = maxCommandLength * 3
 
-  constructor(private readonly place: Place) {
+  constructor(private readonly place: CallFolders) {
     this.folders = [place.cwd]
   }
 
@@ -228,7 +228,7 @@ class ScriptReader {
 }
 
 /** Every program that a shell command starts and every file that it names. */
-export function shellParts(command: string, place: Place): Part[] {
+export function shellParts(command: string, place: CallFolders): Part[] {
   if (command.length > maxCommandLength) {
     return [
       doubt(

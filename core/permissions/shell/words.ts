@@ -1,7 +1,7 @@
 import type { CommandArgument, WordPart } from 'unbash'
 import type { Argument, Folders } from '../parts'
 import { joined } from '../paths'
-import type { Place } from '../types'
+import type { CallFolders } from '../types'
 import { alternativesOf, escaped, hasWildcard, matchesName, unescaped } from '../wildcard'
 
 const maxPatternLength = 1024
@@ -10,11 +10,11 @@ const maxMatches = 500
 interface Reading {
   known: boolean
   folder: string | undefined
-  place: Place
+  place: CallFolders
 }
 
 /** What a word turns into, as far as that can be told without running anything. */
-export function argumentsOf(word: CommandArgument, folders: Folders, place: Place): Argument[] {
+export function argumentsOf(word: CommandArgument, folders: Folders, place: CallFolders): Argument[] {
   const typed = word.text
   if (word.type === 'Assignment') return [{ text: typed, typed, known: /^[\w=./:-]*$/.test(typed) }]
   if (/^[\w./:,@%+-][\w./:,@%+=-]*$/.test(typed)) return [{ text: typed, typed, known: true }]
