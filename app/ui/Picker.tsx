@@ -7,7 +7,7 @@ import { toastError } from './toast'
 const mostShown = 100
 
 /** A list to filter by typing and choose from: menus, switchers and the command palette. */
-export function Picker(props: { label: string; choices: Choice[]; onClose: () => void }) {
+export function Picker(props: { label: string; about?: string; choices: Choice[]; onClose: () => void }) {
   const [typed, setTyped] = createSignal('')
   const matching = createMemo(() => {
     const words = typed().toLowerCase().split(/\s+/)
@@ -25,6 +25,9 @@ export function Picker(props: { label: string; choices: Choice[]; onClose: () =>
   return (
     <Dialog title={props.label} shape="picker" onClose={props.onClose}>
       <div>
+        <Show when={props.about}>
+          <p class="picker-about">{props.about}</p>
+        </Show>
         <input
           class="picker-input"
           role="combobox"

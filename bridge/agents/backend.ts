@@ -75,6 +75,8 @@ export interface ToolUse {
   diff?: string
   /** What allowing it means beyond what is shown, where the CLI cannot be held to less. */
   caveat?: string
+  /** The id of the use for which the CLI asks this second question. */
+  partOf?: string
   /** Set inside a subagent, which has seen none of the main conversation. */
   subagentId?: string
   /** What it printed, once it has run. */

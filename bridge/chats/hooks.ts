@@ -69,6 +69,8 @@ interface ToolHooks {
     chat: Chat,
     use: KnownUse,
   ): Eventually<{ refusal?: string; stop?: RuleStop; context?: string } | undefined>
+  /** The person is about to be asked, even if `beforeRun` was called already. */
+  beforeAsk?(chat: Chat, use: KnownUse): Eventually<void>
   /** The use is allowed and waits for this. It may be called twice for one use. */
   beforeRun?(chat: Chat, use: KnownUse): Eventually<void>
   /** Gives text for the model's next request. */

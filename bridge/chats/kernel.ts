@@ -4,6 +4,7 @@ import type { ProjectFiles } from '../map/files/project-files'
 import type { Environments } from '../projects/environments'
 import type { Projects } from '../projects/projects'
 import type { SettingsStore } from '../settings/settings-store'
+import { CallChanges } from './call-changes'
 import { ChatAddresses, type ChatBuffers } from './chat-addresses'
 import { ChatCopies } from './chat-copies'
 import { Chats } from './chats'
@@ -40,6 +41,8 @@ export function createKernel(lower: LowerParts, buffers: ChatBuffers) {
   const addresses = new ChatAddresses(chats, projects, buffers)
   const sessions = new Sessions(settings)
   const gate = new ToolGate(dataFolder, settings, features)
+  const callChanges = new CallChanges(dataFolder, lower.environments, chats, gate)
+  features.push(callChanges.hooks)
   const turns = new Turns({ ...lower, features, sessions, gate })
   const deliveries = new Deliveries({ ...lower, features, chats, addresses, turns })
 
@@ -57,7 +60,19 @@ export function createKernel(lower: LowerParts, buffers: ChatBuffers) {
     void sessions.end(({ chat }) => untrusted.includes(chat))
   })
   const commands = new Commands(features)
-  return { ...lower, features, commands, chats, copies, addresses, sessions, gate, turns, deliveries }
+  return {
+    ...lower,
+    features,
+    commands,
+    chats,
+    copies,
+    addresses,
+    sessions,
+    gate,
+    callChanges,
+    turns,
+    deliveries,
+  }
 }
 
 /** Takes up what the last bridge left in the middle of something. */

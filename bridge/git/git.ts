@@ -1,6 +1,8 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
+import { createWriteStream } from 'node:fs'
 import { buffer, text } from 'node:stream/consumers'
+import { pipeline } from 'node:stream/promises'
 import type { Environment } from '../projects/environments'
 
 // A repository's configuration must not get to run programs behind the person's back.
@@ -22,6 +24,8 @@ interface RunOptions {
   okCodes?: number[]
   /** Only for a commit or merge that the person asked for. */
   hooks?: boolean
+  /** A file for the output, which is then not held in memory. */
+  into?: string
 }
 
 /** The one way to run git. Make one only for a trusted project: clean filters still run. */
@@ -55,7 +59,9 @@ export class Git {
     })
     child.stdin.on('error', () => {}).end(options.input)
     const [output, complaint] = await Promise.all([
-      buffer(child.stdout),
+      options.into
+        ? pipeline(child.stdout, createWriteStream(options.into, { mode: 0o600 })).then(() => Buffer.alloc(0))
+        : buffer(child.stdout),
       text(child.stderr),
       once(child, 'close'),
     ])

@@ -32,7 +32,8 @@ export async function follow(editor: Editor, result: CommandResult, origin: Orig
 
   const built = openPermissions && (await buildPermission(editor))
   if (built) await runAndFollow(editor, { where, name: built.command }, built.argument)
-  const picked = pick && (await editor.select(pick.title, choicesIn(pick), ({ label }) => label))
+  const picked =
+    pick && (await editor.select(pick.about ?? pick.title, choicesIn(pick), ({ label }) => label))
   const next = pick?.command ?? name
   if (picked && next) await runAndFollow(editor, { ...origin, name: next }, picked.argument)
 }

@@ -15,7 +15,7 @@ import { callFeature } from '../chats/feature'
 import type { Needs } from '../chats/kernel'
 import type { ViewNeeds } from '../chats/views/chat-handlers'
 
-export type EditorNeeds = ViewNeeds & Needs<'dataFolder' | 'projects' | 'addresses'>
+export type EditorNeeds = ViewNeeds & Needs<'dataFolder' | 'projects' | 'addresses' | 'callChanges'>
 
 export interface Greeting {
   pid: number

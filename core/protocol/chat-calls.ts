@@ -112,9 +112,11 @@ export interface ChangedFile {
   lines?: { added: number; removed: number }
   /** Another chat was running commands in the same tree, so the change may be its. */
   uncertain?: boolean
-  /** By git, so the turn's patch lacks it. */
+  /** By git. */
   isIgnored?: boolean
-  /** Its permission bits before the turn, where they were seen. */
+  /** It is too large to have been copied, so it cannot be reverted. */
+  isNotKept?: boolean
+  /** From version 0.1: its permission bits before the turn, where they were seen. */
   permissions?: number
 }
 
@@ -135,7 +137,7 @@ export interface TurnRecord extends Pick<TurnEnd, 'outcome' | 'usage' | 'resumeP
   failedTools: number[]
   /** Those that a rule stopped. */
   stoppedTools?: Record<number, RuleStop>
-  /** `snapshot` names the kept contents of the files, before and after. */
+  /** `snapshot` is from version 0.1. It names a git pack of the files, which lacks the ignored ones, as the patch does. */
   changes?: { files: ChangedFile[]; patch?: string; snapshot?: string }
   receipt?: Receipt
 }
@@ -161,6 +163,8 @@ export interface CommandResult {
   /** The command needs one of these as its argument: ask, then run it again. */
   pick?: {
     title: string
+    /** What to read before choosing. */
+    about?: string
     /** Absent: the one that was just run. */
     command?: string
     options: { argument: string; label: string }[]

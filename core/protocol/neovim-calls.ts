@@ -74,6 +74,8 @@ export const bufferCalls = {
   /** Answered once the buffer shows all that has happened. */
   shown: takes(z.object({ buffer })).returns(),
   ping: takes(none).returns(),
+  /** The person wrote a file. */
+  saved: takes(z.object({ path: z.string() })).returns(),
   /** The chat is in view. */
   seen: takes(z.object({ buffer })).returns(),
   save: takes(z.object({ buffer })).returns(),

@@ -83,7 +83,7 @@ const sharedSettings = {
   'chat.save_dir': setting(text.optional(), undefined, 'The folder for the custom location.'),
   'ui.tool_result_display': setting(z.enum(['none', 'compact', 'full']), 'compact', "How much of a tool's result the chat file holds."),
   'ui.tool_markers': setting(z.record(text, text.regex(/^\S+$/)), { Task: '▶', default: '⏺' }, 'The sign before each tool call in the chat file.'),
-  'diff.keep_days': setting(count.min(1), 30, "Days for which a turn's snapshots are kept."),
+  'diff.keep_days': setting(count.min(1), 30, "Days of use for which a turn can be reverted."),
   'permissions.mode': setting(z.enum(permissionModes), defaultPermissions.mode, 'The permission mode of new chats.', 'replaces'),
   'permissions.allow': setting(texts, defaultPermissions.allow, 'Tools and patterns that new chats run unasked.', 'replaces'),
   'permissions.ask': setting(texts, defaultPermissions.ask, 'Tools and patterns that new chats always ask about.', 'adds'),

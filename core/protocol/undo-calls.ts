@@ -13,6 +13,17 @@ export const Changes = z.object({
 })
 export type Changes = z.infer<typeof Changes>
 
+/** The person's answers to what a revert of whole turns asks first. */
+const Consent = z.object({
+  /** For the files that changed while a command ran, and that no tool named. */
+  commands: z.enum(['revert', 'leave']).optional(),
+  /** If a turn checked out another branch. */
+  branch: z.enum(['back', 'stay']).optional(),
+})
+export type Consent = z.infer<typeof Consent>
+
+export const Revert = Changes.extend(Consent.shape)
+
 export const Keep = Changes.extend({ isKept: z.boolean().default(true) })
 
 /** One revert, or whatever was reverted of these changes. */
@@ -35,7 +46,7 @@ export const Comment = z.object({
 })
 
 /** `turn` is the key of the first reply to go. */
-export const Rewind = z.object({
+export const Rewind = Consent.extend({
   turn: z.string(),
   what: z.enum(['both', 'conversation', 'code']).optional(),
 })

@@ -2,12 +2,16 @@ import { execFileSync } from 'node:child_process'
 import { appendFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
-import { Recording } from '../../bridge/features/changes/recording'
+import { diffOf } from '../../bridge/features/changes/diff-text'
+import { CallWatch } from '../../bridge/git/calls/call-watch'
+import { netChanges } from '../../bridge/git/calls/net-changes'
+import type { Call } from '../../bridge/git/calls/recording'
 import { Snapshots } from '../../bridge/git/snapshots'
 import { AppClient } from '../support/app-client'
 import { ChatDriver } from '../support/chat-driver'
 import { Machine } from '../support/machine'
 import { use } from '../support/script'
+import { sizeRows } from './change-sizes'
 import { interleave, timed, type Row, type Target } from './row'
 import { faster } from './targets'
 
@@ -30,21 +34,41 @@ async function withRepository(files: number, measure: (machine: Machine) => Prom
   }
 }
 
-/** The time is all that a turn waits for: the snapshot before its first write, and the diff at its end. */
+/** The time is all that a turn waits for: each call's two looks, and the list of changes at its end. */
 async function diffRows(
   { project, data, env, root }: Machine,
   size: string,
   target?: Target,
 ): Promise<Row[]> {
-  const snapshots = new Snapshots(project, data, env)
+  const watch = new CallWatch(join(data, 'bench'))
+  const caller = { id: 'bench', root: project, environment: env, isOurs: () => false }
   const edit = () => appendFileSync(join(project, pathOf(0)), 'more\n')
-  const ours = (paths?: string[]) => async () => {
-    let recording!: Recording
-    const atStart = await timed(() => (recording = new Recording(project, snapshots)).isReady)
-    const before = await recording.before!
-    edit()
-    return atStart + (await timed(() => snapshots.since(before, paths, (all) => all)))
-  }
+  const command = { id: 'call', named: [], trees: [project] }
+  const write = { id: 'call', named: [join(project, pathOf(0))], trees: [] }
+  const ours =
+    (call: Call, count = 1) =>
+    () =>
+      timed(async () => {
+        for (let at = 0; at < count; at++) {
+          await watch.open(caller, call)
+          edit()
+          await watch.close(caller, call.id)
+        }
+        const { steps } = watch.recordingOf(caller.id)!
+        await watch.fetch(caller, steps)
+        for (const { before, after } of await netChanges(watch.store, steps)) {
+          const [from, to] = [before, after].map((side) => side && { ...side, path: pathOf(0) })
+          diffOf(watch.store, { before: from, after: to }, true)
+        }
+        watch.finish(caller.id, steps.length)
+      })
+  const snapshots = new Snapshots(project, data, env)
+  const twoSnapshots = () =>
+    timed(async () => {
+      const before = await snapshots.take()
+      for (let at = 0; at < 10; at++) edit()
+      await snapshots.changes(before, await snapshots.take())
+    })
   const index = join(root, 'fresh-index')
   const git = (...args: string[]) =>
     execFileSync('git', args, { cwd: project, env: { ...env, GIT_INDEX_FILE: index } })
@@ -62,20 +86,26 @@ async function diffRows(
       git('diff', before, snapshot())
     })
   const baseline = '`git add -A` and `write-tree` on a fresh index, before and after; `git diff`'
-  const note = `The first, with a new index: ${Math.round(await ours()())} ms`
+  const note = `The first, which reads the tree: ${Math.round(await ours(command)())} ms`
   return [
     {
       work: `Diff of a turn that ran commands, ${size}`,
       baseline,
       target,
       note,
-      ...(await interleave(7, ours(), theirs)),
+      ...(await interleave(7, ours(command), theirs)),
     },
     {
       work: `Diff of a turn that only edited, ${size}`,
       baseline,
       target,
-      ...(await interleave(7, ours([pathOf(0)]), theirs)),
+      ...(await interleave(7, ours(write), theirs)),
+    },
+    {
+      work: `Watching each of a turn's 10 commands, ${size}`,
+      baseline: 'Two git snapshots on a kept index for the whole turn, as in version 0.1',
+      target: faster(1),
+      ...(await interleave(7, ours(command, 10), twoSnapshots)),
     },
   ]
 }
@@ -98,7 +128,7 @@ async function revertRows(machine: Machine): Promise<Row[]> {
     const { patch } = chat.turns.at(-1).changes
     if (isEdited) machine.write(pathOf(0), `// mine\n${machine.read(pathOf(0))}`)
     async function ours(): Promise<number> {
-      const time = await timed(() => chat.command('revert', JSON.stringify({ patch })))
+      const time = await timed(() => chat.command('revert', JSON.stringify({ patch, commands: 'revert' })))
       await chat.command('unrevert', JSON.stringify({ patch }))
       return time
     }
@@ -124,5 +154,6 @@ export async function changeRows(): Promise<Row[]> {
       ...(await diffRows(machine, '50,000 files', faster(5))),
       ...(await revertRows(machine)),
     ])),
+    ...(await sizeRows()),
   ]
 }

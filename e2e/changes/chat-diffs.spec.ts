@@ -40,21 +40,19 @@ test("every kind of change is listed, and the person's repository is left alone"
   )
   await chat.turn('Change things')
   const { files, patch } = chat.turns[0].changes
-  const permissions = expect.any(Number)
   expect(files).toEqual([
-    { path: 'gone.txt', change: 'deleted', lines: { added: 0, removed: 1 }, permissions },
+    { path: 'debug.log', change: 'added', lines: { added: 1, removed: 0 }, isIgnored: true },
+    { path: 'gone.txt', change: 'deleted', lines: { added: 0, removed: 1 } },
     { path: 'né.txt', from: 'old name.txt', change: 'renamed', lines: { added: 0, removed: 0 } },
     { path: 'pic.bin', change: 'added' },
-    { path: 'src/greet.js', change: 'modified', lines: { added: 1, removed: 1 }, permissions },
-    { path: 'debug.log', change: 'added', isIgnored: true },
+    { path: 'src/greet.js', change: 'modified', lines: { added: 1, removed: 1 } },
   ])
   expect(chat.text).toContain(
-    `### Modified Files\n\ngone.txt\nné.txt\npic.bin\nsrc/greet.js\ndebug.log\n\n<!-- patch: ${patch} -->`,
+    `### Modified Files\n\ndebug.log\ngone.txt\nné.txt\npic.bin\nsrc/greet.js\n\n<!-- patch: ${patch} -->`,
   )
   expect(repository()).toBe(before)
   expect(existsSync(marker)).toBe(false)
 
-  // With no file as new as the snapshots' index, git takes that index at its word.
   machine.model.on('Age', bash('find . -name .git -prune -o -type f -exec touch -t 200101010000 {} +'))
   await chat.turn('Age the files')
   machine.git('reset', '-q')
@@ -70,7 +68,7 @@ test("every kind of change is listed, and the person's repository is left alone"
   expect(chat.turns[2].changes.files).toMatchObject([{ path: 'staged.txt', lines: { added: 1, removed: 0 } }])
 })
 
-test("two chats in one tree do not silently claim each other's changes", async ({ machine, client }) => {
+test("two chats in one tree do not claim each other's changes", async ({ machine, client }) => {
   const [first, second] = [await chatThatRuns(client), await chatThatRuns(client)]
   const hold = gate()
   const write = (name: string) => use('Write', { file_path: join(machine.project, name), content: name })
@@ -88,17 +86,16 @@ test("two chats in one tree do not silently claim each other's changes", async (
 
   const claims = ({ turns }: ChatDriver) =>
     turns[0].changes.files.map(({ path, uncertain }) => (uncertain ? `${path}?` : path))
-  expect(claims(first)).toEqual(['first-shell.txt', 'first.txt', 'unnamed.txt?'])
-  expect(claims(second)).toEqual(['second.txt', 'unnamed.txt?'])
-  expect(first.text).toContain('Another chat worked in this folder meanwhile')
+  expect(claims(first)).toEqual(['first-shell.txt', 'first.txt'])
+  expect(claims(second)).toEqual(['second.txt', 'unnamed.txt'])
 })
 
-test('outside a repository the chat works, and says why there are no diffs', async ({ machine, client }) => {
+test('outside a repository the chat works, and a named file has its diff', async ({ machine, client }) => {
   rmSync(join(machine.project, '.git'), { recursive: true })
   mkdirSync(join(machine.project, '.git'))
   const chat = await ChatDriver.create(client)
   machine.model.on('Write', use('Write', { file_path: join(machine.project, 'new.txt'), content: 'x' }))
   await chat.turn('Write it')
   expect(chat.state.warnings).toEqual([expect.stringContaining('not a git repository')])
-  expect(chat.turns[0].changes).toEqual({ files: [{ path: 'new.txt', change: 'added' }] })
+  expect(chat.turns[0].changes).toMatchObject({ files: [{ path: 'new.txt', lines: { added: 1 } }] })
 })

@@ -139,3 +139,37 @@ test('and in Neovim, whose buffers follow', async ({ machine, neovim }) => {
   await nvim.holds('Fixed.')
   await nvim.holds('item.count', 1)
 })
+
+test('a save in Neovim while a command runs is left out, and both views ask about the rest', async ({
+  machine,
+  neovim,
+  app,
+}) => {
+  machine.write('notes.md', 'notes\n')
+  machine.write('.vibing/run.sh', 'echo built > out.txt; until grep -q mine notes.md; do sleep 0.05; done')
+  const write = use('Write', { file_path: join(machine.project, 'new.txt'), content: 'new' })
+  machine.model.on('Build', write, use('Bash', { command: 'sh .vibing/run.sh' }), 'Built.')
+  const nvim = await neovim({ args: ['notes.md'] })
+  await nvim.command('VibingChat right')
+  await nvim.keys('i/allow Bash<Esc><CR>')
+  await nvim.holds('- Bash')
+  await nvim.keys('GiBuild<Esc><CR>')
+  await expect.poll(() => machine.git('status', '--short')).toContain('out.txt')
+  await nvim.keys('<C-w>pAmine<Esc>:w<CR><C-w>p')
+  await nvim.holds('### Modified Files\n\nnew.txt\nout.txt\n')
+
+  await nvim.willAnswer('Revert only new.txt')
+  await nvim.keys('G?^out.txt<CR>gd')
+  await nvim.shows('+built')
+  await nvim.keys('R')
+  await nvim.notified('Reverted new.txt. Left unchanged: out.txt, as you chose.')
+
+  await app.getByRole('link', { name: /^Build/ }).click()
+  await app.getByRole('button', { name: 'Revert this turn' }).click()
+  await expect(app.getByRole('dialog')).toContainText('by it or by you: out.txt')
+  await screenshots(app, 'revert-question')
+  await app.getByRole('option', { name: 'Revert out.txt' }).click()
+  await expect(app.getByText('Reverted out.txt.')).toBeVisible()
+  expect(machine.git('status', '--short')).not.toMatch(/new|out/)
+  expect(machine.read('notes.md')).toBe('notesmine\n')
+})

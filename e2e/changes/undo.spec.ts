@@ -30,7 +30,8 @@ async function turn(machine: Machine, chat: ChatDriver, script: string): Promise
   return chat.turns.at(-1).changes.patch
 }
 
-const run = (chat: ChatDriver, name: string, argument: object) => chat.command(name, JSON.stringify(argument))
+const run = (chat: ChatDriver, name: string, argument: object) =>
+  chat.command(name, JSON.stringify({ commands: 'revert', ...argument }))
 const undo = ({ client }: ChatDriver, result: any) =>
   client.call('chats.command', { projectId: client.projectId, ...result.undo })
 
@@ -94,10 +95,12 @@ test('every kind of change is reverted and put back exactly, after git gc and a 
   await chat.turn('Anything new?')
   expect(machine.model.last('Anything new?').raw).not.toContain('reviewed your changes')
 
-  await test.step('and so it is with nothing but the patch', async () => {
-    rmSync(join(machine.data, 'snapshots/turns'), { recursive: true })
-    await run(chat, 'revert', { patch })
-    expect(treeOf(machine)).toBe(before)
+  await test.step('with nothing but the patch, text goes back and the rest is named', async () => {
+    rmSync(join(machine.data, 'changes/turns'), { recursive: true })
+    const { markdown } = await run(chat, 'revert', { patch })
+    expect(markdown).toMatch(/pic.bin is not in the patch.*gone.bin is not in the patch.*own.key is not/s)
+    for (const name of ['text.txt', 'rot.secret']) expect(machine.read(name)).toBe(numbered())
+    expect(machine.read('auto.bat')).toBe(numbered().replaceAll('\n', '\r\n'))
   })
   expect(repository()).toBe(untouched)
 })
@@ -139,7 +142,7 @@ test("the person's edits are merged or left alone, and Codex hears what was reve
 
   const result = await run(chat, 'revert', { patch })
   expect(result.message).toMatch(
-    /^Reverted 3 files\. Left unchanged: new.txt was edited since the turn made it\. b.txt/,
+    /^Reverted 3 files\. Left unchanged: new.txt was edited since it was made\. b.txt/,
   )
   expect(machine.read('a.txt')).toBe(
     `a.txt\n${numbered().replace('line 3\n', 'mine\nand more\n').replace('line 29', 'agent 29')}`,
@@ -282,6 +285,40 @@ test('a revert that a crash interrupts is finished at the next start, and can be
 })
 
 for (const agent of ['claude', 'codex']) {
+  test(`${agent}: what was changed before the bridge was killed is listed and reverted`, async ({
+    machine,
+    client,
+  }) => {
+    machine.write('.gitignore', 'local.txt\n')
+    machine.write('local.txt', 'mine\n')
+    machine.write('.vibing/run.sh', 'echo agent > src/greet.js; until [ -e ../killed ]; do sleep 0.05; done')
+    const before = treeOf(machine)
+    let chat = await ChatDriver.create(client, agent)
+    await chat.command('permission', 'bypassPermissions')
+    const local = { file_path: join(machine.project, 'local.txt') }
+    machine.model.on(
+      'Overwrite',
+      ...(agent === 'claude' ? [use('Read', local)] : []),
+      use('Edit', { ...local, old_string: 'mine', new_string: 'agent' }),
+      use('Bash', { command: 'sh .vibing/run.sh' }),
+    )
+    await chat.send('Overwrite')
+    await expect.poll(() => machine.read('src/greet.js')).toBe('agent\n')
+    await machine.stopBridge('SIGKILL')
+    machine.write('../killed', '')
+    await machine.startBridge()
+    await client.reconnect()
+    chat = await ChatDriver.open(client, chat.id)
+    await chat.until(() => chat.text.includes('### Modified Files\n\nlocal.txt\nsrc/greet.js\n'))
+
+    const { pick } = await chat.command('rewind')
+    const choices = await chat.command('rewind', pick.options[0].argument)
+    const asked = await chat.command('rewind', choices.pick.options[2].argument)
+    expect(asked.pick.about).toMatch(/while a command ran.*: src\/greet.js\.$/)
+    expect((await chat.command('rewind', asked.pick.options[0].argument)).message).toBe('Reverted 2 files.')
+    expect(treeOf(machine)).toBe(before)
+  })
+
   test(`${agent}: code, conversation or both go back, and come back`, async ({ machine, client }) => {
     const { model } = machine
     const chat = await ChatDriver.create(client, agent)

@@ -139,7 +139,10 @@ const reverting: Activity = {
     const command = `cd ${folder}; for file in *; do echo agent >> $file; done; mv 0.txt moved.txt; rm 1.txt; echo new > new.txt`
     machine.model.on('Change them', use('Bash', { command }))
     await chat.turn('Change them')
-    const [changed, patch] = [tree(), JSON.stringify({ patch: chat.turns.at(-1).changes.patch })]
+    const [changed, patch] = [
+      tree(),
+      JSON.stringify({ patch: chat.turns.at(-1).changes.patch, commands: 'revert' }),
+    ]
     expect(changed).not.toEqual(before)
     /** What the files may be: the last answered command's result, or that of the one under way. */
     let [answered, asked] = [changed, changed]

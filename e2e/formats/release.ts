@@ -46,7 +46,7 @@ export function kindsIn(dataFolder: string): string[] {
     ...filesUnder(dataFolder, (path) => !/^(run|snapshots\/scratch|bridge\.log)$/.test(path)),
   ].map((name) =>
     name
-      .replace(/^(snapshots\/turns)\/.*/, '$1/*')
+      .replace(/^(snapshots\/turns|changes\/\w+)\/.*/, '$1/*')
       .replace(/\b(images|rewinds|proposed|verdicts\/[^/]+)\/[^/]+$/, '$1/*')
       .replace(/^(chats|maps|review|topology|trash|verdicts|reverts\/done|rules\/sessions)\/[^/]+/, '$1/*'),
   )

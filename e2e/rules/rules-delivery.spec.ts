@@ -263,8 +263,9 @@ for (const agent of ['claude', 'codex']) {
 
     await test.step('the receipt holds what the turn left broken, and a moved file answers to its old rules', async () => {
       const commands = ['echo "console.log(8)" > src/slip.js', 'echo 8 > src/slip.js; mv gen/a.js a.js']
-      model.on('Figs', ...commands.map((command) => use('Bash', { command })), () => {
-        // As by a command that is still running.
+      const lasting = use('Bash', { command: 'sleep 300 > src/late.js', run_in_background: true })
+      model.on('Figs', ...commands.map((command) => use('Bash', { command })), lasting, () => {
+        // As by the command that is still running.
         machine.write('src/late.js', 'console.log(9)\n')
         return { text: 'Done.' }
       })

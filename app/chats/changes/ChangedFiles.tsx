@@ -40,9 +40,13 @@ export function ChangedFiles(props: {
   const allPaths = () => (recorded().size > 0 ? [...recorded().keys()] : props.changes.files)
   const paths = createMemo(() => allPaths().slice(0, mostListed))
   const count = () => props.changes.files.length + props.changes.more
-  const hasDiff = (path: string) => !recorded().get(path)?.isIgnored
+  const lacksIgnored = () => props.chat.turn(props.changes.turn)?.changes?.snapshot !== undefined
+  const canRevert = (path: string) => {
+    const file = recorded().get(path)
+    return !file?.isNotKept && !(file?.isIgnored && lacksIgnored())
+  }
   const partsOf = (path: string) => verdicts().get(path) ?? [null]
-  const allParts = createMemo(() => allPaths().filter(hasDiff).flatMap(partsOf))
+  const allParts = createMemo(() => allPaths().filter(canRevert).flatMap(partsOf))
 
   return (
     <section class="changed-files" aria-label="Modified Files">
@@ -68,7 +72,7 @@ export function ChangedFiles(props: {
             summary={<FileLine path={path} file={recorded().get(path)} />}
             action={
               <div class="file-actions row">
-                <Show when={hasDiff(path) && patch()}>
+                <Show when={canRevert(path) && patch()}>
                   {(name) => (
                     <VerdictButtons
                       runner={props.runner}
@@ -161,6 +165,9 @@ export function FileLine(props: { path: string; file: ChangedFile | undefined; c
       {props.children}
       <Show when={props.file?.uncertain}>
         <Badge tone="warning">Maybe another chat's</Badge>
+      </Show>
+      <Show when={props.file?.isNotKept}>
+        <Badge tone="warning">Not kept</Badge>
       </Show>
       <Show when={props.file && props.file.change !== 'modified' && props.file.change}>
         {(change) => <Badge>{change()}</Badge>}

@@ -70,6 +70,7 @@ export default function CommandDialogs(props: {
             >
               <Picker
                 label={pick.title}
+                about={pick.about}
                 choices={pick.options.map(({ label, argument }) => ({
                   label,
                   choose: () => props.run(name, argument),

@@ -169,14 +169,14 @@ export class Gate {
       const leaving = calls.map(({ input }) => ({ tool: 'LeaveSandbox', input }))
       return this.#judgeAfresh(
         threadId,
-        { calls: leaving, cwd, caveat: reason ? `Codex says: ${reason}` : undefined },
+        { calls: leaving, cwd, partOf: itemId, caveat: reason ? `Codex says: ${reason}` : undefined },
         signal,
       )
     }
     const seen = this.runs.findPassed(
       ({ id, ...use }) => id === itemId && use.cwd === cwd && isDeepStrictEqual(use.calls, calls),
     )
-    return seen?.isSettled || this.#judgeAfresh(threadId, { calls, cwd }, signal)
+    return seen?.isSettled || this.#judgeAfresh(threadId, { calls, cwd, partOf: itemId }, signal)
   }
 
   #approvePatch({ threadId, itemId }: Params<'item/fileChange/requestApproval'>, signal: AbortSignal) {
@@ -187,7 +187,10 @@ export class Gate {
     const seen = this.runs.findPassed((use) => use.id === itemId && paths.length > 0 && covers(use))
     const calls: ToolCall[] = paths.map((file_path) => ({ tool: 'Edit', input: { file_path } }))
     const diff = () => changes.map((change) => `${change.path}\n${change.diff}`).join('\n')
-    return seen?.isSettled || this.#judgeAfresh(threadId, { calls, diff: seen?.use.diff ?? diff() }, signal)
+    return (
+      seen?.isSettled ||
+      this.#judgeAfresh(threadId, { calls, partOf: itemId, diff: seen?.use.diff ?? diff() }, signal)
+    )
   }
 
   /** A server's own request for input is declined: there is no form to show it in. */
@@ -198,7 +201,7 @@ export class Gate {
     if (!_meta) return false
     const calls = [{ tool: mcpName(serverName, _meta.tool_name), input: _meta.tool_params }]
     const seen = this.runs.findPassed((use) => isDeepStrictEqual(use.calls, calls))
-    return seen?.isSettled || this.#judgeAfresh(threadId, { calls }, signal)
+    return seen?.isSettled || this.#judgeAfresh(threadId, { calls, partOf: seen?.use.id }, signal)
   }
 
   async #judgeAfresh(threadId: string, given: Omit<ToolUse, 'id'>, signal: AbortSignal, cliReason?: string) {

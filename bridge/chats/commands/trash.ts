@@ -12,6 +12,7 @@ import {
 } from 'node:fs'
 import { basename, dirname, extname, isAbsolute, join } from 'node:path'
 import { z } from 'zod'
+import { expiredBefore } from '../../base/days-in-use'
 import { log } from '../../base/log'
 import { writeNewFile } from '../../base/new-file'
 import { StoredFile } from '../../base/stored-file'
@@ -47,7 +48,7 @@ export function deletedChats(needs: TrashNeeds): Deleted[] {
     try {
       const note = noteIn(join(trash, id)).data
       if (!note) return []
-      if (Date.now() - note.at < keptDays * 86_400_000) return [{ ...note, id }]
+      if (note.at >= expiredBefore(needs.dataFolder, keptDays)) return [{ ...note, id }]
       rmSync(join(trash, id), { recursive: true })
     } catch (error) {
       log('A deleted chat was passed over', error)

@@ -220,6 +220,8 @@ export class ToolGate {
       return { allowed: true }
     }
 
+    for (const { tool } of this.features) await tool?.beforeAsk?.(chat, use)
+
     // An answer to another approval, or a change of mode, may settle this one too.
     const moot = new AbortController()
     const withdraw = () => moot.abort()

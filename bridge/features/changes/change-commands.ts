@@ -3,13 +3,14 @@ import { z } from 'zod'
 import { commentOn } from '#core/chat/diffs/diff-lines'
 import type { CommandResult } from '#core/protocol/chat-calls'
 import { limits, refuseOver } from '#core/protocol/limits'
-import { Changes, Comment, Keep, Rewind, Unrevert } from '#core/protocol/undo-calls'
+import { Comment, Keep, Revert, Rewind, Unrevert } from '#core/protocol/undo-calls'
 import { inBackground } from '../../base/log'
 import { refuseWhileResponding, type ChatCommand, type ProjectCommand } from '../../chats/command'
 import type { WithVerdicts } from './needs'
 import { foldersIn } from './folders'
+import { pickFor } from './revert/question'
 import type { Outcome } from './revert/reverting'
-import { filesIn, reportOf } from './wording'
+import { backOn, filesIn, reportOf } from './wording'
 
 const reverting = () => import('./revert/reverting')
 
@@ -22,8 +23,8 @@ function parse<Argument>(schema: z.ZodType<Argument>, argument: string): Argumen
   }
 }
 
-function resultOf({ id, left }: Outcome, done: string, nothingToDo: string): CommandResult {
-  if (id) return reportOf(done, left)
+function resultOf({ id, left, checkedOut }: Outcome, done: string, nothingToDo: string): CommandResult {
+  if (id) return reportOf(done + backOn(checkedOut), left)
   const { message, markdown } = reportOf('Nothing was changed.', left)
   if (markdown) return { message, markdown }
   throw new Error(left.length > 0 ? `Nothing was changed: ${left.join(' ')}` : nothingToDo)
@@ -33,9 +34,10 @@ export const revert: ChatCommand<WithVerdicts> = {
   name: 'revert',
   run: ({ chat, ...needs }, argument) =>
     chat.inOrder(async () => {
-      const changes = parse(Changes, argument)
+      const changes = parse(Revert, argument)
       refuseWhileResponding(chat, 'revert')
       const outcome = await (await reverting()).revert(needs, chat, changes)
+      if (outcome.question) return pickFor(outcome.question, 'revert', changes)
       const done = `Reverted ${changes.hunk === undefined ? '' : 'a hunk of '}${filesIn(outcome.files)}.`
       const undo = outcome.id
         ? { name: 'unrevert', argument: JSON.stringify({ revert: outcome.id }) }

@@ -1,3 +1,4 @@
+import { inBackground } from '../../base/log'
 import { bindCommands } from '../../chats/command'
 import type { Feature } from '../../chats/feature'
 import {
@@ -9,13 +10,16 @@ import {
   unrevert,
   unrewind,
 } from './change-commands'
-import { listingHooks } from './listing'
+import { expire } from './expiry'
+import { listingHooks, listInterruptedTurns } from './listing'
 import type { ChangesNeeds } from './needs'
 import { revertNewsHooks } from './news'
-import { fileDiff } from './patches'
+import { fileDiff, readPatch } from './patches'
 import { changesOf } from './stored'
 import { storeTotals } from './totals'
 import { Verdicts } from './verdicts'
+
+const dayMs = 86_400_000
 
 /** What each turn changed, and keeping, reverting or rewinding it. */
 export function changesFeature(given: ChangesNeeds): Feature[] {
@@ -28,12 +32,19 @@ export function changesFeature(given: ChangesNeeds): Feature[] {
     {
       commands: bindCommands(needs, [rewind, unrewind, revert, unrevert, keep, comment]),
       handlers: {
-        'chat.diff': ({ id, patch, file }) => fileDiff(chats.get(id).project.path, patch, file),
+        'chat.diff': ({ id, patch, file }) =>
+          fileDiff(readPatch(needs, chats.get(id).projectId, patch), file),
         'chat.verdicts': ({ id, patch }) => verdicts.list(chats.get(id).projectId, patch),
       },
       turn: { ended: storeTotals },
       view: { summary: (stored) => ({ changes: changesOf(stored).data.changes }) },
-      start: () => finishInterruptedReverts(needs),
+      start() {
+        const tidy = () => inBackground('Deleting expired changes', expire(needs))
+        listInterruptedTurns(needs)
+        finishInterruptedReverts(needs)
+        tidy()
+        setInterval(tidy, dayMs).unref()
+      },
     },
   ]
 }

@@ -1,148 +1,44 @@
-import { randomUUID } from 'node:crypto'
-import { readdirSync, rmSync, statSync, existsSync } from 'node:fs'
-import { join } from 'node:path'
+import { isAbsolute } from 'node:path'
+import { replyKeys } from '#core/chat/document'
+import { appendToReply } from '#core/chat/edits'
 import { changesFooter } from '#core/chat/reply/footers'
-import type { TurnRecord } from '#core/protocol/chat-calls'
+import { isSecretFile } from '#core/permissions/secret-files'
+import type { ChangedFile, TurnRecord } from '#core/protocol/chat-calls'
+import { limits } from '#core/protocol/limits'
 import { messageOf } from '#core/text/message-of'
-import { log } from '../../base/log'
-import { Git } from '../../git/git'
-import { Snapshots } from '../../git/snapshots'
-import { isInside } from '../../base/paths'
+import { inBackground } from '../../base/log'
+import { pacer } from '../../base/pacer'
+import { displayPath, isInside } from '../../base/paths'
 import type { Chat } from '../../chats/chat'
-import type { WithVerdicts } from './needs'
 import type { Hooks } from '../../chats/hooks'
-import { foldersIn, packing } from './folders'
+import { nameOfHead } from '../../git/calls/head'
+import type { NetChange } from '../../git/calls/net-changes'
+import type { Version } from '../../git/calls/version'
+import { diffOf, type FileDiff } from './diff-text'
+import { keptTurnFile, nameOf, type KeptFile } from './kept-turns'
+import type { ChangesNeeds } from './needs'
 import { savePatch } from './patches'
-import { Recording } from './recording'
+import { someOf } from './wording'
 
-const dayMs = 86_400_000
+interface Listing {
+  changes: NonNullable<TurnRecord['changes']>
+  footer: string
+  notes: string[]
+}
 
-/** Lists what each turn changed, from git snapshots, so that shell commands and formatters count too. */
-export function listingHooks({ dataFolder, environments, settings, chats }: WithVerdicts): Hooks {
-  const { scratch, kept, reverts } = foldersIn(dataFolder)
-  const trees = new Map<string, Snapshots>()
-  const recordings = new Map<Chat, Recording>()
-
-  /** The scratch objects only save work, and would otherwise grow for ever. */
-  function tidy(): void {
-    if (recordings.size + packing.size === 0) {
-      trees.clear()
-      rmSync(scratch, { recursive: true, force: true })
-    }
-    const entriesOf = (folder: string) =>
-      existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : []
-    for (const folder of [kept, reverts].flatMap(entriesOf)) {
-      const age = Date.now() - statSync(folder).mtimeMs
-      if (age > settings.get('diff.keep_days') * dayMs) rmSync(folder, { recursive: true, force: true })
-    }
-  }
-  tidy()
-  setInterval(tidy, dayMs).unref()
-
-  async function recordingOf(chat: Chat): Promise<Recording> {
-    const environment = await environments.of(chat.project.path)
-    const open = recordings.get(chat)
-    if (open) return open
-    const tree = chat.repository
-    if (tree && !trees.has(tree)) trees.set(tree, new Snapshots(tree, scratch, environment))
-    const recording = new Recording(tree ?? chat.cwd, tree ? trees.get(tree) : undefined)
-    for (const other of recordings.values()) {
-      if (other.root !== recording.root) continue
-      other.overlapping.add(recording)
-      recording.overlapping.add(other)
-    }
-    recordings.set(chat, recording)
-    return recording
-  }
-
-  async function changesIn(chat: Chat, recording: Recording): Promise<NonNullable<TurnRecord['changes']>> {
-    const { snapshots, root } = recording
-    const named = [...recording.named.keys()].filter(
-      (path) => isInside(root, path) && !isInside(join(root, '.vibing'), path),
-    )
-    const before = await recording.before
-    if (!snapshots || !before || !chat.project.trusted) return { files: recording.namedFiles(named) }
-
-    const touched = recording.namedFiles(named).map(({ path }) => path)
-    if (!recording.ranCommands && touched.length === 0) return { files: [] }
-    const only = recording.ranCommands ? undefined : touched
-    const {
-      all,
-      chosen: own,
-      patch,
-    } = await snapshots.since(before, only, (changes) => recording.own(changes))
-    const seen = new Set(
-      all.flatMap(({ path, from }) => [path, from ?? path]).map((path) => join(root, path)),
-    )
-    const ignored = await ignoredAmong(
-      chat,
-      root,
-      named.filter((path) => !seen.has(path)),
-    )
-    const files = [
-      ...own.map((change) => recording.listed(change)),
-      ...recording.namedFiles(ignored).map((file) => ({ ...file, isIgnored: true })),
-    ]
-    if (own.length === 0) return { files }
-
-    const snapshot = randomUUID()
-    const packed = snapshots.keep(own, join(kept, snapshot))
-    packing.set(
-      snapshot,
-      packed
-        .catch((error: unknown) => log("A turn's files were not kept", error))
-        .finally(() => packing.delete(snapshot)),
-    )
-    return { files, snapshot, patch: savePatch(chat.project.path, root, patch) }
-  }
-
-  async function ignoredAmong(chat: Chat, root: string, paths: string[]): Promise<string[]> {
-    if (paths.length === 0) return []
-    const git = new Git(root, await environments.of(chat.project.path))
-    const listed = await git.text(['check-ignore', '-z', '--stdin'], {
-      input: paths.join('\0'),
-      okCodes: [1, 128],
-    })
-    return listed.split('\0').filter(Boolean)
-  }
-
-  chats.on('filesChanged', (paths = []) => {
-    for (const recording of recordings.values()) for (const path of paths) recording.reverted.add(path)
-  })
-
+/** Lists what each turn's tool calls changed, and keeps what it takes to revert that. */
+export function listingHooks(needs: ChangesNeeds): Hooks {
   return {
-    tool: {
-      async beforeRun(chat, use) {
-        if (!use.canWrite) return
-        const recording = await recordingOf(chat)
-        recording.note(use)
-        await recording.isReady
-      },
-    },
     turn: {
       async afterTurn(chat, turn) {
-        const recording = recordings.get(chat)
-        if (!recording) return
         try {
-          const changes = await changesIn(chat, recording)
-          if (changes.files.length === 0) return
-          turn.record.changes = changes
-          turn.footer(
-            changesFooter(
-              changes.files.map(({ path }) => path),
-              changes.patch,
-            ),
-          )
-          const shared = changes.files.filter(({ uncertain }) => uncertain).map(({ path }) => path)
-          if (shared.length > 0)
-            turn.note(
-              `Another chat worked in this folder meanwhile, and may have changed: ${shared.slice(0, 10).join(', ')}`,
-            )
+          const listing = await listTurn(needs, chat)
+          if (!listing) return
+          turn.record.changes = listing.changes
+          turn.footer(listing.footer)
+          for (const note of listing.notes) turn.note(note)
         } catch (error) {
           turn.note(`This turn's changes could not be listed: ${messageOf(error)}`)
-        } finally {
-          recordings.delete(chat)
-          recording.overlapping.clear()
         }
       },
     },
@@ -150,8 +46,106 @@ export function listingHooks({ dataFolder, environments, settings, chats }: With
       state: (chat) => ({
         warnings: chat.repository
           ? []
-          : ['Diffs are off: this folder is not a git repository. Run "git init" to get them.'],
+          : ['This folder is not a git repository, so only files that a tool names can be reverted.'],
       }),
     },
+  }
+}
+
+/** Lists, under the reply that it cut short, what was changed before a bridge was killed. */
+export function listInterruptedTurns(needs: ChangesNeeds): void {
+  const { chats, isDone } = needs.callChanges.resume()
+  async function list(chat: Chat): Promise<void> {
+    await isDone
+    const key = replyKeys(chat.file.document.headers()).findLast(Boolean)
+    const record = chat.sidecar.turns.find((turn) => turn.key === key)
+    // Then they were made in the background, and the next turn lists them.
+    if (!key || record?.changes) return
+    const listing = await listTurn(needs, chat)
+    const reply = chat.file.document.lastSection(({ kind }) => kind === 'Assistant')
+    if (listing && reply) {
+      chat.file.edit(appendToReply(chat.file.document, reply, `\n\n${listing.footer}`))
+      const { changes } = listing
+      chat.record({ key, outcome: 'failed', endedAt: Date.now(), failedTools: [], ...record, changes })
+      await chat.file.save()
+    }
+    needs.callChanges.finish(chat)
+  }
+  for (const chat of chats)
+    inBackground(
+      "Listing an interrupted turn's changes",
+      chat.inOrder(() => list(chat)),
+    )
+}
+
+async function listTurn({ callChanges, dataFolder }: ChangesNeeds, chat: Chat): Promise<Listing | undefined> {
+  const changes = await callChanges.ofTurn(chat)
+  const { store } = callChanges.watch
+  const recording = callChanges.watch.recordingOf(chat.id)
+  if (!recording || changes.length === 0) return undefined
+  const { root, switched } = recording
+
+  const kept = changes.flatMap((change) => keptFilesOf(root, change))
+  const inside = kept.map(nameOf).filter((path) => !isAbsolute(path))
+  const ignored = await callChanges.ignoredAmong(chat, root, inside)
+  const fromSecrets = new Set(
+    changes.flatMap((each) => (each.readSecret ? displayPath(root, each.path) : [])),
+  )
+  const isPrivate = (path: string | undefined) =>
+    path !== undefined &&
+    (isSecretFile(path) || fromSecrets.has(path) || ignored.has(path) || isAbsolute(path))
+
+  const [files, whole, shown, pace] = [[] as ChangedFile[], [] as string[], [] as string[], pacer()]
+  let room = limits.diffedTurnBytes
+  for (const file of kept) {
+    await pace()
+    const diff = diffOf(store, file, room > 0)
+    room -= diff.text.length
+    whole.push(diff.text)
+    shown.push(isPrivate(file.before?.path) || isPrivate(file.after?.path) ? diff.bare : diff.text)
+    files.push(listed(file, diff, ignored.has(nameOf(file))))
+  }
+
+  const bytesOf = (texts: string[]) => Buffer.from(texts.join(''), 'latin1')
+  const patch = savePatch(chat.project.path, root, bytesOf(shown))
+  const diff = shown.some((text, at) => text !== whole[at]) ? store.keepBytes(bytesOf(whole)) : undefined
+  keptTurnFile(dataFolder, chat.projectId, patch).write({ files: kept, diff, switched })
+
+  const named = (has: (file: ChangedFile) => unknown) => someOf(files.filter(has).map(({ path }) => path))
+  const [shared, unkept] = [named((file) => file.uncertain), named((file) => file.isNotKept)]
+  const notes = [
+    switched && `The branch moved from ${nameOfHead(switched.from)} to ${nameOfHead(switched.to)}.`,
+    shared && `Another chat worked in this folder meanwhile, and may have changed: ${shared}`,
+    unkept && `Too large to keep a copy of, so a revert leaves them: ${unkept}`,
+  ].flatMap((note) => note || [])
+  const paths = files.map(({ path }) => path)
+  return { changes: { files, patch }, footer: changesFooter(paths, patch), notes }
+}
+
+/** A move into or out of the tree is a deletion and a new file. */
+function keptFilesOf(root: string, change: NetChange): KeptFile[] {
+  const { path, from = path, isUnnamed, isShared, isMovedIn, isPartlyTheirs } = change
+  const side = (at: string, version: Version | undefined) => {
+    if (!version) return undefined
+    const { mode, size, id, folderMode } = version
+    return { path: displayPath(root, at), mode, size, id, folderMode }
+  }
+  const [before, after] = [side(from, change.before), side(path, change.after)]
+  const isOneFile = from === path || (isInside(root, from) && isInside(root, path))
+  const sides = isOneFile ? [{ before, after }] : [{ before }, { after }]
+  return sides.map((each) => ({ ...each, isUnnamed, isShared, isMovedIn, isPartlyTheirs }))
+}
+
+function listed(file: KeptFile, { lines }: FileDiff, isIgnored: boolean): ChangedFile {
+  const { before, after } = file
+  const from = before && after && before.path !== after.path ? before.path : undefined
+  return {
+    path: nameOf(file),
+    from,
+    change: !before ? 'added' : !after ? 'deleted' : from ? 'renamed' : 'modified',
+    lines,
+    uncertain: file.isShared,
+    isIgnored: isIgnored || undefined,
+    isNotKept: [before, after].some((side) => side && !side.id) || undefined,
   }
 }

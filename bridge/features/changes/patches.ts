@@ -1,14 +1,17 @@
 import { randomBytes } from 'node:crypto'
 import { existsSync, readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
-import { parsePatch } from 'diff'
+import { parsePatch, reversePatch } from 'diff'
 import { hunkOf, type Hunk } from '#core/chat/diffs/hunks'
 import { fileTimeOf } from '#core/chat/time'
 import { messageOf } from '#core/text/message-of'
 import { refuseNewerFormat } from '../../base/stored-file'
 import { writeNewFile } from '../../base/new-file'
 import { confine } from '../../base/paths'
+import { isLink } from '../../git/calls/version'
 import { vibingFolder } from '../../projects/vibing-folder'
+import { keptTurnFile, nameOf, type KeptFile, type KeptTurn } from './kept-turns'
+import type { ChangesNeeds } from './needs'
 
 // A turn's patch is a file in `.vibing/patches/`, as in vibing.nvim, so a chat shows its diffs without the sidecar.
 
@@ -28,6 +31,10 @@ export interface FileChange {
   after?: Version
   isBinary: boolean
   text: string
+  /** `text` is to be read from new to old. */
+  isReversed?: boolean
+  /** Absent if there is only the patch to go by. */
+  kept?: KeptFile
 }
 
 export interface Patch {
@@ -35,10 +42,13 @@ export interface Patch {
   /** The folder that its paths start from. */
   base: string | undefined
   changes: FileChange[]
+  /** It shows files as they are on disk, and not as git's filters store them. */
+  isRaw: boolean
+  switched?: KeptTurn['switched']
 }
 
-/** A patch without the line, as vibing.nvim writes them, is format 1. */
-const format = 1
+/** A patch without the line, as vibing.nvim writes them, is format 1. Format 2 is raw. */
+const format = 2
 
 const decoded = (bytes: string) => Buffer.from(bytes, 'latin1').toString()
 
@@ -52,16 +62,19 @@ export function savePatch(projectRoot: string, tree: string, diff: Buffer): stri
 }
 
 /** Found by its name alone: the project may have moved, and a chat file must not point anywhere else. */
-export function readPatch(projectRoot: string, written: string): Patch {
+export function readPatch(needs: ChangesNeeds, projectId: string, written: string): Patch {
   const name = basename(written)
-  const path = confine(projectRoot, join('.vibing/patches', name))
+  const path = confine(needs.projects.linked(projectId).path, join('.vibing/patches', name))
   if (!existsSync(path)) throw new Error(`The patch of this turn, ${name}, is no longer in .vibing/patches.`)
   const saved = readFileSync(path, 'latin1').replace(/^\xef\xbb\xbf/, '')
-  refuseNewerFormat(path, Number(/^.*\r?\n# vibeward-format: (\d+)/.exec(saved)?.[1] ?? format), format)
+  const savedFormat = Number(/^.*\r?\n# vibeward-format: (\d+)/.exec(saved)?.[1] ?? 1)
+  refuseNewerFormat(path, savedFormat, format)
+  const turn = keptTurnFile(needs.dataFolder, projectId, name).data
   // Git ends its own lines with LF, so the whole file was converted.
   const text = /^diff --git .*\r\n/m.test(saved) ? saved.replaceAll('\r\n', '\n') : saved
   const changes: FileChange[] = []
-  for (const section of text
+  const whole = turn?.diff ? needs.callChanges.watch.store.read(turn.diff).toString('latin1') : text
+  for (const section of whole
     .split(/(?<=\n)(?=diff --git )/)
     .filter((each) => each.startsWith('diff --git '))) {
     const [change, last] = [changeIn(section), changes.at(-1)]
@@ -75,7 +88,9 @@ export function readPatch(projectRoot: string, written: string): Patch {
       })
   }
   const base = /^\s*# vibing-request-diff base: ([^\r\n]+)/.exec(text)?.[1]
-  return { name, base: base && decoded(base), changes }
+  const kept = new Map(turn?.files.map((file) => [nameOf(file), file]))
+  for (const change of changes) change.kept = kept.get(change.file)
+  return { name, base: base && decoded(base), changes, isRaw: savedFormat > 1, switched: turn?.switched }
 }
 
 function changeIn(text: string): FileChange {
@@ -96,20 +111,38 @@ function changeIn(text: string): FileChange {
 
 export function changeOf({ changes }: Patch, file: string): FileChange {
   const change = changes.find((each) => each.file === file)
-  if (!change)
-    throw new Error(`There is no diff of ${file}: git ignores it, or it lies outside the repository.`)
+  if (!change) throw new Error(`This turn's patch has no diff of ${file}.`)
   return change
 }
 
-export function hunksOf({ file, text }: FileChange): Hunk[] {
+export function isAllOrNothing({ before, after, isBinary }: FileChange): boolean {
+  return !before || !after || isBinary || isLink(before.mode) || isLink(after.mode)
+}
+
+/** See `FileVerdicts`. */
+export function partCountOf(change: FileChange): number {
+  if (isAllOrNothing(change)) return 1
+  const { before, after, text } = change
+  const hunks = text.split('\n@@ ').length - 1
+  return hunks + Number(hunks === 0 || before?.path !== after?.path || before?.mode !== after?.mode)
+}
+
+/** The change that takes this one back. It has the same parts. */
+export function reversed({ before, after, kept, ...change }: FileChange): FileChange {
+  const swapped = kept && { ...kept, before: kept.after, after: kept.before }
+  return { ...change, before: after, after: before, kept: swapped, isReversed: true }
+}
+
+export function hunksOf({ file, text, isReversed }: FileChange): Hunk[] {
   try {
-    return parsePatch(text).flatMap(({ hunks }) => hunks.map(hunkOf))
+    const patches = parsePatch(text)
+    return (isReversed ? reversePatch(patches) : patches).flatMap(({ hunks }) => hunks.map(hunkOf))
   } catch (error) {
     throw new Error(`The diff of ${file} is damaged: ${messageOf(error)}`, { cause: error })
   }
 }
 
-export function fileDiff(projectRoot: string, patch: string, file: string): string {
-  const { text } = changeOf(readPatch(projectRoot, patch), file)
+export function fileDiff(patch: Patch, file: string): string {
+  const { text } = changeOf(patch, file)
   return decoded(text.replace(/\nGIT binary patch\n.*/s, '\nBinary files differ\n'))
 }

@@ -2,6 +2,14 @@ import { fenced } from '#core/chat/fences'
 import type { CommandResult } from '#core/protocol/chat-calls'
 
 const mostInMessage = 2
+const mostInSentence = 10
+
+export function someOf(files: string[]): string {
+  const more = files.length - mostInSentence
+  return (
+    files.slice(0, mostInSentence).join(', ') + (more > 0 ? ` and ${more.toLocaleString('en')} more` : '')
+  )
+}
 
 export const filesIn = (files: string[]) =>
   files.length === 1 ? `${files[0]}` : `${files.length.toLocaleString('en')} files`
@@ -15,3 +23,5 @@ export function reportOf(done: string, left: string[]): CommandResult {
     markdown: `# Left unchanged\n\n${fenced(left.join('\n'))}`,
   }
 }
+
+export const backOn = (branch: string | undefined) => (branch ? ` You are on ${branch} again.` : '')

@@ -2,6 +2,7 @@ import { dirname } from 'node:path'
 import type { bufferCalls } from '#core/protocol/neovim-calls'
 import type { Chat } from '../../chats/chat'
 import { log } from '../../base/log'
+import { realPath } from '../../base/paths'
 import type { Handlers } from '../../base/connection'
 import { deliverWaitingContext } from '../context'
 import type { Editor } from '../editor'
@@ -73,6 +74,8 @@ export function bufferHandlers(editor: Editor, editors: Editors): Handlers<typeo
     patched: ({ buffer, revision }) => views.get(buffer)?.patched(revision),
     shown: ({ buffer }) => views.get(buffer)?.shown(),
     ping: () => {},
+    saved: ({ path }) =>
+      editor.needs.callChanges.watch.personWrote([realPath(path) ?? path], { byEditor: true }),
 
     seen({ buffer }) {
       const chat = views.get(buffer)?.chat

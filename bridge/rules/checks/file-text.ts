@@ -15,7 +15,7 @@ export type FileText = string | NoText
 /** As much as git looks at to tell a binary file. */
 const sampleBytes = 8000
 
-const tooLarge: NoText = {
+export const tooLarge: NoText = {
   problem: `It is over ${limits.checkedFileBytes / 1024 / 1024} MB. Leave it out of the rule with a mapping that starts with !`,
 }
 

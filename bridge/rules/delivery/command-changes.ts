@@ -13,9 +13,9 @@ export interface CommandChanges {
 }
 
 /** More is a checkout or a generator at work, and is left to Review. */
-const mostChecked = 200
+export const mostChecked = 200
 
-/** Whether it is worth the snapshots. */
+/** Whether anything depends on what a command changes. */
 export function followsCommands(heads: MapHeads): boolean {
   return heads.mappings().length > 0 || checksOf(heads).rules.length > 0
 }
@@ -26,10 +26,9 @@ export async function changesBetween(
   before: string,
   after: string,
   heads: MapHeads,
-  counts: (change: TreeChange) => boolean = () => true,
 ): Promise<CommandChanges> {
   const index = checksOf(heads)
-  const changes = (await snapshots.changes(before, after)).filter(counts)
+  const changes = await snapshots.changes(before, after)
   const governed = changes.filter((change) => pathsOf(change).some((path) => index.at(path).length > 0))
   const checked = new Set(governed.length > mostChecked ? [] : governed)
   const oldBlob = ({ change, blobs }: TreeChange) => (change === 'added' ? undefined : blobs[0])

@@ -5,18 +5,16 @@ import { mainAgent } from '#core/rules/memory'
 import { receiptFooter } from '#core/rules/receipt'
 import { pathsOf, type Violation } from '#core/rules/violations'
 import type { SettingsReader, ToolUse } from '../../agents/backend'
+import type { CallChanges } from '../../chats/call-changes'
 import type { Chat } from '../../chats/chat'
 import type { Hooks, KnownUse } from '../../chats/hooks'
 import type { Turn } from '../../chats/turn'
 import { inBackground } from '../../base/log'
 import type { SpecMaps } from '../../map/spec-maps'
-import type { Environments } from '../../projects/environments'
-import { isRepositoryRoot, treeHolding } from '../../projects/locate'
 import type { Rules } from '../rules'
 import { AgentRules, isFileWrite, longestTask } from './agent-rules'
+import { ChatChanges } from './chat-changes'
 import { ChatLedgers } from './chat-ledgers'
-import { followsCommands } from './command-changes'
-import { CommandWatch } from './command-watch'
 import { memoryEntryOf } from './delivery'
 import { forgetHeldWrites, HeldWrites } from './held-writes'
 import { projectFiles } from './project-paths'
@@ -28,20 +26,20 @@ interface Parts {
   dataFolder: string
   maps: SpecMaps
   settings: SettingsReader
-  environments: Environments
+  callChanges: CallChanges
   rules: Pick<Rules, 'checker' | 'causedDrift'>
   chats: Chats
 }
 
 /** Hands a chat's agents their rules, holds them to the checks, and writes each turn's receipt. */
 export function rulesFeature(parts: Parts): Hooks {
-  const { dataFolder, maps, settings, environments } = parts
+  const { dataFolder, maps, settings } = parts
   const { checker } = parts.rules
   const ledgers = new ChatLedgers(dataFolder)
   const receipts = new WeakMap<Turn, ReceiptBuilder>()
   /** Each chat's latest messages. One alone may say no more than "go on". */
   const tasks = new WeakMap<Chat, string[]>()
-  const commands = new CommandWatch(dataFolder, environments)
+  const commands = new ChatChanges(parts.callChanges)
 
   function receiptOf({ turn }: Chat): ReceiptBuilder | undefined {
     if (turn && !receipts.has(turn)) receipts.set(turn, new ReceiptBuilder())
@@ -110,14 +108,15 @@ export function rulesFeature(parts: Parts): Hooks {
         if (!rules || !heads) return
         forgetHeldWrites(ledgers.of(chat).folder)
         const root = chat.repository ?? chat.cwd
-        const changed = (turn.record.changes?.files ?? []).flatMap((change) =>
+        const listed = turn.record.changes?.files.filter(({ isIgnored }) => !isIgnored) ?? []
+        const changed = listed.flatMap((change) =>
           projectFiles(chat.project.path, [resolve(root, change.path)]).map(({ path }) => ({
             ...change,
             path,
           })),
         )
         const own = changed.filter(({ uncertain }) => !uncertain).flatMap(pathsOf)
-        const broken = await rules.violationsIn(await commands.turnEnded(chat, root, own, heads))
+        const broken = await rules.violationsIn(await commands.ofTurn(chat, root, own, heads))
         if (changed.length > 0) blameTurn(chat, root, broken)
         const receipt = receiptOf(chat)?.receipt(
           heads,
@@ -141,17 +140,10 @@ export function rulesFeature(parts: Parts): Hooks {
         return verdict?.refusal || isFileWrite(use) ? verdict : { context: rules?.forReading(use) }
       },
 
-      async beforeRun(chat, use) {
-        if (!use.canWrite || isFileWrite(use)) return
-        const { heads } = maps.of(chat.projectId)
-        const tree = followsCommands(heads) && treeHolding(chat.project.path, use.cwd ?? chat.cwd)
-        if (tree && isRepositoryRoot(tree)) await commands.before(chat, use.id, tree)
-      },
-
       async afterRun(chat, use) {
         const { rules, heads } = rulesOf(chat, use) ?? {}
         if (!rules || !heads) return undefined
-        const changes = await commands.after(chat, use.id, heads)
+        const changes = await commands.ofCommand(chat, use, heads)
         const written = changes?.files ?? projectFiles(chat.project.path, use.writes)
         receiptOf(chat)?.changed(heads, written.flatMap(pathsOf), rules.delivery)
         const { context, violations } = await rules.after([use], changes)

@@ -36,17 +36,35 @@ export function editsBetween(before: string[], after: string[]): LineEdit[] {
   while (at < shorter && before[at] === after[at]) at++
   while (end < shorter - at && before.at(-1 - end) === after.at(-1 - end)) end++
   const [old, next] = [before.slice(at, before.length - end), after.slice(at, after.length - end)]
-  const parts = diffArrays(old, next, { timeout: longestDiffMs })
-  if (!parts) return [{ from: at, to: at + old.length, lines: next }]
+  // A line that only one side has cannot match. Without those, a file that was rewritten is compared at once.
+  const [inOld, inNext] = [sharedPlaces(old, next), sharedPlaces(next, old)]
+  const parts = diffArrays(
+    inOld.map((place) => old[place]),
+    inNext.map((place) => next[place]),
+    { timeout: longestDiffMs },
+  )
 
   const edits: LineEdit[] = []
-  for (const { value, added, removed } of parts) {
-    const [to, lines, last] = [added ? at : at + value.length, added ? value : [], edits.at(-1)]
-    if ((added || removed) && last?.to === at) Object.assign(last, { to, lines: last.lines.concat(lines) })
-    else if (added || removed) edits.push({ from: at, to, lines })
-    at = to
+  let [oldFrom, nextFrom, oldCount, nextCount] = [0, 0, 0, 0]
+  function match(oldAt = old.length, nextAt = next.length): void {
+    if (oldAt > oldFrom || nextAt > nextFrom)
+      edits.push({ from: at + oldFrom, to: at + oldAt, lines: next.slice(nextFrom, nextAt) })
+    oldFrom = oldAt + 1
+    nextFrom = nextAt + 1
   }
+  for (const { count, added, removed } of parts ?? []) {
+    if (added) nextCount += count
+    else if (removed) oldCount += count
+    else for (let each = 0; each < count; each++) match(inOld[oldCount++], inNext[nextCount++])
+  }
+  match()
   return edits
+}
+
+/** Where `lines` has those that `others` has too. */
+function sharedPlaces(lines: string[], others: string[]): number[] {
+  const known = new Set(others)
+  return [...lines.keys()].filter((place) => known.has(lines[place] ?? ''))
 }
 
 /** The edits are in order, and do not overlap. */

@@ -1,10 +1,18 @@
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs'
-import { mkdir, rename, writeFile } from 'node:fs/promises'
+import { existsSync, readFileSync, rmSync } from 'node:fs'
+import { mkdir, rename } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { z } from 'zod'
+import { oneAtATime } from '#core/protocol/one-at-a-time'
+import { namesIn } from '../../../base/paths'
 import { StoredFile } from '../../../base/stored-file'
+import type { ContentStore } from '../../../git/calls/content-store'
 import { foldersIn } from '../folders'
+import type { ChangesNeeds } from '../needs'
+import type { Switch } from './branch'
 import type { Entry, Move } from './work-tree'
+
+/** Each revert works from the verdicts, files and copies that the one before it left. */
+export const inTurn = oneAtATime()
 
 /** What a revert does to one file of one turn. */
 export interface Step extends Move {
@@ -26,16 +34,22 @@ export interface Journal {
   at: number
   /** The revert that this one takes back. */
   undoes?: string
+  switches?: Switch
   steps: Step[]
 }
 
 const text = z.string()
-const Side = z.object({ path: text, mode: z.number(), at: z.number(), size: z.number() }).optional()
+const Side = z
+  .object({ path: text, mode: z.number(), size: z.number(), folderMode: z.number().optional() })
+  // Format 1 has the contents end to end in a file beside it.
+  .and(z.union([z.object({ id: text }), z.object({ at: z.number() })]))
+  .optional()
 const Stored = z.object({
   projectId: text,
   chatId: text,
   at: z.number(),
   undoes: text.optional(),
+  switches: z.object({ root: text, from: text, to: text }).optional(),
   steps: z.array(
     z.object({
       root: text,
@@ -50,33 +64,25 @@ const Stored = z.object({
   ),
 })
 const fileIn = (folder: string) =>
-  new StoredFile(join(folder, 'revert.json'), 1, Stored.optional(), undefined)
+  new StoredFile(join(folder, 'revert.json'), 2, Stored.optional(), undefined)
 
 export class Journals {
   readonly #done: string
   readonly #unfinished: string
+  readonly #store: ContentStore
 
-  constructor(dataFolder: string) {
+  constructor({ dataFolder, callChanges }: ChangesNeeds) {
     this.#done = foldersIn(dataFolder).reverts
     this.#unfinished = foldersIn(dataFolder).unfinishedReverts
+    this.#store = callChanges.watch.store
   }
 
-  async begin({ id, steps, ...rest }: Journal): Promise<void> {
+  async begin({ id, ...journal }: Journal): Promise<void> {
     const folder = join(this.#unfinished, id)
-    const contents: Buffer[] = []
-    let end = 0
-    function stored(entry: Entry | undefined): z.infer<typeof Side> {
-      if (!entry) return undefined
-      const { path, mode, content } = entry
-      contents.push(content)
-      end += content.length
-      return { path, mode, at: end - content.length, size: content.length }
-    }
-    const sides = steps.map((step) => ({ ...step, from: stored(step.from), to: stored(step.to) }))
     try {
+      await this.#store.flush(journal.steps.flatMap(({ from }) => from?.id ?? []))
       await mkdir(folder, { recursive: true, mode: 0o700 })
-      await writeFile(join(folder, 'contents'), Buffer.concat(contents), { mode: 0o600, flush: true })
-      fileIn(folder).write({ ...rest, steps: sides })
+      fileIn(folder).write(journal)
     } catch (error) {
       this.#abandon(id)
       throw error
@@ -93,25 +99,38 @@ export class Journals {
   }
 
   find(id: string): Journal | undefined {
-    return read(join(this.#done, basename(id)))
+    return this.#read(join(this.#done, basename(id)))
   }
 
   /** One that was not written to its end has touched nothing, and is dropped. */
   unfinished(): Journal[] {
-    return readdirSync(this.#unfinished).flatMap((id) => {
-      const journal = read(join(this.#unfinished, id))
+    return (namesIn(this.#unfinished) ?? []).flatMap((id) => {
+      const journal = this.#read(join(this.#unfinished, id))
       if (!journal) this.#abandon(id)
       return journal ?? []
     })
   }
-}
 
-function read(folder: string): Journal | undefined {
-  const stored = existsSync(folder) ? fileIn(folder).data : undefined
-  if (!stored) return undefined
-  const contents = readFileSync(join(folder, 'contents'))
-  const entry = (side: z.infer<typeof Side>) =>
-    side && { path: side.path, mode: side.mode, content: contents.subarray(side.at, side.at + side.size) }
-  const steps = stored.steps.map((step) => ({ ...step, from: entry(step.from), to: entry(step.to) }))
-  return { ...stored, id: basename(folder), steps }
+  /** The contents in the store that any journal needs. */
+  contentIds(): string[] {
+    return [this.#done, this.#unfinished]
+      .flatMap((folder) =>
+        (namesIn(folder) ?? []).flatMap((id) => fileIn(join(folder, id)).data?.steps ?? []),
+      )
+      .flatMap(({ from, to }) => [from, to].flatMap((side) => (side && 'id' in side ? side.id : [])))
+  }
+
+  #read(folder: string): Journal | undefined {
+    const stored = existsSync(folder) ? fileIn(folder).data : undefined
+    if (!stored) return undefined
+    let contents: Buffer | undefined
+    const entry = (side: z.infer<typeof Side>): Entry | undefined => {
+      if (!side || 'id' in side) return side
+      const { path, mode, at, size } = side
+      contents ??= readFileSync(join(folder, 'contents'))
+      return { path, mode, size, id: this.#store.keepBytes(contents.subarray(at, at + size)) }
+    }
+    const steps = stored.steps.map((step) => ({ ...step, from: entry(step.from), to: entry(step.to) }))
+    return { ...stored, id: basename(folder), steps }
+  }
 }

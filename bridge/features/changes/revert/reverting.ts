@@ -2,18 +2,23 @@ import { randomUUID } from 'node:crypto'
 import { basename } from 'node:path'
 import { Conflict } from '#core/chat/diffs/line-edits'
 import { revertOf } from '#core/chat/diffs/verdicts'
-import { oneAtATime } from '#core/protocol/one-at-a-time'
-import type { Changes, Unrevert } from '#core/protocol/undo-calls'
+import type { Changes, Consent, Unrevert } from '#core/protocol/undo-calls'
 import { messageOf } from '#core/text/message-of'
 import { log } from '../../../base/log'
 import { pacer } from '../../../base/pacer'
 import type { Chat } from '../../../chats/chat'
+import type { ContentStore } from '../../../git/calls/content-store'
+import { headOf, nameOfHead } from '../../../git/calls/head'
+import { Git } from '../../../git/git'
 import type { WithVerdicts } from '../needs'
 import { noteRevert } from '../news'
 import { readPatch } from '../patches'
-import { Journals, type Journal, type Step } from './journal'
-import { jobsOf, partsIn, type Job } from './turn-jobs'
-import { undoMove } from './undo-change'
+import { someOf } from '../wording'
+import { moveHead, refuseUnlessFree, type Switch } from './branch'
+import { inTurn, Journals, type Journal, type Step } from './journal'
+import { questionOn, type Question } from './question'
+import { jobsOf, jobThatRestores, partsIn, type Job } from './turn-jobs'
+import { undoMove } from './undo-kept'
 import { pathsOf, WorkTree } from './work-tree'
 import { writeFiles } from './write-files'
 
@@ -23,14 +28,21 @@ export interface Outcome {
   files: string[]
   /** A sentence for each file that was left as it is. */
   left: string[]
+  /** The branch or commit that is checked out again. */
+  checkedOut?: string
+  /** Nothing was done yet. */
+  question?: Question
 }
 
-/** Each works from the verdicts and files that the one before it left. */
-const inTurn = oneAtATime()
+interface TurnJobs {
+  jobs: Job[]
+  left: string[]
+  back?: Switch
+}
 
 export function keep(needs: WithVerdicts, chat: Chat, changes: Changes, isKept: boolean): Promise<void> {
   return inTurn(async () => {
-    const patch = readPatch(chat.project.path, changes.patch)
+    const patch = readPatch(needs, chat.projectId, changes.patch)
     needs.verdicts.change(chat.projectId, patch.name, (byFile) => {
       for (const { change, parts, chosen } of partsIn(patch, changes, byFile)) {
         for (const at of chosen) if (!revertOf(parts[at])) parts[at] = isKept ? 'kept' : null
@@ -40,25 +52,41 @@ export function keep(needs: WithVerdicts, chat: Chat, changes: Changes, isKept: 
   })
 }
 
-export function revert(needs: WithVerdicts, chat: Chat, changes: Changes): Promise<Outcome> {
-  return inTurn(async () => {
-    const { jobs, left } = await jobsOf(needs, chat, changes)
-    return run(needs, { projectId: chat.projectId, chatId: chat.id }, jobs, left)
-  })
+export function revert(needs: WithVerdicts, chat: Chat, changes: Changes & Consent): Promise<Outcome> {
+  return inTurn(async () => runIfAgreed(needs, chat, [await jobsOf(needs, chat, changes)], changes))
 }
 
 /** Whole turns, what was kept of them too. The patches come oldest first. */
-export function revertTurns(needs: WithVerdicts, chat: Chat, patches: string[]): Promise<Outcome> {
+export function revertTurns(needs: WithVerdicts, chat: Chat, patches: string[], consent: Consent) {
   needs.projects.trusted(chat.projectId)
   return inTurn(async () => {
-    const turns = []
+    const turns: TurnJobs[] = []
     for (const patch of patches.toReversed()) {
       const found = jobsOf(needs, chat, { patch }, { evenKept: true })
       turns.push(await found.catch((error: unknown) => ({ jobs: [], left: [messageOf(error)] })))
     }
-    const [jobs, left] = [turns.flatMap((turn) => turn.jobs), turns.flatMap((turn) => turn.left)]
-    return run(needs, { projectId: chat.projectId, chatId: chat.id }, jobs, left)
+    return runIfAgreed(needs, chat, turns, consent)
   })
+}
+
+/** The turns come newest first. */
+async function runIfAgreed(
+  needs: WithVerdicts,
+  chat: Chat,
+  turns: TurnJobs[],
+  consent: Consent,
+): Promise<Outcome> {
+  const [all, left] = [turns.flatMap((turn) => turn.jobs), turns.flatMap((turn) => turn.left)]
+  const back = all.length > 0 ? turns.findLast((turn) => turn.back !== undefined)?.back : undefined
+  const question = questionOn(all, back, consent)
+  if (question) return { files: [], left: [], question }
+  const spared = new Set(
+    all.flatMap((job) => (job.isUnnamed && consent.commands === 'leave' ? job.file : [])),
+  )
+  if (spared.size > 0) left.push(`${someOf([...spared])}, as you chose.`)
+  const jobs = all.filter(({ file }) => !spared.has(file))
+  const switches = consent.branch === 'back' ? back : undefined
+  return run(needs, { projectId: chat.projectId, chatId: chat.id, switches }, jobs, left)
 }
 
 export function unrevert(needs: WithVerdicts, projectId: string, which: Unrevert): Promise<Outcome> {
@@ -66,7 +94,7 @@ export function unrevert(needs: WithVerdicts, projectId: string, which: Unrevert
   return inTurn(async () => {
     const changes = 'patch' in which ? which : undefined
     const journals = ('revert' in which ? [which.revert] : revertsOf(needs, projectId, which)).map((id) => {
-      const journal = new Journals(needs.dataFolder).find(id)
+      const journal = new Journals(needs).find(id)
       if (journal?.projectId !== projectId || journal.undoes)
         throw new Error(
           `That revert is no longer kept: reverts can be undone for ${needs.settings.get('diff.keep_days')} days.`,
@@ -78,9 +106,18 @@ export function unrevert(needs: WithVerdicts, projectId: string, which: Unrevert
 
     const all: Outcome = { files: [], left: [] }
     for (const journal of journals.sort((a, b) => b.at - a.at)) {
-      const origin = { projectId, chatId: journal.chatId, undoes: journal.id }
-      const { id = all.id, files, left } = await run(needs, origin, jobsThatUndo(needs, journal, changes), [])
-      Object.assign(all, { id, files: [...new Set([...all.files, ...files])], left: [...all.left, ...left] })
+      const { switches: made, chatId } = journal
+      const switchesAgain = made && changes?.file === undefined && headOf(made.root) === made.to
+      const switches = switchesAgain ? { ...made, from: made.to, to: made.from } : undefined
+      const jobs = await jobsThatUndo(needs, journal, changes)
+      const outcome = await run(needs, { projectId, chatId, undoes: journal.id, switches }, jobs, [])
+      const { id = all.id, checkedOut = all.checkedOut, files, left } = outcome
+      Object.assign(all, {
+        id,
+        checkedOut,
+        files: [...new Set([...all.files, ...files])],
+        left: [...all.left, ...left],
+      })
     }
     return all
   })
@@ -92,33 +129,34 @@ function revertsOf({ verdicts }: WithVerdicts, projectId: string, { patch, file,
   return [...new Set(parts.flatMap((verdict) => revertOf(verdict) ?? []))]
 }
 
-function jobsThatUndo(
+async function jobsThatUndo(
   needs: WithVerdicts,
   { id, projectId, steps }: Journal,
   only: Changes | undefined,
-): Job[] {
+) {
   const patches = only ? [basename(only.patch)] : [...new Set(steps.map(({ patch }) => patch))]
-  const verdicts = new Map(patches.map((patch) => [patch, needs.verdicts.byFile(projectId, patch)]))
-  return steps
-    .filter(({ file }) => file === (only?.file ?? file))
-    .filter(({ patch, file }) =>
-      verdicts
-        .get(patch)
-        ?.get(file)
-        ?.some((verdict) => revertOf(verdict) === id),
-    )
-    .reverse()
-    .map(({ from, to, ...step }) => ({
-      ...step,
-      paths: pathsOf({ from, to }),
-      plan: (tree) => undoMove({ from, to }, step.root, tree),
-    }))
+  const byPatch = new Map(patches.map((patch) => [patch, needs.verdicts.byFile(projectId, patch)]))
+  const jobs: Job[] = []
+  for (const { from, to, ...step } of steps.toReversed()) {
+    const verdicts = byPatch.get(step.patch)?.get(step.file)
+    if (!verdicts || step.file !== (only?.file ?? step.file)) continue
+    const parts = step.parts.filter((at) => revertOf(verdicts[at]) === id && at === (only?.hunk ?? at))
+    if (parts.length === step.parts.length)
+      jobs.push({
+        ...step,
+        paths: pathsOf({ from, to }),
+        plan: (tree) => undoMove({ from, to }, step.root, tree),
+      })
+    else if (parts.length > 0)
+      jobs.push(await jobThatRestores(needs, projectId, { ...step, from, to, parts }, verdicts))
+  }
+  return jobs
 }
 
 /** Completes what a crash interrupted. */
 export function finishReverts(needs: WithVerdicts): Promise<void> {
   return inTurn(async () => {
-    for (const journal of new Journals(needs.dataFolder).unfinished()) {
+    for (const journal of new Journals(needs).unfinished()) {
       await carryOut(needs, journal).catch((error: unknown) => log('A revert could not be finished', error))
     }
   })
@@ -130,25 +168,36 @@ async function run(
   jobs: Job[],
   left: string[],
 ): Promise<Outcome> {
-  const { steps, conflicts } = await plan(jobs)
+  const { steps, conflicts } = await plan(needs.callChanges.watch.store, jobs)
   const leftOut = [...new Set([...conflicts, ...left])]
   if (steps.length === 0) return { files: [], left: leftOut }
+  const { switches, projectId } = origin
+  if (switches) await refuseUnlessFree(await gitIn(needs, projectId, switches.root), switches)
   const journal = { ...origin, id: randomUUID(), at: Date.now(), steps }
-  await new Journals(needs.dataFolder).begin(journal)
+  await new Journals(needs).begin(journal)
   const done = new Set(await carryOut(needs, journal))
   for (const step of steps) if (!done.has(step)) leftOut.push(`${step.file} was edited just now.`)
   return {
     id: done.size > 0 ? journal.id : undefined,
     files: [...new Set([...done].map(({ file }) => file))],
     left: leftOut,
+    checkedOut: switches && done.size > 0 ? nameOfHead(switches.to) : undefined,
   }
 }
 
+async function gitIn(
+  { projects, environments }: WithVerdicts,
+  projectId: string,
+  root: string,
+): Promise<Git> {
+  return new Git(root, await environments.of(projects.trusted(projectId).path))
+}
+
 /** A file that conflicts in one turn is left out of all of them, and so is whatever was renamed to or from it. */
-async function plan(jobs: Job[]): Promise<{ steps: Step[]; conflicts: string[] }> {
+async function plan(store: ContentStore, jobs: Job[]): Promise<{ steps: Step[]; conflicts: string[] }> {
   const [blocked, conflicts, pace] = [new Set<string>(), [] as string[], pacer()]
   for (;;) {
-    const [tree, steps, planned] = [new WorkTree(), [] as Step[], [] as string[]]
+    const [tree, steps, planned] = [new WorkTree(store), [] as Step[], [] as string[]]
     for (const { paths, ...job } of jobs) {
       await pace()
       try {
@@ -172,9 +221,9 @@ async function plan(jobs: Job[]): Promise<{ steps: Step[]; conflicts: string[] }
 }
 
 async function carryOut(needs: WithVerdicts, journal: Journal): Promise<Step[]> {
-  const { id, projectId, undoes } = journal
-  const journals = new Journals(needs.dataFolder)
-  const { done, failure } = await writeFiles(journal)
+  const { id, projectId, undoes, switches } = journal
+  const journals = new Journals(needs)
+  const { done, failure } = await writeFiles(needs.callChanges.watch.store, journal)
   for (const patch of new Set(done.map((step) => step.patch))) {
     needs.verdicts.change(projectId, patch, (byFile) => {
       for (const { file, parts, partCount } of done.filter((step) => step.patch === patch)) {
@@ -185,8 +234,13 @@ async function carryOut(needs: WithVerdicts, journal: Journal): Promise<Step[]> 
     })
   }
   noteRevert(needs, journal, done)
-  await journals.finish(id)
   needs.chats.emit('filesChanged', done.flatMap(pathsOf))
+  try {
+    if (switches && !failure && done.length > 0 && headOf(switches.root) === switches.from)
+      await moveHead(await gitIn(needs, projectId, switches.root), switches)
+  } finally {
+    await journals.finish(id)
+  }
   if (failure)
     throw new Error(`${done.length > 0 ? 'Only some files were changed' : 'Nothing was changed'}: ${failure}`)
   return done

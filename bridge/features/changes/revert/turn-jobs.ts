@@ -1,22 +1,27 @@
 import { existsSync } from 'node:fs'
-import { basename, dirname, join, relative } from 'node:path'
+import { basename, dirname, join, relative, resolve } from 'node:path'
 import type { HunkFate } from '#core/chat/diffs/hunks'
 import { revertOf } from '#core/chat/diffs/verdicts'
+import type { TurnRecord } from '#core/protocol/chat-calls'
 import type { Changes, Verdict } from '#core/protocol/undo-calls'
+import { headOf } from '../../../git/calls/head'
 import { Contents } from '../../../git/contents'
 import { workTreeOf } from '../../../projects/locate'
 import { isInside, realPath } from '../../../base/paths'
 import type { Chat } from '../../../chats/chat'
 import type { WithVerdicts } from '../needs'
-import { foldersIn, packing } from '../folders'
-import { changeOf, readPatch, type FileChange, type Patch } from '../patches'
+import { foldersIn } from '../folders'
+import { changeOf, partCountOf, readPatch, reversed, type FileChange, type Patch } from '../patches'
 import type { Step } from './journal'
-import { partCountOf, undoChange, type TurnContents } from './undo-change'
-import type { Move, WorkTree } from './work-tree'
+import { rootFor, undoKept } from './undo-kept'
+import { undoPatch, type TurnContents } from './undo-patch'
+import { pathsOf, type Move, type WorkTree } from './work-tree'
 
 /** A step that is yet to be worked out. */
 export interface Job extends Omit<Step, keyof Move> {
   paths: string[]
+  /** Only a command's window accounts for the change, and the person did not pick the file. */
+  isUnnamed?: boolean
   plan(tree: WorkTree): Move | Promise<Move>
 }
 
@@ -39,52 +44,78 @@ export function partsIn(patch: Patch, { file, hunk }: Changes, verdicts: Map<str
 /** The jobs that revert a turn or a part of it, and sentences on the files that must be left. */
 export async function jobsOf(needs: WithVerdicts, chat: Chat, changes: Changes, { evenKept = false } = {}) {
   const projectRoot = needs.projects.trusted(chat.projectId).path
-  const patch = readPatch(projectRoot, changes.patch)
+  const patch = readPatch(needs, chat.projectId, changes.patch)
   const recorded = chat.sidecar.turns.findLast(
     (turn) => basename(turn.changes?.patch ?? '') === patch.name,
   )?.changes
-  const turn = await contentsOf(
-    needs,
-    chat,
-    patch,
-    rootOf(needs, chat, patch, changes.patch),
-    recorded?.snapshot,
-  )
-  const listed = changes.file === undefined ? (recorded?.files ?? []) : []
+  const treeRoot = rootOf(needs, chat, patch, changes.patch)
+  const undo = await undoerOf(needs, projectRoot, patch, treeRoot, recorded)
+  const isWhole = changes.file === undefined
+  const listed = isWhole ? (recorded?.files ?? []) : []
   const doubted = new Set(listed.flatMap(({ path, uncertain }) => (uncertain ? path : [])))
-  const permissions = new Map(recorded?.files.map((each) => [each.path, each.permissions]))
-  const left = listed.flatMap(({ path, isIgnored }) =>
-    isIgnored ? `${path} has no diff, since git ignores it.` : [],
-  )
+  const inPatch = new Set(patch.changes.map(({ file }) => file))
+  const left = listed.flatMap(({ path }) => (inPatch.has(path) ? [] : `${path} is not in the turn's patch.`))
 
   const jobs: Job[] = []
   const files = partsIn(patch, changes, needs.verdicts.byFile(chat.projectId, patch.name))
   // A file may have taken the place of a folder, or the reverse: what goes, goes first.
   const rank = ({ before, after }: FileChange) => (!before ? 0 : after ? 1 : 2)
   for (const { change, parts, chosen } of files.sort((a, b) => rank(a.change) - rank(b.change))) {
-    const { file, before, after } = change
-    const takesKept = evenKept || (changes.file !== undefined && chosen.every((at) => parts[at] === 'kept'))
+    const { file, before, after, kept } = change
+    const takesKept = evenKept || (!isWhole && chosen.every((at) => parts[at] === 'kept'))
     const going = chosen.filter((at) => parts[at] === null || (takesKept && parts[at] === 'kept'))
     if (going.length === 0) continue
-    if (doubted.has(file)) {
-      left.push(`${file} may have been changed by another chat; revert it by itself.`)
+    if (isWhole && (doubted.has(file) || kept?.isShared || kept?.isMovedIn)) {
+      const doubt = kept?.isMovedIn
+        ? 'was moved here, and may be the only copy'
+        : 'may have been changed by another chat'
+      left.push(`${file} ${doubt}; revert it by itself.`)
       continue
     }
+    if (kept?.isPartlyTheirs && changes.hunk === undefined)
+      left.push(`The part of ${file} that you edited during the turn.`)
     const fates = parts.map((verdict, at): HunkFate =>
       revertOf(verdict) ? 'isGone' : going.includes(at) ? 'goes' : 'stays',
     )
+    const root = kept ? rootFor(file, treeRoot, projectRoot) : treeRoot
     jobs.push({
-      root: turn.root,
+      root,
       patch: patch.name,
       file,
       parts: going,
       partCount: parts.length,
       label: labelOf(change, fates),
-      paths: [before, after].flatMap((version) => (version ? join(turn.root, version.path) : [])),
-      plan: (tree) => undoChange(change, fates, turn, tree, permissions.get(file)),
+      isUnnamed: isWhole && kept?.isUnnamed,
+      paths: [before, after].flatMap((version) => (version ? resolve(root, version.path) : [])),
+      plan: (tree) => undo(change, fates, root, tree),
     })
   }
-  return { jobs, left }
+  const head = isWhole && patch.switched ? headOf(treeRoot) : undefined
+  const to = patch.switched?.from
+  const back = head && to && head !== to ? { root: treeRoot, from: head, to } : undefined
+  return { jobs, left, back }
+}
+
+/** Puts back some of the parts that a step reverted. `verdicts` are the file's. */
+export async function jobThatRestores(
+  needs: WithVerdicts,
+  projectId: string,
+  { from, to, ...step }: Step,
+  verdicts: Verdict[],
+): Promise<Job> {
+  const patch = readPatch(needs, projectId, step.patch)
+  const change = changeOf(patch, step.file)
+  const undo = await undoerOf(needs, needs.projects.trusted(projectId).path, patch, step.root)
+  const fates = verdicts.map((verdict, at): HunkFate =>
+    step.parts.includes(at) ? 'goes' : revertOf(verdict) ? 'stays' : 'isGone',
+  )
+  const shown = fates.map((fate) => (fate === 'goes' ? fate : 'stays'))
+  return {
+    ...step,
+    label: labelOf(change, shown),
+    paths: pathsOf({ from, to }),
+    plan: (tree) => undo(reversed(change), fates, step.root, tree),
+  }
 }
 
 function labelOf({ file, before, after, text }: FileChange, fates: HunkFate[]): string {
@@ -115,27 +146,34 @@ function rootOf({ projects }: WithVerdicts, chat: Chat, { name, base }: Patch, w
   throw new Error(`This turn changed ${base}, which is gone or is no folder of this project.`)
 }
 
-async function contentsOf(
+/** Takes back a patch's changes: from the store where that has them, else with git's help. */
+async function undoerOf(
   needs: WithVerdicts,
-  chat: Chat,
-  { changes }: Patch,
-  root: string,
-  snapshot?: string,
-): Promise<TurnContents> {
-  await packing.get(snapshot ?? '')
-  const kept = snapshot && join(foldersIn(needs.dataFolder).kept, snapshot)
-  const environment = await needs.environments.of(chat.project.path)
-  const contents = new Contents(root, environment, kept && existsSync(kept) ? kept : undefined)
+  projectRoot: string,
+  { changes, isRaw }: Patch,
+  treeRoot: string,
+  recorded?: TurnRecord['changes'],
+) {
+  const pack = recorded?.snapshot && join(foldersIn(needs.dataFolder).packs, recorded.snapshot)
+  const environment = await needs.environments.of(projectRoot)
+  const contents = new Contents(treeRoot, environment, pack && existsSync(pack) ? pack : undefined)
+  const permissions = new Map(recorded?.files.map((each) => [each.path, each.permissions]))
   const ids = changes.flatMap(
     ({ before, after, isBinary }) => (isBinary ? before?.id : before && after?.id) ?? [],
   )
   let blobs: ReturnType<Contents['blobs']> | undefined
   let conversions: ReturnType<Contents['conversions']> | undefined
-  return {
-    root,
+  const turn: TurnContents = {
+    root: treeRoot,
     contents,
     blob: async (id) => (id ? (await (blobs ??= contents.blobs(ids))).get(id) : undefined),
     conversion: async (path) =>
-      (await (conversions ??= contents.conversions(changes.map(({ file }) => file)))).get(path),
+      isRaw
+        ? undefined
+        : (await (conversions ??= contents.conversions(changes.map(({ file }) => file)))).get(path),
   }
+  return (change: FileChange, fates: HunkFate[], root: string, tree: WorkTree) =>
+    change.kept
+      ? undoKept(change, change.kept, fates, root, tree)
+      : undoPatch(change, fates, turn, tree, permissions.get(change.file))
 }

@@ -1,14 +1,20 @@
-import { accessSync, constants, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs'
+import { accessSync, constants, lstatSync, readdirSync, readlinkSync } from 'node:fs'
 import { dirname, join, relative, sep } from 'node:path'
 import { Conflict } from '#core/chat/diffs/line-edits'
 import { isInside } from '../../../base/paths'
+import type { ContentStore } from '../../../git/calls/content-store'
+import { isLink } from '../../../git/calls/version'
 
 /** A file or a link, whose content is where it leads. */
 export interface Entry {
   path: string
   /** As `lstat` gives it. A new file has no permission bits but the one for running, and takes the usual ones. */
   mode: number
-  content: Buffer
+  size: number
+  /** Of its content in the store. */
+  id: string
+  /** For its folder, if that has to be made again. */
+  folderMode?: number
 }
 
 /** One file edited, renamed, made or removed. With neither side, nothing had to be done. */
@@ -19,14 +25,11 @@ export interface Move {
 
 export const pathsOf = ({ from, to }: Move) => [from?.path, to?.path].filter((path) => path !== undefined)
 
-export const isLink = (mode = 0) => (mode & constants.S_IFMT) === constants.S_IFLNK
-
 export function isSameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
   if (!a || !b) return a === b
+  const knownBits = a.mode & 0o444 && b.mode & 0o444 ? 0o777 : 0o100
   return (
-    isLink(a.mode) === isLink(b.mode) &&
-    (isLink(a.mode) || !((a.mode ^ b.mode) & 0o100)) &&
-    a.content.equals(b.content)
+    a.id === b.id && isLink(a.mode) === isLink(b.mode) && (isLink(a.mode) || !((a.mode ^ b.mode) & knownBits))
   )
 }
 
@@ -41,9 +44,15 @@ export function pathIn(root: string, written: string): string {
 
 const statOf = (path: string) => lstatSync(path, { throwIfNoEntry: false })
 
-/** The files as they would be after the moves so far. No link is ever followed. */
+/** The files as they would be after the moves so far. No link is ever followed. What is read is kept in the store. */
 export class WorkTree {
   readonly #planned = new Map<string, Entry | undefined>()
+
+  constructor(readonly store: ContentStore) {}
+
+  withContent(entry: Omit<Entry, 'id' | 'size'>, content: Buffer): Entry {
+    return { ...entry, size: content.length, id: this.store.keepBytes(content) }
+  }
 
   plan({ from, to }: Move): void {
     if (from) this.#planned.set(from.path, undefined)
@@ -65,8 +74,9 @@ export class WorkTree {
     refuseReadOnly(folder)
 
     const found = statOf(path)
-    if (found?.isSymbolicLink()) return { path, mode: found.mode, content: readlinkSync(path, 'buffer') }
-    if (found?.isFile()) return { path, mode: found.mode, content: readFileSync(path) }
+    if (found?.isSymbolicLink())
+      return this.withContent({ path, mode: found.mode }, readlinkSync(path, 'buffer'))
+    if (found?.isFile()) return { path, mode: found.mode, size: found.size, id: this.store.keepFile(path) }
     if (found && !(found.isDirectory() && filesUnder(path).every(isGone)))
       throw new Conflict('is no ordinary file now')
     return undefined

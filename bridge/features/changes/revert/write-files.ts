@@ -1,9 +1,11 @@
 import { lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync } from 'node:fs'
-import { chmod, symlink, writeFile } from 'node:fs/promises'
+import { chmod, open, symlink } from 'node:fs/promises'
 import { dirname, join, relative, sep } from 'node:path'
 import { messageOf } from '#core/text/message-of'
+import type { ContentStore } from '../../../git/calls/content-store'
+import { isLink } from '../../../git/calls/version'
 import type { Journal, Step } from './journal'
-import { isLink, isSameEntry, pathsOf, WorkTree, type Entry } from './work-tree'
+import { isSameEntry, pathsOf, WorkTree, type Entry } from './work-tree'
 
 interface Write {
   root: string
@@ -14,7 +16,7 @@ interface Write {
   staged?: string
 }
 
-const writtenAtOnce = 32
+const writtenAtOnce = 16
 
 /** What all steps come to, for each path. Removals are first: a file may take a folder's place, or the reverse. */
 function writesOf(steps: Step[]): Write[] {
@@ -30,7 +32,10 @@ function writesOf(steps: Step[]): Write[] {
  * Carries out a journal, or what a crash left undone of it, and gives the steps that are done.
  * A file that is neither as the journal found it nor as it wants it was edited meanwhile, and is left alone.
  */
-export async function writeFiles({ id, steps }: Journal): Promise<{ done: Step[]; failure?: string }> {
+export async function writeFiles(
+  store: ContentStore,
+  { id, steps }: Journal,
+): Promise<{ done: Step[]; failure?: string }> {
   const writes = writesOf(steps)
   const touched = new Set<string>()
   try {
@@ -38,13 +43,13 @@ export async function writeFiles({ id, steps }: Journal): Promise<{ done: Step[]
     for (let at = 0; at < writes.length; at += writtenAtOnce) {
       const staging = writes
         .slice(at, at + writtenAtOnce)
-        .map((write, index) => stage(write, `.vibeward-${id}-${at + index}`))
+        .map((write, index) => stage(store, write, `.vibeward-${id}-${at + index}`))
       const failure = (await Promise.allSettled(staging)).find((result) => result.status === 'rejected')
       if (failure) throw failure.reason
     }
 
     // Nothing is awaited from the last look at the files to the last rename.
-    const { due, edited } = compare(writes)
+    const { due, edited } = compare(store, writes)
     const isLeft = (step: Step) => pathsOf(step).some((path) => edited.has(path))
     for (let count = 0; count < edited.size;) {
       count = edited.size
@@ -68,7 +73,7 @@ export async function writeFiles({ id, steps }: Journal): Promise<{ done: Step[]
   }
 }
 
-async function stage(write: Write, name: string): Promise<void> {
+async function stage(store: ContentStore, write: Write, name: string): Promise<void> {
   const { root, path, to } = write
   if (!to) return
   let folder = root
@@ -80,15 +85,21 @@ async function stage(write: Write, name: string): Promise<void> {
   }
   const staged = (write.staged = join(folder, name))
   rmSync(staged, { force: true })
-  if (isLink(to.mode)) return symlink(to.content, staged)
+  if (isLink(to.mode)) return symlink(store.read(to.id), staged)
   const isNew = (to.mode & 0o444) === 0
   const mode = !isNew ? 0o600 : to.mode & 0o100 ? 0o777 : 0o666
-  await writeFile(staged, to.content, { flag: 'wx', flush: true, mode })
+  const file = await open(staged, 'wx', mode)
+  try {
+    for (const piece of store.pieces(to.id)) await file.appendFile(piece)
+    await file.sync()
+  } finally {
+    await file.close()
+  }
   if (!isNew) await chmod(staged, to.mode & 0o7777)
 }
 
-function compare(writes: Write[]): { due: Write[]; edited: Set<string> } {
-  const [due, edited, tree] = [[] as Write[], new Set<string>(), new WorkTree()]
+function compare(store: ContentStore, writes: Write[]): { due: Write[]; edited: Set<string> } {
+  const [due, edited, tree] = [[] as Write[], new Set<string>(), new WorkTree(store)]
   for (const write of writes) {
     const { root, path, from, to } = write
     try {
@@ -107,9 +118,10 @@ function compare(writes: Write[]): { due: Write[]; edited: Set<string> } {
   return { due, edited }
 }
 
-function commit({ path, staged }: Write): void {
+function commit({ path, staged, to }: Write): void {
   if (!staged) return rmSync(path)
-  mkdirSync(dirname(path), { recursive: true })
+  mkdirSync(dirname(dirname(path)), { recursive: true })
+  mkdirSync(dirname(path), { recursive: true, mode: to?.folderMode })
   if (lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) removeEmptyTree(path)
   renameSync(staged, path)
 }

@@ -10,8 +10,9 @@ import { refuseWhileResponding } from '../../../chats/command'
 import { changesOf } from '../stored'
 import type { WithVerdicts } from '../needs'
 import { namesOf } from '../news'
+import { pickFor } from '../revert/question'
 import { revertTurns, type Outcome } from '../revert/reverting'
-import { filesIn, reportOf } from '../wording'
+import { backOn, filesIn, reportOf } from '../wording'
 import { droppedFile, excerptOf, sentRange, type Dropped } from './dropped-turns'
 import { emptySession, moveSession, placeAbove } from './session'
 
@@ -48,7 +49,7 @@ export function pickMessage(chat: Chat): CommandResult {
 export async function rewind(
   needs: WithVerdicts,
   chat: Chat,
-  { turn, what }: Rewind,
+  { turn, what, ...consent }: Rewind,
 ): Promise<CommandResult> {
   refuseWhileResponding(chat, 'rewind')
   const point = pointsIn(chat).find((each) => each.turn === turn)
@@ -89,13 +90,13 @@ export async function rewind(
       needs,
       chat,
       changes.flatMap(({ patch }) => patch ?? []),
+      consent,
     )
+    if (code.question) return pickFor(code.question, 'rewind', { turn, what, ...consent })
     const withoutDiff = changes.flatMap(({ patch, files }) => (patch ? [] : files))
-    code.left.push(
-      ...[...new Set(withoutDiff)].map((file) => `${file} has no diff, since git does not follow it.`),
-    )
+    code.left.push(...[...new Set(withoutDiff)].map((file) => `${file} has no patch.`))
   }
-  const reverted = code.id && `Reverted ${filesIn(code.files)}.`
+  const reverted = code.id && `Reverted ${filesIn(code.files)}.${backOn(code.checkedOut)}`
   if (what === 'code') {
     const undo = code.id ? { name: 'unrevert', argument: JSON.stringify({ revert: code.id }) } : undefined
     return { ...reportOf(reverted ?? 'No file was reverted.', code.left), undo }

@@ -37,6 +37,13 @@ function M.setup(options)
       require('vibing.chat.detect').adopt_if_chat(event.buf)
     end,
   })
+  -- A save that is made while the agent's command runs is not that command's doing.
+  vim.api.nvim_create_autocmd('BufWritePost', {
+    group = group,
+    callback = function(event)
+      require('vibing.link').tell('saved', { path = event.match })
+    end,
+  })
   -- Tools reach the Neovim that was active last.
   vim.api.nvim_create_autocmd('FocusGained', {
     group = group,

@@ -1,9 +1,12 @@
 import { constants } from 'node:fs'
 import { fitsFile, undoHunks, undoHunksByContext, type Hunk, type HunkFate } from '#core/chat/diffs/hunks'
-import { Conflict, editsBetween, linesOf, mergeEdits, withLf } from '#core/chat/diffs/line-edits'
+import { Conflict, linesOf, withLf } from '#core/chat/diffs/line-edits'
+import { isLink } from '../../../git/calls/version'
 import { isBlob, type Contents, type Conversion } from '../../../git/contents'
-import { hunksOf, type FileChange } from '../patches'
-import { isLink, isSameEntry, pathIn, type Entry, type Move, type WorkTree } from './work-tree'
+import { hunksOf, isAllOrNothing, type FileChange } from '../patches'
+import { isSameEntry, pathIn, type Entry, type Move, type WorkTree } from './work-tree'
+
+// Takes back changes of which there is only a patch: vibing.nvim's, version 0.1's, and those made on another machine.
 
 /** What git knows of a turn's files. It is asked only when the patch alone is not enough. */
 export interface TurnContents {
@@ -16,22 +19,14 @@ export interface TurnContents {
 const submoduleMode = 0o160000
 const textOf = (bytes: Buffer) => bytes.toString('latin1')
 const bytesOf = (text: string) => Buffer.from(text, 'latin1')
-const isText = ({ mode, content }: Entry) => !isLink(mode) && !content.subarray(0, 8000).includes(0)
 
-function isAllOrNothing({ before, after, isBinary }: FileChange): boolean {
-  return !before || !after || isBinary || isLink(before.mode) || isLink(after.mode)
-}
-
-/** See `FileVerdicts`. */
-export function partCountOf(change: FileChange): number {
-  if (isAllOrNothing(change)) return 1
-  const { before, after, text } = change
-  const hunks = text.split('\n@@ ').length - 1
-  return hunks + Number(hunks === 0 || before?.path !== after?.path || before?.mode !== after?.mode)
+/** A file as it is now. */
+interface Current extends Entry {
+  content: Buffer
 }
 
 /** The move that takes back the parts of a change whose fate is `goes`. Throws a `Conflict` if there is none. */
-export async function undoChange(
+export async function undoPatch(
   change: FileChange,
   fates: HunkFate[],
   turn: TurnContents,
@@ -46,7 +41,8 @@ export async function undoChange(
   const lastPart = isAllOrNothing(change) ? fates[0] : fates[hunks.length]
   const pathNow = pathIn(root, (lastPart === 'isGone' ? before : after)?.path ?? change.file)
   const path = before && lastPart === 'goes' ? pathIn(root, before.path) : pathNow
-  const current = tree.read(root, pathNow)
+  const found = tree.read(root, pathNow)
+  const current = found && { ...found, content: tree.store.read(found.id) }
 
   if (!current && after) {
     if (!before) return {}
@@ -59,7 +55,7 @@ export async function undoChange(
     current && !isAllOrNothing(change)
       ? await withoutHunks(change, hunks, fates, current, turn)
       : await wholeBefore(change, hunks, current, turn)
-  if (!content) return { from: current }
+  if (!content) return { from: found }
   const wanted = before?.mode ?? constants.S_IFREG
   let mode =
     current && isLink(current.mode) === isLink(wanted)
@@ -68,15 +64,15 @@ export async function undoChange(
   // Whoever may read it may run it, as git has it.
   if (lastPart === 'goes' && wanted !== (after?.mode ?? wanted) && mode & 0o444)
     mode = wanted & 0o100 ? mode | ((mode & 0o444) >> 2) : mode & ~0o111
-  const to = { path, mode, content }
-  return path === pathNow && isSameEntry(current, to) ? {} : { from: current, to }
+  const to = tree.withContent({ path, mode }, content)
+  return path === pathNow && isSameEntry(found, to) ? {} : { from: found, to }
 }
 
 async function withoutHunks(
   change: FileChange,
   hunks: Hunk[],
   fates: HunkFate[],
-  current: Entry,
+  current: Current,
   turn: TurnContents,
 ) {
   if (!hunks.some((_, at) => fates[at] === 'goes')) return current.content
@@ -102,7 +98,7 @@ async function withoutHunks(
 async function wholeBefore(
   change: FileChange,
   hunks: Hunk[],
-  current: Entry | undefined,
+  current: Current | undefined,
   turn: TurnContents,
 ) {
   const { file, before, after, isBinary } = change
@@ -131,31 +127,8 @@ async function wholeBefore(
     ? ((await turn.blob(before.id)) ??
       (await turn.contents.unpatched(bytesOf(change.text), patched, before.path)))
     : bytesOf(oldText)
-  if (!old) throw new Conflict('is binary, and no copy of it from before the turn is left')
+  if (!old) throw new Conflict('is not in the patch, and no copy of it from before the turn is left')
   return conversion?.isRewritten || (conversion?.getsCrlf && !isBinary)
     ? turn.contents.asOnDisk(before.path, old)
     : old
-}
-
-/** The move that takes back an earlier one, with what was edited since merged in. */
-export function undoMove({ from: target, to: base }: Move, root: string, tree: WorkTree): Move {
-  const path = (base ?? target)?.path
-  const current = path === undefined ? undefined : tree.read(root, path)
-  if (!current) {
-    // A rename that was cut off halfway has left the file under neither name.
-    const isLost = target && (!base || (target.path !== path && !tree.read(root, target.path)))
-    if (target && !isLost) throw new Conflict('was deleted or moved since')
-    return { to: target }
-  }
-  if (target && target.path !== path && tree.read(root, target.path, path))
-    throw new Conflict('cannot get its name back: a new file has it')
-  if (target?.path === path && isSameEntry(current, target)) return {}
-  if (isSameEntry(current, base)) return { from: current, to: target }
-  if (!base) throw new Conflict('was made again since')
-  if (!target || ![base, target, current].every(isText)) throw new Conflict('was edited since')
-
-  const linesIn = ({ content }: Entry) => linesOf(textOf(content))
-  const merged = mergeEdits(linesIn(base), editsBetween(linesIn(base), linesIn(target)), linesIn(current))
-  const mode = base.mode === target.mode ? current.mode : target.mode
-  return { from: current, to: { path: target.path, mode, content: bytesOf(merged) } }
 }

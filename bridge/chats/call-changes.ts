@@ -1,0 +1,199 @@
+import { basename, dirname, join, resolve } from 'node:path'
+import { chatFileEnding } from '#core/chat/file-names'
+import { isSecretFile } from '#core/permissions/secret-files'
+import { toolKey } from '#core/permissions/tools'
+import { oneAtATime } from '#core/protocol/one-at-a-time'
+import { inBackground, log } from '../base/log'
+import { isInside, realPath } from '../base/paths'
+import { CallWatch, type Caller } from '../git/calls/call-watch'
+import { netChanges, type NetChange } from '../git/calls/net-changes'
+import type { Step } from '../git/calls/recording'
+import { Git } from '../git/git'
+import { ignoredAmong } from '../git/ignored'
+import type { Environments } from '../projects/environments'
+import { isRepositoryRoot, treeHolding } from '../projects/locate'
+import type { Chat } from './chat'
+import type { Chats } from './chats'
+import type { Hooks, KnownUse } from './hooks'
+import type { ToolGate } from './permissions/tool-gate'
+
+const mostWordsRead = 200
+
+/** What each chat's tool calls changed. Undo and the rules' checks both go by it. */
+export class CallChanges {
+  readonly watch: CallWatch
+  /** The uses whose windows may be open. */
+  readonly #running = new WeakMap<Chat, Map<string, KnownUse>>()
+  /** How many of its steps the turn that is ending has listed. */
+  readonly #listed = new WeakMap<Chat, number>()
+  readonly #oneFetchAtATime = oneAtATime()
+  #resumed: Promise<unknown> = Promise.resolve()
+
+  constructor(
+    private readonly dataFolder: string,
+    private readonly environments: Environments,
+    private readonly chats: Chats,
+    private readonly gate: Pick<ToolGate, 'placeOf'>,
+  ) {
+    this.watch = new CallWatch(join(dataFolder, 'changes'))
+    chats.on('filesChanged', (paths = []) => this.watch.personWrote(paths))
+    chats.on('removed', (id) => this.watch.abandon(id))
+  }
+
+  readonly hooks: Hooks = {
+    tool: {
+      beforeAsk: (chat, use) => this.#pause(chat, use.partOf ?? use.id),
+      beforeRun: (chat, use) => this.#open(chat, use),
+      afterRun: (chat, use) => (goesOnInBackground(use) ? undefined : this.#close(chat, use.id)),
+    },
+    turn: {
+      event: (chat, event) => {
+        if (event.type === 'tool-start') inBackground('Reading a tree', this.#prepare(chat))
+        // A CLI reports no result for some calls, such as one that it refuses itself.
+        const isAllOver = event.type === 'text' && chat.running.size === 0
+        for (const [id, use] of this.#running.get(chat) ?? []) {
+          const isOver = event.type === 'tool-end' ? event.id === id : isAllOver && !use.subagentId
+          if (isOver && !goesOnInBackground(use)) inBackground('Ending a tool call', this.#close(chat, id))
+        }
+      },
+      ended: (chat) => this.finish(chat),
+    },
+  }
+
+  /** For a call that is over. */
+  async ofCall(chat: Chat, use: KnownUse): Promise<NetChange[]> {
+    if (goesOnInBackground(use)) return []
+    await this.#close(chat, use.id)
+    const steps = this.watch.recordingOf(chat.id)?.steps ?? []
+    return this.#net(
+      chat,
+      steps.filter(({ call }) => call === use.id),
+    )
+  }
+
+  /** For the after-turn step: calls that are still running count as over. */
+  async ofTurn(chat: Chat): Promise<NetChange[]> {
+    const recording = this.watch.recordingOf(chat.id)
+    if (!recording) return []
+    for (const id of Array.from(recording.windows.keys())) await this.#close(chat, id)
+    if (!this.#listed.has(chat)) this.#listed.set(chat, recording.steps.length)
+    return this.#net(chat, recording.steps.slice(0, this.#listed.get(chat)))
+  }
+
+  /** What `ofTurn` gave is stored elsewhere now. */
+  finish(chat: Chat): void {
+    this.watch.finish(chat.id, this.#listed.get(chat) ?? 0)
+    this.#listed.delete(chat)
+  }
+
+  /** Those of a tree's files that git ignores. */
+  async ignoredAmong(chat: Chat, tree: string, paths: string[]): Promise<Set<string>> {
+    if (paths.length === 0 || !isRepositoryRoot(tree)) return new Set()
+    return ignoredAmong(new Git(tree, await this.environments.of(chat.project.path)), paths)
+  }
+
+  /** Takes up what a killed bridge was recording. `ofTurn` has it for these chats once `isDone` settles. */
+  resume(): { chats: Chat[]; isDone: Promise<unknown> } {
+    const chats = this.watch.interrupted().flatMap((id) => {
+      try {
+        const chat = this.chats.get(id)
+        if (chat.project.trusted) return chat
+      } catch (error) {
+        log("An interrupted turn's chat could not be opened", error)
+      }
+      this.watch.abandon(id)
+      return []
+    })
+    this.#resumed = Promise.all(chats.map((chat) => this.#callerOf(chat)))
+      .then((callers) => this.watch.resume(callers))
+      .catch((error: unknown) => log("An interrupted turn's changes could not be read", error))
+    return { chats, isDone: this.#resumed }
+  }
+
+  async #prepare(chat: Chat): Promise<void> {
+    await this.#resumed
+    if (chat.repository) await this.watch.prepare(await this.#callerOf(chat))
+  }
+
+  async #open(chat: Chat, given: KnownUse): Promise<void> {
+    const running = this.#running.get(chat) ?? new Map<string, KnownUse>()
+    this.#running.set(chat, running)
+    const id = given.partOf ?? given.id
+    const whole = running.get(id) ?? given
+    const use = { ...whole, writes: [...new Set([...whole.writes, ...given.writes])] }
+    if (!use.canWrite) return
+    await this.#resumed
+    const caller = await this.#callerOf(chat)
+    const { scratch } = this.gate.placeOf(chat)
+    const isScratch = (path: string) =>
+      !isInside(caller.root, path) && scratch.some((folder) => isInside(folder, path))
+    await this.watch.open(caller, {
+      id,
+      named: use.writes.filter((path) => !caller.isOurs(path) && !isScratch(path)),
+      trees: use.runs || use.writes.length === 0 ? treesOf(chat, use) : [],
+      usesEditor: use.calls.some(({ tool }) => toolKey(tool).startsWith('mcp__vibing-nvim__')),
+      readsSecret: use.reads.some(isSecretFile),
+    })
+    running.set(id, use)
+  }
+
+  #close(chat: Chat, id: string): Promise<void> {
+    this.#running.get(chat)?.delete(id)
+    return this.#pause(chat, id)
+  }
+
+  async #pause(chat: Chat, id: string): Promise<void> {
+    if (this.watch.recordingOf(chat.id)?.windows.has(id))
+      await this.watch.close(await this.#callerOf(chat), id)
+  }
+
+  async #net(chat: Chat, steps: Step[]): Promise<NetChange[]> {
+    if (steps.length === 0) return []
+    const caller = await this.#callerOf(chat)
+    await this.#oneFetchAtATime(() => this.watch.fetch(caller, steps))
+    return netChanges(this.watch.store, steps)
+  }
+
+  async #callerOf(chat: Chat): Promise<Caller> {
+    const { library } = this.chats
+    const { projectId } = chat
+    const chatFolders = library.foldersOf(projectId)
+    return {
+      id: chat.id,
+      root: chat.repository ?? chat.cwd,
+      environment: await this.environments.of(chat.project.path),
+      isOurs: (path) =>
+        path === this.dataFolder ||
+        (chatFileEnding.test(path) &&
+          chatFolders.includes(dirname(path)) &&
+          (basename(dirname(dirname(path))) === '.vibing' || !!library.known(projectId, path))),
+    }
+  }
+}
+
+const goesOnInBackground = ({ calls }: KnownUse) =>
+  calls.some(({ input }) => input.run_in_background === true)
+
+/**
+ * The chat's own tree, and the project's other trees that the call runs in or mentions. Watching those always would
+ * put down to a worktree's chat whatever the person does in the main tree meanwhile.
+ */
+function treesOf(chat: Chat, { cwd = chat.cwd, writes, calls }: KnownUse): string[] {
+  const mentioned = calls
+    .flatMap(({ input }) =>
+      typeof input.command === 'string' ? input.command.split(/[\s;&|<>()=`'"]+/) : [],
+    )
+    .filter((word) => word.startsWith('/') || word.includes('..') || word.includes('.vibing/'))
+    .slice(0, mostWordsRead)
+    .flatMap((word) => realPath(resolve(cwd, word)) ?? [])
+  const others = [cwd, ...writes, ...mentioned].flatMap((path) => {
+    try {
+      const tree = treeHolding(chat.project.path, path)
+      return tree && isRepositoryRoot(tree) && !isInside(join(tree, '.git'), path) ? tree : []
+    } catch {
+      // A word that is no path.
+      return []
+    }
+  })
+  return [...new Set([chat.repository ?? [], others].flat())]
+}

@@ -1,0 +1,212 @@
+import { existsSync, readdirSync, statSync, truncateSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { limits } from '#core/protocol/limits'
+import { changingChat } from '../../../e2e/support/changing-chat'
+import { until } from '../../../e2e/support/fake-agent'
+import { expire } from './expiry'
+
+const commit = 'git add -A; git commit -qm Start'
+const numbered = Array.from({ length: 30 }, (_, at) => `${at + 1}\n`).join('')
+const paths = (files: { path: string }[]) => files.map(({ path }) => path)
+const commands = 'revert'
+
+test('a file that existed is never added, however the ignore rules move', async () => {
+  const { turn, run, read } = await changingChat(`echo .env > .gitignore; echo KEY=1 > .env; ${commit}`)
+  const { files, patch } = await turn((agent) => agent.bash('echo dist > .gitignore'))
+  expect(paths(files)).toEqual(['.gitignore'])
+  expect(await run('revert', { patch })).toMatchObject({ message: 'Reverted .gitignore.' })
+  expect(read('.gitignore') + read('.env')).toBe('.env\nKEY=1\n')
+})
+
+test.each(['write', 'command'])(
+  'files that git does not look at are listed and restored: %s',
+  async (way) => {
+    const { turn, run, read, write } = await changingChat(`
+    git init -q ../lib; (cd ../lib; echo old > f; ${commit}); git submodule -q add ../lib lib
+    mkdir in out; echo local > .gitignore; for f in local skipped assumed in/f out/f; do echo old > $f; done
+    ${commit}; git sparse-checkout set in; mkdir -p out; echo old > out/f
+    git update-index --skip-worktree skipped; git update-index --assume-unchanged assumed`)
+    const names = ['assumed', 'lib/f', 'local', 'out/f', 'skipped']
+    const { files, patch } = await turn(async (agent) => {
+      if (way === 'write') for (const name of names) await agent.write(name, 'new\n')
+      else await agent.use('Bash', { command: 'make' }, () => names.forEach((name) => write(name, 'new\n')))
+    })
+    expect(files).toMatchObject(names.map((path) => ({ path, change: 'modified' })))
+    await run('revert', { patch, commands })
+    expect(names.map(read)).toEqual(names.map(() => 'old\n'))
+  },
+)
+
+test('what the person saves between calls, or while an approval waits, stays', async () => {
+  const { turn, run, read, write, chat } = await changingChat(`seq 30 > a.txt; echo n > notes.md; ${commit}`)
+  const edit = (from: number, to: string) => read('a.txt').replace(`\n${from}\n`, `\n${to}\n`)
+  const { files, patch } = await turn(async (agent) => {
+    await agent.write('a.txt', edit(2, 'agent'))
+    write('a.txt', edit(3, 'mine'))
+    // The hook lets it pass, and then the CLI asks.
+    const use = { id: 'asked', calls: [{ tool: 'Bash', input: { command: 'make' } }] }
+    await run('permission', 'default')
+    await run('allow', 'Bash')
+    await agent.host.beforeTool(use)
+    const decision = agent.host.approve(use, new AbortController().signal, 'The CLI asks.')
+    await until(chat, 'waiting_approval')
+    write('notes.md', 'mine\n')
+    write('a.txt', edit(20, 'mine'))
+    chat.asks.answer(chat.asks.all[0]!.id, { action: 'allow_once' })
+    await decision
+    write('a.txt', edit(21, 'agent'))
+    await agent.host.afterTool(use)
+  })
+  expect(files).toMatchObject([{ path: 'a.txt', lines: { added: 2, removed: 2 } }])
+  await run('revert', { patch, commands })
+  expect(read('a.txt')).toBe(numbered.replace(/^(3|20)$/gm, 'mine'))
+  expect(read('notes.md')).toBe('mine\n')
+})
+
+test('a clean filter takes nothing from what is restored', async () => {
+  const { turn, run, read, shell } = await changingChat(`
+    git config filter.strip.clean 'grep -v output'; echo '*.ipynb filter=strip' > .gitattributes
+    printf 'code\\noutput 42\\n' | tee a.ipynb > b.ipynb; ${commit}`)
+  const { patch } = await turn((agent) => agent.bash('sed -i s/code/new/ a.ipynb; rm b.ipynb'))
+  await run('revert', { patch, commands })
+  expect(read('a.ipynb') + read('b.ipynb')).toBe('code\noutput 42\n'.repeat(2))
+  expect(shell('git diff')).toBe('')
+})
+
+test("a worktree chat's writes to the main tree are listed and undone, and the person's are not", async () => {
+  const { newChat, read, write, root } = await changingChat(
+    `echo b > b.txt; ${commit}; git worktree add -q .vibing/worktrees/side`,
+  )
+  const { turn, run } = await newChat({ working_dir: '.vibing/worktrees/side' })
+  const { files, patch } = await turn(async (agent) => {
+    await agent.use('Bash', { command: 'make' }, () => write('mine.txt', 'mine'))
+    await agent.write('a.txt', 'agent')
+    await agent.bash(`cd ../../.. && sh -c 'echo agent > $0' b.txt`)
+  })
+  expect(paths(files)).toEqual([join(root, 'a.txt'), join(root, 'b.txt')])
+  await run('revert', { patch, commands })
+  expect(['a.txt', 'b.txt', 'mine.txt'].map(read)).toEqual(['a', 'b\n', 'mine'])
+})
+
+test('Undo on one hunk of a reverted file brings back that hunk', async () => {
+  const { turn, run, read, write } = await changingChat(`seq 30 > a.txt; ${commit}`)
+  const changed = numbered.replace(/^(2|15|29)$/gm, 'agent $1\nmore')
+  const { patch } = await turn((agent) => agent.write('a.txt', changed))
+  await run('revert', { patch, file: 'a.txt' })
+  write('a.txt', `mine\n${read('a.txt')}`)
+  await run('unrevert', { patch, file: 'a.txt', hunk: 1 })
+  expect(read('a.txt')).toBe(`mine\n${numbered.replace('15', 'agent 15\nmore')}`)
+  await run('unrevert', { patch, file: 'a.txt' })
+  expect(read('a.txt')).toBe(`mine\n${changed}`)
+})
+
+test('a turn that moved the branch says so, and a revert offers to go back', async () => {
+  const { turn, run, shell, chat } = await changingChat(`
+    echo s > staged; ${commit}; git checkout -qb other; echo other > a.txt; echo new > new.txt; ${commit}
+    git checkout -q main; echo mine >> staged; git add staged`)
+  const { patch } = await turn((agent) => agent.bash('git checkout -q other'))
+  expect(chat.file.document.toString()).toContain('The branch moved from main to other.')
+  const status = () => shell('git status -sb')
+  const { pick } = await run('revert', { patch })
+  expect(pick?.options[0]?.label).toBe('Go back to main, and revert 2 files')
+  expect(status()).toBe('## other\nM  staged\n')
+  const { message, undo } = await run('revert', pick!.options[0]!.argument)
+  expect(message).toBe('Reverted 2 files. You are on main again.')
+  expect(status()).toBe('## main\nM  staged\n')
+  await run('unrevert', undo!.argument)
+  expect(status()).toBe('## other\nM  staged\n')
+})
+
+test.each(['revert', 'rewind'])(
+  '%s names the files that only a command accounts for, before it acts',
+  async (name) => {
+    const { turn, run, read, write, kernel, root } = await changingChat(commit)
+    const { patch, key } = await turn(async (agent) => {
+      await agent.write('a.txt', 'agent')
+      await agent.use('Bash', { command: 'make' }, () => {
+        write('maybe.txt', 'mine')
+        write('saved.txt', 'mine')
+        kernel.callChanges.watch.personWrote([join(root, 'saved.txt')], { byEditor: true })
+      })
+    })
+    const { pick } = await run(name, name === 'revert' ? { patch } : { turn: key, what: 'both' })
+    expect(pick?.about).toBe('Changed while a command ran, by it or by you: maybe.txt.')
+    expect(read('a.txt')).toBe('agent')
+    expect((await run(name, pick!.options[1]!.argument)).message).toContain('Left unchanged: maybe.txt')
+    expect(['a.txt', 'maybe.txt', 'saved.txt'].map(read)).toEqual(['a', 'mine', 'mine'])
+  },
+)
+
+test('what two chats may both have changed is reverted only by name', async () => {
+  const { turn, run, newChat, write, root } = await changingChat(commit)
+  const other = await newChat()
+  const { files, patch } = await turn((agent) =>
+    agent.use('Bash', { command: 'make' }, () =>
+      other.turn((second) => second.use('Bash', { command: 'make' }, () => write('b.txt', 'b'))),
+    ),
+  )
+  expect(files).toMatchObject([{ path: 'b.txt', uncertain: true }])
+  await expect(run('revert', { patch })).rejects.toThrow('b.txt may have been changed by another chat')
+  await run('revert', { patch, file: 'b.txt' })
+  expect(existsSync(join(root, 'b.txt'))).toBe(false)
+})
+
+test('the text of secret and ignored files stays out of the patch, and is restored', async () => {
+  const { turn, run, read } = await changingChat(
+    `echo local > .gitignore; mkdir api; for f in .env api/.env.local local; do echo hush $f > $f; done; ${commit}`,
+  )
+  const { files, patch } = await turn(async (agent) => {
+    await agent.bash('cp .env copy.txt')
+    await agent.bash('mv api/.env.local moved.txt; echo more >> moved.txt')
+    for (const name of ['.env', 'local']) await agent.write(name, 'hush again\n')
+  })
+  expect(paths(files)).toEqual(['.env', 'copy.txt', 'local', 'moved.txt'])
+  expect(read(patch)).not.toContain('hush')
+  await run('revert', { patch, commands })
+  expect(['.env', 'api/.env.local', 'local'].map(read).join('')).toBe(
+    'hush .env\nhush api/.env.local\nhush local\n',
+  )
+})
+
+test('a file past the limit is listed as not kept, and a revert says that it left it', async () => {
+  const { turn, run, write, root } = await changingChat(commit)
+  write('big.bin', '')
+  truncateSync(join(root, 'big.bin'), limits.keptFileBytes + 1)
+  const { files, patch } = await turn((agent) => agent.bash('echo new > big.bin; echo new > a.txt'))
+  expect(files[1]).toMatchObject({ path: 'big.bin', change: 'modified', isNotKept: true })
+  expect((await run('revert', { patch })).message).toBe(
+    'Reverted a.txt. Left unchanged: big.bin is over 50 MB, so no copy was kept.',
+  )
+})
+
+function bytesUnder(folder: string): number {
+  return readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .map((name) => statSync(join(folder, name)))
+    .reduce((sum, stats) => sum + (stats.isFile() ? stats.size : 0), 0)
+}
+
+test('a small change to a large file stores little, and all of it expires by days of use', async () => {
+  const { turn, run, kernel, settings, root } = await changingChat(
+    `${commit}; head -c 6000000 /dev/urandom > db`,
+  )
+  const stored = () => bytesUnder(join(kernel.dataFolder, 'changes/contents'))
+  await turn((agent) => agent.bash('printf abc >> db'))
+  const once = stored()
+  const { patch } = await turn((agent) => agent.bash('printf abc >> db'))
+  expect(stored() - once).toBeLessThan(1024 * 1024)
+
+  const start = Date.now()
+  onTestFinished(() => void vi.useRealTimers())
+  async function startOn(day: number): Promise<void> {
+    vi.setSystemTime(start + day * 86_400_000)
+    await expire(kernel)
+    vi.useRealTimers()
+  }
+  settings.set('diff.keep_days', 3)
+  for (const day of [40, 0, 1]) await startOn(day)
+  await run('revert', { patch })
+  expect(statSync(join(root, 'db')).size).toBe(6_000_003)
+  for (const day of [2, 3, 4, 5]) await startOn(day)
+  expect([existsSync(patch), stored()]).toEqual([false, 0])
+})

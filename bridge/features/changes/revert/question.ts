@@ -1,0 +1,46 @@
+import type { CommandResult } from '#core/protocol/chat-calls'
+import type { Consent } from '#core/protocol/undo-calls'
+import { nameOfHead } from '../../../git/calls/head'
+import { filesIn, someOf } from '../wording'
+import type { Switch } from './branch'
+import type { Job } from './turn-jobs'
+
+export interface Question {
+  about: string
+  answers: { label: string; consent: Consent }[]
+}
+
+/** What the person must say before these jobs run, if anything. */
+export function questionOn(jobs: Job[], back: Switch | undefined, given: Consent): Question | undefined {
+  const files = [...new Set(jobs.map(({ file }) => file))]
+  const unnamed = new Set(jobs.flatMap(({ file, isUnnamed }) => (isUnnamed ? file : [])))
+  const doubt = `Changed while a command ran, by it or by you: ${someOf([...unnamed])}.`
+  if (back && !given.branch) {
+    const [now, then] = [nameOfHead(back.from), nameOfHead(back.to)]
+    const reverting = `and revert ${filesIn(files)}`
+    return {
+      about: `The branch moved from ${then} to ${now}.${unnamed.size > 0 ? ` ${doubt}` : ''}`,
+      answers: [
+        { label: `Go back to ${then}, ${reverting}`, consent: { branch: 'back', commands: 'revert' } },
+        { label: `Stay on ${now}, ${reverting} there`, consent: { branch: 'stay', commands: 'revert' } },
+      ],
+    }
+  }
+  if (unnamed.size === 0 || given.commands) return undefined
+  const named = files.filter((file) => !unnamed.has(file))
+  const answers: Question['answers'] = [
+    { label: `Revert ${files.length > 1 ? 'all ' : ''}${filesIn(files)}`, consent: { commands: 'revert' } },
+  ]
+  if (named.length > 0)
+    answers.push({ label: `Revert only ${filesIn(named)}`, consent: { commands: 'leave' } })
+  return { about: doubt, answers }
+}
+
+/** Each answer runs the command again, with the same argument and the consent. */
+export function pickFor({ about, answers }: Question, command: string, argument: object): CommandResult {
+  const options = answers.map(({ label, consent }) => ({
+    label,
+    argument: JSON.stringify({ ...argument, ...consent }),
+  }))
+  return { pick: { title: 'What to revert', about, command, options } }
+}
