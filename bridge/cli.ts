@@ -95,6 +95,15 @@ program
   )
 
 program
+  .command('draft')
+  .description('list the rules with checks that Draft rules would propose, changing nothing')
+  .argument('[dir]', 'the project', '.')
+  .option('--json', 'print JSON')
+  .action(async (dir: string, options: { json?: boolean }) =>
+    (await import('./subcommands/draft')).draft(dir, options),
+  )
+
+program
   .command('mcp')
   .description("serve this project's spec map to an MCP client on stdio")
   .argument('[dir]', 'the project, for a client that starts servers elsewhere')
