@@ -7,6 +7,7 @@ import { nodeTypes, type NodeType } from '#core/map/choices'
 import type { MapHeads } from '#core/map/map-heads'
 import type { Clipping } from '#core/rules/origin'
 import { stillRightEdit } from '#core/rules/staleness'
+import { DraftButton } from '../drafts/DraftButton'
 import { ImportButton } from '../import/ImportButton'
 import { useServices } from '../services'
 import { offerCommand } from '../ui/palette'
@@ -115,6 +116,7 @@ function ProjectMap(props: { projectId: string }) {
       <UndoButton projectId={props.projectId} />
       <RestoreButton projectId={props.projectId} kind="node" onRestored={reveal} />
       <ImportButton projectId={props.projectId} />
+      <DraftButton projectId={props.projectId} />
       <Button variant="primary" icon={Plus} aria-keyshortcuts="N" onClick={() => setSheet({})}>
         Add Node
       </Button>

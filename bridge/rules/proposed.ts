@@ -4,9 +4,10 @@ import { z } from 'zod'
 import { globProblem } from '#core/map/globs'
 import { headOf } from '#core/map/heads'
 import { idFrom, newNode } from '#core/map/new-records'
-import { MapRecord, type MapNode } from '#core/map/records'
+import { MapRecord, type Check, type MapNode } from '#core/map/records'
 import { decisionOn } from '#core/map/review/proposal'
 import { limits } from '#core/protocol/limits'
+import { checkProblem, describeCheck } from '#core/rules/checks'
 import type { Origin } from '#core/rules/origin'
 import { DamagedFile, StoredFile } from '../base/stored-file'
 import type { SpecMap } from '../map/spec-map'
@@ -30,6 +31,7 @@ const mostWaiting = 50
 /** A decided one is kept for Undo, and so that it is not proposed again. */
 const mostDecided = 200
 const mostGlobs = 20
+const mostChecks = 20
 const longestName = 200
 
 export const proposedFolder = (dataFolder: string, projectId: string) =>
@@ -61,14 +63,14 @@ export function propose(folder: string, map: SpecMap, given: Proposing, origin?:
   const globs = [...new Set(given.globs?.map((glob) => glob.trim()))]
   const base = given.node_id?.trim() ? activeNode(map, given.node_id.trim()) : undefined
   const name = (given.name ?? '').replace(/\s+/g, ' ').trim() || base?.name
-  const { content, type = base?.type ?? 'rule' } = given
+  const { content, type = base?.type ?? 'rule', checks = [] } = given
   if (!name) throw new Error('Give a name for a new node, or the node_id of the one to change.')
-  refuseBad({ name, content, globs })
-  const isSame = base?.name === name && base.type === type && base.content === content
+  refuseBad({ name, content, type, globs, checks })
+  const isSame = checks.length === 0 && base?.name === name && base.type === type && base.content === content
   if (isSame && globs.every((glob) => map.heads.globsOf(base.id).includes(glob)))
     throw new Error('The node says that already.')
 
-  const id = idFrom('proposed', base?.id ?? '', name, type, content, ...globs)
+  const id = idFrom('proposed', base?.id ?? '', name, type, content, ...globs, ...checks.map(describeCheck))
   const earlier = readProposed(folder)
   const decided = earlier.filter(
     (each) => decisionOn(each.id, map.heads) ?? (each.base && !map.heads.get('node', each.base.id)),
@@ -85,10 +87,15 @@ export function propose(folder: string, map: SpecMap, given: Proposing, origin?:
     name,
     content,
     type: base?.mirrors ? base.type : type,
+    ...(checks.length > 0 && { checks: withAdded(base?.checks ?? [], checks) }),
   }
   fileOf(folder, id).write({ at: Date.now(), base, next, globs, origin })
   return `It waits in Review (~${headOf(next).tokens} tokens), and does not apply unless the user accepts it.`
 }
+
+const withAdded = (kept: Check[], added: Check[]) => [
+  ...new Map([...kept, ...added].map((check) => [describeCheck(check), check])).values(),
+]
 
 function activeNode(map: SpecMap, id: string): MapNode {
   const node = map.read(id)
@@ -98,7 +105,7 @@ function activeNode(map: SpecMap, id: string): MapNode {
   return node
 }
 
-function refuseBad({ name, content, globs }: { name: string; content: string; globs: string[] }): void {
+function refuseBad({ name, content, type, globs, checks }: Required<Omit<Proposing, 'node_id'>>): void {
   const problem = [
     content.trim() === '' && 'The content is empty.',
     Buffer.byteLength(content) > limits.proposalBytes &&
@@ -106,6 +113,9 @@ function refuseBad({ name, content, globs }: { name: string; content: string; gl
     name.length > longestName && `The name may have ${longestName} characters at most.`,
     globs.length > mostGlobs && `Give ${mostGlobs} globs at most.`,
     ...globs.map(globProblem),
+    checks.length > 0 && type !== 'rule' && 'Only a rule can have checks.',
+    checks.length > mostChecks && `Give ${mostChecks} checks at most.`,
+    ...checks.map(checkProblem),
   ].find(Boolean)
   if (problem) throw new Error(problem)
 }

@@ -85,6 +85,12 @@ export class Rules extends EventEmitter<{ drift: [projectId: string] }> {
   handlers(): Handlers<typeof ruleCalls> {
     return {
       'rules.preview': previewHandler({ ...this.parts, checker: this.checker }),
+      'rules.draft': async ({ projectId }) => {
+        const { projects, files, maps } = this.parts
+        const { draftRules } = await import('./drafts/draft-rules')
+        const { path } = projects.linked(projectId)
+        return draftRules(path, await files.list(projectId), this.checker, maps.of(projectId).heads)
+      },
       'rules.staleNodes': async ({ projectId }) => (await this.#of(projectId)).staleness.update(),
       'rules.clipping': ({ id }) => {
         const clipping = this.#clippings.get(id)

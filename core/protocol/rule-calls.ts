@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { scopeLevels } from '../map/choices'
 import { Check, RecordId } from '../map/records'
+import type { CountedDraft } from '../rules/drafts/draft'
 import type { Clipping } from '../rules/origin'
 import type { StaleNodes } from '../rules/staleness'
 import { takes } from './call'
@@ -27,6 +28,8 @@ export const ruleCalls = {
       slot: z.number(),
     }),
   ).returns<CheckPreview | null>(),
+  /** Less those that the map has already. */
+  'rules.draft': takes(z.object({ projectId: Id })).returns<CountedDraft[]>(),
   'rules.staleNodes': takes(z.object({ projectId: Id })).returns<StaleNodes>(),
   /** Text that was picked out in Neovim. */
   'rules.clipping': takes(z.object({ id: Id })).returns<Clipping>(),

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { MapNode } from '#core/map/records'
+import { Check, type MapNode } from '#core/map/records'
 import type { SpecMap } from '../spec-map'
 import { declareIntent, startingPoints } from './spec-intent'
 import { neighbors, searchSpecs } from './spec-lists'
@@ -50,6 +50,7 @@ export interface Proposing {
   node_id?: string
   type?: MapNode['type']
   globs?: string[]
+  checks?: Check[]
 }
 
 type Propose = (map: SpecMap, given: Proposing) => Promise<string>
@@ -64,6 +65,10 @@ const proposeTool = (propose: Propose) =>
       node_id: node_id.optional(),
       type: z.enum(['rule', 'spec']).optional(),
       globs: z.array(z.string()).optional(),
+      checks: z
+        .array(Check)
+        .optional()
+        .describe('Forbidden: text, regex, code (ast-grep), import, command. frozen, together: a glob. passes: a command'),
     },
     (args, map: SpecMap) => propose(map, args),
   )

@@ -1,10 +1,11 @@
 import { closeSync, constants, openSync, readSync } from 'node:fs'
 import { join } from 'node:path'
 import { SourceTree } from '#core/map/importers/source-tree'
+import type { MapHeads } from '#core/map/map-heads'
 import { limits } from '#core/protocol/limits'
 import { checkedRule, readsText } from '#core/rules/checks'
 import type { CountedDraft } from '#core/rules/drafts/draft'
-import { allDrafts, bestDrafts } from '#core/rules/drafts/drafts'
+import { allDrafts, bestDrafts, isInMap } from '#core/rules/drafts/drafts'
 import { readSource } from '../../map/import/read-source'
 import { scanProject } from '../../map/import/scan-project'
 import type { Checker } from '../checks/checker'
@@ -16,10 +17,11 @@ export async function draftRules(
   root: string,
   files: readonly string[],
   checker: Pick<Checker, 'scan'>,
+  heads?: MapHeads,
 ): Promise<CountedDraft[]> {
   const { items } = await scanProject(root, { files })
   const tree = new SourceTree(files, (path) => readSource(root, path, limits.nodeBytes))
-  const drafts = allDrafts(tree, items, (path) => headOf(join(root, path)))
+  const drafts = allDrafts(tree, items, (path) => headOf(join(root, path))).filter((draft) => !heads || !isInMap(draft, heads))
   const rules = drafts.map(({ name, globs, checks }, at) =>
     checkedRule({ id: String(at), name, scopeLevel: 'project', checks: checks.filter(readsText) }, globs),
   )

@@ -1,9 +1,10 @@
 import type { OfferedItem } from '../../map/importers/offer'
 import type { SourceTree } from '../../map/importers/source-tree'
+import type { MapHeads } from '../../map/map-heads'
 import type { Check } from '../../map/records'
 import { checkProblem } from '../checks'
 import { commandDrafts } from './commands'
-import type { CountedDraft, Draft } from './draft'
+import { idOfDraft, type CountedDraft, type Draft } from './draft'
 import { draftsFromRuleFile } from './from-rules'
 import { frozenDrafts, type ReadHead } from './generated'
 
@@ -33,6 +34,13 @@ export function allDrafts(tree: SourceTree, offered: OfferedItem[], readHead: Re
       checks: draft.checks.filter((check) => !checkProblem(check) && !isForbidden(check) && isNew(check, draft.globs)),
     }))
     .filter(({ checks }) => checks.length > 0)
+}
+
+/** It was added before, whatever became of it since, or a person wrote the same checks. */
+export function isInMap(draft: Draft, heads: MapHeads): boolean {
+  const written = heads.list('node').flatMap(({ checks = [] }) => checks)
+  const isWritten = (check: Check) => written.some(({ kind, pattern }) => kind === check.kind && pattern === check.pattern)
+  return heads.get('node', idOfDraft(draft)) !== undefined || draft.checks.every(isWritten)
 }
 
 /** Each kind has its best one near the top, so that ten forbidden commands do not crowd out the linter. */

@@ -1,0 +1,21 @@
+import ShieldCheck from 'lucide-solid/icons/shield-check'
+import { createSignal, lazy, Show } from 'solid-js'
+import { useServices } from '../services'
+import { Button } from '../ui/Button'
+
+const DraftDialog = lazy(() => import('./DraftDialog'))
+
+export function DraftButton(props: { projectId: string; variant?: 'primary' | 'plain' }) {
+  const { link } = useServices()
+  const [open, setOpen] = createSignal(false)
+  return (
+    <>
+      <Button icon={ShieldCheck} variant={props.variant} disabled={!link.online()} onClick={() => setOpen(true)}>
+        Draft rules
+      </Button>
+      <Show when={open() && props.projectId} keyed>
+        {(projectId) => <DraftDialog projectId={projectId} onClose={() => setOpen(false)} />}
+      </Show>
+    </>
+  )
+}
