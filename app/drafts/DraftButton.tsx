@@ -5,12 +5,12 @@ import { Button } from '../ui/Button'
 
 const DraftDialog = lazy(() => import('./DraftDialog'))
 
-export function DraftButton(props: { projectId: string; variant?: 'primary' | 'plain' }) {
+export function DraftButton(props: { projectId: string }) {
   const { link } = useServices()
   const [open, setOpen] = createSignal(false)
   return (
     <>
-      <Button icon={ShieldCheck} variant={props.variant} disabled={!link.online()} onClick={() => setOpen(true)}>
+      <Button icon={ShieldCheck} disabled={!link.online()} onClick={() => setOpen(true)}>
         Draft rules
       </Button>
       <Show when={open() && props.projectId} keyed>

@@ -1,8 +1,9 @@
 import { createMemo, createSignal, For, onMount, Show } from 'solid-js'
-import { commentOn, type DiffLine } from '#core/chat/diffs/diff-lines'
+import { commentOn, diffLinesOf, type DiffLine } from '#core/chat/diffs/diff-lines'
 import { readDraft } from '#core/chat/edits'
 import { revertOf } from '#core/chat/diffs/verdicts'
 import type { Verdict } from '#core/protocol/undo-calls'
+import { MakeRule } from '../../drafts/MakeRule'
 import { Button } from '../../ui/Button'
 import { DiffView } from '../../ui/DiffView'
 import { Form } from '../../ui/Form'
@@ -52,6 +53,10 @@ export function TurnDiff(props: TurnDiffProps) {
     parts: [props.parts[Math.max(0, hunk)] ?? null],
   })
 
+  const makeRule = (lines: DiffLine[], said: string) => (
+    <MakeRule chatId={props.chat.id} correction={{ kind: 'lines', file: props.file, lines, said }} />
+  )
+
   function closeForm(): void {
     setPicked()
     setTyped('')
@@ -94,12 +99,20 @@ export function TurnDiff(props: TurnDiffProps) {
         below={(line) => (
           <>
             <For each={waiting().filter(({ lines }) => lines.at(-1) === line)}>
-              {({ text }) => (
-                <p class="diff-comment plain-text">
-                  {text} <span class="muted small">In your next message</span>
-                </p>
+              {({ text, lines }) => (
+                <div class="diff-comment row wrap">
+                  <p class="grow plain-text">
+                    {text} <span class="muted small">In your next message</span>
+                  </p>
+                  {makeRule(lines, text)}
+                </div>
               )}
             </For>
+            <Show when={line.kind === 'hunk' && revertOf(props.parts[line.hunk])}>
+              <div class="diff-comment row end">
+                {makeRule(diffLinesOf(props.diff).filter(({ hunk }) => hunk === line.hunk), '')}
+              </div>
+            </Show>
             <Show when={picked()?.at(-1) === line}>
               <CommentForm text={typed()} onInput={setTyped} onSubmit={addComment} onClose={closeForm} />
             </Show>
