@@ -1,4 +1,4 @@
-import { createSignal, lazy, Match, Show, Switch } from 'solid-js'
+import { createResource, createSignal, lazy, Match, Show, Switch } from 'solid-js'
 import { exportFolder } from '#core/map/sharing/folder-name'
 import { checksOf } from '#core/rules/checks'
 import { counted } from '#core/text/numbers'
@@ -15,12 +15,19 @@ type Part = 'import' | 'draft'
 
 /** How far a project's rules are. A part that was opened is not pressed on the person again. */
 export function createRulesProgress(projectId: () => string) {
+  const { link } = useServices()
   const heads = createMapHeads(projectId)
   const [open, setOpen] = createSignal<Part>()
   const [seen, setSeen] = createSignal<Part[]>([])
   const nodes = () => heads()?.list('node') ?? []
   const checked = () => (heads() ? checksOf(heads()!).rules.length : 0)
-  const isDue = (part: Part) => !seen().includes(part) && (part === 'import' ? nodes().length : checked()) === 0
+  const [drafts] = createResource(
+    () => link.online() && projectId(),
+    (id) => link.call('rules.draft', { projectId: id }).catch(() => []),
+  )
+  const hasDrafts = () => drafts.state !== 'ready' || drafts().length > 0
+  const isDue = (part: Part) =>
+    !seen().includes(part) && (part === 'import' ? nodes().length === 0 : checked() === 0 && hasDrafts())
   return {
     rules: () => nodes().filter(({ type, active }) => type === 'rule' && active).length,
     checked,
@@ -72,7 +79,7 @@ export function RulesStep(props: RulesStepProps) {
       <Switch>
         <Match when={rules() > 0}>
           The <a href="/context">spec map</a> has {counted(rules(), 'rule')}
-          {checked() > 0 ? `, ${checked()} of them enforced by checks.` : '. Draft rules adds checks that enforce them.'}
+          {checked() > 0 ? `, ${checked()} of them enforced by checks.` : '. None has a check yet.'}
         </Match>
         <Match when={shared.isOffered()}>
           Your team keeps its map in <code>{exportFolder}/</code>. Take its {shared.size()}, or{' '}

@@ -21,6 +21,7 @@ const suites: Record<string, () => Promise<Row[]>> = {
   changes: async () => (await import('./changes')).changeRows(),
   history: async () => (await import('./history')).historyRows(),
   import: async () => (await import('./import')).importRows(),
+  drafts: async () => (await import('./drafts')).draftRows(),
   review: async () => (await import('./review')).reviewRows(),
   rules: async () => (await import('./rules')).ruleRows(),
   memory: async () => (await import('./memory')).memoryRows(),

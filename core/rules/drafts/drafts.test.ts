@@ -110,7 +110,7 @@ test('generated and vendored files are frozen by globs that match nothing else',
 })
 
 test('ten drafts are kept, with the best of each kind, and none that the code ignores', () => {
-  const draft = (kind, pattern, violations = 0) => ({ checks: [{ kind, pattern }], violations })
+  const draft = (kind, pattern, violations = 0) => ({ content: 'Avoid it.', checks: [{ kind, pattern }], violations })
   const commands = Array.from({ length: 12 }, (_, at) => draft('command', `c${at}`))
   const best = bestDrafts([draft('code', 'any', 900), ...commands, draft('passes', 'lint')])
   expect(best.map(({ checks }) => checks[0].pattern).join(' ')).toBe('c0 lint c1 c2 c3 c4 c5 c6 c7 c8')

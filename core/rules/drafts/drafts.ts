@@ -9,8 +9,10 @@ import { draftsFromRuleFile } from './from-rules'
 import { frozenDrafts, type ReadHead } from './generated'
 
 const mostDrafts = 10
-/** Code that breaks a rule this often shows that the rule has exceptions, or was misread. */
-const mostViolations = 200
+
+/** "Avoid" leaves room for exceptions, and code that is full of them shows that the project takes it. */
+const isOnlyAdvice = ({ content, violations }: CountedDraft) =>
+  violations > 200 && /\bavoid\b(?! (adding|new))/i.test(content)
 
 /** Everything that could be drafted, what people wrote before what was inferred. Each check is in one draft only. */
 export function allDrafts(tree: SourceTree, offered: OfferedItem[], readHead: ReadHead): Draft[] {
@@ -47,7 +49,7 @@ export function isInMap(draft: Draft, heads: MapHeads): boolean {
 export function bestDrafts(drafts: CountedDraft[]): CountedDraft[] {
   const earlier = new Map<string, number>()
   return drafts
-    .filter(({ violations }) => violations <= mostViolations)
+    .filter((draft) => !isOnlyAdvice(draft))
     .map((draft) => {
       const { kind, when } = draft.checks[0]!
       earlier.set(kind, (earlier.get(kind) ?? 0) + 1)

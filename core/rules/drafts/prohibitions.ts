@@ -23,7 +23,7 @@ const verbs: Record<Act, string> = {
   use: 'use|using|call|calling|add|adding|write|introduce|leave|commit|bypass(?: \\w+)? with|skip hooks with',
 }
 const verb = Object.values(verbs).join('|')
-const nouns = '(?:log|logging|debug|statements?|calls?|comments?|types?|casts?|macros?|methods?|functions?|keyword|commands?|flags?|package|module|library|files?|folder|directory|suppressions?|directives?)'
+const nouns = '(?:log|logging|debug|statements?|calls?|comments?|types?|casts?|macros?|methods?|functions?|keyword|commands?|flags?|package|module|library|files?|folder|directory|suppressions?|directives?|syntax)'
 const filler = `(?: (?:manually|directly|new|the|any|anything|raw|generated|from|in|under|inside|${nouns}))*`
 const start = '(?:^|(?<=[:;,(—–] ?| - |\\b(?:and|you|agents?|please|we) ))'
 
@@ -53,18 +53,18 @@ const places: [RegExp, Prohibition['only']][] = [
 ]
 /** The person can still run a command that they ask for. */
 const unlessAsked = /(?:,? (?:unless|without)) (?:\w+ ){0,3}?(?:user|explicit(?:ly)?|asked|told|instructed|requested|permission|approval)\b.*/i
-const endOfClause = /^\)?(?:[.!]?$|[;:] | ?[—–→] ?| --? | \(|,? (?:because|since|as (?:it|they|this)|which|(?:always )?use|prefer|instead)\b)/i
+const endOfClause = /^\)?(?:[.!]?$|[;:] | ?[—–→] ?| --? | \(|,? (?:or any|because|since|as (?:it|they|this)|which|(?:always )?use|prefer|instead)\b)/i
 const exception = /\b(?:unless|except|only (?:if|when|for)|if (?:you|it|needed|necessary)|when(?:ever)?|where possible|is (?:fine|ok|okay|allowed)|are (?:fine|ok|allowed))\b/i
 /** What comes before "never" may narrow it: "In migrations, never…". */
 const condition = /\b(?:when|if|while|unless|during|for|in|on|inside|within|after|before|once|until)\b/i
 const packageManager = /(`[^`]*`)|\b(npm|npx|yarn|pnpm|bun|pip|uv|poetry)\b(?=[.,;)]|$| (?:or|and|instead|not|rather|directly|for)\b)/g
 
-export function prohibitionIn({ text, lead }: Statement): Prohibition | undefined {
+export function prohibitionIn({ text, lead, heading }: Statement): Prohibition | undefined {
   const quoted = text.replace(packageManager, (_, code?: string, name?: string) => code ?? `\`${name}\``)
-  const led = forbiddingLead.exec(lead)
+  const led = lead ? (forbiddingLead.exec(lead) ?? forbiddingLead.exec(heading)) : null
   const match = [forbidding, replacing, isForbidden, ...(led ? [listed] : [])].map((form) => form.exec(quoted)).find(Boolean)
   if (!match || condition.test(quoted.slice(0, match.index))) return undefined
-  if (!led && lead.endsWith(':') && condition.test(lead)) return undefined
+  if (lead.endsWith(':') && condition.test(lead)) return undefined
 
   const { verb: said = led?.groups?.verb ?? 'use', things, within, rest: tail = '' } = match.groups!
   const act = (Object.keys(verbs) as Act[]).find((each) => new RegExp(`^(?:${verbs[each]})$`, 'i').test(said))!
