@@ -29,7 +29,7 @@ const tools: [RegExp, Role, Stack][] = [
   [/\bpytest\b/, 'test', 'python'],
   [/\b(golangci-lint run|go vet)\b/, 'lint', 'go'],
   [/\bgo test\b/, 'test', 'go'],
-  [/\bcargo clippy\b/, 'lint', 'rust'],
+  [/\bcargo (clippy|check)\b/, 'lint', 'rust'],
   [/\bcargo (test|nextest run)\b/, 'test', 'rust'],
 ]
 /** A check must end by itself, and leave the files as they are. */
@@ -116,9 +116,12 @@ function fromWorkflow(source: string, tree: SourceTree): Command[] {
 
 /** What the language's own tools do when the project says nothing more. */
 function fromManifests(tree: SourceTree): Command[] {
-  const python = tree.hasFile('uv.lock') ? 'uv run ' : tree.hasFile('poetry.lock') ? 'poetry run ' : ''
+  const textOf = (path: string) => (tree.hasFile(path) && tree.attempt(path, () => tree.text(path))) || ''
+  const usesUv = tree.hasFile('uv.lock') || textOf('pyproject.toml').includes('[tool.uv')
+  const python = usesUv ? 'uv run ' : tree.hasFile('poetry.lock') ? 'poetry run ' : ''
   const usual: [file: RegExp, says: RegExp, command: string][] = [
-    [/^Cargo\.toml$/, /^\[(workspace|package)\]/, 'cargo clippy --workspace --all-targets'],
+    [/^Cargo\.toml$/, /^\[.*lints\.clippy/, 'cargo clippy --workspace --all-targets'],
+    [/^Cargo\.toml$/, /^\[(workspace|package)\]/, 'cargo check --workspace --all-targets'],
     [/^Cargo\.toml$/, /^\[(workspace|package)\]/, 'cargo test --workspace'],
     [/^\.golangci\.\w+$/, /^\w/, 'golangci-lint run'],
     [/^go\.mod$/, /^module /, 'go vet ./...'],
@@ -132,7 +135,7 @@ function fromManifests(tree: SourceTree): Command[] {
   const atRoot = tree.paths.filter((path) => !path.includes('/'))
   return usual.flatMap(([file, says, command]) =>
     atRoot.filter((path) => file.test(path)).flatMap((source) => {
-      const place = placeIn(tree.attempt(source, () => tree.text(source)) ?? '', says)
+      const place = placeIn(textOf(source), says)
       const [, role, stack] = tools.find(([tool]) => tool.test(command))!
       return place.line ? { command, role, stack, source, ...place } : []
     }),

@@ -43,7 +43,7 @@ describe('a sentence', () => {
     'Never run bare `cass`.',
     'Do not forget to run `npm run build`.',
     'Never use `git`.',
-    'Do not edit `missing/`.',
+    'Do not edit `missing/` or `missing/**`.',
     'Do not edit `yarn.lock` by hand.',
     'Never use `fmt.Println`.',
     '```\nNever use `console.log`.\n```\n<!-- Never use `print()`. -->',

@@ -45,7 +45,7 @@ function foundIn(statement: Statement, file: RuleFile, tree: SourceTree): Found[
     return paths.length > 0 ? [{ name: `Do not edit ${paths.join(', ')}`, globs: paths, checks }] : []
   }
   const likely = prohibition.things.flatMap((thing) => checksFor(thing, prohibition.act).map((each) => ({ ...each, thing })))
-  return [...groupBy(likely, ({ check }) => [check.kind === 'command']).values()].flatMap((group) => {
+  return [...groupBy(likely, ({ check }) => [check.kind === 'command' ? 'commands' : 'code']).values()].flatMap((group) => {
     const things = [...new Set(group.map(({ thing }) => thing))].join(', ')
     const checks = group.map(({ check }) => check)
     // A command check holds in the whole project, which a rule for some files does not ask for.
@@ -77,7 +77,8 @@ function globFor(thing: string, folder: string, tree: SourceTree): string | unde
   for (const path of [resolveFrom(folder, thing), resolveFrom('', thing)]) {
     if (!path) continue
     if (tree.hasFolder(path)) return `${path}/**`
-    if (tree.hasFile(path) || (path.includes('*') && tree.paths.some(globMatcher(path)))) return path
+    const matches = globMatcher(path)
+    if (tree.paths.some((each) => matches(each))) return path
   }
   return undefined
 }
