@@ -25,7 +25,9 @@ export default function DraftDialog(props: { projectId: string; onClose: () => v
   async function add(): Promise<void> {
     const added = chosen()
     const step = await maps.save(projectId, 'Draft rules', added.flatMap(editsFor))
-    toast(`Added ${counted(added.length, 'rule')}.`, { action: { label: 'Undo', run: () => maps.undo(step) } })
+    toast(`Added ${counted(added.length, 'rule')}.`, {
+      action: { label: 'Undo', run: () => maps.undo(step) },
+    })
     props.onClose()
   }
 
@@ -64,7 +66,9 @@ export default function DraftDialog(props: { projectId: string; onClose: () => v
                 <DraftRow
                   draft={draft}
                   isTicked={!unticked().includes(draft)}
-                  onTick={(ticked) => setUnticked((all) => (ticked ? all.filter((each) => each !== draft) : [...all, draft]))}
+                  onTick={(ticked) =>
+                    setUnticked((all) => (ticked ? all.filter((each) => each !== draft) : [...all, draft]))
+                  }
                 />
               )}
             </For>
@@ -96,7 +100,11 @@ function DraftRow(props: { draft: CountedDraft; isTicked: boolean; onTick: (tick
   return (
     <li aria-label={name}>
       <label class="row">
-        <input type="checkbox" checked={props.isTicked} onChange={(event) => props.onTick(event.currentTarget.checked)} />
+        <input
+          type="checkbox"
+          checked={props.isTicked}
+          onChange={(event) => props.onTick(event.currentTarget.checked)}
+        />
         <strong class="grow">{visible(name)}</strong>
         <Show when={checks.some(readsText)}>
           <Badge tone={violations > 0 ? 'warning' : 'success'}>
@@ -110,7 +118,8 @@ function DraftRow(props: { draft: CountedDraft; isTicked: boolean; onTick: (tick
       <dl class="small">
         <dt>From</dt>
         <dd>
-          <code>{visible(line ? `${source}:${line}` : source)}</code> <span class="muted">{visible(quote ?? '')}</span>
+          <code>{visible(line ? `${source}:${line}` : source)}</code>{' '}
+          <span class="muted">{visible(quote ?? '')}</span>
         </dd>
         <Show when={globs.length > 0}>
           <dt>Files</dt>

@@ -34,7 +34,7 @@ export function createRulesProgress(projectId: () => string) {
     next: () => (['import', 'draft'] as const).find(isDue),
     open,
     show: setOpen,
-    close() {
+    close: () => {
       setSeen([...seen(), open()!])
       setOpen()
     },
@@ -86,8 +86,8 @@ export function RulesStep(props: RulesStepProps) {
           <a href="/review">look through them</a> first.
         </Match>
         <Match when={true}>
-          Import finds CLAUDE.md, AGENTS.md, Cursor rules and specs. Draft rules makes checks of them, and of the
-          project's lint and test commands.
+          Import finds CLAUDE.md, AGENTS.md, Cursor rules and specs. Draft rules makes checks of them, and of
+          the project's lint and test commands.
         </Match>
       </Switch>
     </Step>

@@ -15,8 +15,13 @@ export async function draft(dir: string, { json }: { json?: boolean }): Promise<
   process.stdout.on('error', () => {})
   if (json) console.log(JSON.stringify(drafts, null, 2))
   else if (drafts.length === 0)
-    console.log('Nothing to draft: found no sentence that a check could enforce, no lint or test command, and no generated files.')
-  else console.log(`${drafts.map(describe).join('\n\n')}\n\nNothing was changed. Add them with Draft rules, in the Context Editor.`)
+    console.log(
+      'Nothing to draft: found no sentence that a check could enforce, no lint or test command, and no generated files.',
+    )
+  else
+    console.log(
+      `${drafts.map(describe).join('\n\n')}\n\nNothing was changed. Add them with Draft rules, in the Context Editor.`,
+    )
 }
 
 function describe({ name, source, line, quote, globs, checks, violations }: CountedDraft): string {

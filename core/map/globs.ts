@@ -75,7 +75,9 @@ export function globMatcher(glob: string): Matcher {
     .replace(routeName, (name) => name.replace(/[[\]]/g, '\\$&'))
     .replace(/\{[^{}]*\}/g, (choices) => choices.replace(/\s*,\s*/g, ','))
     .replaceAll('[!', '[^')
-  return picomatch(escaped, { dot: true, nonegate: true })
+  const matches = picomatch(escaped, { dot: true, nonegate: true })
+  // Given a second argument, as by `some` or `filter`, picomatch answers with an object.
+  return (path) => matches(path)
 }
 
 /** The paths that one node's globs cover: those of any glob, less those of any that starts with `!`. */

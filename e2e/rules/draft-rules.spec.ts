@@ -13,7 +13,11 @@ function writeProject(machine) {
 test('`vibeward draft` lists rules with their source and count, and changes nothing', async ({ machine }) => {
   writeProject(machine)
   const drafts = JSON.parse((await machine.vibeward('draft', '--json')).stdout)
-  expect(drafts.map(({ name }) => name).sort()).toEqual(['Never run git push --force', 'No console.log', 'npm test passes'])
+  expect(drafts.map(({ name }) => name).sort()).toEqual([
+    'Never run git push --force',
+    'No console.log',
+    'npm test passes',
+  ])
   expect(drafts.find(({ name }) => name === 'No console.log')).toMatchObject({
     content: 'Never use `console.log`.',
     source: 'AGENTS.md',
@@ -24,16 +28,24 @@ test('`vibeward draft` lists rules with their source and count, and changes noth
   expect(machine.git('status', '--porcelain', '--ignored')).toBe('')
 })
 
-test('first run ends with a rule that refuses a write, and a reverted hunk makes another', async ({ machine, page }) => {
+test('first run ends with a rule that refuses a write, and a reverted hunk makes another', async ({
+  machine,
+  page,
+}) => {
   const button = (name) => page.getByRole('button', { name, exact: true })
   const write = (content) => use('Write', { file_path: `${machine.project}/src/new.ts`, content })
   writeProject(machine)
   machine.model.on('Add a file', write('console.log(3)\n'), write("import _ from 'lodash'\n"), 'Written.')
   await page.goto(await machine.startBridge())
   await button('Trust project').click()
-  await expect(page.getByRole('listitem', { name: 'Bring in its rules' })).toHaveAttribute('data-state', 'open')
+  await expect(page.getByRole('listitem', { name: 'Bring in its rules' })).toHaveAttribute(
+    'data-state',
+    'open',
+  )
   await button('Draft rules').click()
-  await expect(page.getByRole('listitem', { name: 'No console.log' })).toContainText(/Broken in 1 place.*AGENTS\.md:3/)
+  await expect(page.getByRole('listitem', { name: 'No console.log' })).toContainText(
+    /Broken in 1 place.*AGENTS\.md:3/,
+  )
   await screenshots(page, 'draft-rules')
   await expectAccessible(page)
   await page.getByRole('checkbox', { name: 'npm test passes' }).uncheck()

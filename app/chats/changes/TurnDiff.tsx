@@ -110,7 +110,10 @@ export function TurnDiff(props: TurnDiffProps) {
             </For>
             <Show when={line.kind === 'hunk' && revertOf(props.parts[line.hunk])}>
               <div class="diff-comment row end">
-                {makeRule(diffLinesOf(props.diff).filter(({ hunk }) => hunk === line.hunk), '')}
+                {makeRule(
+                  diffLinesOf(props.diff).filter(({ hunk }) => hunk === line.hunk),
+                  '',
+                )}
               </div>
             </Show>
             <Show when={picked()?.at(-1) === line}>

@@ -68,7 +68,9 @@ const proposeTool = (propose: Propose) =>
       checks: z
         .array(Check)
         .optional()
-        .describe('Forbidden: text, regex, code (ast-grep), import, command. frozen, together: a glob. passes: a command'),
+        .describe(
+          'Forbidden: text, regex, code (ast-grep), import, command. frozen, together: a glob. passes: a command',
+        ),
     },
     (args, map: SpecMap) => propose(map, args),
   )

@@ -21,7 +21,9 @@ export async function draftRules(
 ): Promise<CountedDraft[]> {
   const { items } = await scanProject(root, { files })
   const tree = new SourceTree(files, (path) => readSource(root, path, limits.nodeBytes))
-  const drafts = allDrafts(tree, items, (path) => headOf(join(root, path))).filter((draft) => !heads || !isInMap(draft, heads))
+  const drafts = allDrafts(tree, items, (path) => headOf(join(root, path))).filter(
+    (draft) => !heads || !isInMap(draft, heads),
+  )
   const rules = drafts.map(({ name, globs, checks }, at) =>
     checkedRule({ id: String(at), name, scopeLevel: 'project', checks: checks.filter(readsText) }, globs),
   )

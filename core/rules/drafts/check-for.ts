@@ -40,7 +40,8 @@ const stackSigns: [RegExp, Stack][] = [
 export function checksFor(thing: string, act: Act): LikelyCheck[] {
   if (act === 'import')
     return /^[\w@][\w@/.:-]*$/.test(thing) ? [{ check: { kind: 'import', pattern: thing } }] : []
-  const commands = thing === '--no-verify' ? [`git commit ${thing}`, `git push ${thing}`] : commandIn(thing, act)
+  const commands =
+    thing === '--no-verify' ? [`git commit ${thing}`, `git push ${thing}`] : commandIn(thing, act)
   if (commands.length > 0) return commands.map((pattern) => ({ check: { kind: 'command', pattern } }))
   const found = act === 'use' && codeIn(thing)
   return found ? [{ ...found, stack: found.stack ?? stackSigns.find(([sign]) => sign.test(thing))?.[1] }] : []
@@ -57,7 +58,8 @@ function commandIn(thing: string, act: Act): string[] {
 function codeIn(thing: string): LikelyCheck | undefined {
   if (/^(# |\/\/|@ts-|eslint-disable|biome-ignore)/.test(thing))
     return { check: { kind: 'text', pattern: thing.replace(/^\/\/ ?(?=@ts-|eslint|biome)/, '') } }
-  const [, dot, name, bang, brackets] = /^(\.?)([A-Za-z_]\w*(?:(?:\.|::)\w+)*)(!?)(\((?:\.\.\.|…)?\))?$/.exec(thing) ?? []
+  const [, dot, name, bang, brackets] =
+    /^(\.?)([A-Za-z_]\w*(?:(?:\.|::)\w+)*)(!?)(\((?:\.\.\.|…)?\))?$/.exec(thing) ?? []
   if (!name) return idioms.get(thing)
   if (bang) return code(`${name}!($$$)`)
   if (idioms.has(name) && (!dot || /^(unwrap|expect)$/.test(name))) return idioms.get(name)

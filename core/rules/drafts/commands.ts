@@ -17,7 +17,16 @@ interface Command extends Pick<Draft, 'source' | 'line' | 'quote'> {
 
 const taskNames: Record<Role, string[]> = {
   lint: ['lint', 'lint:check', 'check:lint', 'lint-check', 'check'],
-  types: ['typecheck', 'type-check', 'check-types', 'check:types', 'types:check', 'types', 'tsc', 'test:types'],
+  types: [
+    'typecheck',
+    'type-check',
+    'check-types',
+    'check:types',
+    'types:check',
+    'types',
+    'tsc',
+    'test:types',
+  ],
   test: ['test', 'test:unit', 'test-unit', 'tests'],
 }
 const tools: [RegExp, Role, Stack][] = [
@@ -37,9 +46,14 @@ const changesOrWaits =
   /--(write|fix|apply|watch(All)?|ui|update|inline-snapshot)\b(?!=false)|\b(prettier|gofmt|tsc|jest|vitest)\b.* -[wu]\b|\bvitest (watch|dev)\b|no test specified|\b(ruff format|cargo fmt|black)\b(?!.*--(check|diff))|\bpre-commit run\b/
 /** One command, with nothing of the machine that it ran on. */
 const plain = /^(?!cd |echo |\w+=|.*\binstall\b)[\w ./:=@,-]+$/
-const wanted = /\b(before (you )?(commit|finish|push|submit|open|mark|consider|complet|hand)|after (any |all |making |every |each )?(code )?(change|edit)|always run|must pass)/i
+const wanted =
+  /\b(before (you )?(commit|finish|push|submit|open|mark|consider|complet|hand)|after (any |all |making |every |each )?(code )?(change|edit)|always run|must pass)/i
 
-const Step = z.object({ run: z.string().optional(), 'working-directory': z.unknown().optional(), if: z.unknown().optional() })
+const Step = z.object({
+  run: z.string().optional(),
+  'working-directory': z.unknown().optional(),
+  if: z.unknown().optional(),
+})
 const Workflow = z.object({
   on: z.unknown(),
   jobs: z.record(z.string(), z.object({ defaults: z.unknown().optional(), steps: z.array(Step).optional() })),
@@ -50,12 +64,20 @@ export function commandDrafts(tree: SourceTree, ruleFiles: string[]): Draft[] {
   const present = stacksOf(tree.paths)
   const tasks = tasksOf(tree)
   const found = [
-    ...ruleFiles.flatMap((path) => tree.attempt(path, () => askedFor(path, tree.text(path), tasks, present)) ?? []),
-    ...roles.flatMap((role) => taskNames[role].flatMap((name) => tasks.filter((task) => task.name === name))).flatMap((task) => fromTask(task, present)),
-    ...tree.filesBelow('.github/workflows').flatMap((path) => tree.attempt(path, () => fromWorkflow(path, tree)) ?? []),
+    ...ruleFiles.flatMap(
+      (path) => tree.attempt(path, () => askedFor(path, tree.text(path), tasks, present)) ?? [],
+    ),
+    ...roles
+      .flatMap((role) => taskNames[role].flatMap((name) => tasks.filter((task) => task.name === name)))
+      .flatMap((task) => fromTask(task, present)),
+    ...tree
+      .filesBelow('.github/workflows')
+      .flatMap((path) => tree.attempt(path, () => fromWorkflow(path, tree)) ?? []),
     ...fromManifests(tree),
   ]
-  const chosen = present.flatMap((stack) => roles.flatMap((role) => found.find((each) => each.role === role && each.stack === stack) ?? []))
+  const chosen = present.flatMap((stack) =>
+    roles.flatMap((role) => found.find((each) => each.role === role && each.stack === stack) ?? []),
+  )
   return chosen.map(draftOf)
 }
 
@@ -78,14 +100,18 @@ function fromTask(task: Task, present: Stack[]): Command[] {
   const used = tools.filter(([tool]) => tool.test(task.body))
   const stack = task.stack ?? used[0]?.[2] ?? present[0]
   // `check` may be anything, the whole test suite included.
-  const isUnclear = task.name === 'check' && (!used.some(([, does]) => does === 'lint') || /\btests?\b/.test(task.body))
+  const isUnclear =
+    task.name === 'check' && (!used.some(([, does]) => does === 'lint') || /\btests?\b/.test(task.body))
   return role && stack && !isUnclear && !changesOrWaits.test(task.body) ? [{ ...task, role, stack }] : []
 }
 
 function fromLine(command: string, source: string, text: string): Command[] {
   const [, role, stack] = tools.find(([tool]) => tool.test(command)) ?? []
   // One for a single package or file is an example, or one job of several.
-  const isPart = / (-p|--package|--test|--target|--doc|--lib|-run|-k|-m|-tags|-bench|-c|--config|--manifest-path)\b|\/(?!\.\.\.)\w|\.\w+( |$)|report|cover|--output|--profile/.test(command)
+  const isPart =
+    / (-p|--package|--test|--target|--doc|--lib|-run|-k|-m|-tags|-bench|-c|--config|--manifest-path)\b|\/(?!\.\.\.)\w|\.\w+( |$)|report|cover|--output|--profile/.test(
+      command,
+    )
   if (!role || !stack || isPart || !plain.test(command) || changesOrWaits.test(command)) return []
   return [{ command, role, stack, source, ...placeIn(text, command) }]
 }
@@ -93,7 +119,10 @@ function fromLine(command: string, source: string, text: string): Command[] {
 function askedFor(source: string, text: string, tasks: Task[], present: Stack[]): Command[] {
   const withoutRun = (command: string) => command.replace(' run ', ' ')
   return statementsOf(text)
-    .filter((each) => wanted.test(`${each.lead} ${each.text}`) && !/\b(never|not|don't|avoid|if|when)\b/i.test(each.text))
+    .filter(
+      (each) =>
+        wanted.test(`${each.lead} ${each.text}`) && !/\b(never|not|don't|avoid|if|when)\b/i.test(each.text),
+    )
     .flatMap((each) => [...each.text.matchAll(/`([^`]+)`/g)].map((span) => span[1]!))
     .flatMap((command) => {
       const task = tasks.find((each) => withoutRun(each.command) === withoutRun(command))
@@ -109,8 +138,12 @@ function fromWorkflow(source: string, tree: SourceTree): Command[] {
   const { on, jobs } = readYaml(text, Workflow)
   if (!/pull_request|workflow_call/.test(JSON.stringify(on))) return []
   return Object.values(jobs)
-    .flatMap((job) => (JSON.stringify(job.defaults ?? '').includes('working-directory') ? [] : (job.steps ?? [])))
-    .flatMap(({ run, ...step }) => (run && !step['working-directory'] && !step.if && !/\bcd /.test(run) ? run.split('\n') : []))
+    .flatMap((job) =>
+      JSON.stringify(job.defaults ?? '').includes('working-directory') ? [] : (job.steps ?? []),
+    )
+    .flatMap(({ run, ...step }) =>
+      run && !step['working-directory'] && !step.if && !/\bcd /.test(run) ? run.split('\n') : [],
+    )
     .flatMap((line) => fromLine(line.trim(), source, text).filter(({ stack }) => stack !== 'javascript'))
 }
 
@@ -134,10 +167,12 @@ function fromManifests(tree: SourceTree): Command[] {
   ]
   const atRoot = tree.paths.filter((path) => !path.includes('/'))
   return usual.flatMap(([file, says, command]) =>
-    atRoot.filter((path) => file.test(path)).flatMap((source) => {
-      const place = placeIn(textOf(source), says)
-      const [, role, stack] = tools.find(([tool]) => tool.test(command))!
-      return place.line ? { command, role, stack, source, ...place } : []
-    }),
+    atRoot
+      .filter((path) => file.test(path))
+      .flatMap((source) => {
+        const place = placeIn(textOf(source), says)
+        const [, role, stack] = tools.find(([tool]) => tool.test(command))!
+        return place.line ? { command, role, stack, source, ...place } : []
+      }),
   )
 }

@@ -22,7 +22,9 @@ export interface CountedDraft extends Draft {
 /** Where in a file some text first stands. */
 export function placeIn(text: string, wanted: string | RegExp): Pick<Draft, 'line' | 'quote'> {
   const lines = text.split('\n')
-  const at = lines.findIndex((line) => (typeof wanted === 'string' ? line.includes(wanted) : wanted.test(line)))
+  const at = lines.findIndex((line) =>
+    typeof wanted === 'string' ? line.includes(wanted) : wanted.test(line),
+  )
   return at < 0 ? {} : { line: at + 1, quote: lines[at]!.trim().slice(0, 300) }
 }
 

@@ -10,26 +10,50 @@ function draftsOf(files) {
   const offered = tree.paths
     .filter((path) => path.endsWith('AGENTS.md'))
     .flatMap((source) =>
-      offerNode({ kind: 'rule', source, name: source, content: files[source], globs: source.includes('/') ? [source.replace('AGENTS.md', '**')] : [] }),
+      offerNode({
+        kind: 'rule',
+        source,
+        name: source,
+        content: files[source],
+        globs: source.includes('/') ? [source.replace('AGENTS.md', '**')] : [],
+      }),
     )
   return allDrafts(tree, offered, (path) => files[path])
 }
 const checksOf = (files) =>
-  draftsOf(files).flatMap(({ checks }) => checks.map(({ kind, pattern, when }) => `${kind} ${pattern}${when ? ` (${when})` : ''}`))
-const code = { 'src/a.ts': '', 'src/b.py': '', 'src/c.rs': '', 'gen/api.ts': '', 'api.proto': '', 'yarn.lock': '' }
+  draftsOf(files).flatMap(({ checks }) =>
+    checks.map(({ kind, pattern, when }) => `${kind} ${pattern}${when ? ` (${when})` : ''}`),
+  )
+const code = {
+  'src/a.ts': '',
+  'src/b.py': '',
+  'src/c.rs': '',
+  'gen/api.ts': '',
+  'api.proto': '',
+  'yarn.lock': '',
+}
 
 describe('a sentence', () => {
   test.each([
     ['Never use `console.log`.', ['code console.log($$$)']],
-    ['- **Do NOT** call `print()` or `eval()` directly; use the logger.', ['code print($$$)', 'code eval($$$)']],
+    [
+      '- **Do NOT** call `print()` or `eval()` directly; use the logger.',
+      ['code print($$$)', 'code eval($$$)'],
+    ],
     ['- AVOID using `panic!`, `.unwrap()`', ['code panic!($$$)', 'code $A.unwrap()']],
-    ['No log statements (`console.log`, `debugger`) in production code', ['code console.log($$$)', 'code debugger']],
+    [
+      'No log statements (`console.log`, `debugger`) in production code',
+      ['code console.log($$$)', 'code debugger'],
+    ],
     ['Avoid adding new `# type: ignore`\ncomments.', ['text # type: ignore']],
     ["Don't import `lodash` - it is too big", ['import lodash']],
     ['NEVER run: `npm run dev`, `git push --force`', ['command npm run dev', 'command git push --force']],
     ['Never run `git reset --hard` unless the user asks for it.', ['command git reset --hard']],
     ['Use pnpm, not npm or yarn.', ['command npm', 'command yarn']],
-    ['## Forbidden commands\n\n- `git stash` - hides work\n- `git clean -fd`', ['command git stash', 'command git clean -fd']],
+    [
+      '## Forbidden commands\n\n- `git stash` - hides work\n- `git clean -fd`',
+      ['command git stash', 'command git clean -fd'],
+    ],
     ['`git add -A` is forbidden.', ['command git add -A']],
     ['Do not edit `gen/` by hand.', ['frozen gen/**']],
     ['When you change `api.proto`, also update `gen/api.ts`.', ['together gen/api.ts']],
@@ -68,11 +92,12 @@ describe("a project's commands", () => {
   const scripts = (all) => ({ 'a.ts': '', 'package.json': JSON.stringify({ scripts: all }, null, 2) })
 
   test('need no docs', () => {
-    expect(checksOf({ ...scripts({ lint: 'eslint .', typecheck: 'tsc', test: 'vitest run' }), 'pnpm-lock.yaml': '' })).toEqual([
-      'passes pnpm run lint',
-      'passes pnpm run typecheck',
-      'passes pnpm run test (merge)',
-    ])
+    expect(
+      checksOf({
+        ...scripts({ lint: 'eslint .', typecheck: 'tsc', test: 'vitest run' }),
+        'pnpm-lock.yaml': '',
+      }),
+    ).toEqual(['passes pnpm run lint', 'passes pnpm run typecheck', 'passes pnpm run test (merge)'])
     expect(checksOf({ 'a.go': '', 'go.mod': 'module x', Makefile: 'lint:\n\tgolangci-lint run\n' })).toEqual([
       'passes make lint',
       'passes go test ./... (merge)',
@@ -80,7 +105,8 @@ describe("a project's commands", () => {
   })
 
   test('are taken from CI before the usual ones', () => {
-    const ci = 'on: [pull_request]\njobs:\n  a:\n    steps:\n      - run: cargo test -p one\n      - run: cargo clippy -- -D warnings\n'
+    const ci =
+      'on: [pull_request]\njobs:\n  a:\n    steps:\n      - run: cargo test -p one\n      - run: cargo clippy -- -D warnings\n'
     expect(checksOf({ 'a.rs': '', 'Cargo.toml': '[package]', '.github/workflows/ci.yml': ci })).toEqual([
       'passes cargo clippy -- -D warnings',
       'passes cargo test --workspace (merge)',
@@ -88,8 +114,12 @@ describe("a project's commands", () => {
   })
 
   test('never rewrite files, wait, or break a rule of the project', () => {
-    expect(checksOf(scripts({ lint: 'npm run tidy', tidy: 'eslint --fix .', test: 'jest --watch' }))).toEqual([])
-    expect(checksOf({ ...scripts({ test: 'jest' }), 'AGENTS.md': 'Never run `npm test`.' })).toEqual(['command npm test'])
+    expect(checksOf(scripts({ lint: 'npm run tidy', tidy: 'eslint --fix .', test: 'jest --watch' }))).toEqual(
+      [],
+    )
+    expect(checksOf({ ...scripts({ test: 'jest' }), 'AGENTS.md': 'Never run `npm test`.' })).toEqual([
+      'command npm test',
+    ])
   })
 })
 
@@ -110,7 +140,11 @@ test('generated and vendored files are frozen by globs that match nothing else',
 })
 
 test('ten drafts are kept, with the best of each kind, and none that the code ignores', () => {
-  const draft = (kind, pattern, violations = 0) => ({ content: 'Avoid it.', checks: [{ kind, pattern }], violations })
+  const draft = (kind, pattern, violations = 0) => ({
+    content: 'Avoid it.',
+    checks: [{ kind, pattern }],
+    violations,
+  })
   const commands = Array.from({ length: 12 }, (_, at) => draft('command', `c${at}`))
   const best = bestDrafts([draft('code', 'any', 900), ...commands, draft('passes', 'lint')])
   expect(best.map(({ checks }) => checks[0].pattern).join(' ')).toBe('c0 lint c1 c2 c3 c4 c5 c6 c7 c8')
@@ -121,13 +155,24 @@ describe('a correction', () => {
   const from = (said) => ruleFrom({ kind: 'lines', file: 'src/cart/total.ts', lines, said })
 
   test('on lines covers their folder, with a check for what it names', () => {
-    expect(from('')).toMatchObject({ text: 'Do not use `console.log`.', checks: [{ kind: 'code', pattern: 'console.log($$$)' }] })
+    expect(from('')).toMatchObject({
+      text: 'Do not use `console.log`.',
+      checks: [{ kind: 'code', pattern: 'console.log($$$)' }],
+    })
     expect(from('we dropped lodash').checks).toEqual([{ kind: 'import', pattern: 'lodash' }])
-    expect(from('Round to cents')).toEqual({ text: 'Round to cents', globs: [expect.stringMatching(/^src\/cart\/\*\*/)], checks: [] })
+    expect(from('Round to cents')).toEqual({
+      text: 'Round to cents',
+      globs: [expect.stringMatching(/^src\/cart\/\*\*/)],
+      checks: [],
+    })
   })
 
   test('of a command forbids its start', () => {
-    const { checks } = ruleFrom({ kind: 'command', command: 'cd web && git push --force origin main', said: '' })
+    const { checks } = ruleFrom({
+      kind: 'command',
+      command: 'cd web && git push --force origin main',
+      said: '',
+    })
     expect(checks).toEqual([{ kind: 'command', pattern: 'git push --force' }])
   })
 })

@@ -19,7 +19,9 @@ export function allDrafts(tree: SourceTree, offered: OfferedItem[], readHead: Re
   const files = offered
     .filter((item) => item.kind === 'rule' && item.selected && item.active)
     .sort((a, b) => Math.sign(a.globs.length) - Math.sign(b.globs.length))
-  const written = files.flatMap((file) => tree.attempt(file.source, () => draftsFromRuleFile(file, tree)) ?? [])
+  const written = files.flatMap(
+    (file) => tree.attempt(file.source, () => draftsFromRuleFile(file, tree)) ?? [],
+  )
   const everywhere = files.filter(({ globs }) => globs.length === 0).map(({ source }) => source)
   const forbidden = written.flatMap(({ checks }) => checks.filter(({ kind }) => kind === 'command'))
   const isForbidden = ({ kind, pattern }: Check) =>
@@ -33,7 +35,9 @@ export function allDrafts(tree: SourceTree, offered: OfferedItem[], readHead: Re
   return [...written, ...commandDrafts(tree, everywhere), ...frozenDrafts(tree, readHead)]
     .map((draft) => ({
       ...draft,
-      checks: draft.checks.filter((check) => !checkProblem(check) && !isForbidden(check) && isNew(check, draft.globs)),
+      checks: draft.checks.filter(
+        (check) => !checkProblem(check) && !isForbidden(check) && isNew(check, draft.globs),
+      ),
     }))
     .filter(({ checks }) => checks.length > 0)
 }
@@ -41,7 +45,8 @@ export function allDrafts(tree: SourceTree, offered: OfferedItem[], readHead: Re
 /** It was added before, whatever became of it since, or a person wrote the same checks. */
 export function isInMap(draft: Draft, heads: MapHeads): boolean {
   const written = heads.list('node').flatMap(({ checks = [] }) => checks)
-  const isWritten = (check: Check) => written.some(({ kind, pattern }) => kind === check.kind && pattern === check.pattern)
+  const isWritten = (check: Check) =>
+    written.some(({ kind, pattern }) => kind === check.kind && pattern === check.pattern)
   return heads.get('node', idOfDraft(draft)) !== undefined || draft.checks.every(isWritten)
 }
 

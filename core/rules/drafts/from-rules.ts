@@ -22,7 +22,10 @@ export function draftsFromRuleFile(file: RuleFile, tree: SourceTree): Draft[] {
   return statementsOf(text).flatMap((statement) =>
     foundIn(statement, file, tree).map((found) => ({
       ...found,
-      content: statement.lead && statement.text.startsWith('`') ? `${statement.lead.replace(/:?$/, ':')} ${statement.advice}` : statement.advice,
+      content:
+        statement.lead && statement.text.startsWith('`')
+          ? `${statement.lead.replace(/:?$/, ':')} ${statement.advice}`
+          : statement.advice,
       source: file.source,
       ...placeIn(text.split('\n')[statement.line - 1]!, ''),
       line: statement.line,
@@ -35,22 +38,36 @@ function foundIn(statement: Statement, file: RuleFile, tree: SourceTree): Found[
   const [, first, second] = changeBoth.exec(statement.text) ?? []
   const [changed, follows] = [first && pathOf(first), second && pathOf(second)]
   if (changed && follows)
-    return [{ name: `Change ${second} with ${first}`, globs: [changed], checks: [{ kind: 'together', pattern: follows }] }]
+    return [
+      {
+        name: `Change ${second} with ${first}`,
+        globs: [changed],
+        checks: [{ kind: 'together', pattern: follows }],
+      },
+    ]
 
   const prohibition = prohibitionIn(statement)
   if (!prohibition) return []
   if (prohibition.act === 'edit') {
-    const paths = prohibition.only ? [] : prohibition.things.filter((each) => !isLockFile(each)).flatMap((each) => pathOf(each) ?? [])
+    const paths = prohibition.only
+      ? []
+      : prohibition.things.filter((each) => !isLockFile(each)).flatMap((each) => pathOf(each) ?? [])
     const checks = paths.map((pattern) => ({ kind: 'frozen' as const, pattern }))
     return paths.length > 0 ? [{ name: `Do not edit ${paths.join(', ')}`, globs: paths, checks }] : []
   }
-  const likely = prohibition.things.flatMap((thing) => checksFor(thing, prohibition.act).map((each) => ({ ...each, thing })))
-  return [...groupBy(likely, ({ check }) => [check.kind === 'command' ? 'commands' : 'code']).values()].flatMap((group) => {
+  const likely = prohibition.things.flatMap((thing) =>
+    checksFor(thing, prohibition.act).map((each) => ({ ...each, thing })),
+  )
+  return [
+    ...groupBy(likely, ({ check }) => [check.kind === 'command' ? 'commands' : 'code']).values(),
+  ].flatMap((group) => {
     const things = [...new Set(group.map(({ thing }) => thing))].join(', ')
     const checks = group.map(({ check }) => check)
     // A command check holds in the whole project, which a rule for some files does not ask for.
     if (checks[0]!.kind === 'command')
-      return file.globs.length > 0 || prohibition.only ? [] : { name: `Never run ${things}`, globs: [], checks }
+      return file.globs.length > 0 || prohibition.only
+        ? []
+        : { name: `Never run ${things}`, globs: [], checks }
     const globs = globsFor(group, prohibition, file, tree)
     return globs.length > 0 ? { name: `No ${things}`, globs, checks } : []
   })
@@ -67,7 +84,8 @@ function globsFor(likely: LikelyCheck[], { only }: Prohibition, file: RuleFile, 
   if (only === 'tests') return testGlobs.map((glob) => `${folder && `${folder}/`}${glob}`)
   const covered = file.globs.length > 0 && !folder ? file.globs : [codeGlob(wanted, folder)]
   // A test is meant to panic.
-  const sparesTests = only === 'product' || likely.some(({ check }) => /unwrap|expect|panic/.test(check.pattern))
+  const sparesTests =
+    only === 'product' || likely.some(({ check }) => /unwrap|expect|panic/.test(check.pattern))
   return sparesTests ? [...covered, ...testGlobs.map((glob) => `!${glob}`)] : covered
 }
 
@@ -77,8 +95,7 @@ function globFor(thing: string, folder: string, tree: SourceTree): string | unde
   for (const path of [resolveFrom(folder, thing), resolveFrom('', thing)]) {
     if (!path) continue
     if (tree.hasFolder(path)) return `${path}/**`
-    const matches = globMatcher(path)
-    if (tree.paths.some((each) => matches(each))) return path
+    if (tree.paths.some(globMatcher(path))) return path
   }
   return undefined
 }

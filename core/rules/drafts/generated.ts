@@ -10,8 +10,10 @@ const mostGlobs = 12
 const vendored = /^(?:[^/]+\/){0,2}?(?:vendor|vendored|_vendor|third[-_]party)(?=\/)/
 const code = /\.([cm]?[jt]sx?|py|pyi|go|rs|java|kt|swift|cs|rb|php|dart|c|cc|cpp|h|sql|graphql)$/
 /** Tests keep generated files as their input or as what they expect, and change them daily. */
-const ofTests = /(^|\/)_*(fixtures?|testdata|snapshots?|golden|tests?|examples?|templates?|docs?)_*\/|[._](test|spec)\./i
-const says = /^\W*(@generated\b|(code |(this )?file (is |was |has been )?)?(auto-?|automatically )?generated\b.*\b(do not|don't) (manually )?(edit|modify)|(this )?file (is |was |has been )?(auto-?|automatically )generated|do not (edit|modify)\b.*generated)/im
+const ofTests =
+  /(^|\/)_*(fixtures?|testdata|snapshots?|golden|tests?|examples?|templates?|docs?)_*\/|[._](test|spec)\./i
+const says =
+  /^\W*(@generated\b|(code |(this )?file (is |was |has been )?)?(auto-?|automatically )?generated\b.*\b(do not|don't) (manually )?(edit|modify)|(this )?file (is |was |has been )?(auto-?|automatically )generated|do not (edit|modify)\b.*generated)/im
 
 /** Package managers rewrite these as a matter of course. */
 export const isLockFile = (path: string) => /(\.lockb?|-lock\.(json|yaml)|go\.sum)$/.test(path)
@@ -20,14 +22,17 @@ export function frozenDrafts(tree: SourceTree, readHead: ReadHead): Draft[] {
   const isOwn = (path: string) => code.test(path) && !ofTests.test(path)
   const vendors = groupBy(tree.paths.filter(isOwn), (path) => vendored.exec(path)?.slice(0, 1) ?? [])
   const folders = [...vendors].filter(([, files]) => files.length > 1).map(([folder]) => folder)
-  const generated = tree.paths.filter((path) => isOwn(path) && !vendored.test(path) && says.test(readHead(path)))
+  const generated = tree.paths.filter(
+    (path) => isOwn(path) && !vendored.test(path) && says.test(readHead(path)),
+  )
 
   const drafts: Draft[] = []
   const [first] = generated
   if (first)
     drafts.push({
       name: 'Do not edit generated files',
-      content: 'These files are generated. Change what they are made from, and say that they need to be generated again.',
+      content:
+        'These files are generated. Change what they are made from, and say that they need to be generated again.',
       source: first,
       ...placeIn(readHead(first), says),
       ...frozen(globsCovering(generated, tree)),
@@ -35,7 +40,8 @@ export function frozenDrafts(tree: SourceTree, readHead: ReadHead): Draft[] {
   if (folders[0])
     drafts.push({
       name: 'Do not edit vendored code',
-      content: "This is a copy of other people's code, and the next update replaces it. Make the change in our own code.",
+      content:
+        "This is a copy of other people's code, and the next update replaces it. Make the change in our own code.",
       source: folders[0],
       ...frozen(folders.map((folder) => `${folder}/**`)),
     })
@@ -60,11 +66,14 @@ function globsCovering(files: string[], tree: SourceTree): string[] {
   }
   function globOf(path: string): string {
     const [ending] = /[._](pb|pb2|gen|generated|g)[._].*/.exec(fileNameOf(path)) ?? []
-    if (ending && isAll(ending, () => tree.paths.filter((each) => each.endsWith(ending)))) return `**/*${ending}`
+    if (ending && isAll(ending, () => tree.paths.filter((each) => each.endsWith(ending))))
+      return `**/*${ending}`
     let glob = path
     for (let folder = folderOf(path); folder; folder = folderOf(folder))
       if (isAll(`${folder}/`, () => tree.filesBelow(folder))) glob = `${folder}/**`
     return glob
   }
-  return [...groupBy(files, (path) => [globOf(path)])].sort((a, b) => b[1].length - a[1].length).map(([glob]) => glob)
+  return [...groupBy(files, (path) => [globOf(path)])]
+    .sort((a, b) => b[1].length - a[1].length)
+    .map(([glob]) => glob)
 }

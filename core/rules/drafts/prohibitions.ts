@@ -15,7 +15,8 @@ export interface Prohibition {
 
 const span = '`[^`]+`'
 const list = `${span}(?: ?(?:,|/|,? ?(?:or|and|nor)) ?${span})*`
-const never = "never(?: ever)?|(?:do|must|should|shall) not|don['’]t|mustn['’]t|avoid|no|(?:absolutely )?(?:forbidden|banned|prohibited)"
+const never =
+  "never(?: ever)?|(?:do|must|should|shall) not|don['’]t|mustn['’]t|avoid|no|(?:absolutely )?(?:forbidden|banned|prohibited)"
 const verbs: Record<Act, string> = {
   run: 'run|running|execute|invoke',
   edit: '(?:hand-)?edit|editing|modify|modifying|touch|change|update',
@@ -23,7 +24,8 @@ const verbs: Record<Act, string> = {
   use: 'use|using|call|calling|add|adding|write|introduce|leave|commit|bypass(?: \\w+)? with|skip hooks with',
 }
 const verb = Object.values(verbs).join('|')
-const nouns = '(?:log|logging|debug|statements?|calls?|comments?|types?|casts?|macros?|methods?|functions?|keyword|commands?|flags?|package|module|library|files?|folder|directory|suppressions?|directives?|syntax)'
+const nouns =
+  '(?:log|logging|debug|statements?|calls?|comments?|types?|casts?|macros?|methods?|functions?|keyword|commands?|flags?|package|module|library|files?|folder|directory|suppressions?|directives?|syntax)'
 const filler = `(?: (?:manually|directly|new|the|any|anything|raw|generated|from|in|under|inside|${nouns}))*`
 const start = '(?:^|(?<=[:;,(—–] ?| - |\\b(?:and|you|agents?|please|we) ))'
 
@@ -45,32 +47,50 @@ const forbiddingLead = new RegExp(
   'i',
 )
 
-const harmless = new RegExp(`^(?: (?:${nouns}|directly|manually|by hand|anywhere|at all|ever|yourself|here|in this (?:repo(?:sitory)?|project|codebase)))*`, 'i')
+const harmless = new RegExp(
+  `^(?: (?:${nouns}|directly|manually|by hand|anywhere|at all|ever|yourself|here|in this (?:repo(?:sitory)?|project|codebase)))*`,
+  'i',
+)
 const places: [RegExp, Prohibition['only']][] = [
   [/^ in (?:tests or production code|(?:committed|new|any|the) code(?:base)?)/i, undefined],
-  [/^ (?:in (?:production|library|non-test|application|runtime)(?: code)?|(?:outside(?: of)?|except in) test(?:s| code))/i, 'product'],
+  [
+    /^ (?:in (?:production|library|non-test|application|runtime)(?: code)?|(?:outside(?: of)?|except in) test(?:s| code))/i,
+    'product',
+  ],
   [/^ in (?:unit )?test(?:s| code| files)/i, 'tests'],
 ]
 /** The person can still run a command that they ask for. */
-const unlessAsked = /(?:,? (?:unless|without)) (?:\w+ ){0,3}?(?:user|explicit(?:ly)?|asked|told|instructed|requested|permission|approval)\b.*/i
-const endOfClause = /^\)?(?:[.!]?$|[;:] | ?[—–→] ?| --? | \(|,? (?:or any|because|since|as (?:it|they|this)|which|(?:always )?use|prefer|instead)\b)/i
-const exception = /\b(?:unless|except|only (?:if|when|for)|if (?:you|it|needed|necessary)|when(?:ever)?|where possible|is (?:fine|ok|okay|allowed)|are (?:fine|ok|allowed))\b/i
+const unlessAsked =
+  /(?:,? (?:unless|without)) (?:\w+ ){0,3}?(?:user|explicit(?:ly)?|asked|told|instructed|requested|permission|approval)\b.*/i
+const endOfClause =
+  /^\)?(?:[.!]?$|[;:] | ?[—–→] ?| --? | \(|,? (?:or any|because|since|as (?:it|they|this)|which|(?:always )?use|prefer|instead)\b)/i
+const exception =
+  /\b(?:unless|except|only (?:if|when|for)|if (?:you|it|needed|necessary)|when(?:ever)?|where possible|is (?:fine|ok|okay|allowed)|are (?:fine|ok|allowed))\b/i
 /** What comes before "never" may narrow it: "In migrations, never…". */
 const condition = /\b(?:when|if|while|unless|during|for|in|on|inside|within|after|before|once|until)\b/i
-const packageManager = /(`[^`]*`)|\b(npm|npx|yarn|pnpm|bun|pip|uv|poetry)\b(?=[.,;)]|$| (?:or|and|instead|not|rather|directly|for)\b)/g
+const packageManager =
+  /(`[^`]*`)|\b(npm|npx|yarn|pnpm|bun|pip|uv|poetry)\b(?=[.,;)]|$| (?:or|and|instead|not|rather|directly|for)\b)/g
 
 export function prohibitionIn({ text, lead, heading }: Statement): Prohibition | undefined {
   const quoted = text.replace(packageManager, (_, code?: string, name?: string) => code ?? `\`${name}\``)
   const led = lead ? (forbiddingLead.exec(lead) ?? forbiddingLead.exec(heading)) : null
-  const match = [forbidding, replacing, isForbidden, ...(led ? [listed] : [])].map((form) => form.exec(quoted)).find(Boolean)
+  const match = [forbidding, replacing, isForbidden, ...(led ? [listed] : [])]
+    .map((form) => form.exec(quoted))
+    .find(Boolean)
   if (!match || condition.test(quoted.slice(0, match.index))) return undefined
   if (lead.endsWith(':') && condition.test(lead)) return undefined
 
   const { verb: said = led?.groups?.verb ?? 'use', things, within, rest: tail = '' } = match.groups!
-  const act = (Object.keys(verbs) as Act[]).find((each) => new RegExp(`^(?:${verbs[each]})$`, 'i').test(said))!
+  const act = (Object.keys(verbs) as Act[]).find((each) =>
+    new RegExp(`^(?:${verbs[each]})$`, 'i').test(said),
+  )!
   const { only, rest } = placeOf(tail.replace(unlessAsked, '').replace(harmless, ''))
   if (!endOfClause.test(rest) || exception.test(rest)) return undefined
-  return { act, only, things: [...(things ?? within)!.matchAll(/`([^`]+)`/g)].map(([, thing]) => thing!.trim()) }
+  return {
+    act,
+    only,
+    things: [...(things ?? within)!.matchAll(/`([^`]+)`/g)].map(([, thing]) => thing!.trim()),
+  }
 }
 
 function placeOf(tail: string): { only?: Prohibition['only']; rest: string } {

@@ -31,8 +31,15 @@ export function statementsOf(markdown: string): Statement[] {
       const span = /`[^`]+`/.exec(text)?.[0] ?? text
       return {
         text,
-        advice: /^((always |only )?(use|run|call|prefer|edit|change)|instead)\b/i.test(next) ? `${text} ${next}` : text,
-        line: block.line + Math.max(0, block.lines.findIndex((line) => line.includes(span))),
+        advice: /^((always |only )?(use|run|call|prefer|edit|change)|instead)\b/i.test(next)
+          ? `${text} ${next}`
+          : text,
+        line:
+          block.line +
+          Math.max(
+            0,
+            block.lines.findIndex((line) => line.includes(span)),
+          ),
         lead: at === 0 ? block.lead : '',
         heading: block.heading,
       }
@@ -75,7 +82,10 @@ function withoutEmphasis(text: string): string {
 
 function sentencesIn(text: string): string[] {
   return text
-    .replace(/(`[^`]*`|\b(?:e\.g|i\.e|eg|vs)\. )|([.!?]) (?=[A-Z`])/g, (_, kept?: string, end?: string) => kept ?? `${end}\n`)
+    .replace(
+      /(`[^`]*`|\b(?:e\.g|i\.e|eg|vs)\. )|([.!?]) (?=[A-Z`])/g,
+      (_, kept?: string, end?: string) => kept ?? `${end}\n`,
+    )
     .split('\n')
     .filter(Boolean)
 }

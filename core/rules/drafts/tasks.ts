@@ -21,7 +21,8 @@ const lockFiles = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': '
 
 /** Those at the project's root. */
 export function tasksOf(tree: SourceTree): Task[] {
-  const read = (name: string, tasks: (path: string) => Task[]) => withCalled(tree.attempt(tree.fileIn('', name), tasks) ?? [])
+  const read = (name: string, tasks: (path: string) => Task[]) =>
+    withCalled(tree.attempt(tree.fileIn('', name), tasks) ?? [])
   return [
     ...read('package.json', (path) => scripts(path, tree)),
     ...read('justfile', (path) => targets(path, tree.text(path), 'just')),
@@ -64,7 +65,9 @@ function withCalled(tasks: Task[]): Task[] {
       const body = bodies.get(name)!
       // A target names those that it needs on its first line.
       const needed = task.stack ? [] : body.split('\n')[0]!.split(/\s+/)
-      const run = [...body.matchAll(/(?:\b(?:run|pnpm|yarn|make|just)|\(MAKE\)) ([\w:-]+)/g)].map((each) => each[1]!)
+      const run = [...body.matchAll(/(?:\b(?:run|pnpm|yarn|make|just)|\(MAKE\)) ([\w:-]+)/g)].map(
+        (each) => each[1]!,
+      )
       for (const other of [...needed, ...run]) if (bodies.has(other)) called.add(other)
     }
     return { ...task, body: [...called].map((name) => bodies.get(name)).join('\n') }
