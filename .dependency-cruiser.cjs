@@ -22,7 +22,7 @@ const floors = {
     'tickets',
     'chats plan',
     'context first-run',
-    'copilot import topology',
+    'copilot drafts import topology',
     'map projects',
     'services',
     'store',

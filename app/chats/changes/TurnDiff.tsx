@@ -3,7 +3,7 @@ import { commentOn, diffLinesOf, type DiffLine } from '#core/chat/diffs/diff-lin
 import { readDraft } from '#core/chat/edits'
 import { revertOf } from '#core/chat/diffs/verdicts'
 import type { Verdict } from '#core/protocol/undo-calls'
-import { MakeRule } from '../../drafts/MakeRule'
+import { MakeRule } from '../../context/MakeRule'
 import { Button } from '../../ui/Button'
 import { DiffView } from '../../ui/DiffView'
 import { Form } from '../../ui/Form'

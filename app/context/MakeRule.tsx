@@ -6,7 +6,7 @@ import { useServices } from '../services'
 import { Button } from '../ui/Button'
 import { toast } from '../ui/toast'
 
-const NodeSheet = lazy(() => import('../context/NodeSheet'))
+const NodeSheet = lazy(() => import('./NodeSheet'))
 
 /** Opens the rule sheet, filled in from something that the person put right. */
 export function MakeRule(props: { chatId: string; correction: Correction }) {
