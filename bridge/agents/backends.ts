@@ -11,11 +11,25 @@ export function backendNamed(name: string | undefined): Backend | undefined {
   return backends.find(({ id }) => id === name?.toLowerCase())
 }
 
+export function noSuchAgent(name: string): string {
+  return `There is no agent named "${name}". Choose from: ${backends.map(({ id }) => id).join(', ')}.`
+}
+
+/** An unknown name gives a backend that can be shown and never run: no text goes to an agent that was not named. */
+export function backendOrStandIn(name: string): Backend {
+  const refuse = () => {
+    throw new Error(noSuchAgent(name))
+  }
+  const runs = { start: refuse, answerOnce: refuse }
+  return backendNamed(name) ?? { ...claude, ...runs, id: name, name, usualModels: [], takesModel: () => true }
+}
+
 export function defaultBackend(settings: SettingsReader, projectId?: string): Backend {
-  return backendNamed(settings.get('adapter', projectId)) ?? claude
+  return backendOrStandIn(settings.get('adapter', projectId))
 }
 
 export function findExecutable(backend: Backend, settings: SettingsReader, environment: Environment): string {
+  if (!backendNamed(backend.id)) throw new Error(noSuchAgent(backend.id))
   const given = backend.executableSetting ? settings.get(backend.executableSetting) : 'auto'
   const wanted = given === 'auto' ? backend.id : expandHome(given)
   const found = which.sync(wanted, { path: environment.PATH ?? '', nothrow: true })

@@ -11,7 +11,7 @@ import { fieldTimeOf } from '#core/chat/time'
 import { readDenials } from '#core/permissions/entries'
 import type { ChatStatus, TurnRecord } from '#core/protocol/chat-calls'
 import type { Backend, SettingsReader, TurnSettings } from '../agents/backend'
-import { backendNamed, defaultBackend } from '../agents/backends'
+import { backendOrStandIn } from '../agents/backends'
 import { workTreeOf } from '../projects/locate'
 import { expandHome, isInside, realPath } from '../base/paths'
 import type { LinkedProject, Projects } from '../projects/projects'
@@ -115,7 +115,7 @@ export class Chat extends EventEmitter<Events> {
   }
 
   get backend(): Backend {
-    return backendNamed(this.field('agent')) ?? defaultBackend(this.settings, this.projectId)
+    return backendOrStandIn(this.field('agent') ?? this.settings.get('adapter', this.projectId))
   }
 
   /** Where `working_dir` starts from. */

@@ -1,5 +1,5 @@
 import { efforts } from '#core/protocol/settings'
-import { backendNamed, backends } from '../../agents/backends'
+import { backendNamed, noSuchAgent } from '../../agents/backends'
 import { refuseWhileResponding, type ChatCommand, type InChat } from '../command'
 import type { Needs } from '../kernel'
 
@@ -12,10 +12,7 @@ export const agent: ChatCommand = {
   name: 'agent',
   run({ chat }, name) {
     const backend = backendNamed(name)
-    if (!backend)
-      throw new Error(
-        `There is no agent named ${name}. Choose from: ${backends.map(({ id }) => id).join(', ')}.`,
-      )
+    if (!backend) throw new Error(noSuchAgent(name))
     refuseWhileResponding(chat, 'change the agent')
     const current = chat.field('model')
     chat.setFields(

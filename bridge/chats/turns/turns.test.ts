@@ -1,6 +1,7 @@
 import { once } from 'node:events'
 import { expect, test } from 'vitest'
 import { fakeBridge, until } from '../../../e2e/support/fake-agent'
+import { utilityCall } from '../../agents/utility-call'
 import { editQueued } from '../views/sending'
 
 test('a message typed during a reply starts the next turn', async () => {
@@ -149,4 +150,16 @@ test('a turn ends although a feature throws', async () => {
   ;(await nextTurn()).end()
   await until(chat, 'idle')
   expect(chat.sidecar.turns).toMatchObject([{ outcome: 'done' }])
+})
+
+test('a chat that names an unknown agent is refused, and no other agent gets its text', async () => {
+  const { kernel, settings, newChat, send } = fakeBridge()
+  settings.set('adapter', 'fake')
+  const chat = newChat()
+  chat.setFields({ agent: 'grok' }, 'person')
+  const refusal = /^There is no agent named "grok"\. Choose from: claude, /
+  await expect(send(chat, 'Our secret')).rejects.toThrow(refusal)
+  const title = { instructions: 'Name it.', text: 'Our secret', backend: chat.backend }
+  await expect(utilityCall(kernel, chat.projectId, title)).rejects.toThrow(refusal)
+  expect(kernel.sessions.all).toEqual([])
 })

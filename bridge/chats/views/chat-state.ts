@@ -3,7 +3,7 @@ import { languageName } from '#core/chat/languages'
 import { argumentOf } from '#core/chat/reply/reply-writer'
 import type { ChatState } from '#core/protocol/chat-calls'
 import { messageOf } from '#core/text/message-of'
-import { backendNamed, backends } from '../../agents/backends'
+import { backendNamed, backends, noSuchAgent } from '../../agents/backends'
 import type { Chat } from '../chat'
 import type { Needs } from '../kernel'
 import { languageOf } from '../turns/launch'
@@ -85,13 +85,11 @@ export function confirm(chat: Chat, needs: StateNeeds, shown: string[], accept: 
 }
 
 function warningsOf(chat: Chat, { settings, gate, deliveries }: StateNeeds): string[] {
-  const agent = chat.field('agent')
+  const agent = chat.backend.id
   const language = languageOf(chat, settings)
   return [
     chat.file.problem,
-    agent &&
-      !backendNamed(agent) &&
-      `There is no agent named "${agent}"; ${chat.backend.name} answers instead.`,
+    !backendNamed(agent) && noSuchAgent(agent),
     language && !languageName(language) && `"${language}" is not a language code, so it is ignored.`,
     projectPrompt(chat).problem,
     ...fieldWarnings(chat.file.frontmatter),

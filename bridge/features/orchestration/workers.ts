@@ -2,7 +2,7 @@ import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { widenings } from '#core/permissions/widening'
 import { limits } from '#core/protocol/limits'
-import { backendNamed, backends } from '../../agents/backends'
+import { backendNamed, noSuchAgent } from '../../agents/backends'
 import { confine, displayPath, expandHome, isInside, realPath } from '../../base/paths'
 import type { Chat } from '../../chats/chat'
 import { createOffshoot } from '../../chats/offshoots'
@@ -68,10 +68,7 @@ export async function createWorker(needs: OrchestrationNeeds, maker: Chat, wante
 
 function agentFieldsFor(maker: Chat, { agent, model }: NewWorker) {
   const backend = agent ? backendNamed(agent) : maker.backend
-  if (!backend)
-    throw new Error(
-      `There is no agent named ${agent}. Choose from: ${backends.map(({ id }) => id).join(', ')}.`,
-    )
+  if (!backend) throw new Error(noSuchAgent(agent ?? ''))
   if (model && !(/^\w\S*$/.test(model) && (model === 'default' || backend.takesModel(model))))
     throw new Error(`"${model}" is not a model of ${backend.name}.`)
   const isSame = backend === maker.backend
