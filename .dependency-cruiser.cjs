@@ -29,7 +29,7 @@ const floors = {
     'ui',
     'link',
   ],
-  core: ['protocol', 'rules', 'chat map', 'permissions search', 'text'],
+  core: ['worktrees', 'protocol', 'rules', 'chat map', 'permissions search', 'text'],
 }
 
 const anyOf = (layer, names) => `^${layer}/(${names.join('|')})[/.]`

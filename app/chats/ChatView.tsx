@@ -2,6 +2,7 @@ import { A, useNavigate } from '@solidjs/router'
 import ArrowLeft from 'lucide-solid/icons/arrow-left'
 import Ellipsis from 'lucide-solid/icons/ellipsis'
 import GitBranch from 'lucide-solid/icons/git-branch'
+import Play from 'lucide-solid/icons/play'
 import { createEffect, createSignal, For, onCleanup, Show } from 'solid-js'
 import { dollars, tokenCount } from '#core/chat/reply/footers'
 import type { ChatState } from '#core/protocol/chat-calls'
@@ -13,6 +14,7 @@ import { Button, IconButton } from '../ui/Button'
 import { EmptyState } from '../ui/EmptyState'
 import { Picker } from '../ui/Picker'
 import { AskCard } from './asks/AskCard'
+import { WorktreeJobs } from './branch/WorktreeJobs'
 import { ChatNotices } from './ChatNotices'
 import { ChatTree } from './ChatTree'
 import { createCommandRunner } from './commands/create-runner'
@@ -88,6 +90,14 @@ export default function ChatView(props: { id: string }) {
             </Show>
           )}
         </Show>
+        <Show when={chat.state()?.inWorktree}>
+          <IconButton
+            label="Run the worktree"
+            icon={Play}
+            disabled={chat.state()?.worktreeJobs?.run?.state === 'running'}
+            onClick={() => runner.run('worktree-run')}
+          />
+        </Show>
         <Show when={chat.state()}>
           {(state) => (
             <span
@@ -131,6 +141,7 @@ export default function ChatView(props: { id: string }) {
             {(state) => (
               <div class="chat-pending">
                 <ChatNotices chat={chat} state={state()} />
+                <WorktreeJobs jobs={state().worktreeJobs} runner={runner} />
                 <TodoList todos={state().todos} />
                 <Queue chat={chat} queue={state().queue} />
                 <For each={state().asks.slice(0, 1)}>

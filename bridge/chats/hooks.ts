@@ -26,7 +26,9 @@ export interface ChatToolServer extends ToolServer {
 
 interface LaunchHooks {
   /** Added to what the CLI starts with. A change restarts the process, and may lose the prompt cache. */
-  options?(chat: Chat): Partial<Pick<Launch, 'instructions' | 'plugins' | 'pluginsStamp'>> | undefined
+  options?(
+    chat: Chat,
+  ): Partial<Pick<Launch, 'environment' | 'instructions' | 'plugins' | 'pluginsStamp'>> | undefined
   /** `caller` gives the chat whose turn it is, since chats may share a session. */
   toolServers?(caller: () => Chat): ChatToolServer[]
 }

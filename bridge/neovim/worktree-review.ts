@@ -1,4 +1,4 @@
-import { contentsOf } from '#core/chat/commands/worktree-words'
+import { contentsOf } from '#core/worktrees/words'
 import type { Chat } from '../chats/chat'
 import type { Editor } from './editor'
 

@@ -7,6 +7,7 @@ import type { RuleStop } from '../permissions/types'
 import type { Receipt } from '../rules/receipt'
 import { takes } from './call'
 import { Id } from './project-calls'
+import type { WorktreeJobs } from './worktree-jobs'
 
 export type ChatStatus = 'idle' | 'responding' | 'waiting_approval' | 'asked_question' | 'error'
 
@@ -77,6 +78,7 @@ export interface ChatState extends ChatSummary {
   effort?: string
   workingDir?: string
   inWorktree?: boolean
+  worktreeJobs?: WorktreeJobs
   /** As they apply now. */
   permissions: ChatPermissions
   /** Remembered answers to approvals. */

@@ -53,7 +53,7 @@ export function fakeBridge() {
 
   const { kernel, projects, environments, settings } = createParts(join(root, 'data'), '', true)
   const project = projects.trustFolder(join(root, 'shop'))
-  environments.remember(project.path, { PATH: join(root, 'bin'), HOME: root })
+  environments.remember(project.path, { PATH: `${join(root, 'bin')}:/usr/bin:/bin`, HOME: root })
   startChats(kernel)
   onTestFinished(async () => {
     await stopChats(kernel)

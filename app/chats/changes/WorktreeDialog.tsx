@@ -1,6 +1,6 @@
 import './WorktreeDialog.css'
 import { createResource, createSignal, For, Match, Show, Switch } from 'solid-js'
-import { contentsOf, lossOf } from '#core/chat/commands/worktree-words'
+import { contentsOf, lossOf } from '#core/worktrees/words'
 import { messageOf } from '#core/text/message-of'
 import type { WorktreeReview } from '#core/protocol/worktree-calls'
 import { visible } from '#core/text/visible'

@@ -37,6 +37,7 @@ export async function launchFor(
     : {}
   const language = languageName(languageOf(chat, settings))
   const added = features.flatMap(({ launch }) => launch?.options?.(chat) ?? [])
+  const variables = added.flatMap(({ environment = {} }) => Object.entries(environment))
   const instructions = [
     ...added.map((each) => each.instructions),
     language && `Always reply in ${language}.`,
@@ -47,7 +48,7 @@ export async function launchFor(
     dataFolder,
     projectRoot,
     cwd,
-    environment: { ...base, ...own, PWD: cwd },
+    environment: { ...base, ...Object.fromEntries(variables), ...own, PWD: cwd },
     instructions: instructions.filter(Boolean).join('\n\n'),
     plugins: added.flatMap(({ plugins }) => plugins ?? []),
     pluginsStamp: added.map(({ pluginsStamp }) => pluginsStamp ?? '').join(''),

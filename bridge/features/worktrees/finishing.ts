@@ -1,4 +1,4 @@
-import { lossOf } from '#core/chat/commands/worktree-words'
+import { lossOf } from '#core/worktrees/words'
 import type { WorktreeDecision, WorktreeReview } from '#core/protocol/worktree-calls'
 import { messageOf } from '#core/text/message-of'
 import type { CommandResult } from '#core/protocol/chat-calls'
@@ -61,11 +61,12 @@ function whileIdle<Result>(
 
 /** Looks once more when nothing of ours can write there. Throws if more would be lost than was `shown`. */
 export async function lastLook(
-  { sessions }: Needs<'chats' | 'sessions'>,
+  { sessions, worktrees }: WithWorktrees,
   opened: Opened,
   shown: string[],
 ): Promise<WorktreeReview> {
   refuseLocked(opened.worktree)
+  await worktrees.jobs.end(opened.worktree.path)
   await sessions.end(({ launch }) => isInside(opened.worktree.path, launch.cwd))
   const now = await review(opened)
   const unseen = now.unkept.filter((path) => !shown.includes(path))

@@ -1,6 +1,6 @@
 import type { z } from 'zod'
 import { stampOf } from '#core/chat/time'
-import { contentsOf, lossOf } from '#core/chat/commands/worktree-words'
+import { contentsOf, lossOf } from '#core/worktrees/words'
 import { WorktreeDecision } from '#core/protocol/worktree-calls'
 import { discarded, restore } from '../../git/worktrees/removal'
 import { nameOf, type Worktree } from '../../git/worktrees/repository'
@@ -15,7 +15,7 @@ import {
 } from '../../chats/command'
 import { moveChat, worktreeNewsOf } from './moving'
 import { discardWorktree, mergeWorktree, refuseWhileAtWork } from './finishing'
-import { inNoWorktree, type WithWorktrees } from './worktrees'
+import { treeOf, type WithWorktrees } from './worktrees'
 
 function startChatIn({ chats, worktrees, projectId }: InProject<WithWorktrees>, worktree: Worktree): string {
   return chats.create(projectId, { fields: worktrees.fieldsFor(projectId, worktree) }).id
@@ -61,7 +61,7 @@ const attach: ProjectCommand<WithWorktrees> = {
         ? { pick: { title: 'Worktrees', options } }
         : { message: 'This project has no worktrees yet.' }
     }
-    const worktree = await worktrees.find(projectId, name)
+    const worktree = await worktrees.find(projectId, name, 'person')
     if (!chat) return { openChat: startChatIn(context, worktree) }
     moveChat(context.chats, chat, worktree.path)
     return { message: `This chat now works in ${nameOf(worktree)}.` }
@@ -72,7 +72,7 @@ const diff: ChatCommand<WithWorktrees> = {
   name: 'worktree-diff',
   menu: [{ title: 'Review, merge or discard the worktree…' }],
   run({ chat }) {
-    if (!chat.worktree) throw new Error(inNoWorktree)
+    treeOf(chat)
     return { openWorktree: true }
   },
 }
@@ -137,6 +137,7 @@ const restoreCommand: ProjectCommand<WithWorktrees> = {
       const kept = all.find((each) => each.ref === ref)
       if (!kept) throw new Error('That worktree was restored already.')
       const worktree = await restore(repository, kept, worktreesFolder(repository.root))
+      await context.worktrees.setUp(context.projectId, repository, worktree)
       const message = `Restored ${nameOf(worktree)}.`
       if (!context.chats.library.find(chatId)) return { message, openChat: startChatIn(context, worktree) }
       const chat = context.chats.get(chatId)

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { z } from 'zod'
 import { notice } from '#core/chat/orchestration/delivery'
-import { lossOf, someOf } from '#core/chat/commands/worktree-words'
+import { lossOf, someOf } from '#core/worktrees/words'
 import { messageOf } from '#core/text/message-of'
 import { statusOf } from '../../git/worktrees/listings'
 import { refuseLocked, removeFolder } from '../../git/worktrees/removal'

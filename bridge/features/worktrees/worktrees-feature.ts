@@ -4,6 +4,8 @@ import { bindCommands } from '../../chats/command'
 import type { Feature } from '../../chats/feature'
 import { toolsFor } from '../../mcp/tool'
 import { worktreeNewsOf } from './moving'
+import { jobCommands } from './running/job-commands'
+import { waitForSetUp } from './running/waiting'
 import { worktreeCommands } from './worktree-commands'
 import { removeFinished, wentOn, worktreeTool } from './worktree-tool'
 import { Worktrees, type WorktreeNeeds } from './worktrees'
@@ -13,7 +15,7 @@ export function worktreesFeature(given: WorktreeNeeds): Feature {
   const [{ chats }, worktrees] = [given, new Worktrees(given)]
   const needs = { ...given, worktrees }
   return {
-    commands: bindCommands(needs, worktreeCommands),
+    commands: bindCommands(needs, [...worktreeCommands, ...jobCommands]),
     tools: toolsFor([worktreeTool], (chat: Chat) => ({ chat, needs })),
     handlers: {
       'chat.worktree': ({ id }) => worktrees.review(chats.get(id)),
@@ -29,6 +31,13 @@ export function worktreesFeature(given: WorktreeNeeds): Feature {
         return chats.summarize(chat.stored)
       },
     },
+    launch: {
+      options: (chat) => ({
+        environment: worktrees.jobs.environmentOf(chat.project.path, chat.worktree ?? ''),
+      }),
+    },
+    // As a guard, it is over before anything notes what the call may change.
+    tool: { guard: (chat, use) => waitForSetUp(worktrees.jobs, chat, use) },
     turn: {
       context(chat, { message }) {
         if (message?.typed) wentOn.delete(chat)
@@ -40,6 +49,10 @@ export function worktreesFeature(given: WorktreeNeeds): Feature {
         await removeFinished(needs, chat, turn)
       },
     },
-    view: { state: (chat) => ({ inWorktree: chat.worktree !== undefined }) },
+    view: {
+      state: ({ worktree }) =>
+        worktree ? { inWorktree: true, worktreeJobs: worktrees.jobs.shown(worktree) } : {},
+    },
+    stop: () => worktrees.jobs.endAll(),
   }
 }

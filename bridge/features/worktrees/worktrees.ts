@@ -10,19 +10,29 @@ import type { Chat } from '../../chats/chat'
 import type { Needs } from '../../chats/kernel'
 import { mendWorktreeLinks } from '../../projects/moved-worktrees'
 import { worktreesFolder } from '../../projects/vibing-folder'
+import { Jobs } from './running/jobs'
 
 export type WorktreeNeeds = Needs<
   'dataFolder' | 'projects' | 'environments' | 'chats' | 'sessions' | 'gate' | 'settings' | 'deliveries'
 >
 export type WithWorktrees = WorktreeNeeds & { worktrees: Worktrees }
 
-export const inNoWorktree = 'This chat is in no worktree. Start one in a worktree, or attach it to one.'
+const inNoWorktree = 'This chat is in no worktree. Start one in a worktree, or attach it to one.'
+
+export function treeOf({ worktree }: Chat): string {
+  if (!worktree) throw new Error(inNoWorktree)
+  return worktree
+}
 
 /** The projects' worktrees, as chats use them. */
 export class Worktrees {
   readonly #queues = new Map<string, ReturnType<typeof oneAtATime>>()
 
-  constructor(private readonly needs: WorktreeNeeds) {}
+  readonly jobs: Jobs
+
+  constructor(private readonly needs: WorktreeNeeds) {
+    this.jobs = new Jobs(needs)
+  }
 
   async repositoryOf(projectId: string): Promise<Repository> {
     const { name, path, isRepository } = this.needs.projects.trusted(projectId)
@@ -40,20 +50,31 @@ export class Worktrees {
   }
 
   create(projectId: string, name: string): Promise<Worktree> {
-    return this.change(projectId, (repository) => repository.create(name, worktreesFolder(repository.root)))
+    return this.change(projectId, async (repository) =>
+      this.setUp(projectId, repository, await repository.create(name, worktreesFolder(repository.root))),
+    )
+  }
+
+  async setUp(projectId: string, repository: Repository, worktree: Worktree): Promise<Worktree> {
+    await this.jobs.setUp({ projectId, repository, tree: worktree.path })
+    return worktree
   }
 
   /** Named after the first words of a title, with a number if that name is taken. */
   createFor(projectId: string, title: string): Promise<Worktree> {
     const words = title.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? ['work']
     const name = Array.from(words.slice(0, 5).join('-')).slice(0, 40).join('')
-    return this.change(projectId, async (repository) =>
-      repository.create(await repository.freeBranch(name), worktreesFolder(repository.root)),
-    )
+    return this.change(projectId, async (repository) => {
+      const made = await repository.create(
+        await repository.freeBranch(name),
+        worktreesFolder(repository.root),
+      )
+      return this.setUp(projectId, repository, made)
+    })
   }
 
-  /** By branch or folder. A branch that is checked out nowhere gets a worktree. */
-  find(projectId: string, name: string): Promise<Worktree> {
+  /** By branch or folder. A branch that is checked out nowhere gets a worktree, which only the person may set up. */
+  find(projectId: string, name: string, by: 'person' | 'agent' = 'agent'): Promise<Worktree> {
     return this.change(projectId, async (repository) => {
       const { root } = repository
       const all = await repository.worktrees()
@@ -63,8 +84,11 @@ export class Worktrees {
           [root, join(root, '.vibing/worktrees')].some((from) => realPath(resolve(from, name)) === path),
         )
       if (found) return found
-      if (await repository.commitOf(refOf(name)))
-        return repository.add(name, await repository.unusedFolder(worktreesFolder(root), name))
+      if (await repository.commitOf(refOf(name))) {
+        const made = await repository.add(name, await repository.unusedFolder(worktreesFolder(root), name))
+        await this.jobs[by === 'person' ? 'setUp' : 'awaitPerson']({ projectId, repository, tree: made.path })
+        return made
+      }
       throw new Error(
         `There is no worktree or branch named ${name}. Choose from: ${all.map(nameOf).join(', ')}.`,
       )

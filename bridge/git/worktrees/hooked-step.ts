@@ -58,7 +58,10 @@ export async function runHookedStep(repository: Repository, folder: string, { co
  */
 async function hookOptions(repository: Repository, folder: string): Promise<string[]> {
   if (folder === repository.root) return []
-  const found = await repository.git.text(['rev-parse', '--git-path', 'hooks'], { hooks: true })
-  const hooks = resolve(repository.root, found.trim())
+  const hooks = await hooksFolderOf(repository)
   return existsSync(hooks) ? ['-c', `core.hooksPath=${hooks}`] : []
+}
+
+export async function hooksFolderOf({ git, root }: Repository): Promise<string> {
+  return resolve(root, (await git.text(['rev-parse', '--git-path', 'hooks'], { hooks: true })).trim())
 }

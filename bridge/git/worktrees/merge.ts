@@ -1,6 +1,6 @@
 import { existsSync, lstatSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { someOf } from '#core/chat/commands/worktree-words'
+import { someOf } from '#core/worktrees/words'
 import type { WorktreeReview } from '#core/protocol/worktree-calls'
 import { messageOf } from '#core/text/message-of'
 import type { Git } from '../git'

@@ -9,6 +9,7 @@ import type { SettingsReader } from '../../agents/backend'
 import type { Chat } from '../../chats/chat'
 import { stateOf, type StateNeeds } from '../../chats/views/chat-state'
 import { optionCount, unconfirmedId } from './answers'
+import { jobNotes } from './job-notes'
 
 type Note = Look['notes'][number]
 
@@ -84,6 +85,7 @@ function notesOf(state: ChatState, settings: SettingsReader): Note[] {
       'VibingNote',
     ),
     ...listed(standingOf(state), 'VibingNote'),
+    ...jobNotes(state.worktreeJobs),
     ...listed(
       state.queue.map(
         ({ text, steering, held }) => `${steering ? 'Sending' : held ? 'Held' : 'Queued'}: ${short(text)}`,

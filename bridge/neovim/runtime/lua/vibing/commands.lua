@@ -34,6 +34,8 @@ local commands = {
   CancelTree = { desc = 'Stop this chat and those below it', engine = 'cancel-tree', nargs = '?', complete = 'file' },
   WorktreeNew = { desc = 'Start a chat in a new worktree', engine = 'worktree-new', agent = true, nargs = '*' },
   WorktreeAttach = { desc = 'Move this chat to a worktree', engine = 'worktree-attach', agent = true, nargs = '*' },
+  WorktreeSetup = { desc = "Set this chat's worktree up", engine = 'worktree-setup', agent = true, nargs = '?', complete = { 'log', 'stop' } },
+  WorktreeRun = { desc = "Run this chat's worktree", engine = 'worktree-run', agent = true, nargs = '?', complete = { 'log', 'stop' } },
   WorktreeDiff = { desc = "Show all of this chat's worktree's changes", engine = 'worktree-diff', agent = true },
   WorktreeMerge = { desc = "Merge this chat's worktree", engine = 'worktree-merge', agent = true, nargs = '*' },
   WorktreeDiscard = { desc = "Discard this chat's worktree", engine = 'worktree-discard', agent = true },

@@ -1,4 +1,22 @@
-import { counted } from '../../text/numbers'
+import type { JobKind, JobState } from '../protocol/worktree-jobs'
+import { counted } from '../text/numbers'
+
+export const jobWords: Record<JobKind, Record<JobState, string>> = {
+  setup: {
+    waiting: 'Not set up',
+    running: 'Setting up…',
+    done: 'Set up',
+    failed: 'Set-up failed',
+    stopped: 'Set-up stopped',
+  },
+  run: {
+    waiting: 'Not running',
+    running: 'Running',
+    done: 'The run ended',
+    failed: 'The run failed',
+    stopped: 'The run was stopped',
+  },
+}
 
 export function someOf(names: string[], most = 10): string {
   return names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '')

@@ -1,0 +1,30 @@
+import { once } from 'node:events'
+import { fenced } from '#core/chat/fences'
+import { lastLines } from '#core/chat/orchestration/delivery'
+import type { Chat } from '../../../chats/chat'
+import type { KnownUse } from '../../../chats/hooks'
+import type { Turn } from '../../../chats/turn'
+import type { Jobs } from './jobs'
+
+/** Claude gives up on a hook after ten minutes. */
+const longestWaitMs = 9 * 60_000
+const told = new WeakSet<Turn>()
+
+/** A command waits for all of the set-up, and any other tool for the files. The agent hears once a turn if it failed. */
+export async function waitForSetUp(jobs: Jobs, chat: Chat, { runs }: KnownUse) {
+  const { worktree, turn } = chat
+  if (worktree === undefined) return undefined
+  const { setup, furnished } = jobs.of(worktree) ?? {}
+  if (setup?.state === 'running') {
+    const over = AbortSignal.any([AbortSignal.timeout(longestWaitMs), ...(turn ? [turn.stopped] : [])])
+    if (!over.aborted)
+      await Promise.race([runs ? setup.ended : furnished?.catch(() => {}), once(over, 'abort')])
+    if (over.aborted)
+      return { refusal: "This worktree's set-up is still running. Try again, or end your turn." }
+  }
+  const shown = runs ? jobs.shown(worktree).setup : undefined
+  if (!turn || told.has(turn) || !shown || shown.state === 'done') return undefined
+  told.add(turn)
+  const output = shown.output && ` Its last output:\n${fenced(lastLines(shown.output))}`
+  return { context: `This worktree's set-up is not finished, so dependencies may be missing.${output}` }
+}
