@@ -3,8 +3,11 @@ import Trash from 'lucide-solid/icons/trash'
 import { createMemo, onMount, Show } from 'solid-js'
 import { scopeLevels, type ScopeLevel } from '#core/map/choices'
 import type { Head } from '#core/map/heads'
+import { isRule } from '#core/map/knowledge'
 import { staleReason, type Staleness } from '#core/rules/staleness'
+import { describeUsage, usageDays, type RuleUsage } from '#core/rules/usage'
 import { counted, figure } from '#core/text/numbers'
+import { createBridgeCopy } from '../topology/bridge-copy'
 import { useServices } from '../services'
 import { Badge } from '../ui/Badge'
 import { IconButton } from '../ui/Button'
@@ -25,7 +28,11 @@ interface NodeListProps {
 }
 
 export function NodeList(props: NodeListProps) {
-  const { maps } = useServices()
+  const { maps, link } = useServices()
+  const usage = createBridgeCopy<Record<string, RuleUsage>>({
+    key: () => `usage/${props.projectId}`,
+    fetch: () => link.call('rules.usage', { projectId: props.projectId }),
+  })
   const groups = createMemo(() =>
     scopeLevels
       .map((key) => ({ key, items: props.nodes.filter(({ scopeLevel }) => scopeLevel === key) }))
@@ -63,7 +70,7 @@ export function NodeList(props: NodeListProps) {
         tabIndex={tabIndexOf(node())}
         onChange={(active) => void switchNode(node(), active).catch(toastError)}
       />
-      <NodeText node={node()} stale={props.stale.get(node().id)} />
+      <NodeText node={node()} stale={props.stale.get(node().id)} usage={usage.value()?.[node().id]} />
       <IconButton
         label={`Edit ${node().name}`}
         icon={Pencil}
@@ -96,7 +103,7 @@ export function NodeList(props: NodeListProps) {
   )
 }
 
-function NodeText(props: { node: Head<'node'>; stale: Staleness | undefined }) {
+function NodeText(props: { node: Head<'node'>; stale: Staleness | undefined; usage: RuleUsage | undefined }) {
   return (
     <div class="grow">
       <div class="row">
@@ -119,7 +126,16 @@ function NodeText(props: { node: Head<'node'>; stale: Staleness | undefined }) {
           <Badge tone="danger">conflict</Badge>
         </Show>
       </div>
-      <p class="truncate muted small">{previewOf(props.node)}</p>
+      <div class="row muted small">
+        <p class="grow truncate">{previewOf(props.node)}</p>
+        <Show when={isRule(props.node)}>
+          <span class="rule-usage truncate" title={`In the last ${usageDays} days`}>
+            {props.usage
+              ? describeUsage(props.usage)
+              : `not sent · ${counted(props.node.tokens, 'token')} long`}
+          </span>
+        </Show>
+      </div>
     </div>
   )
 }

@@ -22,6 +22,7 @@ import { CheckerProcess } from './checks/checker-process'
 import { previewHandler } from './checks/preview'
 import type { DriftReport, ProjectDrift } from './checks/project-drift'
 import { forgetOldSessions } from './delivery/ledger'
+import { UsageLog } from './delivery/usage-log'
 import { updateDocumentHistory } from './staleness/document-history'
 import type { ProjectStaleness } from './staleness/project-staleness'
 import { stalePath } from './staleness/stale-file'
@@ -92,6 +93,8 @@ export class Rules extends EventEmitter<{ drift: [projectId: string] }> {
         return draftRules(path, await files.list(projectId), this.checker, maps.of(projectId).heads)
       },
       'rules.staleNodes': async ({ projectId }) => (await this.#of(projectId)).staleness.update(),
+      'rules.usage': ({ projectId }) =>
+        new UsageLog(this.parts.dataFolder, this.parts.projects.get(projectId).id).totals(),
       'rules.clipping': ({ id }) => {
         const clipping = this.#clippings.get(id)
         if (!clipping) throw new Error('The bridge no longer has that text. Run :VibingNode on it again.')

@@ -13,7 +13,7 @@ export function specToolsFeature(
     launch: {
       options: () => ({
         instructions:
-          'This project keeps its rules and specs in a spec map. Before you change code, call vibeless_declare_intent, open the nodes that apply, and follow them.',
+          'This project keeps its rules and specs in a spec map. Its rules are sent to you as they apply. Before a change that is not small, call vibeless_declare_intent for the specs.',
       }),
       // Chats that share a session share a project.
       toolServers: (caller) => [

@@ -4,6 +4,7 @@ import { Check, RecordId } from '../map/records'
 import type { CountedDraft } from '../rules/drafts/draft'
 import type { Clipping } from '../rules/origin'
 import type { StaleNodes } from '../rules/staleness'
+import type { RuleUsage } from '../rules/usage'
 import { takes } from './call'
 import { Id } from './project-calls'
 
@@ -31,6 +32,8 @@ export const ruleCalls = {
   /** Less those that the map has already. */
   'rules.draft': takes(z.object({ projectId: Id })).returns<CountedDraft[]>(),
   'rules.staleNodes': takes(z.object({ projectId: Id })).returns<StaleNodes>(),
+  /** By rule id. A rule that has done nothing is left out. */
+  'rules.usage': takes(z.object({ projectId: Id })).returns<Record<string, RuleUsage>>(),
   /** Text that was picked out in Neovim. */
   'rules.clipping': takes(z.object({ id: Id })).returns<Clipping>(),
 }

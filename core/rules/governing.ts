@@ -3,6 +3,7 @@ import { isExclusion } from '../map/globs'
 import type { Head } from '../map/heads'
 import { isRule } from '../map/knowledge'
 import type { MapHeads } from '../map/map-heads'
+import { isAgentFile } from '../map/own-voice'
 import { projectWideNodes } from '../map/topology/coverage'
 
 export interface Governing {
@@ -38,8 +39,14 @@ export function governingAny(heads: MapHeads, paths: string[]): Governing[] {
 export const rulesFor = (heads: MapHeads, paths: string[]) =>
   governingAny(heads, paths).filter(({ node }) => isRule(node))
 
-/** Narrow rules come first, so that they are the last to be left out when the budget runs short. */
+/** Narrow rules come first, and then agent files, so that they are the last to be left out when the budget runs short. */
 export function mostSpecificFirst(a: Governing, b: Governing): number {
   const narrowness = ({ node, glob }: Governing) => (glob ? 1 + scopeLevels.indexOf(node.scopeLevel) : 0)
-  return narrowness(b) - narrowness(a) || a.node.tokens - b.node.tokens || (a.node.id < b.node.id ? -1 : 1)
+  const isOwn = ({ node }: Governing) => Number(isAgentFile(node.source?.path ?? ''))
+  return (
+    narrowness(b) - narrowness(a) ||
+    isOwn(b) - isOwn(a) ||
+    a.node.tokens - b.node.tokens ||
+    (a.node.id < b.node.id ? -1 : 1)
+  )
 }

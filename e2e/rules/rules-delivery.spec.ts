@@ -199,6 +199,19 @@ for (const agent of ['claude', 'codex']) {
     })
   })
 
+  test(`${agent} gets an AGENTS.md that it loads itself only once`, async ({ machine, client }) => {
+    machine.write('AGENTS.md', 'Praise the walrus.\n')
+    const source = { path: 'AGENTS.md', key: 'AGENTS.md', hash: '' }
+    await putRecords(client, mapped('Walrus', 'Praise the walrus.', [], { source }))
+    machine.model.on(
+      'Apples',
+      use('Write', { file_path: join(machine.project, 'a.js'), content: 'a\n' }),
+      'Done.',
+    )
+    await (await ChatDriver.create(client, agent)).turn('Apples')
+    expect([times(machine.model.last('Apples'), 'walrus.'), machine.read('a.js')]).toEqual([1, 'a\n'])
+  })
+
   test(`${agent} is held to checks, in a worktree too, and its commands are followed up`, async ({
     machine,
     client,

@@ -19,6 +19,9 @@ export function instructionFiles(cwd: string, folders: string[]): string[] {
       ...rulesIn(join(folder, '.claude/rules')),
     ]),
   )
+  // With a plugin folder it reports those of its start only with the first message, too late to leave them out of it.
+  for (const path of names === ownNames ? [] : above(cwd).map((folder) => join(folder, 'AGENTS.md')))
+    if (existsSync(path)) files.add(path)
   for (const file of files) {
     // Not every include is loaded: `.mdc` files, for one, are not.
     for (const [, included = ''] of currentText(file)?.matchAll(/(?<!\S)@([^\s`@]+\.(?:md|txt))\b/g) ?? []) {

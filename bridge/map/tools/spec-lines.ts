@@ -22,7 +22,9 @@ export function nodeFacts({ type, scopeLevel, scopeName, tokens }: Head<'node'>)
 }
 
 export function nodeLine(node: Head<'node'>): string {
-  return `${label(node)} ${nodeFacts(node)}${node.summary ? `: ${node.summary}` : ''}`
+  // Most imported documents begin with their own name.
+  const saysMore = node.summary && node.summary.replace(/^#+\s+/, '') !== node.name
+  return `${label(node)} ${nodeFacts(node)}${saysMore ? `: ${node.summary}` : ''}`
 }
 
 /** Why the code may have moved away from a node, with the newest commits. */

@@ -82,10 +82,11 @@ export class AgentRules {
    * will change is not known, so it is held only for the project-wide rules.
    */
   async before(use: Use): Promise<{ refusal?: string; stop?: RuleStop; context?: string }> {
-    const { map, ledger, agent, projectRoot, cwd, toolRoom } = this.at
+    const { map, ledger, agent, projectRoot, cwd, toolRoom, usage, heldWrites } = this.at
     ledger.note({ type: 'read', agent, carrier: 'prompt' })
     if (use.calls.some(isConfirmation)) return { refusal: nothingHeldText }
     const forbidden = forbiddenCommands(checksOf(map.heads).commands, use.calls)
+    usage?.count('refused', forbidden)
     if (forbidden.length > 0) return { refusal: forbiddenCommandText(map, forbidden), stop: 'refused' }
     if (!isFileWrite(use) && !(use.runs && use.canWrite)) return {}
     const files = use.runs ? [] : projectFiles(projectRoot, use.writes)
@@ -98,22 +99,18 @@ export class AgentRules {
     const unseen = governing.filter(({ node }) =>
       ['unseen', 'unread'].includes(this.delivery.arrivalOf(node)),
     )
-    const refusal =
-      violations.length > 0
-        ? refusalText(map, violations)
-        : unseen.length > 0
-          ? heldText(
-              unseen.map(({ node }) => node.name),
-              this.at.heldWrites?.keep(use.calls) ?? [],
-            )
-          : undefined
-    const room = refusal ? refusalRoom - Buffer.byteLength(refusal) : toolRoom
-    const stop = refusal === undefined ? undefined : violations.length > 0 ? 'refused' : 'held'
-    return {
-      refusal,
+    const stopped = (stop: RuleStop, refusal: string) => ({
       stop,
-      context: this.delivery.deliver(governing, { carrier: 'tool', room, isLast: true }),
-    }
+      refusal,
+      context: deliver(refusalRoom - Buffer.byteLength(refusal)),
+    })
+    const deliver = (room: number) =>
+      this.delivery.deliver(governing, { carrier: 'tool', room, isLast: true })
+    usage?.count('refused', violations)
+    if (violations.length > 0) return stopped('refused', refusalText(map, violations))
+    if (unseen.length === 0) return { context: deliver(toolRoom) }
+    const names = unseen.map(({ node }) => node.name)
+    return stopped('held', heldText(names, heldWrites?.keep(use.calls) ?? []))
   }
 
   /** The rules of the files that are being read, as far as they fit. What is left goes at the next chance. */

@@ -14,6 +14,7 @@ import { AgentRules, type AgentInProject } from './agent-rules'
 import { memoryEntryOf } from './delivery'
 import { HeldWrites, unchangedMarker } from './held-writes'
 import { Ledger } from './ledger'
+import { UsageLog } from './usage-log'
 
 const toolRoom = 10_000
 
@@ -260,4 +261,13 @@ test('a confirmed write meets the checks of that moment, and is only for the age
   expect(new HeldWrites(folder, 'subagent', root).restore(confirmation.calls)).toBeUndefined()
   const calls = heldWrites.restore(confirmation.calls)!
   expect((await rules({ heldWrites }).before({ ...confirmation, calls })).refusal).toContain('a.js:1')
+})
+
+test("a rule's use is counted across sessions, for 30 days", async () => {
+  const { root, rules, use } = agentWith([10], 1000)
+  const usage = new UsageLog(root, 'shop')
+  for (const agent of ['', '', 'subagent']) await rules({ usage, agent }).after([use('Read')])
+  usage.count('broken', [{ ruleId: 'r0' }, { ruleId: 'r0' }])
+  expect(usage.totals()).toEqual({ r0: { sent: 2, tokens: 24, refused: 0, broken: 1 } })
+  expect(usage.totals(Date.now() + 31 * 86_400_000)).toEqual({})
 })

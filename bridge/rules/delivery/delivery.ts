@@ -12,6 +12,7 @@ import { splitDocument } from '#core/text/split-frontmatter'
 import { currentText } from '../../agents/file-text'
 import type { SpecMap } from '../../map/spec-map'
 import type { Ledger } from './ledger'
+import type { UsageLog } from './usage-log'
 import {
   pointersHeading,
   pointerText,
@@ -27,6 +28,7 @@ export interface Recipient {
   agent: string
   /** Tokens of rules that one delivery may hold. */
   budget: number
+  usage?: UsageLog
   told?(nodes: Counted[]): void
 }
 
@@ -243,6 +245,7 @@ export class Delivery {
     if (nodes.length === 0) return
     this.to.ledger.note({ type: 'told', agent: this.to.agent, carrier, nodes })
     this.to.told?.(nodes)
+    this.to.usage?.sent(nodes.filter(({ how }) => how === 'given'))
   }
 }
 

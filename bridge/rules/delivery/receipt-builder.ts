@@ -18,17 +18,17 @@ const arrivalsOfTold = {
   promised: 'named',
   postponed: 'named',
   skipped: 'unseen',
-  expected: undefined,
 } as const
 
 /** What the agents of one turn were told and what they changed, for its receipt. */
 export class ReceiptBuilder {
-  readonly #told = new Map<string, { sight?: Arrival; agent: string; tokens: number }>()
+  readonly #told = new Map<string, { sight: Arrival; agent: string; tokens: number }>()
   /** For each rule, how it had arrived when one of its files changed. `late` is never overwritten. */
   readonly #atChange = new Map<string, Arrival>()
 
   told(agent: string, nodes: (Told & { tokens: number })[]): void {
     for (const { id, how, tokens } of nodes) {
+      if (how === 'expected') continue
       const earlier = this.#told.get(id)
       const sight = earlier?.sight === 'given' ? earlier.sight : arrivalsOfTold[how]
       this.#told.set(id, { sight, agent, tokens: tokens + (earlier?.tokens ?? 0) })

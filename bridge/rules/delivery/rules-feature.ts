@@ -19,6 +19,7 @@ import { memoryEntryOf } from './delivery'
 import { forgetHeldWrites, HeldWrites } from './held-writes'
 import { projectFiles } from './project-paths'
 import { ReceiptBuilder } from './receipt-builder'
+import { UsageLog } from './usage-log'
 import type { Chats } from '../../chats/chats'
 import { firstLine } from '#core/map/heads'
 
@@ -69,6 +70,7 @@ export function rulesFeature(parts: Parts): Hooks {
       // Other features may add a line.
       toolRoom: backend.longestToolContext - 200,
       heldWrites: use && heldWritesOf(chat, use),
+      usage: new UsageLog(dataFolder, chat.projectId),
       task: tasks.get(chat)?.join('\n') ?? '',
       filesLoadedOnRead: (folders) => backend.filesLoadedOnRead?.(chat.cwd, folders, settings) ?? [],
       told: (nodes) => receiptOf(chat)?.told(agent, nodes),
@@ -118,6 +120,7 @@ export function rulesFeature(parts: Parts): Hooks {
         const own = changed.filter(({ uncertain }) => !uncertain).flatMap(pathsOf)
         const broken = await rules.violationsIn(await commands.ofTurn(chat, root, own, heads))
         if (changed.length > 0) blameTurn(chat, root, broken)
+        new UsageLog(dataFolder, chat.projectId).count('broken', broken)
         const receipt = receiptOf(chat)?.receipt(
           heads,
           changed,

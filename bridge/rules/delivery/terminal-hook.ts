@@ -23,6 +23,7 @@ import { memoryEntryOf } from './delivery'
 import { forgetHeldWrites, HeldWrites } from './held-writes'
 import { forgetOldSessions, Ledger, sessionFolder } from './ledger'
 import { foldersDownTo } from './project-paths'
+import { UsageLog } from './usage-log'
 
 interface Here {
   dataFolder: string
@@ -61,6 +62,7 @@ export class TerminalHook {
         instructionFiles(cwd, [...foldersDownTo(project.path, cwd), ...folders]),
       agent: this.#agent,
       ledger: this.#ledger,
+      usage: new UsageLog(dataFolder, project.id),
       heldWrites: this.#heldWrites,
       projectRoot: project.path,
       checker: new Checker((root) => (files ??= listFiles(root))),

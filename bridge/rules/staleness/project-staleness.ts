@@ -2,6 +2,7 @@ import { lstatSync } from 'node:fs'
 import { join } from 'node:path'
 import { fixedFolders, GlobIndex, globsMatcher, isExclusion } from '#core/map/globs'
 import type { MapHeads } from '#core/map/map-heads'
+import { isAgentFile } from '#core/map/own-voice'
 import { isSame } from '#core/map/merge'
 import { exportFolder } from '#core/map/sharing/folder-name'
 import { asFolder, rangeOf } from '#core/map/topology/paths'
@@ -157,6 +158,8 @@ function churnByNode(heads: MapHeads, commits: ChangeSet[]): Map<string, ChangeS
   for (const commit of commits) {
     for (const file of commit.files.filter(({ path }) => !path.startsWith(`${exportFolder}/`))) {
       for (const { node } of heads.governing(file.path)) {
+        // An agent file says how to work in its folder, so work there does not date it.
+        if (isAgentFile(node.source?.path ?? '')) continue
         if (commit.at <= confirmedAt(heads, node) || file.path === node.source?.path) continue
         const own = churns.get(node.id) ?? []
         if (own.at(-1)?.hash !== commit.hash) own.push({ ...commit, files: [] })
