@@ -24,7 +24,7 @@ export function LostChats(props: { runner: CommandRunner }) {
   return (
     <Show when={link.online() && count.latest}>
       {(lost) => (
-        <Banner tone="warning" inset>
+        <Banner tone="warning">
           <p>{lostChatsNews(lost())}</p>
           <Button variant="primary" onClick={() => settle('restore')}>
             Restore

@@ -156,6 +156,12 @@ test('queued messages can be edited, questions and plans answered, and a reply s
   await expect(log(app)).toContainText('Stopped.')
   await expect(log(app)).toContainText('TOML it is')
   await expect(button(app, 'Stop')).toBeHidden()
+
+  machine.model.on('Risky', use('Bash', { command: 'make' }), ({ toolResults }) => say(toolResults[0]))
+  await send(app, 'Risky')
+  await app.getByLabel('What to do instead').fill('Use just')
+  await app.keyboard.press('Enter')
+  await expect(log(app)).toContainText('They said: Use just')
 })
 
 test('an image goes alone, a plan is approved from a notification, and the palette forks', async ({

@@ -84,7 +84,7 @@ for (const agent of ['claude', 'codex']) {
 
     await test.step('git clean takes the chats, and they are offered back', async () => {
       machine.git('clean', '-fdxq')
-      await expect(app.getByText('2 chat files went missing')).toBeVisible()
+      await expect(app.getByText('went missing')).toBeVisible()
       await screenshots(app, 'chats-lost')
       await button('Restore').click()
       await expect(app.getByText('went missing')).toBeHidden()

@@ -49,7 +49,7 @@ function Queued(props: { chat: OpenChat; message: QueuedMessage }) {
 
   return (
     <div
-      class="queued row"
+      class="queued row wrap"
       onFocusOut={({ currentTarget, relatedTarget }) => {
         const hasLeft = document.hasFocus() && !currentTarget.contains(relatedTarget as Node | null)
         if (hasLeft && isOnlyVisited) release().catch(toastError)
@@ -60,7 +60,6 @@ function Queued(props: { chat: OpenChat; message: QueuedMessage }) {
       </Badge>
       <textarea
         ref={box}
-        class="grow"
         aria-label="Queued text"
         rows={1}
         readOnly={isFixed()}
