@@ -14,7 +14,7 @@ import { pathsOf, type Violation } from '#core/rules/violations'
 import { getNode, NodeRequest } from '../../map/tools/spec-node'
 import type { Judge } from '../checks/checker'
 import type { CommandChanges } from './command-changes'
-import { foresee } from './foresee'
+import { previewWrite } from './preview-write'
 import { Delivery, type Recipient, type Slot } from './delivery'
 import { isConfirmation, type HeldWrites } from './held-writes'
 import { filesFoundBy, filesNamedIn } from './likely-files'
@@ -93,7 +93,7 @@ export class AgentRules {
     const violations: Violation[] = []
     const checked = files.filter(({ path }) => checksOf(map.heads).at(path).length > 0)
     for (const [tree, own] of groupBy(checked, (file) => [file.tree]))
-      violations.push(...(await this.violationsIn({ tree, files: foresee(use.calls, cwd, own) })))
+      violations.push(...(await this.violationsIn({ tree, files: previewWrite(use.calls, cwd, own) })))
     const paths = files.map(({ path }) => path)
     const governing = use.runs ? projectWideRules(map.heads) : rulesFor(map.heads, paths)
     const unseen = governing.filter(({ node }) =>

@@ -1,7 +1,7 @@
 import type { Chat } from '../../chats/chat'
 import { Ledger, sessionFolder } from './ledger'
 
-interface Held {
+interface OpenLedger {
   ledger: Ledger
   backend: Chat['backend']
   /** Undefined until the CLI names a new or forked session. */
@@ -12,26 +12,26 @@ interface Held {
 
 /** The ledger of the session that each chat is on. */
 export class ChatLedgers {
-  readonly #held = new WeakMap<Chat, Held>()
+  readonly #open = new WeakMap<Chat, OpenLedger>()
 
   constructor(private readonly dataFolder: string) {}
 
   of(chat: Chat): Ledger {
     const sessionId = chat.file.frontmatter.has('forked_from') ? undefined : chat.field('session_id')
-    const held = this.#held.get(chat)
-    const isSame = held?.backend === chat.backend && held.sessionId === sessionId
-    if (isSame && (sessionId === undefined || held.turn === chat.turn || !held.ledger.isSaved))
-      return held.ledger
+    const open = this.#open.get(chat)
+    const isSame = open?.backend === chat.backend && open.sessionId === sessionId
+    if (isSame && (sessionId === undefined || open.turn === chat.turn || !open.ledger.isSaved))
+      return open.ledger
     const ledger = new Ledger(sessionId && sessionFolder(this.dataFolder, sessionId))
-    this.#held.set(chat, { ledger, sessionId, backend: chat.backend, turn: chat.turn })
+    this.#open.set(chat, { ledger, sessionId, backend: chat.backend, turn: chat.turn })
     return ledger
   }
 
-  /** Call it before the chat takes the id. */
+  /** The CLI has given the session its id. Call it before the chat stores that id. */
   named(chat: Chat, sessionId: string): void {
-    const held = this.#held.get(chat)
-    if (!held || held.sessionId !== undefined) return
-    held.ledger.keepIn(sessionFolder(this.dataFolder, sessionId))
-    Object.assign(held, { sessionId, turn: chat.turn })
+    const open = this.#open.get(chat)
+    if (!open || open.sessionId !== undefined) return
+    open.ledger.keepIn(sessionFolder(this.dataFolder, sessionId))
+    Object.assign(open, { sessionId, turn: chat.turn })
   }
 }

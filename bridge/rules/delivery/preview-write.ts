@@ -14,8 +14,8 @@ const Notebook = z.object({
   cells: z.array(z.object({ id: z.string().optional(), source: z.union([z.string(), z.array(z.string())]) })),
 })
 
-/** How a write would leave these files. Those that it leaves as they are are left out. */
-export function foresee(calls: ToolCall[], cwd: string, files: ProjectFile[]): FileChange[] {
+/** Each file's text before and after a write that has not run yet. Files that would not change are left out. */
+export function previewWrite(calls: ToolCall[], cwd: string, files: ProjectFile[]): FileChange[] {
   const writes = (files.length > 0 ? calls : []).flatMap((call) => {
     const write = proposedWrite(call, cwd) ?? otherWrite(call, cwd)
     return write ? { ...write, real: realPath(write.path), deletes: call.input.deleted === true } : []
@@ -32,7 +32,7 @@ export function foresee(calls: ToolCall[], cwd: string, files: ProjectFile[]): F
   return changes.filter(({ before, after }) => before !== after)
 }
 
-/** Where the whole file cannot be told, the part that is replaced stands for it. */
+/** Where the file's new text cannot be worked out, only the replaced part is checked. */
 function otherWrite({ input }: ToolCall, cwd: string) {
   const buffer = BufferText.safeParse(input).data
   if (buffer) {
@@ -48,7 +48,7 @@ function otherWrite({ input }: ToolCall, cwd: string) {
   return { path, before, after: input.edit_mode === 'delete' ? undefined : cell.new_source }
 }
 
-/** A cell that has no id goes by its place. */
+/** A cell with no id is named by its index. */
 function cellSource(path: string, id: string | undefined): string {
   try {
     const { cells } = Notebook.parse(JSON.parse(currentText(path) ?? ''))
