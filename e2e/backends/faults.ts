@@ -19,7 +19,7 @@ async function runLongCommand(
   // Found by its argument, since a sandbox numbers its processes anew.
   const sleep = `sleep 60.${randomInt(1e9)}`
   const child = () => livingProcesses().find(({ command }) => command === sleep)
-  machine.model.on('Build', use('Bash', { command: `${sleep} & wait`, ...input }), ...then)
+  machine.model.on('Build', use('Bash', { command: `echo Starting; ${sleep} & wait`, ...input }), ...then)
   await chat.send('Build')
   await expect.poll(child, { intervals: [50] }).toBeDefined()
   return child()!.pid
