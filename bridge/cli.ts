@@ -133,8 +133,9 @@ program
   .command('check')
   .description("check the working tree against the rules' checks; exit 1 on a violation")
   .option('--since <ref>', 'count only what is new since this branch left that commit')
+  .option('--run', 'also run the commands that rules demand; only for a repository that you trust')
   .option('--json', 'print JSON')
-  .action(async (options: { since?: string; json?: boolean }) =>
+  .action(async (options: { since?: string; run?: boolean; json?: boolean }) =>
     (await import('./subcommands/check')).check(options),
   )
 

@@ -62,7 +62,7 @@ export function createParts(dataFolder: string, origin: string, startedForProjec
     environments,
     browsers,
   }
-  const rules = new Rules(mapParts)
+  const rules = new Rules({ ...mapParts, settings })
   const reviews = new Reviews({ ...mapParts, rules })
 
   const editors = new Editors()

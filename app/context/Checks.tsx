@@ -1,11 +1,13 @@
 import Plus from 'lucide-solid/icons/plus'
 import X from 'lucide-solid/icons/x'
-import { createEffect, createMemo, createSignal, For, Index, on, onCleanup } from 'solid-js'
+import { createEffect, createMemo, createSignal, For, Index, on, onCleanup, Show } from 'solid-js'
 import { checkKinds } from '#core/map/choices'
+import { globProblem } from '#core/map/globs'
+import { isSame } from '#core/map/merge'
 import type { Check, MapNode } from '#core/map/records'
 import type { CheckPreview } from '#core/protocol/rule-calls'
 import { messageOf } from '#core/text/message-of'
-import { checkProblem } from '#core/rules/checks'
+import { checkProblem, readsText } from '#core/rules/checks'
 import { counted } from '#core/text/numbers'
 import { useServices } from '../services'
 import { Button, IconButton } from '../ui/Button'
@@ -27,6 +29,7 @@ const pauseMs = 250
 interface ChecksProps {
   projectId: string
   node: MapNode
+  globs: string[]
   onChange: (checks: Check[] | undefined) => void
 }
 
@@ -44,9 +47,7 @@ export function Checks(props: ChecksProps) {
     <section ref={section} class="checks" aria-label="Checks">
       <div class="row wrap checks-head">
         <h3>Checks</h3>
-        <p class="grow muted small">
-          An agent's write that breaks one is refused. Any other lands in Review.
-        </p>
+        <p class="grow muted small">An agent that breaks one is refused, or sent back to put it right.</p>
         <Button icon={Plus} onClick={add}>
           Add check
         </Button>
@@ -59,7 +60,7 @@ export function Checks(props: ChecksProps) {
               options={checkKinds}
               nameOf={(kind) => kinds[kind].name}
               value={check().kind}
-              onChange={(kind) => set(checks().with(at, { ...check(), kind }))}
+              onChange={(kind) => set(checks().with(at, { kind, pattern: check().pattern }))}
             />
             <input
               class="mono"
@@ -71,7 +72,28 @@ export function Checks(props: ChecksProps) {
               onInput={(event) => set(checks().with(at, { ...check(), pattern: event.currentTarget.value }))}
             />
             <IconButton label="Remove check" icon={X} onClick={() => set(checks().toSpliced(at, 1))} />
-            <Preview projectId={props.projectId} node={props.node} check={check()} slot={at} />
+            <Show when={check().kind === 'passes'}>
+              <div class="check-when">
+                <Select
+                  label="When it runs"
+                  options={['turn', 'merge']}
+                  nameOf={(when) =>
+                    when === 'turn' ? "After a turn that changed the rule's files" : 'Only before a merge'
+                  }
+                  value={check().when ?? 'turn'}
+                  onChange={(when) =>
+                    set(checks().with(at, { ...check(), when: when === 'merge' ? when : undefined }))
+                  }
+                />
+              </div>
+            </Show>
+            <Preview
+              projectId={props.projectId}
+              node={props.node}
+              globs={props.globs}
+              check={check()}
+              slot={at}
+            />
           </div>
         )}
       </Index>
@@ -80,7 +102,7 @@ export function Checks(props: ChecksProps) {
 }
 
 /** What the check flags today. The bridge runs it, so no pattern can stall the page. */
-function Preview(props: { projectId: string; node: MapNode; check: Check; slot: number }) {
+function Preview(props: Omit<ChecksProps, 'onChange'> & { check: Check; slot: number }) {
   const { link, projects } = useServices()
   const [shown, setShown] = createSignal<{
     text: string
@@ -89,10 +111,18 @@ function Preview(props: { projectId: string; node: MapNode; check: Check; slot: 
   }>()
   const check = createMemo(() => props.check)
   const scopeLevel = createMemo(() => props.node.scopeLevel)
+  const globs = createMemo(() => props.globs.filter((glob) => !globProblem(glob)), [], { equals: isSame })
 
   async function preview(): Promise<ReturnType<typeof shown> | null> {
     const { projectId, slot, node } = props
-    const asked = { projectId, slot, nodeId: node.id, scopeLevel: scopeLevel(), check: { ...check() } }
+    const asked = {
+      projectId,
+      slot,
+      nodeId: node.id,
+      scopeLevel: scopeLevel(),
+      globs: globs(),
+      check: { ...check() },
+    }
     try {
       const found = await link.call('rules.preview', asked)
       return found && { ...described(asked.check, found), examples: found.examples }
@@ -102,10 +132,12 @@ function Preview(props: { projectId: string; node: MapNode; check: Check; slot: 
   }
 
   createEffect(
-    on([check, scopeLevel, projects.exchanged], (): void => {
+    on([check, scopeLevel, globs, projects.exchanged], (): void => {
       if (check().pattern === '') return setShown()
       const problem = checkProblem(check())
       if (problem) return void setShown({ text: problem, warns: true })
+      if (check().kind === 'command')
+        return void setShown({ text: 'Any command that starts so is refused, whatever the rule governs.' })
       if (!projects.exchanged()) return void setShown({ text: 'What this flags shows once the bridge runs.' })
       let current = true
       const timer = setTimeout(() => {
@@ -125,7 +157,7 @@ function Preview(props: { projectId: string; node: MapNode; check: Check; slot: 
       <For each={shown()?.examples}>
         {({ path, line, text }) => (
           <p class="truncate mono">
-            {check().kind === 'frozen' ? path : `${path}:${line}`} <span>{text}</span>
+            {readsText(check()) ? `${path}:${line}` : path} <span>{text}</span>
           </p>
         )}
       </For>
@@ -140,9 +172,20 @@ function described({ kind }: Check, { covered, violations, files, problem }: Che
       ? { text: `Freezes ${counted(files, 'file')}.` }
       : { text: 'No file matches yet.', warns: true }
   if (covered === 0) {
-    const languages = kind === 'import' ? ' in TypeScript, JavaScript, Python, Go, Rust or Java' : ''
-    return { text: `This rule covers no file${languages} yet. Give it a file mapping.`, warns: true }
+    const languages =
+      kind === 'import' || kind === 'code' ? ' in TypeScript, JavaScript, Python, Go, Rust or Java' : ''
+    return { text: `This rule covers no file${languages} yet. Add a glob under Files.`, warns: true }
   }
+  if (kind === 'together')
+    return files > 0
+      ? {
+          text: `Matches ${counted(files, 'file')}. One must change whenever the rule's ${counted(covered, 'file')} do.`,
+        }
+      : { text: 'No file matches yet.', warns: true }
+  if (kind === 'passes')
+    return {
+      text: `Runs when any of ${counted(covered, 'file')} has changed; {files} stands for those. It runs the project's code unasked, as an agent left it.`,
+    }
   if (violations === 0) return { text: `Flags nothing today, in ${counted(covered, 'file')}.` }
   return {
     text: `Flags ${counted(violations, 'place')} in ${files.toLocaleString('en')} of ${counted(covered, 'file')} today. Only new ones will count.`,

@@ -1,11 +1,12 @@
 import './sheet.css'
 import History from 'lucide-solid/icons/rotate-ccw-clock'
 import { createResource, createSignal, Show } from 'solid-js'
+import { globProblem, isExclusion } from '#core/map/globs'
 import { firstLine, tokensIn } from '#core/map/heads'
-import { mergeRecord, saysTheSame } from '#core/map/merge'
-import { idFrom, newNode } from '#core/map/new-records'
+import { isSame, mergeRecord, saysTheSame } from '#core/map/merge'
+import { idFrom, newMapping, newNode } from '#core/map/new-records'
 import { editedNode } from '#core/map/project-spec'
-import type { MapNode } from '#core/map/records'
+import type { MapNode, RecordOf } from '#core/map/records'
 import { checkProblem } from '#core/rules/checks'
 import { turnAddress, type Clipping, type Origin } from '#core/rules/origin'
 import type { Staleness } from '#core/rules/staleness'
@@ -20,8 +21,11 @@ import { Form } from '../ui/Form'
 import { MarkdownEditor } from '../ui/MarkdownEditor'
 import { keyLabel } from '../ui/shortcuts'
 import { Checks } from './Checks'
+import { acceptCommands } from '../map/accept-commands'
+import { createMapHeads } from '../map/map-heads'
 import { Conflicts } from '../map/Conflicts'
 import { NodeFields } from './NodeFields'
+import { RuleFiles } from './RuleFiles'
 import { StaleNotice } from './Stale'
 import VersionHistory from '../map/VersionHistory'
 
@@ -41,6 +45,8 @@ interface NodeSheetProps {
 interface Draft {
   base: MapNode | undefined
   next: MapNode
+  /** A rule's mappings as they were and as typed, once they have been touched. */
+  globs?: { base: string[]; next: string[] }
 }
 
 const draftKey = ({ projectId, nodeId, clipping }: NodeSheetProps) =>
@@ -51,9 +57,11 @@ function startedFrom(clipping: Clipping | undefined): MapNode {
   const name = firstLine(clipping.text.replace(/^[\s#>*-]+|[`*]/g, '').split(/(?<=\S{2}[.:!?])\s/)[0]!, 60)
   return newNode({
     type: 'rule',
-    name: name.replace(/[.:]$/, ''),
+    name: clipping.name ?? name.replace(/[.:]$/, ''),
     content: clipping.text,
     origin: clipping.origin,
+    checks: clipping.checks?.length ? clipping.checks : undefined,
+    ...(clipping.globs?.some((glob) => !isExclusion(glob)) && { scopeLevel: 'domain' }),
   })
 }
 
@@ -61,7 +69,7 @@ function startedFrom(clipping: Clipping | undefined): MapNode {
 function caughtUp(draft: Draft | undefined, stored: MapNode | undefined): Draft | undefined {
   if (!draft || !stored) return draft
   const next = mergeRecord(draft.base, draft.next, stored) as MapNode
-  return saysTheSame(next, stored) ? undefined : { base: stored, next }
+  return saysTheSame(next, stored) && !draft.globs ? undefined : { ...draft, base: stored, next }
 }
 
 /** A row that was added and left empty is no check. */
@@ -70,6 +78,21 @@ function checksToSave({ type, checks = [] }: MapNode): MapNode['checks'] {
   const problem = type === 'rule' && filled.map(checkProblem).find(Boolean)
   if (problem) throw new Error(problem)
   return filled.length > 0 ? filled : undefined
+}
+
+const filledGlobs = (globs: string[]) => [...new Set(globs.map((glob) => glob.trim()).filter(Boolean))]
+
+/** Only what was typed is changed, so a mapping that came from elsewhere meanwhile stays. */
+function mappingEdits({ next: { id, type }, globs }: Draft, stored: RecordOf<'mapping'>[]) {
+  if (!globs || type !== 'rule') return []
+  const typed = filledGlobs(globs.next)
+  const added = typed.filter(
+    (glob) => !globs.base.includes(glob) && !stored.some((each) => each.glob === glob),
+  )
+  const problem = added.map(globProblem).find(Boolean)
+  if (problem) throw new Error(problem)
+  const removed = stored.filter(({ glob }) => globs.base.includes(glob) && !typed.includes(glob))
+  return [...added.map((glob) => ({ next: newMapping(id, glob) })), ...removed.map((base) => ({ base }))]
 }
 
 export default function NodeSheet(props: NodeSheetProps) {
@@ -86,19 +109,30 @@ export default function NodeSheet(props: NodeSheetProps) {
 }
 
 function NodeForm(props: NodeSheetProps & { stored: MapNode | undefined; draft: Draft | undefined }) {
-  const { maps, formDrafts } = useServices()
-  const untouched: Draft = { base: props.stored, next: props.stored ?? startedFrom(props.clipping) }
+  const { link, maps, formDrafts } = useServices()
+  const untouched: Draft = {
+    base: props.stored,
+    next: props.stored ?? startedFrom(props.clipping),
+    globs: props.clipping?.globs && { base: [], next: props.clipping.globs },
+  }
   const [draft, setDraft] = createSignal(props.draft ?? untouched)
   const [resumed, setResumed] = createSignal(props.draft !== undefined)
   const [showsHistory, setShowsHistory] = createSignal(false)
   const [showsCopilot, setShowsCopilot] = createSignal<boolean | 'catchUp'>(false)
   const node = () => draft().next
+  const heads = createMapHeads(() => props.projectId)
+  const storedGlobs = () => heads()?.globsOf(node().id).sort() ?? []
+  const globs = () => draft().globs?.next ?? storedGlobs()
 
-  function set(fields: Partial<MapNode>): void {
-    const { base, next } = setDraft({ ...draft(), next: { ...node(), ...fields } })
-    const isUntouched = saysTheSame(next, base ?? newNode({ id: next.id }))
+  function change(parts: Partial<Draft>): void {
+    const { base, next, globs: typed } = setDraft({ ...draft(), ...parts })
+    const keepsGlobs = !typed || isSame(typed.base, filledGlobs(typed.next))
+    const isUntouched = keepsGlobs && saysTheSame(next, base ?? newNode({ id: next.id }))
     formDrafts.set(draftKey(props), isUntouched ? undefined : draft())
   }
+
+  const set = (fields: Partial<MapNode>) => change({ next: { ...node(), ...fields } })
+  const setGlobs = (next: string[]) => change({ globs: { base: draft().globs?.base ?? storedGlobs(), next } })
 
   function discard(): void {
     setDraft(untouched)
@@ -116,9 +150,15 @@ function NodeForm(props: NodeSheetProps & { stored: MapNode | undefined; draft: 
       checks: checksToSave(node()),
     }
     const next = base ? editedNode(base, typed) : typed
-    await maps.save(props.projectId, `${base ? 'Edit' : 'Add'} ${next.name}`, [{ base, next }])
+    const mappings = (heads()?.stored('mapping') ?? []).filter(({ nodeId }) => nodeId === next.id)
+    const edits = [{ base, next }, ...mappingEdits(saved, mappings)]
+    await maps.save(props.projectId, `${base ? 'Edit' : 'Add'} ${next.name}`, edits)
+    acceptCommands(link, props.projectId, edits)
     // A large node takes a moment, and the person may have typed on.
-    if (draft() !== saved) return formDrafts.set(draftKey(props), setDraft({ base: next, next: node() }))
+    if (draft() !== saved) {
+      const typedOn = saved.globs ? { base: filledGlobs(saved.globs.next), next: globs() } : draft().globs
+      return formDrafts.set(draftKey(props), setDraft({ base: next, next: node(), globs: typedOn }))
+    }
     formDrafts.set(draftKey(props))
     props.onSaved(next.id)
     props.onClose()
@@ -195,7 +235,20 @@ function NodeForm(props: NodeSheetProps & { stored: MapNode | undefined; draft: 
             onInput={(content) => set({ content })}
           />
           <Show when={node().type === 'rule'}>
-            <Checks projectId={props.projectId} node={node()} onChange={(checks) => set({ checks })} />
+            <Show when={heads()}>
+              <RuleFiles
+                projectId={props.projectId}
+                scopeLevel={node().scopeLevel}
+                globs={globs()}
+                onChange={setGlobs}
+              />
+            </Show>
+            <Checks
+              projectId={props.projectId}
+              node={node()}
+              globs={filledGlobs(globs())}
+              onChange={(checks) => set({ checks })}
+            />
           </Show>
           <div class="row">
             <p class="grow truncate muted small">

@@ -4,6 +4,7 @@ import ClipboardCheck from 'lucide-solid/icons/clipboard-check'
 import { createEffect, createMemo, For, on, Show } from 'solid-js'
 import { VList, type VListHandle } from 'virtua/solid'
 import { decisionEdits, type Proposal } from '#core/map/review/proposal'
+import { acceptCommands } from '../map/accept-commands'
 import { offerUndo, UndoButton } from '../map/UndoButton'
 import { useServices } from '../services'
 import { offerCommand } from '../ui/palette'
@@ -48,10 +49,13 @@ export default function Review() {
   createEffect(on(currentId, () => subjectChanged(footer)))
 
   async function decide(chosen: Proposal[], verdict: Verdict): Promise<void> {
+    const shown = current()
     const what = chosen.length === 1 ? chosen[0]!.title : `${chosen.length} changes`
     const edits = chosen.flatMap((proposal) => decisionEdits(proposal, verdict, waiting()!.decisions))
     const [doing, done] = verdict === 'accepted' ? ['Accept', 'Accepted'] : ['Dismiss', 'Dismissed']
     const step = await maps.save(projectId(), `${doing} ${what}`, edits)
+    // Several at once were not each in view.
+    if (chosen.length === 1 && chosen[0] === shown) acceptCommands(link, projectId(), edits)
     offerUndo(maps, `${done} ${what}`, step)
   }
 

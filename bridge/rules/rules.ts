@@ -5,9 +5,11 @@ import { join } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { nodesBySource } from '#core/map/suggestions'
 import type { ruleCalls } from '#core/protocol/rule-calls'
+import { checksOf } from '#core/rules/checks'
 import type { TurnCause } from '#core/rules/drift'
 import type { Clipping } from '#core/rules/origin'
 import type { Violation } from '#core/rules/violations'
+import type { SettingsReader } from '../agents/backend'
 import { inBackground } from '../base/log'
 import { Git } from '../git/git'
 import type { ProjectFiles } from '../map/files/project-files'
@@ -23,6 +25,7 @@ import { previewHandler } from './checks/preview'
 import type { DriftReport, ProjectDrift } from './checks/project-drift'
 import { forgetOldSessions } from './delivery/ledger'
 import { UsageLog } from './delivery/usage-log'
+import { Passes } from './passes/passes'
 import { updateDocumentHistory } from './staleness/document-history'
 import type { ProjectStaleness } from './staleness/project-staleness'
 import { stalePath } from './staleness/stale-file'
@@ -35,6 +38,7 @@ interface Parts {
   mapWriter: MapWriter
   environments: Environments
   browsers: Browsers
+  settings: SettingsReader
 }
 
 interface Followed {
@@ -53,6 +57,7 @@ const mostClippings = 20
 /** Keeps each project's drift and staleness up with its code. */
 export class Rules extends EventEmitter<{ drift: [projectId: string] }> {
   readonly checker: CheckerProcess
+  readonly passes: Passes
   readonly #followed = new Map<string, Promise<Followed>>()
   readonly #timers = new Map<string, NodeJS.Timeout>()
   readonly #watchedRoots = new Set<string>()
@@ -64,6 +69,13 @@ export class Rules extends EventEmitter<{ drift: [projectId: string] }> {
     this.checker = new CheckerProcess(async (root) => {
       const project = projects.list().find(({ path }) => path === root)
       return project ? files.list(project.id) : (await import('../map/files/list-files')).listFiles(root)
+    })
+    this.passes = new Passes({
+      dataFolder: parts.dataFolder,
+      checksOf: (id) => checksOf(parts.maps.of(id).heads),
+      environmentOf: async (id) =>
+        projects.get(id).trusted ? parts.environments.of(projects.linked(id).path) : undefined,
+      seconds: () => parts.settings.get('rules.command_seconds'),
     })
     files.on('change', (id, { added, changed, removed }) => {
       if (!this.#followed.has(id)) return
@@ -92,6 +104,8 @@ export class Rules extends EventEmitter<{ drift: [projectId: string] }> {
         const { path } = projects.linked(projectId)
         return draftRules(path, await files.list(projectId), this.checker, maps.of(projectId).heads)
       },
+      'rules.acceptCommands': ({ projectId, commands }) =>
+        this.passes.accept(this.parts.projects.get(projectId).id, commands),
       'rules.staleNodes': async ({ projectId }) => (await this.#of(projectId)).staleness.update(),
       'rules.usage': ({ projectId }) =>
         new UsageLog(this.parts.dataFolder, this.parts.projects.get(projectId).id).totals(),

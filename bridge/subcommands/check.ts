@@ -1,27 +1,50 @@
 import { lstatSync } from 'node:fs'
 import { join } from 'node:path'
 import { groupBy } from '#core/map/group-by'
-import { CheckIndex, checkProblem, checksOf, describeCheck, type RuleCheck } from '#core/rules/checks'
-import type { Findings } from '#core/rules/violations'
+import {
+  CheckIndex,
+  checkProblem,
+  checksOf,
+  describeCheck,
+  readsText,
+  withChecks,
+  type RuleCheck,
+} from '#core/rules/checks'
+import { outputLines } from '#core/rules/command-output'
+import { leftBehind, pathsOf, type Violation } from '#core/rules/violations'
 import { counted } from '#core/text/numbers'
 import { visible } from '#core/text/visible'
 import type { Git } from '../git/git'
 import { listFiles } from '../map/files/list-files'
+import type { OnSkipped } from '../map/files/read-folder'
 import type { Environment } from '../projects/environments'
 import { existingFolder, workTreeOf } from '../projects/locate'
 import { headOf } from '../rules/checks/blame'
 import { changesSince, forkPoint, gitWithoutLocalPrograms } from '../rules/checks/changes-since'
 import { Checker } from '../rules/checks/checker'
 import { mapToCheck } from '../rules/checks/map-to-check'
+import { dueCommands, type DueCommand } from '../rules/passes/due-commands'
 
 /** Exits with 1 on a violation, and otherwise with 2 if something could not be checked. */
-export async function check({ since, json }: { since?: string; json?: boolean }): Promise<void> {
+export async function check({
+  since,
+  run,
+  json,
+}: {
+  since?: string
+  run?: boolean
+  json?: boolean
+}): Promise<void> {
   const { root, heads, from } = await mapToCheck(existingFolder('.'))
   const index = checksOf(heads)
-  const { violations, failures } = await find(root, index, since)
+  const { violations, failures, unread, inQuestion } = await find(root, index, since)
+  const hasCommands = withChecks(index.rules, ({ kind }) => kind === 'passes').length > 0
+  const due = hasCommands ? dueCommands(index, root, await inQuestion()) : []
+  if (run) violations.push(...(await runCommands(due, root)))
   violations.sort((a, b) => (a.path < b.path ? -1 : a.path > b.path ? 1 : a.line - b.line))
   const ruleOf = ({ ruleId }: RuleCheck) => heads.get('node', ruleId)!
   const problems = [
+    ...unread,
     ...failures.map((each) => `${each.path} was not checked for "${ruleOf(each).name}". ${each.reason}`),
     ...index.rules.flatMap(({ name, checks }) =>
       checks
@@ -33,6 +56,8 @@ export async function check({ since, json }: { since?: string; json?: boolean })
   // A pager or `head` may stop listening.
   process.stdout.on('error', () => {})
   for (const problem of problems) console.error(visible(problem))
+  if (!run && due.length > 0)
+    console.error(`Not run: ${due.map(({ command }) => command).join('; ')}. Add --run for that.`)
   if (json) {
     const listed = violations.map(({ path, line, text, ruleId, check: broken }) => {
       const rule = heads.get('node', ruleId)!
@@ -53,7 +78,7 @@ export async function check({ since, json }: { since?: string; json?: boolean })
     const { name, summary } = ruleOf(own[0]!)
     const places = own.map(
       ({ path, line, text, check: broken }) =>
-        `${path}:${line}: ${describeCheck(broken)}${text && `: ${text}`}`,
+        `${broken.kind === 'passes' ? '' : `${path}:${line}: `}${describeCheck(broken)}${text && `: ${text}`}`,
     )
     console.log(`${[`${name}${summary && `: ${summary}`}`, ...places].map(visible).join('\n')}\n`)
   }
@@ -66,39 +91,61 @@ export async function check({ since, json }: { since?: string; json?: boolean })
   console.log(`Found ${found}, by ${counted(index.rules.length, 'rule')} with checks in the ${from}.`)
 }
 
-/** A frozen file has no state that is wrong in itself, so without `since` it is compared with the last commit. */
-async function find(root: string, index: CheckIndex, since: string | undefined): Promise<Findings> {
+/** Frozen paths and `together` are about a change, so without `since` the tree is compared with the last commit. */
+async function find(root: string, index: CheckIndex, since: string | undefined) {
   const isRepository = workTreeOf(root) !== undefined
+  if (since !== undefined && !isRepository)
+    throw new Error(`--since needs git, and ${root} is in no repository.`)
   const openGit = () => gitWithoutLocalPrograms(root, process.env as Environment)
+  const unread: string[] = []
+  const onSkipped: OnSkipped = (path, reason) =>
+    path.endsWith('/') && unread.push(`${path} was not checked. ${reason}`)
   let listing: Promise<string[]> | undefined
-  const files = () => (listing ??= isRepository ? filesAndTracked(root, openGit()) : listFiles(root))
+  const files = () =>
+    (listing ??= isRepository ? filesAndTracked(root, openGit(), onSkipped) : listFiles(root, onSkipped))
   const checker = new Checker(files)
-  if (since !== undefined) {
-    if (!isRepository) throw new Error(`--since needs git, and ${root} is in no repository.`)
-    const git = await openGit()
-    return checker.judge(root, index.rules, await changesSince(git, await forkPoint(git, since), index))
+
+  async function compare(git: Git, base: string, rules: CheckIndex) {
+    const changes = await changesSince(git, base, rules)
+    const { violations, failures } = await checker.judge(root, rules.rules, changes)
+    const changed = changes.flatMap(pathsOf)
+    return { violations: [...violations, ...leftBehind(rules, changed)], failures, changed }
   }
 
-  const only = (frozen: boolean) =>
-    index.rules
-      .map((rule) => ({ ...rule, checks: rule.checks.filter(({ kind }) => (kind === 'frozen') === frozen) }))
-      .filter(({ checks }) => checks.length > 0)
-  const found = await checker.scan(root, only(false), only(false).length > 0 ? await files() : [])
-  const git = isRepository && only(true).length > 0 ? await openGit() : undefined
+  if (since !== undefined) {
+    const git = await openGit()
+    const { changed, ...found } = await compare(git, await forkPoint(git, since), index)
+    return { ...found, unread, inQuestion: async () => changed }
+  }
+  const ofTexts = withChecks(index.rules, readsText)
+  const ofChanges = withChecks(index.rules, ({ kind }) => kind === 'frozen' || kind === 'together')
+  const { violations, failures } = await checker.scan(root, ofTexts, ofTexts.length > 0 ? await files() : [])
+  const git = isRepository && ofChanges.length > 0 ? await openGit() : undefined
   const head = git && (await headOf(git))
-  if (!git || !head) return found
-  const changed = await checker.judge(
-    root,
-    only(true),
-    await changesSince(git, head, new CheckIndex(only(true))),
-  )
-  return { ...found, violations: [...found.violations, ...changed.violations] }
+  if (git && head) violations.push(...(await compare(git, head, new CheckIndex(ofChanges))).violations)
+  return { violations, failures, unread, inQuestion: files }
+}
+
+/** A violation for each that fails. Their output goes to stderr as it comes, which leaves stdout to the findings. */
+async function runCommands(due: DueCommand[], root: string): Promise<Violation[]> {
+  const { runCommand } = await import('../rules/passes/run-command')
+  const onOutput = (text: string) => void process.stderr.write(text)
+  const violations: Violation[] = []
+  for (const { ruleId, command: pattern, files, isForMerge } of due) {
+    console.error(`$ ${pattern}`)
+    const options = { environment: process.env as Environment, seconds: Infinity, onOutput }
+    const { outcome, output } = await runCommand(pattern, files, root, options)
+    const failed = { kind: 'passes', pattern, when: isForMerge ? 'merge' : undefined } as const
+    const text = outputLines(output).at(-1) ?? ''
+    if (outcome !== 'passed') violations.push({ ruleId, check: failed, path: '.', line: 1, text, found: '' })
+  }
+  return violations
 }
 
 /** A file that is tracked counts, even if `.gitignore` matches it. */
-async function filesAndTracked(root: string, git: Promise<Git>): Promise<string[]> {
+async function filesAndTracked(root: string, git: Promise<Git>, onSkipped: OnSkipped): Promise<string[]> {
   const [listed, tracked] = await Promise.all([
-    listFiles(root),
+    listFiles(root, onSkipped),
     git.then((opened) => opened.text(['ls-files', '-z', '--cached', '--ignored', '--exclude-standard'])),
   ])
   const isFile = (path: string) => lstatSync(join(root, path), { throwIfNoEntry: false })?.isFile()

@@ -21,8 +21,13 @@ export async function hook(): Promise<void> {
     if (!project || !map?.revision) return
     const { TerminalHook } = await import('../rules/delivery/terminal-hook')
     const fields = await new TerminalHook(input, { dataFolder, project, map, cwd }).answer(raw)
+    const hookEventName = input.hook_event_name
     if (fields)
-      console.log(JSON.stringify({ hookSpecificOutput: { hookEventName: input.hook_event_name, ...fields } }))
+      console.log(
+        JSON.stringify(
+          hookEventName === 'Stop' ? fields : { hookSpecificOutput: { hookEventName, ...fields } },
+        ),
+      )
   } catch (error) {
     console.error(`Vibeward could not apply this project's rules: ${messageOf(error)}`)
     // Claude shows this and goes on. With 2, it would refuse every prompt and tool.

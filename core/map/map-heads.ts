@@ -1,5 +1,5 @@
 import { compareNames } from './compare-names'
-import { GlobIndex } from './globs'
+import { GlobIndex, isExclusion } from './globs'
 import { groupBy } from './group-by'
 import { headOf, type Head } from './heads'
 import { isMention, knowledgeOf, pastOf, type Knowledge } from './knowledge'
@@ -74,6 +74,12 @@ export class MapHeads {
         .get(nodeId)
         ?.map(({ glob }) => glob) ?? []
     )
+  }
+
+  /** In Project scope, mappings that only leave files out leave all the others in. */
+  governsAllBut(nodeId: string): boolean {
+    const globs = this.globsOf(nodeId)
+    return this.get('node', nodeId)?.scopeLevel === 'project' && globs.length > 0 && globs.every(isExclusion)
   }
 
   /** A rule is sent, reference is suggested, and history is only found by searching. */
@@ -152,8 +158,11 @@ const livingEdges = (heads: MapHeads) =>
 const mentions = (heads: MapHeads, { nodeId, glob }: Head<'mapping'>) =>
   isMention(heads.get('node', nodeId)!, glob)
 
-const governingIndex = (heads: MapHeads) =>
-  new GlobIndex(heads.mappings().filter((one) => !mentions(heads, one)))
+function governingIndex(heads: MapHeads) {
+  const mappings = heads.mappings().filter((one) => !mentions(heads, one))
+  const allOthers = mappings.filter(({ nodeId, glob }) => isExclusion(glob) && heads.governsAllBut(nodeId))
+  return new GlobIndex([...mappings, ...allOthers.map((one) => ({ ...one, glob: '**' }))])
+}
 
 const mentionIndex = (heads: MapHeads) =>
   new GlobIndex(heads.mappings().filter((one) => mentions(heads, one)))

@@ -4,6 +4,7 @@ import type { Todo, ToolOutcome, ToolRun, TurnEnd } from '../chat/reply/events'
 import type { Linked } from '../chat/orchestration/tree'
 import { permissionModes, type ChatPermissions, type Grant } from '../permissions/types'
 import type { RuleStop } from '../permissions/types'
+import type { RunningCheck } from '../rules/passes'
 import type { Receipt } from '../rules/receipt'
 import { takes } from './call'
 import { Id } from './project-calls'
@@ -90,6 +91,7 @@ export interface ChatState extends ChatSummary {
   queue: QueuedMessage[]
   running: { id: string; name: string; argument: string; inSubagent: boolean }[]
   activity?: string
+  checking?: RunningCheck
   todos: Todo[]
   context?: { used: number; window?: number }
   /** Who pays, once the CLI has said: "subscription", "extra usage", "ANTHROPIC_API_KEY". */

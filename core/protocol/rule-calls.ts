@@ -25,12 +25,16 @@ export const ruleCalls = {
       projectId: Id,
       nodeId: RecordId,
       scopeLevel: z.enum(scopeLevels),
+      /** The rule's mappings, as they are typed. */
+      globs: z.array(z.string()),
       check: Check,
       slot: z.number(),
     }),
   ).returns<CheckPreview | null>(),
   /** Less those that the map has already. */
   'rules.draft': takes(z.object({ projectId: Id })).returns<CountedDraft[]>(),
+  /** The person has read these `passes` commands, and lets them run. */
+  'rules.acceptCommands': takes(z.object({ projectId: Id, commands: z.array(z.string()) })).returns(),
   'rules.staleNodes': takes(z.object({ projectId: Id })).returns<StaleNodes>(),
   /** By rule id. A rule that has done nothing is left out. */
   'rules.usage': takes(z.object({ projectId: Id })).returns<Record<string, RuleUsage>>(),

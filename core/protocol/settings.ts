@@ -94,6 +94,7 @@ const sharedSettings = {
   'permissions.codex_profile_file': setting(pathOrOff, '.vibing/codex-permissions.toml', "Codex's sandbox profile; false loads none."),
   'permissions.codex_allow_tracked_profile': setting(flag, false, 'Trust that profile even when git tracks it.'),
   'rules.token_budget': setting(count, 8000, 'Tokens of rules that one message or tool call may bring; the rest are named for the agent to open.'),
+  'rules.command_seconds': setting(count, 600, 'How long a command that a rule demands may run.'),
   'worktrees.setup': setting(text.optional(), undefined, 'A shell command that readies each new worktree, such as npm ci.', 'usually'),
   'worktrees.run': setting(text.optional(), undefined, "A shell command that starts a worktree's code, on the port in $PORT.", 'usually'),
   'mcp.enabled': setting(flag, true, 'Give agents the editor and chat tools.'),

@@ -2,6 +2,8 @@ import { GlobIndex, globProblem, isExclusion } from '../map/globs'
 import type { MapHeads } from '../map/map-heads'
 import type { Check } from '../map/records'
 import { exportFolder } from '../map/sharing/folder-name'
+import { visible } from '../text/visible'
+import { quotesFiles } from './passes'
 
 const longestPattern = 1000
 
@@ -61,9 +63,9 @@ export function checkProblem({ kind, pattern }: Check): string | undefined {
         ? 'Write the start of one command, as in git push --force'
         : undefined
     case 'passes':
-      return /["']\{files\}|\{files\}["']/.test(pattern)
-        ? 'Write {files} without quotes: each file is quoted for you.'
-        : undefined
+      if (pattern.includes('\n') || visible(pattern) !== pattern)
+        return 'Write the command on one line, without hidden characters.'
+      return quotesFiles(pattern) ? 'Write {files} outside quotes: each file is quoted for you.' : undefined
     case 'import':
     case 'frozen':
     case 'together':

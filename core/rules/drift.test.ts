@@ -56,6 +56,14 @@ test('a dismissal holds through edits and a stay on another branch, and for that
   expect(scan({ b: 'log(2)' }, 600 * minute)).toEqual(['b log(2)'])
 })
 
+test('a line that has gone does not excuse another one in its file', () => {
+  const { scan, dismiss } = scans(logs, { b: 'log(0)' })
+  scan({ a: 'log("banner")', b: 'log(0)' })
+  dismiss()
+  scan({})
+  expect(scan({ a: 'log(1)', b: 'log(2)' })).toEqual(['a log(1)', 'b log(2)'])
+})
+
 test('a frozen file drifts until it is as it was, however long that takes, and its saves do not pile up', () => {
   const { scan, size } = scans({ kind: 'frozen', pattern: '**' }, { a: 'v1', b: 'v1' })
   for (let save = 2; save < 50; save++) scan({ a: `v${save}`, b: 'v1' })

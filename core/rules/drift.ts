@@ -60,7 +60,8 @@ export function track(tracked: Tracked[], rescan: Rescan): Tracked[] {
     ...kept.filter((each) => each.goneAt === undefined && rescan.covers(each)),
     ...kept.filter((each) => each.goneAt !== undefined && (goneFor(each) < moveMs || paths.has(each.path))),
   ])
-  const pairs = pairUp([...inPlay], found)
+  // A line that has gone may come back, but another line is not its edit.
+  const pairs = pairUp([...inPlay], found, ({ goneAt }) => goneAt === undefined)
 
   const open = new Map<string, string>()
   for (const each of kept)
@@ -93,6 +94,7 @@ function withLateMoves(tracked: Tracked[], now: number): Tracked[] {
   const pairs = pairUp(
     lines.filter(({ drift, goneAt }) => !drift && goneAt !== undefined),
     lines.filter(({ drift, goneAt }) => drift && goneAt === undefined && now - drift.at < moveMs),
+    () => false,
   )
   const cut = new Set(pairs.values())
   return tracked

@@ -25,7 +25,7 @@ export function projectWideRules(heads: MapHeads): Governing[] {
 export function standingRule(heads: MapHeads, id: string): Governing | undefined {
   const node = heads.get('node', id)
   if (!node?.active || !isRule(node)) return undefined
-  const glob = heads.globsOf(id).find((each) => !isExclusion(each))
+  const glob = heads.governsAllBut(id) ? '**' : heads.globsOf(id).find((each) => !isExclusion(each))
   return glob ? { node, glob } : projectWideRules(heads).find((rule) => rule.node.id === id)
 }
 

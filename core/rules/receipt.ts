@@ -1,6 +1,8 @@
 import { escapeText } from '../chat/escape'
 import type { NodeType } from '../map/choices'
+import { groupBy } from '../map/group-by'
 import { counted } from '../text/numbers'
+import { outcomeWords, type PassResult } from './passes'
 
 /** How a rule reached the agent, from the worst to the best. */
 export const arrivals = {
@@ -32,6 +34,8 @@ export interface Receipt {
   files: { path: string; nodeIds: string[] }[]
   /** Violations that the turn brought in and left. */
   broken: { nodeId: string; path: string; line: number }[]
+  /** What the `passes` checks gave. */
+  commands?: PassResult[]
   /** All that the map added to the turn, suggestions included. */
   tokens: number
 }
@@ -49,7 +53,8 @@ export function worstFirst(a: ReceiptNode, b: ReceiptNode): number {
 }
 
 export function receiptSummary(receipt: Receipt): string {
-  const { broken, tokens } = receipt
+  const { broken, commands = [], tokens } = receipt
+  const byOutcome = [...groupBy(commands, (each) => [outcomeWords(each)])]
   const nodes = rulesOn(receipt)
   const seen = nodes.filter((node) => !wasMissed(node)).length
   const rules = new Set(broken.map(({ nodeId }) => nodeId)).size
@@ -57,6 +62,7 @@ export function receiptSummary(receipt: Receipt): string {
     `saw ${seen} of ${counted(nodes.length, 'rule')}`,
     `${tokens.toLocaleString('en')} tokens`,
     ...(rules > 0 ? [`broke ${counted(rules, 'rule')}`] : []),
+    ...byOutcome.map(([words, all]) => `${counted(all.length, 'command')} ${words}`),
   ].join(' · ')
 }
 
@@ -65,7 +71,7 @@ const mostPaths = 3
 
 /** As the chat file holds it, and so as Neovim shows it: one line, and one more for each problem. */
 export function receiptFooter(receipt: Receipt): string {
-  const { nodes, files, broken } = receipt
+  const { nodes, files, broken, commands = [] } = receipt
   const nameOf = (id: string) => nodes.find((node) => node.id === id)?.name ?? id
   const where = ({ id, isProjectWide }: ReceiptNode) => {
     const paths = files.filter(({ nodeIds }) => nodeIds.includes(id)).map(({ path }) => path)
@@ -74,6 +80,9 @@ export function receiptFooter(receipt: Receipt): string {
   }
   const lines = [
     ...broken.map(({ nodeId, path, line }) => `broken: ${nameOf(nodeId)} (${path}:${line})`),
+    ...commands
+      .filter(({ outcome }) => outcome !== 'passed')
+      .map((each) => `${outcomeWords(each)}: ${each.ruleName} (${each.command})`),
     ...nodes.filter(needsAttention).map((node) => `${arrivals[node.sight]}: ${node.name}${where(node)}`),
   ]
   if (lines.length > mostLines) lines.splice(mostLines, Infinity, `and ${lines.length - mostLines} more`)

@@ -105,9 +105,13 @@ const wording = ({ check, text, found }: Violation) =>
 
 /**
  * For each violation now, the earlier one that it is, if any: the same line in the same file, else the same
- * line that has left another file, else the same find on an edited line.
+ * line that has left another file, else the same find on an edited line, where `mayBeEdited` allows.
  */
-export function pairUp<Earlier extends Violation>(earlier: Earlier[], now: Violation[]) {
+export function pairUp<Earlier extends Violation>(
+  earlier: Earlier[],
+  now: Violation[],
+  mayBeEdited: (each: Earlier) => boolean = () => true,
+) {
   const pairs = new Map<Violation, Earlier>()
   const left = new Set(earlier)
   const likenesses: ((violation: Violation) => string)[] = [
@@ -118,7 +122,8 @@ export function pairUp<Earlier extends Violation>(earlier: Earlier[], now: Viola
   ]
   for (const likeness of likenesses) {
     const nameOf = (violation: Violation) => `${keyOf(violation)}\n${likeness(violation)}`
-    const candidates = groupBy([...left].reverse(), (violation) => [nameOf(violation)])
+    const fitting = likeness === likenesses.at(-1) ? [...left].filter(mayBeEdited) : [...left]
+    const candidates = groupBy(fitting.reverse(), (violation) => [nameOf(violation)])
     for (const violation of now) {
       const same = pairs.has(violation) ? undefined : candidates.get(nameOf(violation))?.pop()
       if (!same) continue

@@ -52,6 +52,7 @@ async function measure(name: string) {
       projectRoot: root,
       cwd: root,
       checker: new Checker(listFiles),
+      driftFile: '',
       task: '',
       budget: settingDefinitions['rules.token_budget'].initial,
       toolRoom: 10_000,

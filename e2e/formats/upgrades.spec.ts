@@ -11,7 +11,7 @@ import type { Machine } from '../support/machine'
 
 /** No release has written these yet. */
 const unreleasedKinds =
-  /^(review\/\*\/usage\/.*|review\/\*\/held\.json|(changes|chat-copies)\/.*|days-in-use\.json)$/
+  /^(review\/\*\/usage\/.*|review\/\*\/held\.json|(changes|chat-copies)\/.*|(days-in-use|commands)\.json)$/
 
 async function expectMapAndChat(client: AppClient, { projectId, records, chatId, patch }: Written) {
   const sync = { projectId, writer: 'wreader', cursor: startCursor, edits: [] }

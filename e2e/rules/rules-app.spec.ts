@@ -123,6 +123,60 @@ test('a rule is taken from a chat, given a check, and followed from receipt to R
   })
 })
 
+test('one sheet writes a rule, whose command then runs after a turn', async ({ machine, app }) => {
+  // It waits for the test, so that its output is seen while it runs.
+  machine.write(
+    'lint.sh',
+    'echo "Linting $*"; until [ -e ../go ]; do sleep 0.05; done; ! grep -Hn TODO "$@"\n',
+  )
+  machine.write('src/old.js', "// console.log(1)\nconsole\n  .log('old')\n")
+  machine.write('src/old.test.js', 'console.log(2)\n')
+  machine.commit('Lint')
+  await open(app, 'Context Editor')
+  await app.getByRole('button', { name: 'Add Node' }).click()
+  const sheet = app.getByRole('dialog')
+  await sheet.getByLabel('Name', { exact: true }).fill('Tidy')
+  await sheet.getByLabel('Type', { exact: true }).selectOption('rule')
+  await sheet.getByLabel('Scope Level').selectOption('domain')
+  await sheet.getByLabel('Content').fill('Leave nothing behind.')
+  await sheet.getByLabel('Glob 1').fill('src/**')
+  await expect(sheet.getByRole('region', { name: 'Files' })).toContainText('3 files match')
+  const checks = [
+    ['code', 'console.log($$$)'],
+    ['passes', 'sh lint.sh {files}'],
+  ]
+  for (const [at, [kind, pattern]] of checks.entries()) {
+    await sheet.getByRole('button', { name: 'Add check' }).click()
+    const check = sheet.getByRole('group', { name: `Check ${at + 1}` })
+    await check.getByLabel('Kind of check').selectOption(kind)
+    await check.getByRole('textbox').fill(pattern)
+  }
+  await expect(sheet).toContainText('Flags 2 places in 2 of 3 files')
+  await sheet.getByRole('button', { name: 'Add glob' }).click()
+  await app.keyboard.type('!**/*.test.js')
+  await expect(sheet).toContainText(/Flags 1 place in 1 of 2 files.*Runs when any of 2 files/)
+  await screenshots(app, 'rule-sheet')
+  await expectAccessible(app)
+  await sheet.getByRole('button', { name: 'Create Node' }).click()
+  await expect(app.getByRole('list', { name: 'Mappings' })).toContainText(/test\.js.*src\/\*\*/)
+
+  const write = (content: string) => use('Write', { file_path: join(machine.project, 'src/new.js'), content })
+  machine.model.on('Add it', write('// TODO\n'), write('// TODO\n'), 'Added.')
+  machine.model.on('and it failed', write('console . log(1)\n'), write('// console.log(1)\n'), 'Mended.')
+  await open(app, 'Chats')
+  await app.getByRole('button', { name: 'New chat' }).first().click()
+  await app.getByLabel('Message', { exact: true }).fill('Add it')
+  await app.getByRole('button', { name: 'Send', exact: true }).click()
+  await expect(app.getByRole('status', { name: 'Activity' })).toContainText('Linting src/new.js')
+  await screenshots(app, 'check-running')
+  machine.write('../go', '')
+  await expect(app.getByRole('button', { name: /Receipt.*1 command passed/ })).toBeVisible()
+  await app.getByRole('button', { name: /Receipt.*1 command failed/ }).click()
+  await expect(app.getByRole('group', { name: 'sh lint.sh {files}' })).toContainText('src/new.js:1:// TODO')
+  await screenshots(app, 'check-failed')
+  expect(machine.model.last('and it failed').toolResults.join()).toContain('Refused by a rule: Tidy')
+})
+
 test('a stale node is shown and told with its commits, and an update is drafted from them', async ({
   machine,
   client,

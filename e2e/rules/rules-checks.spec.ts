@@ -127,6 +127,32 @@ test('vibeward check reads the live map, and in CI the export alone', async ({ m
   expect(await refusal()).toContain('There are no rules to check')
 })
 
+test('vibeward check knows code, UTF-16 and files that go together, and runs commands only if told', async ({
+  machine,
+  client,
+}) => {
+  await putRecords(client, [
+    ...mapped('Unwrap', 'Handle errors.', [], forbids('code', '$A.unwrap()')),
+    ...mapped('Eval', 'No eval.', [], forbids('text', 'Invoke-Expression')),
+    ...mapped('Log', 'Note it.', ['*.rs'], forbids('together', 'CHANGELOG.md')),
+    ...mapped('Lint', 'Lint it.', ['*.rs'], forbids('passes', 'echo {files} > ../ran; exit 3')),
+  ])
+  machine.write('a.rs', '// a.unwrap()\nfn f() { a.unwrap(); }\n')
+  machine.write('deploy.ps1', Buffer.from('\uFEFFInvoke-Expression $x', 'utf16le'))
+  machine.write('wide.ps1', Buffer.from('Invoke-Expression $x', 'utf16le'))
+  const check = async (...args: string[]) => {
+    const { stdout, stderr } = await machine.vibeward('check', '--json', ...args)
+    expect(stderr).toContain('wide.ps1 was not checked for "Eval"')
+    return JSON.parse(stdout).map(({ file, line, rule }: any) => `${file}:${line} ${rule}`)
+  }
+  const found = ['a.rs:1 Log', 'a.rs:2 Unwrap', 'deploy.ps1:1 Eval']
+  expect([await check(), existsSync(join(machine.project, '../ran'))]).toEqual([found, false])
+  expect([await check('--run', '--since', 'HEAD'), machine.read('../ran')]).toEqual([
+    ['.:1 Lint', ...found],
+    'a.rs\n',
+  ])
+})
+
 test('an agent proposes with the bridge closed, within bounds, and no agent sees it', async ({
   machine,
   client,

@@ -38,7 +38,18 @@ test('plain claude gets the same rules and checks once connected, with the bridg
     ...mapped('Auth', 'Hash passwords with argon2.', ['auth/**']),
     ...mapped('Generated', 'Regenerate with make.', ['gen/**']),
     ...mapped('Routes', 'Version every route.', ['api/**'], { source }),
+    ...mapped('Docs', 'Keep the docs up.', ['lib/**'], {
+      checks: [
+        { kind: 'command', pattern: 'git push' },
+        { kind: 'together', pattern: 'docs/**' },
+        { kind: 'passes', pattern: '! grep -H TODO {files}' },
+      ],
+    }),
   ])
+  await client.call('rules.acceptCommands', {
+    projectId: client.projectId,
+    commands: ['! grep -H TODO {files}'],
+  })
   const settings = join(machine.home, '.claude/settings.json')
   const theirs =
     '{\n  "hooks": {\n    "Stop": [{ "hooks": [{ "type": "command", "command": "true" }] }]\n  }\n}\n'
@@ -94,6 +105,16 @@ test('plain claude gets the same rules and checks once connected, with the bridg
     model.on('Plums', write('auth/d.js'), use('Bash', { command: 'mv gen/a.js a.js' }), 'Done.')
     await claude('--continue', 'Plums')
     expect(model.last('Plums').raw).toMatch(/plain English.*Held for its rules: Auth.*with make/)
+  })
+
+  await test.step('it is refused a command, and sent back for what it left undone', async () => {
+    const todo = write('lib/a.js', 'TODO\n')
+    const mend = use('Bash', { command: 'mkdir docs; echo a | tee docs/a.md > lib/a.js' })
+    model.on('Figs', use('Bash', { command: 'env git push' }), todo, todo, 'Done.', mend, 'Mended.')
+    await claude('Figs')
+    const { raw } = model.requests.at(-1)!
+    expect(raw).toMatch(/Refused by a rule: Docs.*must change together.*lib\/a.js:TODO/)
+    expect(machine.read('lib/a.js')).toBe('a\n')
   })
 
   await test.step('what it broke and proposed waits in Review', async () => {

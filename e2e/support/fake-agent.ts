@@ -10,7 +10,9 @@ import type { Chat } from '../../bridge/chats/chat'
 import { startChats, stopChats } from '../../bridge/chats/kernel'
 import { send } from '../../bridge/chats/views/sending'
 import { createParts } from '../../bridge/parts'
-import { scratchTree } from './scratch-tree'
+import { newId } from '../../core/map/new-records'
+import type { Edit } from '../../core/map/records'
+import { scratchTree, writeTree } from './scratch-tree'
 
 /** A prompt that reached the fake agent, and what a test can do as that agent. */
 export class FakeTurn {
@@ -32,6 +34,17 @@ export class FakeTurn {
     return action === 'allow' ? { allowed: true } : { allowed: false, message: reason }
   }
 
+  /** A Write, made again if it is held for its rules. */
+  async write(path: string, content: string): Promise<void> {
+    const use = { id: randomUUID(), calls: [{ tool: 'Write', input: { file_path: path, content } }] }
+    const isAllowed = async () => (await this.host.beforeTool(use)).action === 'allow'
+    const isHeld = !(await isAllowed())
+    if (isHeld) this.host.event({ type: 'tools-answered' })
+    if (isHeld && !(await isAllowed())) throw new Error(`${path} may not be written.`)
+    writeTree('/', { [path]: content })
+    await this.host.afterTool(use)
+  }
+
   async call(tool: string, args: object) {
     const server = this.host.toolServers.find(({ name }) => name === 'vibing-nvim')!
     return JSON.parse(await server.call(tool, args))
@@ -51,18 +64,32 @@ export function fakeBridge() {
     start: (_launch, resume, _settings, host) => fakeSession(resume?.sessionId, host, prompts),
   })
 
-  const { kernel, projects, environments, settings } = createParts(join(root, 'data'), '', true)
+  const { kernel, projects, environments, settings, rules, mapWriter, topologies } = createParts(
+    join(root, 'data'),
+    '',
+    true,
+  )
   const project = projects.trustFolder(join(root, 'shop'))
   environments.remember(project.path, { PATH: `${join(root, 'bin')}:/usr/bin:/bin`, HOME: root })
   startChats(kernel)
   onTestFinished(async () => {
     await stopChats(kernel)
+    rules.close()
+    topologies.close()
     backends.pop()
   })
   return {
     kernel,
     settings,
+    rules,
+    projectId: project.id,
     root: project.path,
+    editMap: (edits: Edit[]) =>
+      mapWriter.sync(project.id, {
+        writer: `w${newId()}`,
+        cursor: { epoch: '', seen: 0, taken: Number.MAX_SAFE_INTEGER },
+        edits: edits.map((edit, at) => ({ ...edit, n: at + 1 })),
+      }),
     newChat: () => kernel.chats.create(project.id, { fields: { agent: 'fake' } }),
     send: (chat: Chat, text: string) => send(chat, { messageId: randomUUID(), base: '', text }, kernel),
     nextTurn: async (): Promise<FakeTurn> => (await arriving.next()).value,

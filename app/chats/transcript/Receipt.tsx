@@ -9,6 +9,7 @@ import {
   type Receipt as Told,
   type ReceiptNode,
 } from '#core/rules/receipt'
+import { outcomeWords, type PassResult } from '#core/rules/passes'
 import { useServices } from '../../services'
 import { itemPath } from '../../map/shown-project'
 import { addressOf } from '../../topology/view'
@@ -17,6 +18,9 @@ import { Disclosure } from '../../ui/Disclosure'
 import type { OpenChat } from '../open-chat'
 
 const toneOf = (node: ReceiptNode): Tone => (needsAttention(node) ? 'warning' : 'success')
+
+const toneOfCommand = ({ outcome, failedBefore }: PassResult): Tone =>
+  outcome === 'passed' ? 'success' : outcome === 'failed' && !failedBefore ? 'danger' : 'warning'
 
 /** In full from the sidecar; without it, what the chat file holds. */
 export function Receipt(props: { chat: OpenChat; turn: string | undefined; text: string }) {
@@ -31,6 +35,9 @@ export function Receipt(props: { chat: OpenChat; turn: string | undefined; text:
           <span class="grow truncate">{summary()}</span>
           <Show when={receipt()?.broken.length}>
             <Badge tone="danger">Drift</Badge>
+          </Show>
+          <Show when={receipt()?.commands?.some((each) => toneOfCommand(each) === 'danger')}>
+            <Badge tone="danger">Check failed</Badge>
           </Show>
           <Show when={receipt() && rulesOn(receipt()!).filter(wasMissed).length}>
             {(missed) => <Badge tone="warning">{missed()} not seen</Badge>}
@@ -93,6 +100,28 @@ function Details(props: { receipt: Told; projectId: string }) {
 
   return (
     <>
+      <For each={props.receipt.commands}>
+        {(result) => (
+          <div role="group" aria-label={result.command}>
+            <h4 class="row">
+              <a
+                class="grow truncate mono"
+                href={itemPath(projects, '/context', props.projectId, result.ruleId)}
+                title={result.ruleName}
+              >
+                $ {result.command}
+              </a>
+              <Show when={result.ms >= 100}>
+                <span class="receipt-tokens muted small">{(result.ms / 1000).toFixed(1)} s</span>
+              </Show>
+              <Badge tone={toneOfCommand(result)}>{outcomeWords(result)}</Badge>
+            </h4>
+            <Show when={result.output}>
+              <pre class="check-output">{result.output}</pre>
+            </Show>
+          </div>
+        )}
+      </For>
       <For each={props.receipt.files}>
         {({ path, nodeIds }) => (
           <>

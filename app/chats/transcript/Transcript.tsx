@@ -22,6 +22,7 @@ import type { OpenChat } from '../open-chat'
 import type { Row } from '../rows'
 import { toolLabel } from './ToolCall'
 import { Contained } from '../../ui/Contained'
+import { RunningCheck } from './RunningCheck'
 import { TranscriptRow } from './TranscriptRow'
 
 // A long chat is drawn from its end, a few rows a frame, and only as far up as the person scrolls.
@@ -194,7 +195,7 @@ export function Transcript(props: { chat: OpenChat; runner: CommandRunner; sends
 function Activity(props: { chat: OpenChat }) {
   const state = () => props.chat.state()
   const running = () => (state()?.asks.length ? [] : (state()?.running ?? []))
-  const isThinking = () => state()?.status === 'responding' && running().length === 0
+  const isThinking = () => state()?.status === 'responding' && running().length === 0 && !state()?.checking
   return (
     <div role="status" aria-label="Activity">
       <For each={running()}>
@@ -205,6 +206,7 @@ function Activity(props: { chat: OpenChat }) {
           </p>
         )}
       </For>
+      <Show when={state()?.checking}>{(check) => <RunningCheck running={check()} />}</Show>
       <Show when={state()?.working ?? (isThinking() && (state()?.activity ?? 'Working'))}>
         {(text) => <p class="activity">{text()}…</p>}
       </Show>

@@ -102,10 +102,12 @@ function notesOf(state: ChatState, settings: SettingsReader): Note[] {
   return notes
 }
 
-function standingOf({ activity, working, pending, contextEntries = [] }: ChatState): string[] {
+function standingOf({ activity, checking, working, pending, contextEntries = [] }: ChatState): string[] {
   const due = pending?.kind === 'resume' ? 'The turn resumes' : 'This message is sent'
   return [
     activity && `… ${activity}`,
+    checking && `… Checking: ${checking.command}`,
+    checking?.output.split('\n').at(-1),
     working && `… ${working}`,
     contextEntries.length > 0 && `Context: ${contextEntries.map((label) => `@file:${label}`).join(', ')}`,
     pending && `${due} at ${stampOf(new Date(pending.at))}. :VibingCancelResume stops that.`,

@@ -34,6 +34,26 @@ export function withCauses(causes: Cause[], reports: Cause[][], tracked: Tracked
   }, current)
 }
 
+/** The cause of each drift that has none yet, or whose line was removed and then brought back by a `fresh` one. */
+export function turnsBehind(waiting: Tracked[], causes: Cause[], fresh: Set<Cause>): Map<Violation, Cause> {
+  const here = causes.filter(({ worktree }) => !worktree)
+  const unexplained = waiting.filter(({ drift }) => !drift?.turn)
+  // A cause in a worktree is one here only after a merge, and then word for word.
+  const turns = pairUp(
+    [...here, ...causes.filter(({ worktree }) => worktree)],
+    unexplained,
+    ({ worktree }) => !worktree,
+  )
+  const used = new Set(turns.values())
+  for (const [path, own] of groupBy(here, (each) =>
+    fresh.has(each) && !used.has(each) ? [each.path] : [],
+  )) {
+    const explained = waiting.filter((each) => each.path === path && each.drift?.turn)
+    for (const [drift, cause] of pairUp(own, explained, () => false)) turns.set(drift, cause)
+  }
+  return turns
+}
+
 /** Worktrees are not watched, so each that holds a cause is compared with where its branch began. */
 export async function followInWorktrees(causes: Cause[], git: Git, rules: CheckedRule[], checker: Judge) {
   const followed = new Map<Cause, Violation>()

@@ -57,7 +57,10 @@ export class Checker {
     const [earlier, now] = [new TextReader(imports), new TextReader(imports)]
     const frozen: Violation[] = []
     for (const change of changes) frozen.push(...(await frozenBy(change, root, index)))
-    const edits = changes.filter(({ path, from = path, before, after }) => before !== after || from !== path)
+    const edits = changes.filter(
+      ({ path, from = path, before, after }) =>
+        before !== after || typeof after !== 'string' || from !== path,
+    )
     for (const { path, after } of edits) if (after) await now.read(index.at(path), path, plain(after))
 
     // Most changes break nothing, and what the files held before is then of no interest.

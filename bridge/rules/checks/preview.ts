@@ -1,6 +1,7 @@
+import { globMatcher, globsMatcher } from '#core/map/globs'
 import { languageOf } from '#core/map/topology/code-file'
 import type { CheckPreview, ruleCalls } from '#core/protocol/rule-calls'
-import { checkedRule, checkProblem } from '#core/rules/checks'
+import { checkedRule, checkProblem, isAboutFiles } from '#core/rules/checks'
 import type { ProjectFiles } from '../../map/files/project-files'
 import type { SpecMaps } from '../../map/spec-maps'
 import type { Projects } from '../../projects/projects'
@@ -23,7 +24,7 @@ export function previewHandler({
   checker,
 }: Parts): Handlers<typeof ruleCalls>['rules.preview'] {
   const previews = new WeakMap<Connection, Map<number, AbortController>>()
-  return async ({ projectId, nodeId: id, scopeLevel, check, slot }, connection) => {
+  return async ({ projectId, nodeId: id, scopeLevel, globs, check, slot }, connection) => {
     const problem = checkProblem(check)
     if (problem) throw new Error(problem)
     const running = previews.get(connection) ?? new Map<number, AbortController>()
@@ -34,13 +35,28 @@ export function previewHandler({
 
     const { heads } = maps.of(projectId)
     const { source } = heads.get('node', id) ?? {}
-    const rule = checkedRule({ id, name: '', scopeLevel, source, checks: [check] }, heads.globsOf(id))
+    const rule = checkedRule({ id, name: '', scopeLevel, source, checks: [check] }, globs)
     try {
       const paths = await files.list(projectId)
+      if (!isAboutFiles(check)) {
+        const partners = check.kind === 'together' ? paths.filter(globMatcher(check.pattern.trim())) : []
+        const examples = partners.slice(0, 3).map((path) => ({ path, line: 1, text: '' }))
+        return {
+          covered: paths.filter(globsMatcher(rule.globs)).length,
+          violations: 0,
+          files: partners.length,
+          examples,
+        }
+      }
+      const languages = check.kind === 'code' ? await checker.languagesOf(check.pattern) : undefined
+      const isReadable = (path: string) =>
+        languages
+          ? languages.some((each) => each === languageOf(path))
+          : check.kind !== 'import' || languageOf(path)
       const scan = await checker.scan(projects.linked(projectId).path, [rule], paths, { signal })
       const failure = scan.failures.at(-1)
       return {
-        covered: scan.scanned.filter((path) => check.kind !== 'import' || languageOf(path)).length,
+        covered: scan.scanned.filter(isReadable).length,
         violations: scan.violations.length,
         files: new Set(scan.violations.map(({ path }) => path)).size,
         examples: scan.violations

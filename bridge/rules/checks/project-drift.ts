@@ -8,29 +8,13 @@ import { rangeOf } from '#core/map/topology/paths'
 import { oneAtATime } from '#core/protocol/one-at-a-time'
 import { checksOf, globsOfCheck, isAboutFiles, keyOf, withChecks, type CheckedRule } from '#core/rules/checks'
 import { track, type Drift, type Tracked } from '#core/rules/drift'
-import { pairUp, type CheckFailure, type Violation } from '#core/rules/violations'
+import type { CheckFailure, Violation } from '#core/rules/violations'
 import type { StoredFile } from '../../base/stored-file'
 import type { Git } from '../../git/git'
-import { derivedFile } from '../derived-file'
 import { headOf } from './blame'
-import { blameCommits, followInWorktrees, withCauses, type Cause } from './causes'
+import { blameCommits, followInWorktrees, turnsBehind, withCauses, type Cause } from './causes'
 import type { CheckerProcess } from './checker-process'
-
-/** Where a check applied when it was last scanned for, and the commit that was checked out when it began. */
-interface Baseline {
-  globs: string[]
-  commit?: string
-}
-
-interface State {
-  baselines: Record<string, Baseline>
-  tracked: Tracked[]
-  causes: Cause[]
-  failures: CheckFailure[]
-  /** With these, a bridge that starts reads only the files that changed while none ran. */
-  scannedAt: number
-  fileList: string
-}
+import { driftFile, pausedIn, type DriftState } from './drift-state'
 
 export interface DriftReport {
   /** Changes whenever the rest may have. */
@@ -56,13 +40,12 @@ export interface DriftHost {
 }
 
 const clockSlackMs = 2000
-const empty: State = { baselines: {}, tracked: [], causes: [], failures: [], scannedAt: 0, fileList: '' }
-const findingsIn = (state: State): State => ({ ...state, scannedAt: 0, fileList: '' })
+const findingsIn = (state: DriftState): DriftState => ({ ...state, scannedAt: 0, fileList: '' })
 const digests = new WeakMap<readonly string[], string>()
 
 /** The violations that have come into one project's working tree since their checks began. */
 export class ProjectDrift {
-  readonly #file: StoredFile<State>
+  readonly #file: StoredFile<DriftState>
   readonly #inTurn = oneAtATime()
   /** Undefined: any file may have changed. */
   #changed: Set<string> | undefined
@@ -70,13 +53,13 @@ export class ProjectDrift {
   #version = 0
 
   constructor(private readonly host: DriftHost) {
-    this.#file = derivedFile(host.stateFile, empty)
+    this.#file = driftFile(host.stateFile)
   }
 
   get report(): DriftReport {
-    const { tracked, causes, failures } = this.#file.data
+    const { baselines, tracked, causes, failures } = this.#file.data
     const drifted = tracked.flatMap(({ drift, goneAt, ...rest }) =>
-      drift && !goneAt ? { ...rest, drift } : [],
+      drift && !goneAt && !baselines[keyOf(rest)]?.pausedAt ? { ...rest, drift } : [],
     )
     const inWorktrees = causes.flatMap(({ turn, at, ...rest }) => {
       const id = idFrom('drift', rest.ruleId, rest.path, turn.chatId, turn.turn)
@@ -93,6 +76,8 @@ export class ProjectDrift {
 
   causedBy(causes: Cause[]): void {
     this.#reports.push(causes)
+    // The watcher may not have told of them yet.
+    this.filesChanged(causes.flatMap(({ path, worktree }) => (worktree ? [] : path)))
   }
 
   update(): Promise<void> {
@@ -100,11 +85,15 @@ export class ProjectDrift {
       const rules = withChecks(checksOf(this.host.heads()).rules, isAboutFiles)
       const [before, changed] = [this.#file.data, this.#changed]
       this.#changed = new Set()
-      let after: State | undefined
+      // Those that come during the scan may tell of what it does not see.
+      const reports = this.#reports.splice(0)
+      let after: DriftState | undefined
       try {
         const place = rules.length > 0 ? await this.host.place() : undefined
-        if (place) after = await this.#explain(await this.#rescan(place, rules, changed), place, rules)
-        else if (rules.length === 0) after = empty
+        if (place)
+          after = await this.#explain(await this.#rescan(place, rules, changed), place, rules, reports)
+        else if (rules.length === 0)
+          after = { ...before, ...pausedIn(before, new Set(), Date.now()), causes: [], failures: [] }
       } finally {
         if (!after) this.#changed = undefined
       }
@@ -131,7 +120,7 @@ export class ProjectDrift {
         return { key, globs, rule: { ...rule, checks: [check] }, known: state.baselines[key] }
       }),
     )
-    const moved = checks.filter(({ globs, known }) => !isSame(globs, known?.globs))
+    const moved = checks.filter(({ globs, known }) => !isSame(globs, known?.globs) || known?.pausedAt)
     const settled = checks.filter((each) => !moved.includes(each))
     const commit = git && moved.length > 0 ? await headOf(git) : undefined
     const scan = async (some: typeof checks, paths: readonly string[], changedSince?: number) =>
@@ -166,7 +155,15 @@ export class ProjectDrift {
       now,
     })
     failures.push(...state.failures.filter((each) => stillRuns(each) && !wasRead(each)))
-    return { ...state, baselines, tracked: tracked.sort(byPlace), failures, scannedAt: now, fileList }
+    const paused = pausedIn(state, new Set(Object.keys(baselines)), now)
+    return {
+      ...state,
+      baselines: { ...paused.baselines, ...baselines },
+      tracked: [...paused.tracked, ...tracked].sort(byPlace),
+      failures,
+      scannedAt: now,
+      fileList,
+    }
   }
 
   #dismissals(): (drift: Drift) => boolean {
@@ -175,14 +172,16 @@ export class ProjectDrift {
   }
 
   /** Finds the turn or commit behind each drift. */
-  async #explain(state: State, { git }: WorkingTree, rules: CheckedRule[]): Promise<State> {
+  async #explain(
+    state: DriftState,
+    { git }: WorkingTree,
+    rules: CheckedRule[],
+    reports: Cause[][],
+  ): Promise<DriftState> {
     const isDismissed = this.#dismissals()
     const waiting = state.tracked.filter(({ drift, goneAt }) => drift && !goneAt && !isDismissed(drift))
-    const told = withCauses(state.causes, this.#reports.splice(0), state.tracked)
-    const turns = pairUp(
-      told,
-      waiting.filter(({ drift }) => !drift?.turn),
-    )
+    const told = withCauses(state.causes, reports, state.tracked)
+    const turns = turnsBehind(waiting, told, new Set(reports.flat()))
     const used = new Set(turns.values())
     const left = told.filter((cause) => !used.has(cause))
     const causes = git ? await followInWorktrees(left, git, rules, this.host.checker) : left

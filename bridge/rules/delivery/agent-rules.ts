@@ -13,6 +13,7 @@ import { projectWideRules, rulesFor, standingRule } from '#core/rules/governing'
 import { pathsOf, type Violation } from '#core/rules/violations'
 import { getNode, NodeRequest } from '../../map/tools/spec-node'
 import type { Judge } from '../checks/checker'
+import { withoutRestorations } from '../checks/drift-state'
 import type { CommandChanges } from './command-changes'
 import { previewWrite } from './preview-write'
 import { Delivery, type Recipient, type Slot } from './delivery'
@@ -32,6 +33,8 @@ export interface AgentInProject extends Recipient {
   projectRoot: string
   cwd: string
   checker: Judge
+  /** Where the bridge keeps the project's drift, and with it each frozen file's original state. */
+  driftFile: string
   /** The most bytes that reach the model whole with a tool's result. */
   toolRoom: number
   /** Absent where the CLI cannot be made to run another write than the model sent. */
@@ -203,7 +206,9 @@ export class AgentRules {
   async violationsIn({ tree, files }: CommandChanges): Promise<Violation[]> {
     const known = files.filter(({ before, after }) => before !== undefined || after !== undefined)
     const rules = checksOf(this.at.map.heads).rulesAt(known.flatMap(pathsOf))
-    return rules.length > 0 ? (await this.at.checker.judge(tree, rules, known)).violations : []
+    if (rules.length === 0) return []
+    const { violations } = await this.at.checker.judge(tree, rules, known)
+    return withoutRestorations(violations, this.at.driftFile)
   }
 }
 

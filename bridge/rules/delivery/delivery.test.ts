@@ -57,6 +57,7 @@ function agentWith(lengths: number[], budget: number, sign = 'x') {
       projectRoot: root,
       cwd: root,
       checker: new Checker(async () => []),
+      driftFile: '',
       task: '',
       budget,
       toolRoom,

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import { isCompactCommand } from '#core/chat/commands/slash'
-import { checksOf } from '#core/rules/checks'
+import { checksOf, isAboutFiles } from '#core/rules/checks'
 import { mainAgent } from '#core/rules/memory'
 import { receiptFooter } from '#core/rules/receipt'
 import { pathsOf, type Violation } from '#core/rules/violations'
@@ -11,10 +11,12 @@ import type { Hooks, KnownUse } from '../../chats/hooks'
 import type { Turn } from '../../chats/turn'
 import { inBackground } from '../../base/log'
 import type { SpecMaps } from '../../map/spec-maps'
+import { reviewFile } from '../review/waiting'
 import type { Rules } from '../rules'
 import { AgentRules, isFileWrite, longestTask } from './agent-rules'
 import { ChatChanges } from './chat-changes'
 import { ChatLedgers } from './chat-ledgers'
+import { ChatTurnEnd } from './chat-turn-end'
 import { memoryEntryOf } from './delivery'
 import { forgetHeldWrites, HeldWrites } from './held-writes'
 import { projectFiles } from './project-paths'
@@ -28,7 +30,7 @@ interface Parts {
   maps: SpecMaps
   settings: SettingsReader
   callChanges: CallChanges
-  rules: Pick<Rules, 'checker' | 'causedDrift'>
+  rules: Pick<Rules, 'checker' | 'passes' | 'causedDrift'>
   chats: Chats
 }
 
@@ -37,6 +39,7 @@ export function rulesFeature(parts: Parts): Hooks {
   const { dataFolder, maps, settings } = parts
   const { checker } = parts.rules
   const ledgers = new ChatLedgers(dataFolder)
+  const turnEnd = new ChatTurnEnd(parts.rules.passes, parts.callChanges)
   const receipts = new WeakMap<Turn, ReceiptBuilder>()
   /** Each chat's latest messages. One alone may say no more than "go on". */
   const tasks = new WeakMap<Chat, string[]>()
@@ -63,6 +66,7 @@ export function rulesFeature(parts: Parts): Hooks {
       map,
       agent,
       checker,
+      driftFile: reviewFile(dataFolder, chat.projectId, 'drift'),
       ledger: ledgers.of(chat),
       projectRoot: chat.project.path,
       cwd: use?.cwd ?? chat.cwd,
@@ -94,7 +98,7 @@ export function rulesFeature(parts: Parts): Hooks {
         const text = message?.prompt ?? message?.text ?? ''
         tasks.set(chat, [...(tasks.get(chat) ?? []), text.slice(0, longestTask)].slice(-2))
         const { heads } = rulesOf(chat) ?? {}
-        if (heads && checksOf(heads).rules.length > 0)
+        if (heads && checksOf(heads).rules.some(({ checks }) => checks.some(isAboutFiles)))
           inBackground('Starting the checks', checker.warm(chat.project.path))
         return () => rulesOf(chat)?.rules.withPrompt(text)
       },
@@ -105,34 +109,43 @@ export function rulesFeature(parts: Parts): Hooks {
         if (entry) ledgers.of(chat).note(entry)
       },
 
-      async afterTurn(chat, turn) {
+      async afterTurn(chat, turn, { outcome }) {
         const { rules, heads } = rulesOf(chat) ?? {}
-        if (!rules || !heads) return
+        if (!rules || !heads) return undefined
         forgetHeldWrites(ledgers.of(chat).folder)
         const root = chat.repository ?? chat.cwd
         const listed = turn.record.changes?.files.filter(({ isIgnored }) => !isIgnored) ?? []
         const changed = listed.flatMap((change) =>
-          projectFiles(chat.project.path, [resolve(root, change.path)]).map(({ path }) => ({
+          projectFiles(chat.project.path, [resolve(root, change.path)]).map(({ tree, path }) => ({
             ...change,
+            tree,
             path,
           })),
         )
         const own = changed.filter(({ uncertain }) => !uncertain).flatMap(pathsOf)
         const broken = await rules.violationsIn(await commands.ofTurn(chat, root, own, heads))
         if (changed.length > 0) blameTurn(chat, root, broken)
-        new UsageLog(dataFolder, chat.projectId).count('broken', broken)
+        const atEnd =
+          outcome === 'done' ? await turnEnd.check(chat, turn, maps.of(chat.projectId), changed) : undefined
+        const failed = atEnd?.commands.filter((each) => each.outcome === 'failed' && !each.failedBefore) ?? []
+        const leftAtEnd = atEnd && !atEnd.request ? [...atEnd.left, ...failed] : []
+        new UsageLog(dataFolder, chat.projectId).count('broken', [...broken, ...leftAtEnd])
         const receipt = receiptOf(chat)?.receipt(
           heads,
           changed,
-          broken,
+          [...broken, ...(atEnd?.left ?? [])],
           rules.delivery,
           ledgers.of(chat).memory,
         )
-        if (!receipt) return
+        if (!receipt) return atEnd?.request
+        if (atEnd?.commands.length) receipt.commands = atEnd.commands
         turn.record.receipt = receipt
         turn.footer(receiptFooter(receipt))
+        return atEnd?.request
       },
     },
+
+    view: { state: (chat) => ({ checking: turnEnd.runningIn(chat) }) },
 
     tool: {
       replace: (chat, use) => heldWritesOf(chat, use)?.restore(use.calls),

@@ -5,7 +5,10 @@ import { join } from 'node:path'
 import { idFrom } from '#core/map/new-records'
 import { effectsOf } from '#core/permissions/effects'
 import type { CallFolders } from '#core/permissions/types'
+import { checksOf, describeCheck, withChecks } from '#core/rules/checks'
 import { mainAgent } from '#core/rules/memory'
+import { outcomeWords } from '#core/rules/passes'
+import { pathsOf } from '#core/rules/violations'
 import { denial, eventOf, longestHookContext, outputOf, type HookInput } from '../../agents/claude/hook-io'
 import { instructionFiles } from '../../agents/claude/instruction-files'
 import { currentText } from '../../agents/file-text'
@@ -17,13 +20,15 @@ import { namesIn, realPath } from '../../base/paths'
 import type { LinkedProject } from '../../projects/projects'
 import { SettingsStore } from '../../settings/settings-store'
 import { Checker } from '../checks/checker'
+import { reviewFile } from '../review/waiting'
 import { AgentRules, isFileWrite, longestTask, type Use } from './agent-rules'
 import { changesBetween, followsCommands } from './command-changes'
 import { memoryEntryOf } from './delivery'
 import { forgetHeldWrites, HeldWrites } from './held-writes'
 import { forgetOldSessions, Ledger, sessionFolder } from './ledger'
-import { foldersDownTo } from './project-paths'
 import { UsageLog } from './usage-log'
+import { foldersDownTo, projectFiles } from './project-paths'
+import { TerminalTurn } from './terminal-turn'
 
 interface Here {
   dataFolder: string
@@ -41,6 +46,7 @@ export class TerminalHook {
   readonly #ledger: Ledger
   readonly #heldWrites: HeldWrites
   readonly #rules: AgentRules
+  readonly #turn: TerminalTurn
 
   constructor(
     private readonly input: HookInput,
@@ -51,6 +57,7 @@ export class TerminalHook {
     this.#agent = input.agent_id ?? mainAgent
     this.#ledger = new Ledger(this.#folder)
     this.#heldWrites = new HeldWrites(this.#folder, this.#agent, cwd)
+    this.#turn = new TerminalTurn(this.#folder)
     let files: Promise<string[]> | undefined
     const listFiles = async (root: string) => (await import('../../map/files/list-files')).listFiles(root)
     this.#rules = new AgentRules({
@@ -66,6 +73,7 @@ export class TerminalHook {
       heldWrites: this.#heldWrites,
       projectRoot: project.path,
       checker: new Checker((root) => (files ??= listFiles(root))),
+      driftFile: reviewFile(dataFolder, project.id, 'drift'),
       budget: new SettingsStore(dataFolder).get('rules.token_budget'),
       toolRoom: longestHookContext,
     })
@@ -81,6 +89,7 @@ export class TerminalHook {
       case 'UserPromptSubmit':
         if (!existsSync(this.#folder)) forgetOldSessions(this.here.dataFolder)
         if (!this.#claim(raw)) return undefined
+        this.#turn.end()
         this.#keepTask(input.prompt)
         return context(this.#rules.withPrompt(input.prompt, longestHookContext))
       case 'PreToolUse': {
@@ -93,6 +102,9 @@ export class TerminalHook {
         // If the ledger cannot be saved, the same write would be held every time.
         const stands = refusal && (ledger.isSaved || stop !== 'held')
         if (stands) return denial(refusal, given)
+        if (isFileWrite(use) && this.#checksTurnEnd)
+          for (const { tree, path } of projectFiles(this.here.project.path, use.writes))
+            this.#turn.willWrite(tree, path)
         return restored ? { ...context(given), updatedInput: restored.input } : context(given)
       }
       case 'PostToolBatch': {
@@ -102,9 +114,12 @@ export class TerminalHook {
           ({ tool_input: { node_id: id }, tool_response: answer = '' }) =>
             typeof id !== 'string' || JSON.stringify(answer).includes(`[${id.trim()}]`),
         )
+        const changes = await this.#changes()
+        if (changes?.files.length && this.#checksTurnEnd)
+          this.#turn.changedByCommand(changes.tree, changes.files.flatMap(pathsOf))
         const after = await this.#rules.after(
           ran.map((call) => ({ ...this.#useOf(call), output: outputOf(call.tool_response) })),
-          await this.#changes(),
+          changes,
         )
         ledger.note({ type: 'read', agent })
         return context(after.context)
@@ -112,12 +127,14 @@ export class TerminalHook {
       case 'PostCompact':
         ledger.note({ type: 'compacted', agent })
         return undefined
-      case 'Stop':
+      case 'Stop': {
+        const verdict = this.#checksTurnEnd && this.#claim(raw) ? await this.#checkTurnEnd() : undefined
         rmSync(join(this.#folder, 'claims'), { recursive: true, force: true })
         rmSync(this.#taskFile, { force: true })
         forgetHeldWrites(this.#folder)
         ledger.note({ type: 'read', agent, carrier: 'prompt' })
-        return undefined
+        return verdict
+      }
       default: {
         const event = eventOf(input)
         const entry = event && memoryEntryOf(event)
@@ -125,6 +142,42 @@ export class TerminalHook {
         return undefined
       }
     }
+  }
+
+  get #checksTurnEnd(): boolean {
+    const { rules } = checksOf(this.here.map.heads)
+    return withChecks(rules, ({ kind }) => kind === 'together' || kind === 'passes').length > 0
+  }
+
+  /** A `reason` sends the agent back to work, and a `systemMessage` is shown to the person. */
+  async #checkTurnEnd() {
+    const { dataFolder, project, map } = this.here
+    const [{ Passes }, { checkTurnEnd }] = await Promise.all([
+      import('../passes/passes'),
+      import('./turn-end'),
+    ])
+    const passes = new Passes({
+      dataFolder,
+      checksOf: () => checksOf(map.heads),
+      environmentOf: async () => (project.trusted ? (process.env as Record<string, string>) : undefined),
+      seconds: () => new SettingsStore(dataFolder).get('rules.command_seconds'),
+    })
+    const found = []
+    for (const work of this.#turn.work())
+      found.push(await checkTurnEnd(map, passes, { ...work, projectId: project.id }))
+    const reason = found.flatMap(({ request }) => request ?? []).join('\n\n')
+    if (reason) {
+      this.#turn.sentBack()
+      return { decision: 'block', reason }
+    }
+    this.#turn.end()
+    const problems = found.flatMap(({ left, commands }) => [
+      ...left.map(({ check }) => describeCheck(check)),
+      ...commands
+        .filter(({ outcome }) => outcome !== 'passed')
+        .map((each) => `${each.command}: ${outcomeWords(each)}`),
+    ])
+    return problems.length > 0 ? { systemMessage: `Vibeward's checks: ${problems.join('; ')}` } : undefined
   }
 
   get #taskFile(): string {

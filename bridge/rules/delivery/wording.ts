@@ -4,6 +4,7 @@ import type { MapNode } from '#core/map/records'
 import { describeCheck, type RuleCheck } from '#core/rules/checks'
 import type { Governing } from '#core/rules/governing'
 import { withoutComments } from '#core/map/importers/markdown'
+import { takesFiles, type PassResult } from '#core/rules/passes'
 import type { Violation } from '#core/rules/violations'
 import { groupBy } from '#core/map/group-by'
 import type { SpecMap } from '../../map/spec-map'
@@ -101,4 +102,22 @@ export function forbiddenCommandText(map: SpecMap, broken: RuleCheck[]): string 
 
 export function brokenByCommandText(map: SpecMap, violations: Violation[]): string {
   return `That command broke the user's rules. Put it right, or tell the user why not.\n\n${brokenRules(map, violations).text}`
+}
+
+/** Sends the agent back to work. */
+export function unfinishedText(map: SpecMap, left: Violation[], failed: PassResult[]): string {
+  const unchanged = left.map(({ ruleId, check, path }) => ({
+    ruleId,
+    check,
+    text: `you changed ${path}, and nothing there`,
+  }))
+  const failures = failed.slice(0, 3).map(({ ruleName, command, output }) => {
+    const fence = '`'.repeat(Math.max(3, ...(output.match(/`+/g) ?? []).map(({ length }) => length + 1)))
+    return `The rule "${oneLine(ruleName)}" demands that this passes, and it failed: ${command}${takesFiles(command) ? ' ({files} is those of its files that you changed)' : ''}\n${fence}\n${output || '(no output)'}\n${fence}`
+  })
+  const closing =
+    'Put it right, or tell the user why not. Do not weaken a check to get past it. It is checked again when you finish.'
+  return ["Your changes break the user's rules.", brokenRules(map, unchanged).text, ...failures, closing]
+    .filter(Boolean)
+    .join('\n\n')
 }
