@@ -18,6 +18,8 @@ import type { Hooks, KnownUse } from './hooks'
 import type { ToolGate } from './permissions/tool-gate'
 
 const mostWordsRead = 200
+/** A tree that is known takes memory, and a watch for each of its folders. */
+const restAfterMs = 20 * 60_000
 
 /** What each chat's tool calls changed. Undo and the rules' checks both go by it. */
 export class CallChanges {
@@ -27,6 +29,7 @@ export class CallChanges {
   /** How many of its steps the turn that is ending has listed. */
   readonly #listed = new WeakMap<Chat, number>()
   readonly #oneFetchAtATime = oneAtATime()
+  readonly #resting = setTimeout(() => this.watch.isIdle && this.watch.rest(), restAfterMs).unref()
   #resumed: Promise<unknown> = Promise.resolve()
 
   constructor(
@@ -84,6 +87,7 @@ export class CallChanges {
   finish(chat: Chat): void {
     this.watch.finish(chat.id, this.#listed.get(chat) ?? 0)
     this.#listed.delete(chat)
+    this.#resting.refresh()
   }
 
   /** Those of a tree's files that git ignores. */

@@ -146,7 +146,7 @@ test('a save in Neovim while a command runs is left out, and both views ask abou
   app,
 }) => {
   machine.write('notes.md', 'notes\n')
-  machine.write('.vibing/run.sh', 'echo built > out.txt; until grep -q mine notes.md; do sleep 0.05; done')
+  machine.write('.vibing/run.sh', 'echo built > out.txt; until [ -e ../saved ]; do sleep 0.05; done')
   const write = use('Write', { file_path: join(machine.project, 'new.txt'), content: 'new' })
   machine.model.on('Build', write, use('Bash', { command: 'sh .vibing/run.sh' }), 'Built.')
   const nvim = await neovim({ args: ['notes.md'] })
@@ -156,6 +156,8 @@ test('a save in Neovim while a command runs is left out, and both views ask abou
   await nvim.keys('GiBuild<Esc><CR>')
   await expect.poll(() => machine.git('status', '--short')).toContain('out.txt')
   await nvim.keys('<C-w>pAmine<Esc>:w<CR><C-w>p')
+  await nvim.until('vim.fn.getbufvar(1, "&modified") == 0 and vim.fn.bufnr() ~= 1')
+  machine.write('../saved', '')
   await nvim.holds('### Modified Files\n\nnew.txt\nout.txt\n')
 
   await nvim.willAnswer('Revert only new.txt')

@@ -127,8 +127,10 @@ test.each(['revert', 'rewind'])(
       await agent.use('Bash', { command: 'make' }, () => {
         write('maybe.txt', 'mine')
         write('saved.txt', 'mine')
+        write('reported-late.txt', 'mine')
         kernel.callChanges.watch.personWrote([join(root, 'saved.txt')], { byEditor: true })
       })
+      kernel.callChanges.watch.personWrote([join(root, 'reported-late.txt')], { byEditor: true })
     })
     const { pick } = await run(name, name === 'revert' ? { patch } : { turn: key, what: 'both' })
     expect(pick?.about).toBe('Changed while a command ran, by it or by you: maybe.txt.')

@@ -33,6 +33,8 @@ export function listingHooks(needs: ChangesNeeds): Hooks {
       async afterTurn(chat, turn) {
         try {
           const listing = await listTurn(needs, chat)
+          const { from, to } = needs.callChanges.watch.recordingOf(chat.id)?.switched ?? {}
+          if (from && to) turn.note(`The branch moved from ${nameOfHead(from)} to ${nameOfHead(to)}.`)
           if (!listing) return
           turn.record.changes = listing.changes
           turn.footer(listing.footer)
@@ -114,7 +116,6 @@ async function listTurn({ callChanges, dataFolder }: ChangesNeeds, chat: Chat): 
   const named = (has: (file: ChangedFile) => unknown) => someOf(files.filter(has).map(({ path }) => path))
   const [shared, unkept] = [named((file) => file.uncertain), named((file) => file.isNotKept)]
   const notes = [
-    switched && `The branch moved from ${nameOfHead(switched.from)} to ${nameOfHead(switched.to)}.`,
     shared && `Another chat worked in this folder meanwhile, and may have changed: ${shared}`,
     unkept && `Too large to keep a copy of, so a revert leaves them: ${unkept}`,
   ].flatMap((note) => note || [])

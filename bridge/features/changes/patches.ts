@@ -143,6 +143,7 @@ export function hunksOf({ file, text, isReversed }: FileChange): Hunk[] {
 }
 
 export function fileDiff(patch: Patch, file: string): string {
-  const { text } = changeOf(patch, file)
-  return decoded(text.replace(/\nGIT binary patch\n.*/s, '\nBinary files differ\n'))
+  const { text, kept } = changeOf(patch, file)
+  const why = kept ? 'it is binary, or too large to compare' : 'it is binary, or the patch leaves it out'
+  return decoded(text.replace(/\n(GIT binary patch\n|Binary files ).*/s, `\nThere is no diff: ${why}.\n`))
 }

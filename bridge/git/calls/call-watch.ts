@@ -88,11 +88,23 @@ export class CallWatch {
   /** The person wrote these files. `byEditor` is for a save that an editor reports. */
   personWrote(paths: string[], { byEditor = false } = {}): void {
     const open = this.#open()
-    if (open.length === 0 || (byEditor && open.some(({ window }) => window.usesEditor))) return
+    if (byEditor && open.some(({ window }) => window.usesEditor)) return
     for (const path of paths) {
-      if (this.#named.has(path) || this.#treesOver(path).length > 0)
-        this.#readAgain(path, { isPersons: true })
+      if (byEditor) this.#disown(path)
+      const isWatched = open.length > 0 && (this.#named.has(path) || this.#treesOver(path).length > 0)
+      if (isWatched) this.#readAgain(path, { isPersons: true })
     }
+  }
+
+  /** A look may find a save before the editor has reported it. */
+  #disown(path: string): void {
+    const savedAt = statsOf(path)?.mtimeMs
+    for (const recording of this.#recordings.values()) {
+      const at = recording.steps.findLastIndex((step) => step.path === path)
+      const step = recording.steps[at]
+      if (savedAt && step?.isUnnamed && step.after?.modifiedAt === savedAt) recording.add({ disowned: at })
+    }
+    this.#save()
   }
 
   /** Has the store hold both sides of these differences, which a look may have left to git. */

@@ -35,6 +35,7 @@ export async function netChanges(store: ContentStore, steps: Step[]): Promise<Ne
   const [byPath, firstSeen, pace] = [new Map<string, NetChange>(), new Map<string, Version>(), pacer()]
   for (const { call: _call, ...step } of steps) {
     await pace()
+    if (isSameVersion(step.before, step.after)) continue
     const earlier = byPath.get(step.path)
     byPath.set(step.path, earlier ? together(store, earlier, step) : step)
     if (step.after && !firstSeen.has(step.path)) firstSeen.set(step.path, step.after)

@@ -38,6 +38,8 @@ export type RecordingEntry =
   | { root: string }
   | { opened: Window; found: [path: string, version?: Version | null][] }
   | { step: Step }
+  /** The step at this index was the person's save after all. */
+  | { disowned: number }
   | { closed: string; head?: string }
 
 /** What one chat's calls have changed since its last turn ended. All of it is on disk as soon as it is known. */
@@ -63,6 +65,8 @@ export class Recording {
   replay(entry: RecordingEntry): void {
     if ('opened' in entry) this.windows.set(entry.opened.id, entry.opened)
     if ('step' in entry) this.steps.push(entry.step)
+    const disowned = 'disowned' in entry && this.steps[entry.disowned]
+    if (disowned) disowned.after = disowned.before
     if (!('closed' in entry)) return
     const [from, to] = [this.windows.get(entry.closed)?.head, entry.head]
     this.windows.delete(entry.closed)
