@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync, truncateSync } from 'node:fs'
+import { existsSync, readdirSync, rmSync, statSync, truncateSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { limits } from '#core/protocol/limits'
@@ -89,17 +89,21 @@ test("a worktree chat's writes to the main tree are listed and undone, and the p
   expect(['a.txt', 'b.txt', 'mine.txt'].map(read)).toEqual(['a', 'b\n', 'mine'])
 })
 
-test('Undo on one hunk of a reverted file brings back that hunk', async () => {
-  const { turn, run, read, write } = await changingChat(`seq 30 > a.txt; ${commit}`)
-  const changed = numbered.replace(/^(2|15|29)$/gm, 'agent $1\nmore')
-  const { patch } = await turn((agent) => agent.write('a.txt', changed))
-  await run('revert', { patch, file: 'a.txt' })
-  write('a.txt', `mine\n${read('a.txt')}`)
-  await run('unrevert', { patch, file: 'a.txt', hunk: 1 })
-  expect(read('a.txt')).toBe(`mine\n${numbered.replace('15', 'agent 15\nmore')}`)
-  await run('unrevert', { patch, file: 'a.txt' })
-  expect(read('a.txt')).toBe(`mine\n${changed}`)
-})
+test.each(['copies', 'patch'])(
+  'Undo on one hunk of a reverted file brings back that hunk, by its %s',
+  async (by) => {
+    const { turn, run, read, write, kernel } = await changingChat(`seq 30 > a.txt; ${commit}`)
+    const changed = numbered.replace(/^(2|15|29)$/gm, 'agent $1\nmore')
+    const { patch } = await turn((agent) => agent.write('a.txt', changed))
+    if (by === 'patch') rmSync(join(kernel.dataFolder, 'changes/turns'), { recursive: true })
+    await run('revert', { patch, file: 'a.txt' })
+    write('a.txt', `mine\n${read('a.txt')}`)
+    await run('unrevert', { patch, file: 'a.txt', hunk: 1 })
+    expect(read('a.txt')).toBe(`mine\n${numbered.replace('15', 'agent 15\nmore')}`)
+    await run('unrevert', { patch, file: 'a.txt' })
+    expect(read('a.txt')).toBe(`mine\n${changed}`)
+  },
+)
 
 test('a turn that moved the branch says so, and a revert offers to go back', async () => {
   const { turn, run, shell, chat } = await changingChat(`

@@ -14,7 +14,7 @@ const entriesOf = (folder: string) => (namesIn(folder) ?? []).map((name) => join
 export function expire(needs: ChangesNeeds): Promise<void> {
   const { dataFolder, settings, projects } = needs
   const { watch } = needs.callChanges
-  const { turns, packs, reverts } = foldersIn(dataFolder)
+  const { turns, packs, oldScratch, reverts } = foldersIn(dataFolder)
   const keptTurns = () =>
     entriesOf(turns)
       .flatMap(entriesOf)
@@ -44,6 +44,7 @@ export function expire(needs: ChangesNeeds): Promise<void> {
         rmSync(confine(project.path, join('.vibing/patches', patch)), { force: true })
       rmSync(path)
     }
+    rmSync(oldScratch, { recursive: true, force: true })
     if (!watch.isIdle) return
     watch.rest()
     await watch.store.sweep(neededContents)

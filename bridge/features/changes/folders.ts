@@ -4,8 +4,9 @@ import { join } from 'node:path'
 export function foldersIn(dataFolder: string) {
   return {
     turns: join(dataFolder, 'changes/turns'),
-    /** Git packs, in which version 0.1 kept a turn's files. */
+    /** Version 0.1 kept a turn's files in git packs, and made them in a scratch folder. */
     packs: join(dataFolder, 'snapshots/turns'),
+    oldScratch: join(dataFolder, 'snapshots/scratch'),
     reverts: join(dataFolder, 'reverts/done'),
     unfinishedReverts: join(dataFolder, 'reverts/unfinished'),
   }

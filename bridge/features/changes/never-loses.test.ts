@@ -7,7 +7,16 @@ import { changingChat } from '../../../e2e/support/changing-chat'
 
 // Every line is written once, and starts with its author: P for the person, A for the agent.
 
-const names = ['plain.txt', 'ignored.txt', 'a.ipynb', 'crlf.bat', 'lib/inner.txt', 'link', 'new/deep.txt', '.env']
+const names = [
+  'plain.txt',
+  'ignored.txt',
+  'a.ipynb',
+  'crlf.bat',
+  'lib/inner.txt',
+  'link',
+  'new/deep.txt',
+  '.env',
+]
 const setUp = String.raw`
   lines() { seq -f "P $1 %g" 12; }
   git config filter.strip.clean "sed '/[02468]$/d'"; git config core.safecrlf false
@@ -25,7 +34,15 @@ const change = fc.record({
 })
 type Change = typeof change extends fc.Arbitrary<infer Value> ? Value : never
 const during = fc.record({
-  by: fc.constantFrom('tool', 'command', 'command', 'person', 'person', 'editor in a command', 'ignore rules'),
+  by: fc.constantFrom(
+    'tool',
+    'command',
+    'command',
+    'person',
+    'person',
+    'editor in a command',
+    'ignore rules',
+  ),
   change,
 })
 const after = fc.record({
@@ -33,7 +50,10 @@ const after = fc.record({
   change,
 })
 const story = fc.array(
-  fc.record({ during: fc.array(during, { minLength: 1, maxLength: 8 }), after: fc.array(after, { maxLength: 5 }) }),
+  fc.record({
+    during: fc.array(during, { minLength: 1, maxLength: 8 }),
+    after: fc.array(after, { maxLength: 5 }),
+  }),
   { minLength: 1, maxLength: 3 },
 )
 
@@ -44,7 +64,8 @@ test("no revert, rewind or undo loses a line of the person's, and none keeps qui
       .filter((name) => name !== '.git' && name !== '.vibing')
       .map((name) => join(folder, name))
       .flatMap((path) => (lstatSync(path).isDirectory() ? filesUnder(path) : path))
-  const contentOf = (path: string) => (lstatSync(path).isFile() ? readFileSync(path, 'utf8') : readlinkSync(path))
+  const contentOf = (path: string) =>
+    lstatSync(path).isFile() ? readFileSync(path, 'utf8') : readlinkSync(path)
   const tree = () => Object.fromEntries(filesUnder(root).map((path) => [path, contentOf(path)]))
   const linesBy = (author: string) =>
     Object.values(tree()).flatMap((text) => text.split(/(?<=\n)/).filter((line) => line.startsWith(author)))
@@ -101,7 +122,8 @@ test("no revert, rewind or undo loses a line of the person's, and none keeps qui
           else if (by === 'ignore rules') await command(() => write('.gitignore', `${change.file}\n`))
           else if (by === 'editor in a command')
             await command(() => kernel.callChanges.watch.personWrote(edit('P', change), { byEditor: true }))
-          else if (by === 'command' || ['delete', 'rename'].includes(change.how)) await command(() => edit('A', change))
+          else if (by === 'command' || ['delete', 'rename'].includes(change.how))
+            await command(() => edit('A', change))
           else await agent.use('Edit', { file_path: join(root, change.file) }, () => edit('A', change))
         }
       })
