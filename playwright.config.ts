@@ -8,7 +8,7 @@ export default defineConfig({
   fullyParallel: true,
   // Tests wait on other processes for half of their time.
   workers: 4,
-  timeout: 300_000,
+  timeout: 240_000,
   expect: { timeout: 60_000 },
   reporter: 'list',
   use: {
