@@ -18,7 +18,7 @@ async function neverPause(page: Page): Promise<void> {
 }
 
 test('Undo takes back what is still being typed, names it, and has a Redo', async ({ app }) => {
-  await app.keyboard.press('Control+2')
+  await app.keyboard.press('ControlOrMeta+2')
   await neverPause(app)
   await field(app, 'Tech stack').fill('Node, Redis')
   await field(app, 'Non-goals').focus()
@@ -28,7 +28,7 @@ test('Undo takes back what is still being typed, names it, and has a Redo', asyn
   await expect(app.getByText('Undone: Edit Non-Goals')).toBeVisible()
   await expect(field(app, 'Non-goals')).not.toContainText('OOPS')
   await expect(field(app, 'Tech stack')).toHaveText('Node, Redis')
-  await app.keyboard.press('Control+Shift+z')
+  await app.keyboard.press('ControlOrMeta+Shift+z')
   await expect(field(app, 'Non-goals')).toHaveText('OOPS')
   await expect(button(app, 'Redo last change')).toBeDisabled()
 })
@@ -40,7 +40,7 @@ test("a node's draft follows its node, gives way to Restore, and belongs to its 
 }) => {
   const base = newNode({ id: 'auth', name: 'Auth', content: 'Cookies\n\nEnd' })
   await putRecords(client, [base])
-  await app.keyboard.press('Control+6')
+  await app.keyboard.press('ControlOrMeta+6')
   await button(app, 'Edit Auth').click()
   await app.getByLabel('Scope Name').fill('typed')
   await app.keyboard.press('Escape')
@@ -50,7 +50,7 @@ test("a node's draft follows its node, gives way to Restore, and belongs to its 
   await expect(app.getByRole('region', { name: 'Conflict' }).locator('mark')).toHaveText(['Keys', 'Tokens'])
   await expect(app.getByLabel('Scope Name')).toHaveValue('typed')
   await button(app, 'Keep both').press('Enter')
-  await app.keyboard.press('Control+Enter')
+  await app.keyboard.press('ControlOrMeta+Enter')
   await expect(nodeRow(app, 'Auth')).toHaveText(/Auth\s*spec\s*typed\s*Keys/)
 
   await button(app, 'Edit Auth').click()
@@ -69,7 +69,7 @@ test("a node's draft follows its node, gives way to Restore, and belongs to its 
 
   await app.setViewportSize({ width: 900, height: 400 })
   await button(app, 'Add Node').click()
-  await field(app, 'Name').press('Control+Enter')
+  await field(app, 'Name').press('ControlOrMeta+Enter')
   await expect(app.getByRole('alert')).toBeInViewport()
   await field(app, 'Name').fill('One')
   const other = await context.newPage()
@@ -87,7 +87,7 @@ test("a ticket's History says what Restore changes, and a rename outlives its ta
 }) => {
   const base = ticket('Sum', 1, { criteria: [{ text: 'Rounds', done: false }] })
   await putRecords(client, [base, ticket('Tax', 2, { status: 'done' })])
-  await app.keyboard.press('Control+4')
+  await app.keyboard.press('ControlOrMeta+4')
   await planRow(app, 'Sum').click()
   const pane = app.getByRole('region', { name: 'Ticket' })
   await pane.getByLabel('Met: Rounds').check()

@@ -9,7 +9,7 @@ import type { ContentStore } from '../../../git/calls/content-store'
 import { foldersIn } from '../folders'
 import type { ChangesNeeds } from '../needs'
 import type { Switch } from './branch'
-import type { Entry, Move } from './work-tree'
+import type { FileOrLink, Move } from './work-tree'
 
 /** Each revert works from the verdicts, files and copies that the one before it left. */
 export const inTurn = oneAtATime()
@@ -124,7 +124,7 @@ export class Journals {
     const stored = existsSync(folder) ? fileIn(folder).data : undefined
     if (!stored) return undefined
     let contents: Buffer | undefined
-    const entry = (side: z.infer<typeof Side>): Entry | undefined => {
+    const entry = (side: z.infer<typeof Side>): FileOrLink | undefined => {
       if (!side || 'id' in side) return side
       const { path, mode, at, size } = side
       contents ??= readFileSync(join(folder, 'contents'))

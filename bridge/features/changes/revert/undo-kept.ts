@@ -7,7 +7,7 @@ import { linesIn } from '../../../git/calls/net-changes'
 import { isFolder, isLink } from '../../../git/calls/version'
 import type { KeptFile } from '../kept-turns'
 import { hunksOf, isAllOrNothing, type FileChange } from '../patches'
-import { isSameEntry, type Entry, type Move, type WorkTree } from './work-tree'
+import { isSameEntry, type FileOrLink, type Move, type WorkTree } from './work-tree'
 
 // Takes back changes of which both sides are in the store. Git plays no part, so the bytes are exact.
 
@@ -17,7 +17,7 @@ export function rootFor(path: string, tree: string, project: string): string {
   return isInside(project, path) ? project : dirname(path)
 }
 
-function entryOf(root: string, side: KeptFile['before']): Entry | undefined {
+function entryOf(root: string, side: KeptFile['before']): FileOrLink | undefined {
   if (!side) return undefined
   if (side.id) return { ...side, id: side.id, path: resolve(root, side.path) }
   if (isFolder(side.mode)) throw new Conflict('is a folder of which no copy was kept')
@@ -54,7 +54,7 @@ export function undoKept(
   // A patch does not show who may read a file, so that goes back with the last of its parts.
   const takesMode = lastPart === 'goes' || !fates.includes('stays')
   const mode = takesMode && current.mode === after.mode ? before.mode : current.mode
-  let to: Entry = { ...current, path, mode, folderMode: before.folderMode }
+  let to: FileOrLink = { ...current, path, mode, folderMode: before.folderMode }
   if (hunks.some((_, at) => fates[at] === 'goes')) {
     const [left, now] = [linesIn(tree.store, after), linesIn(tree.store, current)]
     if (!left || !fitsFile(hunks, left)) throw new Conflict("no longer fits the turn's patch")

@@ -4,7 +4,7 @@ import { Conflict, linesOf, withLf } from '#core/chat/diffs/line-edits'
 import { isLink } from '../../../git/calls/version'
 import { isBlob, type Contents, type Conversion } from '../../../git/contents'
 import { hunksOf, isAllOrNothing, type FileChange } from '../patches'
-import { isSameEntry, pathIn, type Entry, type Move, type WorkTree } from './work-tree'
+import { isSameEntry, pathIn, type FileOrLink, type Move, type WorkTree } from './work-tree'
 
 // Takes back changes of which there is only a patch: vibing.nvim's, version 0.1's, and those made on another machine.
 
@@ -21,7 +21,7 @@ const textOf = (bytes: Buffer) => bytes.toString('latin1')
 const bytesOf = (text: string) => Buffer.from(text, 'latin1')
 
 /** A file as it is now. */
-interface Current extends Entry {
+interface Current extends FileOrLink {
   content: Buffer
 }
 

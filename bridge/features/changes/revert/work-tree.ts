@@ -6,7 +6,7 @@ import type { ContentStore } from '../../../git/calls/content-store'
 import { isLink } from '../../../git/calls/version'
 
 /** A file or a link, whose content is where it leads. */
-export interface Entry {
+export interface FileOrLink {
   path: string
   /** As `lstat` gives it. A new file has no permission bits but the one for running, and takes the usual ones. */
   mode: number
@@ -19,13 +19,13 @@ export interface Entry {
 
 /** One file edited, renamed, made or removed. With neither side, nothing had to be done. */
 export interface Move {
-  from?: Entry
-  to?: Entry
+  from?: FileOrLink
+  to?: FileOrLink
 }
 
 export const pathsOf = ({ from, to }: Move) => [from?.path, to?.path].filter((path) => path !== undefined)
 
-export function isSameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
+export function isSameEntry(a: FileOrLink | undefined, b: FileOrLink | undefined): boolean {
   if (!a || !b) return a === b
   const knownBits = a.mode & 0o444 && b.mode & 0o444 ? 0o777 : 0o100
   return (
@@ -46,11 +46,11 @@ const statOf = (path: string) => lstatSync(path, { throwIfNoEntry: false })
 
 /** The files as they would be after the moves so far. No link is ever followed. What is read is kept in the store. */
 export class WorkTree {
-  readonly #planned = new Map<string, Entry | undefined>()
+  readonly #planned = new Map<string, FileOrLink | undefined>()
 
   constructor(readonly store: ContentStore) {}
 
-  withContent(entry: Omit<Entry, 'id' | 'size'>, content: Buffer): Entry {
+  withContent(entry: Omit<FileOrLink, 'id' | 'size'>, content: Buffer): FileOrLink {
     return { ...entry, size: content.length, id: this.store.keepBytes(content) }
   }
 
@@ -60,7 +60,7 @@ export class WorkTree {
   }
 
   /** Throws if something else is in the file's way. `leaving` is a file that is about to go. */
-  read(root: string, path: string, leaving?: string): Entry | undefined {
+  read(root: string, path: string, leaving?: string): FileOrLink | undefined {
     if (this.#planned.has(path)) return this.#planned.get(path)
     const isGone = (each: string) => each === leaving || (this.#planned.has(each) && !this.#planned.get(each))
     let folder = root

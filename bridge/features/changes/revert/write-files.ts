@@ -5,13 +5,13 @@ import { messageOf } from '#core/text/message-of'
 import type { ContentStore } from '../../../git/calls/content-store'
 import { isLink } from '../../../git/calls/version'
 import type { Journal, Step } from './journal'
-import { isSameEntry, pathsOf, WorkTree, type Entry } from './work-tree'
+import { isSameEntry, pathsOf, WorkTree, type FileOrLink } from './work-tree'
 
 interface Write {
   root: string
   path: string
-  from?: Entry
-  to?: Entry
+  from?: FileOrLink
+  to?: FileOrLink
   /** Where the new content waits to be renamed into place. */
   staged?: string
 }

@@ -32,7 +32,7 @@ const Stored = z.object({
 })
 type Stored = z.output<typeof Stored>
 
-export interface Place {
+export interface JobFolder {
   projectId: string
   repository: Repository
   tree: string
@@ -72,7 +72,7 @@ export class Jobs {
   }
 
   /** Returns once the worktree has its port. The rest goes on meanwhile. */
-  async setUp(place: Place): Promise<void> {
+  async setUp(place: JobFolder): Promise<void> {
     const { projectId, repository, tree } = place
     await this.#givePort(tree, { state: 'failed', output: cutShort })
     const live = this.#liveAt(place)
@@ -100,11 +100,11 @@ export class Jobs {
   }
 
   /** For a branch that the person has not chosen: setting it up would run its code. */
-  async awaitPerson({ tree }: Place): Promise<void> {
+  async awaitPerson({ tree }: JobFolder): Promise<void> {
     await this.#givePort(tree, { state: 'waiting', output: '' })
   }
 
-  async start(place: Place, command: string): Promise<void> {
+  async start(place: JobFolder, command: string): Promise<void> {
     const { tree } = place
     const known = this.#file.data.trees[tree]
     const live = this.#liveAt(place)
@@ -195,13 +195,13 @@ export class Jobs {
     }
   }
 
-  #liveAt({ projectId, tree }: Place): Live {
+  #liveAt({ projectId, tree }: JobFolder): Live {
     const live = this.#live.get(tree) ?? { projectId }
     this.#live.set(tree, live)
     return live
   }
 
-  #environmentAt({ repository, tree }: Place): Environment {
+  #environmentAt({ repository, tree }: JobFolder): Environment {
     return { ...repository.environment, ...this.environmentOf(repository.root, tree) }
   }
 
