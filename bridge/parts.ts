@@ -86,7 +86,7 @@ export function createParts(dataFolder: string, origin: string, startedForProjec
     changesFeature(kernel),
     rulesFeature({ ...kernel, maps, rules }),
     specToolsFeature(maps, dataFolder, (id) => reviews.updateSoon(id)),
-    worktreesFeature(kernel),
+    worktreesFeature({ ...kernel, maps, rules }),
     schedulingFeature(kernel),
     contextFeature(kernel),
     historyFeature(kernel),

@@ -1,9 +1,9 @@
-import { A, useNavigate } from '@solidjs/router'
+import { A, useLocation, useNavigate } from '@solidjs/router'
 import ArrowLeft from 'lucide-solid/icons/arrow-left'
 import Ellipsis from 'lucide-solid/icons/ellipsis'
 import GitBranch from 'lucide-solid/icons/git-branch'
 import Play from 'lucide-solid/icons/play'
-import { createEffect, createSignal, For, onCleanup, Show } from 'solid-js'
+import { createEffect, createSignal, For, lazy, onCleanup, Show } from 'solid-js'
 import { dollars, tokenCount } from '#core/chat/reply/footers'
 import type { ChatState } from '#core/protocol/chat-calls'
 import { useServices } from '../services'
@@ -23,6 +23,8 @@ import { createOpenChat } from './open-chat'
 import { Queue } from './composer/Queue'
 import { TodoList } from './TodoList'
 import { Transcript } from './transcript/Transcript'
+
+const BranchReview = lazy(() => import('./branch/BranchReview'))
 
 function figuresOf({ context, tokens, cost, payer }: ChatState): string {
   return [
@@ -47,7 +49,7 @@ export default function ChatView(props: { id: string }) {
     summary()?.projectId === projects.current()?.id ? undefined : projects.byId(summary()?.projectId ?? '')
 
   offerInPalette(runner.choices)
-  const navigate = useNavigate()
+  const [navigate, location] = [useNavigate(), useLocation()]
   link.on('chats.removed', (id) => id === chat.id && navigate('/chats', { replace: true }))
 
   const [isSeen, setSeen] = createSignal(!document.hidden)
@@ -162,6 +164,13 @@ export default function ChatView(props: { id: string }) {
 
       <Show when={menuOpen()}>
         <Picker label="Chat actions" choices={runner.choices()} onClose={() => setMenuOpen(false)} />
+      </Show>
+      <Show when={new URLSearchParams(location.search).has('review')}>
+        <BranchReview
+          chat={chat}
+          runner={runner}
+          onClose={() => navigate(location.pathname, { replace: true })}
+        />
       </Show>
       <runner.Dialogs />
     </section>

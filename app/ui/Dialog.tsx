@@ -8,7 +8,7 @@ import { isComposing } from './shortcuts'
 interface DialogProps {
   title: string
   /** A sheet slides in from the right; a picker has no header. */
-  shape?: 'box' | 'wide' | 'sheet' | 'picker'
+  shape?: 'box' | 'wide' | 'sheet' | 'full' | 'picker'
   actions?: JSX.Element
   /** Asked for by Escape, the close button or a click outside. The dialog is open for as long as it is rendered. */
   onClose: () => void

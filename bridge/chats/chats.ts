@@ -43,6 +43,8 @@ interface Events {
   continued: [chat: Chat, source: Chat]
   /** From its next turn on, it works in another tree. */
   changedTree: [chat: Chat, from: string, to: string]
+  /** Its branch went into the base, which is now at `commit`. */
+  merged: [chat: Chat, merge: { branch: string; base: string; commit: string }]
   /** The conversation went back or forward again, so its next session may lack what the last was told. */
   rewound: [Chat]
   /** A command changed the project's files outside any turn. Without paths, any may have changed. */

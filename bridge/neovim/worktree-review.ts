@@ -1,17 +1,18 @@
-import { contentsOf } from '#core/worktrees/words'
 import type { Chat } from '../chats/chat'
 import type { Editor } from './editor'
 
-/** In the viewer that `gd` opens. */
+/** In the viewer that `gd` opens. Its first entry, which has no path, is the branch's standing. */
 export async function showWorktree(editor: Editor, chat: Chat): Promise<void> {
-  const review = await editor.call('chat.worktree', { id: chat.id })
-  const { name, base, before, after, files } = review
-  if (files.length === 0) return editor.notify(`${name} has no changes against ${base}.`)
+  const { name, base, before, after, files } = await editor.call('chat.worktree', { id: chat.id })
   await editor.link.ask('diff.open', editor.viewOf(chat)?.buffer, {
     title: `${name} → ${base}`,
-    files: files.map(({ path }) => path),
+    files: ['Overview', ...files.map(({ path }) => path)],
     selected: 0,
-    worktree: files.map(({ path, from }) => ({ before, after, path, from })),
+    worktree: [{ path: '' }, ...files].map((file) => ({
+      before,
+      after,
+      path: file.path,
+      from: 'from' in file ? file.from : undefined,
+    })),
   })
-  editor.notify(`${contentsOf(review)}.`)
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { approvalActions, type Ask } from '../chat/asks/asks'
+import type { BranchComment } from '../chat/diffs/branch-comments'
 import type { Todo, ToolOutcome, ToolRun, TurnEnd } from '../chat/reply/events'
 import type { Linked } from '../chat/orchestration/tree'
 import { permissionModes, type ChatPermissions, type Grant } from '../permissions/types'
@@ -80,6 +81,7 @@ export interface ChatState extends ChatSummary {
   workingDir?: string
   inWorktree?: boolean
   worktreeJobs?: WorktreeJobs
+  branchComments?: BranchComment[]
   /** As they apply now. */
   permissions: ChatPermissions
   /** Remembered answers to approvals. */

@@ -3,11 +3,12 @@ import { AppClient } from '../support/app-client'
 import { ChatDriver } from '../support/chat-driver'
 import { Machine } from '../support/machine'
 import { interleave, timed, type Row } from './row'
+import { slowerBy } from './targets'
 
 const rounds = 5
 
 export async function worktreeRows(): Promise<Row[]> {
-  return [...(await rowsFor(100)), ...(await rowsFor(10_000)), await pluginRow()]
+  return [...(await rowsFor(100)), ...(await rowsFor(10_000)), ...(await branchRows()), await pluginRow()]
 }
 
 async function onMachine<Result>(work: (machine: Machine, client: AppClient) => Promise<Result>) {
@@ -51,7 +52,7 @@ function rowsFor(files: number): Promise<Row[]> {
       start.ours.push(await timed(async () => (id = (await client.call('chats.command', command)).openChat)))
       change(`.vibing/worktrees/${name}`)
       review.ours.push(await timed(async () => (seen = (await client.call('chat.worktree', { id })).after)))
-      const argument = JSON.stringify({ seen, removing: [] })
+      const argument = JSON.stringify({ seen, removing: [], message: 'Work' })
       merge.ours.push(
         await timed(() => client.call('chat.command', { id, name: 'worktree-merge', argument })),
       )
@@ -71,6 +72,73 @@ function rowsFor(files: number): Promise<Row[]> {
       )
     }
     return [start, review, merge]
+  })
+}
+
+function branchRows(): Promise<Row[]> {
+  return onMachine(async (machine, client) => {
+    const { projectId } = client
+    const fileAt = (at: number) => `src/${at % 100}/${at}.js`
+    for (let at = 0; at < 10_000; at++) machine.write(fileAt(at), `export const n = ${at}\n`.repeat(40))
+    machine.git('config', 'gc.auto', '0')
+    machine.commit('Grow')
+    let [count, chat] = [0, undefined as unknown as ChatDriver]
+
+    async function startTicket(): Promise<number> {
+      const [draft, began] = [`Ticket ${++count}.`, performance.now()]
+      let took = 0
+      machine.model.on(draft, () => ((took ||= performance.now() - began), { text: 'Done.' }))
+      const { id } = await client.call('tickets.createChat', {
+        projectId,
+        ticketId: 'one',
+        draft,
+        worktreeFor: draft,
+      })
+      chat = await ChatDriver.open(client, id)
+      await chat.send(draft, { base: draft })
+      await chat.until(() => chat.turns.length > 0)
+      await chat.idle()
+      await chat.call('worktree')
+      return took
+    }
+    const rows: Row[] = [
+      {
+        work: 'From a ticket to the first model request, in a new worktree of 10,000 files',
+        baseline: '`git worktree add`',
+        ...(await interleave(rounds, startTicket, () =>
+          timed(() => machine.git('worktree', 'add', '-q', `../bare-${count}`)),
+        )),
+        target: slowerBy(1.5),
+      },
+    ]
+
+    const tree = join(machine.project, chat.state.workingDir)
+    const diff = () => timed(() => machine.git('-C', tree, 'diff', '--output=/dev/null', 'main'))
+    /** The list of files, and the first one's diff. */
+    const open = (recent: boolean) => () =>
+      timed(async () => {
+        const { before, after, files } = await chat.call('worktree', { recent })
+        await chat.call('worktreeDiff', { before, after, path: files[0].path })
+      })
+    for (const changed of [20, 2000]) {
+      for (let at = 0; at < changed; at++)
+        machine.write(join(tree, fileAt(at)), `export const m = ${at}\n`.repeat(40))
+      // Git rereads files that are as new as the index, on both sides, until it is refreshed.
+      machine.git('-C', tree, 'status', '--porcelain')
+      await chat.turn('Hello')
+      await chat.call('worktree')
+      const what = `a branch's review, ${changed.toLocaleString('en')} changed files of 10,000`
+      const against = { baseline: '`git diff`', target: slowerBy(2) }
+      rows.push(
+        {
+          work: `Open ${what}, as the last turn left it`,
+          ...against,
+          ...(await interleave(9, open(true), diff)),
+        },
+        { work: `Take afresh ${what}`, ...against, ...(await interleave(9, open(false), diff)) },
+      )
+    }
+    return rows
   })
 }
 

@@ -57,10 +57,12 @@ export function fakeBridge() {
   chmodSync(join(root, 'bin/fake'), 0o755)
   const prompts = new PassThrough({ objectMode: true })
   const arriving = prompts[Symbol.asyncIterator]()
+  const utilityRequests: string[] = []
   backends.push({
     ...backends[0],
     id: 'fake',
     executableSetting: undefined,
+    answerOnce: async ({ text }) => (utilityRequests.push(text), 'A short answer'),
     start: (_launch, resume, _settings, host) => fakeSession(resume?.sessionId, host, prompts),
   })
 
@@ -82,6 +84,7 @@ export function fakeBridge() {
     kernel,
     settings,
     rules,
+    utilityRequests,
     projectId: project.id,
     root: project.path,
     editMap: (edits: Edit[]) =>

@@ -7,7 +7,7 @@ import { stateOf } from '../../bridge/chats/views/chat-state'
 /** A fake bridge whose project is a repository. `script` runs in it before the first commit. */
 export function repositoryBridge(script = '') {
   const bridge = fakeBridge()
-  const { kernel, root } = bridge
+  const { kernel, root, projectId } = bridge
   const env = { PATH: '/usr/bin:/bin', HOME: `${root}/..` }
   const shell = (text: string, cwd = root) =>
     execFileSync('sh', ['-ec', text], { cwd, env, encoding: 'utf8', stdio: 'pipe' })
@@ -15,7 +15,6 @@ export function repositoryBridge(script = '') {
     git config --global protocol.file.allow always; git init -qb main
     ${script}
     git add -A; git commit -qm Start`)
-  const { id: projectId } = kernel.projects.containing(root)!
   const state = (chat: Chat) => stateOf(chat, kernel)
 
   async function branchOff(name = 'side'): Promise<Chat> {
@@ -29,7 +28,6 @@ export function repositoryBridge(script = '') {
   }
   return {
     ...bridge,
-    projectId,
     shell,
     state,
     branchOff,

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import { expectAccessible } from '../support/accessibility'
 import { ChatDriver } from '../support/chat-driver'
 import { chatFile } from '../support/chat-files'
 import { expect } from '../support/fixtures'
@@ -125,6 +126,10 @@ test('in the app, a worktree is started, reviewed, discarded, restored and merge
   const review = app.getByTitle('Review, merge or discard')
   const dialog = app.getByRole('dialog')
   machine.write('.gitignore', 'node_modules\n')
+  machine.write(
+    '.vibing/worktrees.json',
+    JSON.stringify({ setup: 'echo No network; exit 1', run: 'echo On $PORT; sleep 300' }),
+  )
   machine.commit('Ignore packages')
 
   await button('Chat in a new worktree').click()
@@ -134,6 +139,17 @@ test('in the app, a worktree is started, reviewed, discarded, restored and merge
   await app.getByLabel('Branch').fill('fix typo')
   await button('Start chat').click()
   await expect(review).toBeVisible()
+
+  await test.step("the repository's commands are accepted, and their output is in the chat", async () => {
+    await screenshots(app, 'worktree-offer')
+    await button('Use it').click()
+    await expect(app.getByRole('region', { name: 'Worktree set-up' })).toContainText(/failed.*No network/)
+    await button('Run the worktree').click()
+    await app.getByRole('option', { name: /^Yes/ }).click()
+    await expect(app.getByRole('link', { name: /^http:..localhost:\d+$/ })).toBeVisible()
+    await screenshots(app, 'worktree-jobs')
+    await button('Dismiss the set-up').click()
+  })
   machine.write(join(tree, 'src/greet.js'), "export const greet = (name) => 'Hello, ' + name\n")
   machine.git('-C', tree, 'commit', '-qam', 'Spell it right')
   machine.write(join(tree, 'node_modules/a.js'), '')
@@ -150,16 +166,33 @@ test('in the app, a worktree is started, reviewed, discarded, restored and merge
   await screenshots(app, 'worktree-chat')
   await review.click()
   await expect(dialog).toContainText('The agent is still working')
-  const chat = await ChatDriver.open(client, app.url().split('/').at(-1)!)
+  const chat = await ChatDriver.open(client, new URL(app.url()).pathname.split('/').at(-1)!)
   const seen = JSON.stringify({ seen: (await chat.call('worktree')).after, removing: ['node_modules/'] })
   for (const name of ['worktree-merge', 'worktree-discard'])
     await expect(chat.command(name, seen)).rejects.toThrow('still working')
   held.open()
   await expect(button('Commit and merge')).toBeVisible()
   await expect(dialog).toContainText('2 changed files, 1 commit, 1 uncommitted')
-  await expect(dialog).toContainText("+export const greet = (name) => 'Hello, '")
   await expect(dialog).toContainText('+A note')
-  await screenshots(app, 'worktree-review')
+
+  await test.step("another agent's findings and the person's comments go to the agent", async () => {
+    machine.model.on('Review the branch', '- src/greet.js:1: The name is not escaped')
+    await button('Review with another agent').click()
+    await button('Codex').click()
+    await dialog.getByRole('option', { name: 'greet.js' }).click()
+    await expect(dialog).toContainText('Codex The name is not escaped')
+    await dialog.locator('.diff-line.added > span').last().click()
+    await app.getByLabel('Comment', { exact: true }).fill('Greet warmly')
+    await app.keyboard.press('Enter')
+    await expect(dialog).toContainText('You Greet warmly')
+    await screenshots(app, 'worktree-review')
+    await expectAccessible(app)
+    await app.reload()
+    await button('Send 2 comments to the agent').click()
+    await chat.until(() => chat.turns.length === 2)
+    await expect(button('Commit and merge')).toBeVisible()
+    expect(machine.model.last('Greet warmly').prompt).toContain('not escaped')
+  })
 
   await test.step('what arrived unseen is not discarded, and Undo brings all back', async () => {
     await button('Discard…').click()
@@ -177,15 +210,28 @@ test('in the app, a worktree is started, reviewed, discarded, restored and merge
     await expect(dialog).toContainText('3 changed files, 1 commit, 2 uncommitted')
   })
 
-  await test.step('a conflict is named, and then the merge goes through', async () => {
+  await test.step('a conflict is named beforehand, and a failing check takes a second step', async () => {
     machine.write('src/greet.js', 'other\n')
     machine.commit('Clash')
-    await button('Commit and merge').click()
-    await expect(dialog.getByRole('alert')).toContainText('conflicts with main in src/greet.js')
+    const checks = [
+      { kind: 'text' as const, pattern: 'note' },
+      { kind: 'passes' as const, pattern: 'ls built', when: 'merge' as const },
+    ]
+    await putRecords(client, [newNode({ name: 'Tidy', type: 'rule', scopeLevel: 'project', checks })])
+    await button('Look again').click()
+    await expect(dialog).toContainText('Conflicts with main in 1 file')
+    await expect(button('Commit and merge')).toBeDisabled()
+    await button('Accept and run: ls built').click()
+    await expect(dialog).toContainText('No such file')
     await screenshots(app, 'worktree-conflict')
     machine.git('revert', '--no-edit', 'HEAD')
+    await button('Look again').click()
+    await expect(dialog).toContainText('No conflicts')
     await app.getByLabel('Commit message').fill('Add notes')
-    await button('Commit and merge').click()
+    await app.keyboard.press('Enter')
+    await expect(dialog).toContainText('Nothing was merged: ls built failed; "Tidy" is broken.')
+    await screenshots(app, 'worktree-anyway')
+    await button('Merge anyway').click()
     await expect(app.getByText('Merged fix-typo into main, and removed the worktree.')).toBeVisible()
     expect(machine.git('log', '--format=%s')).toContain('Add notes')
     expect(machine.read('NOTES.md') + machine.git('branch')).toBe('A note\n* main\n')
@@ -230,11 +276,17 @@ test('in Neovim, a worktree is started, reviewed, discarded, restored and merged
   await editor.shows('Be kind.')
   await editor.keys('q:close<CR>')
   await editor.command('VibingWorktreeDiff')
-  await editor.shows('+changed')
-  await editor.shows('side → main')
-  await editor.keys('j')
+  await editor.shows('0 commits ahead of main, 0 behind')
+  await editor.keys('jj')
   await editor.shows('+fresh')
-  await editor.keys('q')
+  await editor.willAnswer('Say more')
+  await editor.keys('<Tab>Gc')
+  await editor.shows('# You: Say more')
+  await editor.willAnswer('Send 1 comment')
+  machine.model.on('Say more', 'Noted.')
+  await editor.keys('m')
+  await editor.holds('Noted.')
+  await (await ChatDriver.open(client, (await editor.path()).slice(machine.project.length + 1))).idle()
 
   await editor.willAnswer('Discard')
   await editor.command('VibingWorktreeDiscard')

@@ -1,16 +1,15 @@
-import { createMemo, createSignal, For, onMount, Show } from 'solid-js'
+import { createMemo, createSignal, For, Show } from 'solid-js'
 import { commentOn, diffLinesOf, type DiffLine } from '#core/chat/diffs/diff-lines'
 import { readDraft } from '#core/chat/edits'
 import { revertOf } from '#core/chat/diffs/verdicts'
 import type { Verdict } from '#core/protocol/undo-calls'
 import { MakeRule } from '../../context/MakeRule'
-import { Button } from '../../ui/Button'
 import { DiffView } from '../../ui/DiffView'
-import { Form } from '../../ui/Form'
-import { explainKeys, isComposing } from '../../ui/shortcuts'
+import { explainKeys } from '../../ui/shortcuts'
 import { toastError } from '../../ui/toast'
 import type { CommandRunner } from '../command-runner'
 import type { OpenChat } from '../open-chat'
+import { CommentForm } from './CommentForm'
 import { runOn, toggleKept, VerdictButtons, type Judged } from './VerdictButtons'
 
 interface TurnDiffProps {
@@ -128,42 +127,5 @@ export function TurnDiff(props: TurnDiffProps) {
         undo.
       </p>
     </>
-  )
-}
-
-function CommentForm(props: {
-  text: string
-  onInput: (text: string) => void
-  onSubmit: () => Promise<void>
-  onClose: () => void
-}) {
-  let field!: HTMLTextAreaElement
-  onMount(() => field.focus())
-  function onKeyDown(event: KeyboardEvent): void {
-    if (isComposing(event)) return
-    if (event.key === 'Escape') props.onClose()
-    else if (event.key === 'Enter' && !event.shiftKey) field.form?.requestSubmit()
-    else return
-    event.preventDefault()
-  }
-  return (
-    <Form class="diff-comment" onSubmit={props.onSubmit}>
-      <textarea
-        ref={field}
-        aria-label="Comment"
-        placeholder="What should change here?"
-        value={props.text}
-        onInput={(event) => props.onInput(event.currentTarget.value)}
-        onKeyDown={onKeyDown}
-      />
-      <div class="row end">
-        <Button variant="quiet" onClick={props.onClose}>
-          Cancel
-        </Button>
-        <Button type="submit" variant="primary" disabled={props.text.trim() === ''}>
-          Add comment
-        </Button>
-      </div>
-    </Form>
   )
 }

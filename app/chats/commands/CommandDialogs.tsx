@@ -8,7 +8,6 @@ import { ArgumentDialog } from './ArgumentDialog'
 import type { OpenChat } from '../open-chat'
 import { PermissionsDialog } from './PermissionsDialog'
 import { PickSeveral } from './PickSeveral'
-import { WorktreeDialog } from '../changes/WorktreeDialog'
 
 /** Asks for a command's argument, or shows its result. */
 export default function CommandDialogs(props: {
@@ -50,9 +49,6 @@ export default function CommandDialogs(props: {
             {(state) => <PermissionsDialog chat={open()} state={state()} onClose={props.onClose} />}
           </Show>
         )}
-      </Match>
-      <Match when={props.shown?.openWorktree && props.chat}>
-        {(open) => <WorktreeDialog chat={open()} run={props.run} onClose={props.onClose} />}
       </Match>
       <Match when={props.shown?.pick} keyed>
         {(pick) => {

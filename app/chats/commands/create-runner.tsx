@@ -25,6 +25,7 @@ export function createCommandRunner(chat?: OpenChat): CommandRunner {
     }
     if (message) toast(message, { action: takeBack })
     if (openChat) navigate(`/chats/${openChat}`, { state: { isNew: true } })
+    if (result.openWorktree && chat) navigate(`/chats/${chat.id}?review`)
     if (openFile && hasNeovim(projectId))
       link.call('neovim.open', { projectId, path: openFile }).catch(report)
     setShown({ ...result, name })

@@ -1,63 +1,25 @@
+import { objectionsOf } from '#core/worktrees/steps'
 import { lossOf } from '#core/worktrees/words'
 import type { WorktreeDecision, WorktreeReview } from '#core/protocol/worktree-calls'
 import { messageOf } from '#core/text/message-of'
 import type { CommandResult } from '#core/protocol/chat-calls'
 import { merge } from '../../git/worktrees/merge'
 import { discard, refuseLocked, removeBranch, removeFolder } from '../../git/worktrees/removal'
-import type { Opened } from '../../git/worktrees/repository'
+import { refOf, type Opened } from '../../git/worktrees/repository'
 import { review } from '../../git/worktrees/review'
-import { workTreeOf } from '../../projects/locate'
 import { isInside } from '../../base/paths'
 import type { Chat } from '../../chats/chat'
 import type { InChat } from '../../chats/command'
-import type { Needs } from '../../chats/kernel'
+import { refuseWhileAtWork, whileIdle } from './idle'
 import { moveChat, worktreeNewsOf } from './moving'
 import type { Chats } from '../../chats/chats'
-import type { WithWorktrees } from './worktrees'
+import { commitMessageFor } from './review/commit-message'
+import { standingOf } from './review/standing'
+import { branchReviewOf } from './review/stored'
+import { treeOf, type WithWorktrees } from './worktrees'
 
 export const keptHiddenEdits =
   'Some of its files held more than git shows, so it can be restored like a discarded one.'
-
-/** A chat that moved during its turn still works where the turn began. */
-function chatsIn(
-  { chats, sessions }: Needs<'chats' | 'sessions'>,
-  { projectId }: Chat,
-  trees: string[],
-): Chat[] {
-  const isThere = (folder: string | undefined) =>
-    folder !== undefined && trees.includes(workTreeOf(folder) ?? '')
-  return chats.opened.filter(
-    (chat) => chat.projectId === projectId && (isThere(chat.cwd) || isThere(sessions.of(chat)?.launch.cwd)),
-  )
-}
-
-export function refuseWhileAtWork(
-  needs: Needs<'chats' | 'sessions'>,
-  chat: Chat,
-  trees: string[],
-  but?: Chat,
-): void {
-  const busy = chatsIn(needs, chat, trees).find(
-    (each) => each !== but && (each.turn || each.running.size > 0),
-  )
-  if (!busy) return
-  const who = busy === chat ? 'This chat' : `The chat ${busy.shownPath}`
-  throw new Error(`${who} is still working in that folder. Wait for it, or stop it.`)
-}
-
-/** No turn starts in these trees until the step is over. */
-function whileIdle<Result>(
-  needs: Needs<'chats' | 'sessions'>,
-  chat: Chat,
-  trees: string[],
-  step: () => Promise<Result>,
-) {
-  const checked = () => {
-    refuseWhileAtWork(needs, chat, trees)
-    return step()
-  }
-  return chatsIn(needs, chat, trees).reduce((inner, each) => () => each.inOrder(inner), checked)()
-}
 
 /** Looks once more when nothing of ours can write there. Throws if more would be lost than was `shown`. */
 export async function lastLook(
@@ -81,10 +43,31 @@ function refuseChanged({ name, after }: WorktreeReview, seen: string): void {
 /** Other chats that name the folder stay as they are: they should not find themselves in the project's own tree. */
 function leave(chats: Chats, chat: Chat, { repository, worktree }: Opened, news: string): void {
   moveChat(chats, chat, repository.root, worktree.path)
+  branchReviewOf(chat.stored).save({ branchComments: undefined, isResolving: undefined })
   worktreeNewsOf(chat.stored).save({ worktreeNews: `${news} You now work in ${repository.root}.` })
 }
 
-export function mergeWorktree(
+/** Runs the checks that are due. Over any that does not pass, or a broken rule, it asks once more. */
+export async function mergeWorktree(
+  context: InChat<WithWorktrees>,
+  decision: WorktreeDecision,
+): Promise<CommandResult> {
+  const { chat, worktrees } = context
+  refuseWhileAtWork(context, chat, [treeOf(chat)])
+  const now = await worktrees.review(chat)
+  refuseChanged(now, decision.seen)
+  const objections = objectionsOf(await standingOf(context, now, 'due'))
+  if (objections.some((each) => !decision.despite.includes(each))) {
+    const options = [
+      { label: 'Merge anyway', argument: JSON.stringify({ ...decision, despite: objections }) },
+    ]
+    return { pick: { title: `Nothing was merged: ${objections.join('; ')}.`, options } }
+  }
+  const message = decision.message.trim() || (now.isDirty ? await commitMessageFor(context, now.after) : '')
+  return mergeNow(context, { ...decision, message })
+}
+
+function mergeNow(
   context: InChat<WithWorktrees>,
   { seen, removing, message }: WorktreeDecision,
 ): Promise<CommandResult> {
@@ -101,6 +84,9 @@ export function mergeWorktree(
       if (now.commits === 0 && !now.isDirty) throw new Error(`${now.name} has nothing that ${base} lacks.`)
       const notes = await merge(opened, now, target, message)
       chats.emit('filesChanged')
+      worktrees.forgetReviews()
+      const commit = (await repository.commitOf(refOf(base))) ?? ''
+      chats.emit('merged', chat, { branch: now.name, base, commit })
       const merged = (ending: string) => ({
         message: [`Merged ${now.name} into ${base}${ending}`, ...notes].join(' '),
       })

@@ -14,7 +14,8 @@ import {
   type InProject,
 } from '../../chats/command'
 import { moveChat, worktreeNewsOf } from './moving'
-import { discardWorktree, mergeWorktree, refuseWhileAtWork } from './finishing'
+import { discardWorktree, mergeWorktree } from './finishing'
+import { refuseWhileAtWork } from './idle'
 import { treeOf, type WithWorktrees } from './worktrees'
 
 function startChatIn({ chats, worktrees, projectId }: InProject<WithWorktrees>, worktree: Worktree): string {

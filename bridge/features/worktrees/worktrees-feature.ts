@@ -4,6 +4,12 @@ import { bindCommands } from '../../chats/command'
 import type { Feature } from '../../chats/feature'
 import { toolsFor } from '../../mcp/tool'
 import { worktreeNewsOf } from './moving'
+import { commentsIn } from './review/comments'
+import { commitMessageFor } from './review/commit-message'
+import { reviewCommands } from './review/review-commands'
+import { handOverFindings } from './review/second-review'
+import { standingOf } from './review/standing'
+import { finishResolving } from './review/updating'
 import { jobCommands } from './running/job-commands'
 import { waitForSetUp } from './running/waiting'
 import { worktreeCommands } from './worktree-commands'
@@ -15,10 +21,15 @@ export function worktreesFeature(given: WorktreeNeeds): Feature {
   const [{ chats }, worktrees] = [given, new Worktrees(given)]
   const needs = { ...given, worktrees }
   return {
-    commands: bindCommands(needs, [...worktreeCommands, ...jobCommands]),
+    commands: bindCommands(needs, [...worktreeCommands, ...jobCommands, ...reviewCommands]),
     tools: toolsFor([worktreeTool], (chat: Chat) => ({ chat, needs })),
     handlers: {
-      'chat.worktree': ({ id }) => worktrees.review(chats.get(id)),
+      'chat.worktree': ({ id, recent }) => worktrees.review(chats.get(id), { recent }),
+      'chat.worktreeStanding': async ({ id, run, ...trees }) => {
+        const chat = chats.get(id)
+        return standingOf({ ...needs, chat }, await worktrees.reviewOf(chat, trees), run ? 'due' : 'none')
+      },
+      'chat.worktreeMessage': ({ id, after }) => commitMessageFor({ ...needs, chat: chats.get(id) }, after),
       'chat.worktreeDiff': ({ id, ...file }) => worktrees.diff(chats.get(id), file),
       'tickets.createChat': async ({ projectId, ticketId, draft, worktreeFor }) => {
         refuseOver(limits.messageBytes, Buffer.byteLength(draft), 'This ticket')
@@ -27,6 +38,8 @@ export function worktreesFeature(given: WorktreeNeeds): Feature {
           worktrees.fieldsFor(projectId, await worktrees.createFor(projectId, worktreeFor))
         const chat = chats.create(projectId, { fields: { ticket: ticketId, ...folder } })
         chat.editDraft('', draft)
+        // The draft counts as typed: its CLI starts while the person reads it.
+        given.turns.warm(chat)
         await chat.file.save()
         return chats.summarize(chat.stored)
       },
@@ -43,15 +56,26 @@ export function worktreesFeature(given: WorktreeNeeds): Feature {
         if (message?.typed) wentOn.delete(chat)
         return worktreeNewsOf(chat.stored).data.worktreeNews
       },
-      async afterTurn(chat, turn) {
+      async afterTurn(chat, turn, { outcome }) {
         const stored = worktreeNewsOf(chat.stored)
         if (turn.hasOutput && stored.data.worktreeNews) stored.saveOrHold({ worktreeNews: undefined })
         await removeFinished(needs, chat, turn)
+        if (outcome !== 'done') return
+        await handOverFindings(needs, chat, turn)
+        return finishResolving(needs, chat, turn)
+      },
+      ended(chat) {
+        // So that the review opens at once.
+        if (chat.worktree) worktrees.review(chat).catch(() => {})
       },
     },
     view: {
-      state: ({ worktree }) =>
-        worktree ? { inWorktree: true, worktreeJobs: worktrees.jobs.shown(worktree) } : {},
+      state(chat) {
+        const tree = chat.worktree
+        return tree
+          ? { inWorktree: true, worktreeJobs: worktrees.jobs.shown(tree), branchComments: commentsIn(chat) }
+          : {}
+      },
     },
     stop: () => worktrees.jobs.endAll(),
   }

@@ -8,13 +8,24 @@ import { diffOf, review } from '../../git/worktrees/review'
 import { displayPath, realPath } from '../../base/paths'
 import type { Chat } from '../../chats/chat'
 import type { Needs } from '../../chats/kernel'
+import type { SpecMaps } from '../../map/spec-maps'
+import type { Rules } from '../../rules/rules'
 import { mendWorktreeLinks } from '../../projects/moved-worktrees'
 import { worktreesFolder } from '../../projects/vibing-folder'
 import { Jobs } from './running/jobs'
 
 export type WorktreeNeeds = Needs<
-  'dataFolder' | 'projects' | 'environments' | 'chats' | 'sessions' | 'gate' | 'settings' | 'deliveries'
->
+  | 'dataFolder'
+  | 'projects'
+  | 'environments'
+  | 'chats'
+  | 'sessions'
+  | 'gate'
+  | 'settings'
+  | 'deliveries'
+  | 'turns'
+  | 'commands'
+> & { maps: SpecMaps; rules: Rules }
 export type WithWorktrees = WorktreeNeeds & { worktrees: Worktrees }
 
 const inNoWorktree = 'This chat is in no worktree. Start one in a worktree, or attach it to one.'
@@ -28,6 +39,8 @@ export function treeOf({ worktree }: Chat): string {
 export class Worktrees {
   readonly #queues = new Map<string, ReturnType<typeof oneAtATime>>()
 
+  /** By folder. */
+  readonly #reviews = new Map<string, WorktreeReview>()
   readonly jobs: Jobs
 
   constructor(private readonly needs: WorktreeNeeds) {
@@ -100,8 +113,25 @@ export class Worktrees {
     return { working_dir: displayPath(this.needs.projects.linked(projectId).path, path) }
   }
 
-  review(chat: Chat): Promise<WorktreeReview> {
-    return this.change(chat.projectId, async () => review(await this.open(chat)))
+  /** With `recent`, the last one that was taken will do. */
+  async review(chat: Chat, { recent = false } = {}): Promise<WorktreeReview> {
+    const tree = treeOf(chat)
+    const known = recent && this.#reviews.get(tree)
+    if (known) return known
+    const now = await review(await this.open(chat))
+    this.#reviews.set(tree, now)
+    return now
+  }
+
+  /** The review that a view shows, if it is still the last one. */
+  async reviewOf(chat: Chat, { before, after }: { before: string; after: string }): Promise<WorktreeReview> {
+    const known = await this.review(chat, { recent: true })
+    return known.before === before && known.after === after ? known : this.review(chat)
+  }
+
+  /** A branch has moved. */
+  forgetReviews(): void {
+    this.#reviews.clear()
   }
 
   /** One file of a review, as a unified diff. */
@@ -111,7 +141,7 @@ export class Worktrees {
     return diff.toString()
   }
 
-  /** Call it within `change`. */
+  /** To change it, call this within `change`. */
   async open(chat: Chat, path = chat.worktree): Promise<Opened> {
     const repository = await this.repositoryOf(chat.projectId)
     const worktree = (await repository.worktrees()).find((each) => each.path === path && !each.isMain)

@@ -41,7 +41,7 @@ export async function merge(
   let merged = await mergedTree(own, seen, await commitOfTree(own, seen.after, ['HEAD'], 'Trial'))
   await refuseOverwriting(theirs, merged, base)
 
-  if (seen.isDirty) await commitAll(opened, message.trim() || `Work on ${name}`)
+  if (seen.isDirty) await commitAll(opened, message)
   const [commit = '', tree, before = ''] = (
     await own.text(['rev-parse', 'HEAD', 'HEAD^{tree}', refOf(base)])
   ).split('\n')
@@ -76,7 +76,7 @@ async function operationIn(git: Git): Promise<string | undefined> {
   return Object.entries(operations).find(([mark]) => existsSync(join(folder, mark)))?.[1]
 }
 
-async function refuseUnfinished(git: Git, name: string): Promise<void> {
+export async function refuseUnfinished(git: Git, name: string): Promise<void> {
   const [operation, unmerged] = await Promise.all([operationIn(git), git.text(['ls-files', '--unmerged'])])
   if (operation || unmerged)
     throw new Error(`${name} is in the middle of a ${operation ?? 'conflict'}. Finish or abort that first.`)
@@ -94,13 +94,18 @@ async function refuseUncommittedIn(git: Git, submodules: Submodule[]): Promise<v
 }
 
 /** Worked out apart from both trees, so that a conflict touches neither. */
-async function mergedTree(git: Git, { name, base }: WorktreeReview, work: string): Promise<string> {
-  const trial = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', refOf(base), work]
+export async function trialMerge(git: Git, ours: string, theirs: string) {
+  const trial = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, theirs]
   const [tree, ...conflicts] = entriesIn(await git.text(trial, { okCodes: [1, 129] }))
   if (!tree) throw new Error('Merging needs git 2.38 or newer. Update it, or merge by hand.')
+  return { tree, conflicts }
+}
+
+async function mergedTree(git: Git, { name, base }: WorktreeReview, work: string): Promise<string> {
+  const { tree, conflicts } = await trialMerge(git, refOf(base), work)
   if (conflicts.length === 0) return tree
   throw new Error(
-    `${name} conflicts with ${base} in ${someOf(conflicts, 30)}. ${unchanged} Ask the agent to merge ${base} into ${name} and resolve that.`,
+    `${name} conflicts with ${base} in ${someOf(conflicts, 30)}. ${unchanged} Resolve that with the agent, in the branch's review.`,
   )
 }
 
@@ -153,7 +158,7 @@ function existing(path: string) {
   }
 }
 
-async function commitAll({ repository, worktree }: Opened, message: string): Promise<void> {
+export async function commitAll({ repository, worktree }: Opened, message: string): Promise<void> {
   const git = repository.in(worktree.path)
   const [staged, status] = await Promise.all([writeTree(git), statusOf(git)])
   try {

@@ -5,7 +5,7 @@ import { z } from 'zod'
 import type { Environment } from '../../projects/environments'
 import { realPath } from '../../base/paths'
 import { StoredFile } from '../../base/stored-file'
-import { Git } from '../git'
+import { Git, withGitSettings } from '../git'
 
 export interface Worktree {
   path: string
@@ -31,7 +31,6 @@ const baseKey = (branch: string) => `branch.${branch}.vibeward-base`
 const pathFrom = async (git: Git, ...query: string[]) =>
   resolve(git.folder, (await git.text(['rev-parse', ...query])).replace(/\n$/, ''))
 export const gitFolderOf = (git: Git) => pathFrom(git, '--absolute-git-dir')
-export const gitPathOf = (git: Git, name: string) => pathFrom(git, '--git-path', name)
 
 /** A trusted project's repository, with its worktrees and branches. */
 export class Repository {
@@ -104,7 +103,9 @@ export class Repository {
     const what = start ? ['--no-track', '-b', branch, '--', path, start] : ['--', path, branch]
     const isNewBranch = start !== undefined && !(await this.commitOf(refOf(branch)))
     try {
-      await this.git.text(['worktree', 'add', '--quiet', ...what])
+      // One worker for each core.
+      const environment = withGitSettings(this.environment, { 'checkout.workers': '0' })
+      await this.git.text(['worktree', 'add', '--quiet', ...what], { environment })
     } catch (error) {
       // Git removes the folder, but not the branch that it made first.
       if (isNewBranch) await this.git.text(['branch', '--quiet', '-D', '--', branch], { okCodes: [1] })

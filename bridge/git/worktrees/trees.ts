@@ -1,9 +1,10 @@
 import { copyFile, mkdtemp, rm, stat, utimes } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { gitFolderOf } from '../../projects/locate'
 import { withGitSettings, type Git } from '../git'
 import { isInnerRepository, type StatusEntry } from './listings'
-import { gitPathOf, type Repository } from './repository'
+import type { Repository } from './repository'
 
 // Git trees and commits of a folder's files, made without touching its index or its branch.
 
@@ -24,7 +25,7 @@ export function withScratchIndex<Result>(
   return withScratchFolder(async (scratch) => {
     const index = join(scratch, 'index')
     if (start === 'copied') {
-      const theirs = await gitPathOf(repository.in(folder), 'index')
+      const theirs = join(gitFolderOf(folder) ?? folder, 'index')
       const { atime, mtime } = await stat(theirs)
       await copyFile(theirs, index)
       // Git rereads the files that are as new as the index, and so must see its real age.

@@ -259,7 +259,7 @@ test('files outside a sparse cone are reviewed, survive a discard, and are merge
   await discard(opened)
   await restoreLatest(project)
   expect(sparse.read('out/edited') + sparse.read('out/new')).toBe('work\nwork\n')
-  await merge(opened, await review(opened), (await repository.worktrees())[0]!, '')
+  await merge(opened, await review(opened), (await repository.worktrees())[0]!, 'Work')
   expect(main.git('grep', '', 'HEAD', '--', 'out')).toBe(
     'HEAD:out/edited:work\nHEAD:out/new:work\nHEAD:out/untouched:old\n',
   )

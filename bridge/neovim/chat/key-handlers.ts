@@ -3,6 +3,7 @@ import type { chatKeyCalls } from '#core/protocol/neovim-calls'
 import { complete } from '../../chats/views/completion'
 import type { Handlers } from '../../base/connection'
 import type { Editor } from '../editor'
+import { overviewOf, withComments } from './branch-pages'
 import { changesAt, fileNamedOn } from './named-files'
 import { pressOption, pressSend } from './sending'
 import { fileList, shownDiff } from './shown-diff'
@@ -54,8 +55,12 @@ export function keyHandlers(editor: Editor): Handlers<typeof chatKeyCalls> {
       )
     },
     fileList: async ({ buffer, patch, files }) => fileList(files, await verdictsOn(idIn(buffer), patch)),
-    worktreeDiff: async ({ buffer, ...file }) =>
-      shownDiff(await editor.call('chat.worktreeDiff', { id: idIn(buffer), ...file })),
+    async worktreeDiff({ buffer, ...file }) {
+      const { chat } = editor.view(buffer)
+      if (file.path === '') return overviewOf(editor, chat, file)
+      const diff = await editor.call('chat.worktreeDiff', { id: chat.id, ...file })
+      return withComments(editor, chat, file.path, shownDiff(diff))
+    },
     openFile: ({ buffer, line, word }) =>
       editor.link.ask('files.open', fileNamedOn(editor.view(buffer).chat, line, word)),
   }

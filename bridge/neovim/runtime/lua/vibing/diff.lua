@@ -33,6 +33,7 @@ function M.open(chat_buffer, changes)
     return window
   end
   local keys = changes.patch and ' x/r/R revert hunk/file/all · a keep · c comment '
+    or changes.worktree and ' c comment · m next step · q close '
     or ' c comment · q close '
   local has_border = whole.border ~= 'none' and whole.border ~= ''
   local diff_window = float(diff_buffer, {
@@ -131,17 +132,29 @@ function M.open(chat_buffer, changes)
     local is_on_diff = api.nvim_get_current_win() == diff_window
     local chosen = is_on_diff and vim.list_slice(lines, math.min(first, last), math.max(first, last)) or {}
     local file = changes.files[number()]
+    if changes.worktree and number() == 1 then
+      return ui.notify('Choose a file to comment on.', 'WARN')
+    end
     if vim.fn.mode() ~= 'n' then
       vim.cmd.normal({ vim.keycode('<Esc>'), bang = true })
     end
     vim.ui.input({ prompt = 'Comment: ' }, function(text)
       if text and vim.trim(text) ~= '' then
         local argument = vim.json.encode({ file = file, lines = chosen, text = text })
-        link.wait('command', { buffer = chat_buffer, name = 'comment', argument = argument }, nil, function()
-          ui.notify('The comment is in your next message.')
+        local name = changes.worktree and 'worktree-comment' or 'comment'
+        link.wait('command', { buffer = chat_buffer, name = name, argument = argument }, nil, function()
+          if not changes.worktree then
+            ui.notify('The comment is in your next message.')
+          elseif api.nvim_win_is_valid(list_window) then
+            show(number(), last)
+          end
         end)
       end
     end)
+  end
+  local function next_step()
+    close()
+    vim.cmd.VibingWorktreeNext()
   end
 
   local bindings = {
@@ -168,6 +181,7 @@ function M.open(chat_buffer, changes)
     u = judge('unrevert', 'file'),
     U = judge('unrevert', 'turn'),
     c = comment,
+    m = changes.worktree and next_step or nil,
   }
   for _, buffer in ipairs({ list_buffer, diff_buffer }) do
     for key, run in pairs(bindings) do

@@ -1,0 +1,125 @@
+import X from 'lucide-solid/icons/x'
+import { createMemo, createResource, createSignal, For, Show } from 'solid-js'
+import { anchorOf, isOnLine, type BranchComment } from '#core/chat/diffs/branch-comments'
+import { diffLinesOf, type DiffLine } from '#core/chat/diffs/diff-lines'
+import type { WorktreeReview } from '#core/protocol/worktree-calls'
+import { messageOf } from '#core/text/message-of'
+import { visible } from '#core/text/visible'
+import { Badge } from '../../ui/Badge'
+import { IconButton } from '../../ui/Button'
+import { DiffView } from '../../ui/DiffView'
+import { FileLine } from '../changes/ChangedFiles'
+import { CommentForm } from '../changes/CommentForm'
+import type { Branch } from './branch'
+
+/** One file of the branch, with the comments and violations under their lines. */
+export function BranchDiff(props: {
+  branch: Branch
+  review: WorktreeReview
+  file: WorktreeReview['files'][number]
+}) {
+  const { branch } = props
+  const { path, from } = props.file
+  let lineWithFocus: Element | null = null
+  const [picked, setPicked] = createSignal<DiffLine[]>()
+  const [typed, setTyped] = createSignal('')
+  const [loaded] = createResource(
+    createMemo(() => props.review.before + props.review.after),
+    () =>
+      branch.chat
+        .call('chat.worktreeDiff', { before: props.review.before, after: props.review.after, path, from })
+        .then(
+          (text) => ({ text, problem: '' }),
+          (error: unknown) => ({ text: '', problem: messageOf(error) }),
+        ),
+    { initialValue: { text: '', problem: '' } },
+  )
+  const diff = createMemo(() => loaded.latest.text)
+  const lines = createMemo(() => diffLinesOf(diff()))
+  const comments = createMemo(() => branch.comments().filter(({ file }) => file === path))
+  const violations = createMemo(
+    () => branch.standing()?.violations.filter((each) => each.path === path) ?? [],
+  )
+  const unplaced = () => comments().filter((comment) => !lines().some((line) => isOnLine(comment, line)))
+  // By number, so that the form stays when the diff is loaded again.
+  const isPicked = (line: DiffLine) => {
+    const chosen = picked()
+    if (!chosen) return false
+    return anchorOf(chosen).line === undefined ? line === chosen.at(-1) : isOnLine(anchorOf(chosen), line)
+  }
+
+  function closeForm(): void {
+    setPicked()
+    setTyped('')
+    if (lineWithFocus instanceof HTMLElement) lineWithFocus.focus()
+  }
+
+  async function addComment(): Promise<void> {
+    if (typed().trim() === '') return
+    const argument = JSON.stringify({ file: path, lines: picked(), text: typed() })
+    await branch.chat.call('chat.command', { name: 'worktree-comment', argument })
+    closeForm()
+  }
+
+  const shownComment = (comment: BranchComment, place = '') => (
+    <div class="diff-comment row">
+      <p class="grow plain-text">
+        <span class="muted small">
+          {comment.by ?? 'You'}
+          {place}
+        </span>{' '}
+        {visible(comment.text)}
+      </p>
+      <IconButton
+        label="Remove the comment"
+        icon={X}
+        onClick={() => branch.chat.call('chat.command', { name: 'worktree-uncomment', argument: comment.id })}
+      />
+    </div>
+  )
+
+  return (
+    <section class="branch-diff" aria-label={path}>
+      <header class="row">
+        <FileLine path={path} file={props.file}>
+          <Show when={props.file.uncommitted}>
+            <Badge tone="warning">uncommitted</Badge>
+          </Show>
+        </FileLine>
+      </header>
+      <Show when={loaded.latest.problem}>
+        <p class="branch-note muted">{loaded.latest.problem}</p>
+      </Show>
+      <For each={loaded.loading ? [] : unplaced()}>
+        {(comment) => shownComment(comment, comment.line ? `, on line ${comment.line}` : '')}
+      </For>
+      <DiffView
+        diff={diff()}
+        onPick={(chosen) => {
+          lineWithFocus = document.activeElement
+          setPicked(chosen)
+        }}
+        below={(line) => (
+          <>
+            <For each={violations().filter((each) => isOnLine(each, line))}>
+              {({ rule, message }) => (
+                <p class="diff-comment violation">
+                  <strong>{rule}</strong> {message}
+                </p>
+              )}
+            </For>
+            <For each={comments().filter((comment) => isOnLine(comment, line))}>
+              {(comment) => shownComment(comment)}
+            </For>
+            <Show when={isPicked(line)}>
+              <CommentForm text={typed()} onInput={setTyped} onSubmit={addComment} onClose={closeForm} />
+            </Show>
+          </>
+        )}
+      />
+      <p class="branch-note muted small">
+        Click a line number or press <kbd class="keycap">C</kbd> to comment.
+      </p>
+    </section>
+  )
+}
