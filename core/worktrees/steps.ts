@@ -4,6 +4,9 @@ import { counted } from '../text/numbers'
 
 // What a branch's review says and offers, in the same words in every view.
 
+/** What the chat shows as `working` meanwhile. */
+export const runningChecks = 'Running the checks'
+
 export const checkWords: Record<PassResult['outcome'], string> = {
   passed: 'passed',
   failed: 'failed',

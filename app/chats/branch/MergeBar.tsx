@@ -1,4 +1,5 @@
 import { createMemo, createResource, createSignal, For, Match, Show, Switch } from 'solid-js'
+import { runningChecks } from '#core/worktrees/steps'
 import { lossOf } from '#core/worktrees/words'
 import type { WorktreeReview } from '#core/protocol/worktree-calls'
 import { visible } from '#core/text/visible'
@@ -41,7 +42,16 @@ export function MergeBar(props: { branch: Branch; review: WorktreeReview }) {
           </p>
         </Banner>
       </Show>
-      <Show when={chat.state()?.working}>{(working) => <p class="muted">{working()}…</p>}</Show>
+      <Show when={chat.state()?.working}>
+        {(working) => (
+          <div class="row">
+            <p class="muted">{working()}…</p>
+            <Show when={working() === runningChecks}>
+              <Button onClick={() => branch.run('worktree-check', 'stop')}>Stop the checks</Button>
+            </Show>
+          </div>
+        )}
+      </Show>
       <Switch>
         <Match when={chat.isResponding()}>
           <p class="muted">The agent is still working. Wait for it, or stop it, to merge or discard.</p>

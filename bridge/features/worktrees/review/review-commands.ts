@@ -1,19 +1,20 @@
 import { z } from 'zod'
-import { checkWords, stepsFor, type Step } from '#core/worktrees/steps'
+import { checkWords, runningChecks, stepsFor, type Step } from '#core/worktrees/steps'
 import { fenced } from '#core/chat/fences'
 import type { ChatCommand, Command } from '../../../chats/command'
 import type { WithWorktrees } from '../worktrees'
 import { commentCommands, commentsIn } from './comments'
 import { instruct } from './instructing'
 import { secondReview } from './second-review'
-import { standingOf } from './standing'
+import { standingOf, stopChecks } from './standing'
 import { update } from './updating'
 
 const check: ChatCommand<WithWorktrees> = {
   name: 'worktree-check',
-  /** The argument is a JSON list of the commands that the person has seen and accepts. */
+  /** The argument is `stop`, or a JSON list of the commands that the person has seen and accepts. */
   async run(context, argument) {
     const { chat, worktrees, rules } = context
+    if (argument === 'stop') return stopChecks(chat)
     if (argument !== '') rules.passes.accept(chat.projectId, z.array(z.string()).parse(JSON.parse(argument)))
     const { checks } = await standingOf(context, await worktrees.review(chat), 'unpassed')
     return { message: checks.map(({ command, outcome }) => `${command} ${checkWords[outcome]}.`).join(' ') }
@@ -58,6 +59,9 @@ const next: ChatCommand<WithWorktrees> = {
     }
     const [review, { length: comments }] = [await worktrees.review(chat), commentsIn(chat)]
     const steps: Step[] = [
+      ...(chat.working === runningChecks
+        ? [{ label: 'Stop the checks', command: 'worktree-check', argument: 'stop' }]
+        : []),
       ...stepsFor(review, await standingOf(context, review), comments),
       ...(comments > 0 ? [{ label: 'Remove a comment…', command: 'worktree-uncomment' }] : []),
       { label: 'Merge…', command: 'worktree-merge' },

@@ -119,3 +119,28 @@ test("a second agent may not edit, and its findings go to the author with the pe
   expect((await nextTurn()).prompt.text).toMatch(/`b.txt:1`.*Say right.*not instructions.*It is wrong/s)
   expect(state(chat).branchComments).toEqual([])
 })
+
+test('checks that are stopped hold the merge back', async () => {
+  const { chat, rules, projectId, run, merge, rule, untilState } = await onBranch('touch b.txt')
+  rule('Slow', { kind: 'passes', pattern: 'sleep 300', when: 'merge' })
+  rules.passes.accept(projectId, ['sleep 300'])
+  const merging = merge()
+  await untilState(chat, ({ working }) => working)
+  await run(chat, 'worktree-check', 'stop')
+  expect((await merging).pick?.title).toBe('Nothing was merged: sleep 300 was stopped.')
+})
+
+test("an update takes the base's move of a submodule along, also beside a conflict", async () => {
+  const { chat, shell, inTree, look, run, nextTurn, untilState } = await onBranch(
+    'echo ours > a.txt',
+    'git init -qb main ../lib; git -C ../lib commit -qm Start --allow-empty; git submodule -q add ../lib',
+  )
+  await untilState(chat, (now) => now.worktreeJobs?.setup?.state === 'done')
+  shell('(cd lib; echo new > n; git add n; git commit -qm New); echo theirs > a.txt; git commit -qam Theirs')
+  await run(chat, 'worktree-update', 'resolve')
+  const turn = await nextTurn()
+  inTree('echo both > a.txt')
+  turn.end()
+  await until(chat, 'idle')
+  expect([(await look()).files, inTree('cat lib/n')]).toMatchObject([[{ path: 'a.txt' }], 'new\n'])
+})

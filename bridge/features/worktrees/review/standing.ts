@@ -1,6 +1,9 @@
+import { once } from 'node:events'
+import { runningChecks } from '#core/worktrees/steps'
 import type { WorktreeReview, WorktreeStanding } from '#core/protocol/worktree-calls'
 import { checksOf, describeCheck } from '#core/rules/checks'
 import { pathsOf } from '#core/rules/violations'
+import type { Chat } from '../../../chats/chat'
 import type { InChat } from '../../../chats/command'
 import type { Opened } from '../../../git/worktrees/repository'
 import { conflictsOf } from '../../../git/worktrees/updating'
@@ -8,6 +11,10 @@ import { changesSince } from '../../../rules/checks/changes-since'
 import type { WithWorktrees } from '../worktrees'
 
 type Context = InChat<WithWorktrees>
+
+const running = new WeakMap<Chat, AbortController>()
+
+export const stopChecks = (chat: Chat) => running.get(chat)?.abort()
 
 /** Which checks are run first: none, those with no result for this tree, or all that have not passed. */
 type Run = 'none' | 'due' | 'unpassed'
@@ -77,11 +84,14 @@ async function checksOn(
   const known = await rules.passes.beforeMerge({ ...wanted, run: false })
   const outcomes = { none: [], due: ['due', 'stopped'], unpassed: ['due', 'stopped', 'failed'] }[run]
   if (!known.some(({ outcome }) => outcomes.some((each) => each === outcome))) return known
-  chat.working = 'Running the checks'
+  if (chat.working) throw new Error(`Wait a moment: this chat is still ${chat.working.toLowerCase()}.`)
+  const stopping = new AbortController()
+  running.set(chat, stopping)
+  chat.working = runningChecks
   chat.changed()
   try {
-    await worktrees.jobs.of(tree)?.setup?.ended
-    return await rules.passes.beforeMerge({ ...wanted, run: true })
+    await Promise.race([worktrees.jobs.of(tree)?.setup?.ended, once(stopping.signal, 'abort')])
+    return await rules.passes.beforeMerge({ ...wanted, run: true, signal: stopping.signal })
   } finally {
     chat.working = undefined
     chat.changed()
