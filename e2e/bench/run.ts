@@ -24,6 +24,7 @@ const suites: Record<string, () => Promise<Row[]>> = {
   drafts: async () => (await import('./drafts')).draftRows(),
   review: async () => (await import('./review')).reviewRows(),
   rules: async () => (await import('./rules')).ruleRows(),
+  checks: async () => (await import('./checks')).checkRows(),
   memory: async () => (await import('./memory')).memoryRows(),
   'rule-tokens': async () => (await import('./rule-tokens')).ruleTokenRows(),
 }

@@ -13,6 +13,7 @@ import {
   type Violation,
 } from '#core/rules/violations'
 import { messageOf } from '#core/text/message-of'
+import { keepLatest } from '../../base/keep-latest'
 import { pacer } from '../../base/pacer'
 import { isGone, textToCheck, type FileText } from './file-text'
 import { ProjectImports } from './project-imports'
@@ -38,6 +39,8 @@ export interface Scan extends Findings {
   scanned: string[]
 }
 
+const mostIndexes = 8
+
 const plain = (text: FileText) => (typeof text === 'string' ? plainText(text) : text)
 const frozenAmong = (checks: RuleCheck[]) => checks.filter(({ check }) => isFrozen(check))
 const placeOf = (each: RuleCheck & { path: string }) => `${keyOf(each)}\n${each.path}`
@@ -45,7 +48,7 @@ const placeOf = (each: RuleCheck & { path: string }) => `${keyOf(each)}\n${each.
 /** Runs the checks that one file can break. It may block for seconds, so the bridge has one in a process of its own. */
 export class Checker {
   /** An agent's writes mostly come with the same rules, whose globs need then not be compiled again. */
-  #last: { key: string; index: CheckIndex } | undefined
+  readonly #indexes = new Map<string, CheckIndex>()
 
   /** `filesOf` is asked only for a check on imports. */
   constructor(private readonly filesOf: (root: string) => Promise<readonly string[]>) {}
@@ -112,8 +115,7 @@ export class Checker {
 
   #indexOf(rules: CheckedRule[]): CheckIndex {
     const key = JSON.stringify(rules)
-    if (this.#last?.key !== key) this.#last = { key, index: new CheckIndex(rules) }
-    return this.#last.index
+    return keepLatest(this.#indexes, key, this.#indexes.get(key) ?? new CheckIndex(rules), mostIndexes)
   }
 }
 

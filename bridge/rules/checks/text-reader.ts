@@ -1,8 +1,10 @@
+import { hash } from 'node:crypto'
 import { languageOf } from '#core/map/topology/code-file'
 import { limits, refuseOver } from '#core/protocol/limits'
 import { keyOf, type RuleCheck } from '#core/rules/checks'
 import { importHits, textHits, type Findings, type Hit } from '#core/rules/violations'
 import { messageOf } from '#core/text/message-of'
+import { keepLatest } from '../../base/keep-latest'
 import { codeSearch } from './code-words'
 import type { FileText } from './file-text'
 import type { ProjectImports } from './project-imports'
@@ -12,6 +14,10 @@ import { TooSlow, withinTimeLimit } from './time-limit'
 const mostTimeouts = 3
 
 type Outcome = Hit[] | Error
+
+/** One text is checked before it is written, again for drift, and at the turn's end. It is parsed once. */
+const parsedLately = new Map<string, Map<string, Outcome>>()
+const mostRemembered = 200
 
 const outcomeOf = (error: unknown) => (error instanceof Error ? error : new Error(messageOf(error)))
 
@@ -93,9 +99,11 @@ async function codeOutcomes(checks: RuleCheck[], path: string, text: string) {
     return search ? { ...search, each } : []
   })
   if (searches.length === 0) return []
+  const language = languageOf(path)!
+  const key = hash('sha1', [language, ...searches.map(({ pattern }) => pattern).sort(), text].join('\0'))
   const { codeHits } = await import('./code-patterns')
-  const found = await codeHits(languageOf(path)!, text, searches).catch(outcomeOf)
-  return searches.map(
-    ({ each, pattern }) => [each, found instanceof Error ? found : found.get(pattern)] as const,
-  )
+  const found = parsedLately.get(key) ?? (await codeHits(language, text, searches).catch(outcomeOf))
+  if (found instanceof Error) return searches.map(({ each }) => [each, found] as const)
+  keepLatest(parsedLately, key, found, mostRemembered)
+  return searches.map(({ each, pattern }) => [each, found.get(pattern)] as const)
 }

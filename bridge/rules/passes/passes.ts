@@ -2,6 +2,7 @@ import { oneAtATime } from '#core/protocol/one-at-a-time'
 import type { CheckIndex } from '#core/rules/checks'
 import { isSameFailure, trimmedOutput } from '#core/rules/command-output'
 import { takesFiles, type PassResult } from '#core/rules/passes'
+import { keepLatest } from '../../base/keep-latest'
 import { log } from '../../base/log'
 import type { Environment } from '../../projects/environments'
 import { AcceptedCommands } from './accepted-commands'
@@ -158,13 +159,6 @@ export class Passes {
       inTurn: oneAtATime(),
       runs: new Map(),
     }
-    keepLatest(this.#trees, tree, known, mostTrees)
-    return known
+    return keepLatest(this.#trees, tree, known, mostTrees)
   }
-}
-
-function keepLatest<Value>(all: Map<string, Value>, key: string, value: Value, most: number): void {
-  all.delete(key)
-  all.set(key, value)
-  if (all.size > most) all.delete(all.keys().next().value!)
 }
