@@ -41,7 +41,9 @@ export async function check({
   const hasCommands = withChecks(index.rules, ({ kind }) => kind === 'passes').length > 0
   const due = hasCommands ? dueCommands(index, root, await inQuestion()) : []
   if (run) violations.push(...(await runCommands(due, root)))
-  violations.sort((a, b) => (a.path < b.path ? -1 : a.path > b.path ? 1 : a.line - b.line || a.ruleId.localeCompare(b.ruleId)))
+  violations.sort((a, b) =>
+    a.path < b.path ? -1 : a.path > b.path ? 1 : a.line - b.line || a.ruleId.localeCompare(b.ruleId),
+  )
   const ruleOf = ({ ruleId }: RuleCheck) => heads.get('node', ruleId)!
   const problems = [
     ...unread,

@@ -2,7 +2,10 @@ import { spawnSync } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { cpSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { CheckerProcess } from '../../bridge/rules/checks/checker-process'
+import { MapHeads } from '../../core/map/map-heads'
 import type { Check, MapRecord } from '../../core/map/records'
+import { checksOf, type CheckedRule } from '../../core/rules/checks'
 import { AppClient } from '../support/app-client'
 import { ChatDriver } from '../support/chat-driver'
 import { Machine } from '../support/machine'
@@ -16,15 +19,23 @@ import { and, slowerBy, within } from './targets'
 const repository = join(import.meta.dirname, '../..')
 const writes = 20
 const patterns = ['console.log($$$)', '$A as any', 'process.exit($$$)', 'JSON.parse($A)', 'new Promise($$$)']
+// The comment has the words of some patterns, so the file has to be parsed.
+const content = `// Never console.log, or cast as any.\n${readFileSync(join(repository, 'core/map/merge.ts'), 'utf8')}`
 
 const kinds: ((at: number) => Check)[] = [
   (at) => ({ kind: 'code', pattern: patterns[(at - 4) / 4] ?? `legacy${at}($$$)` }),
   (at) => ({ kind: 'text', pattern: `FORBIDDEN_${at}` }),
   (at) => ({ kind: 'regex', pattern: String.raw`\bold${at}\w*\(` }),
-  (at) => (at % 8 === 3 ? { kind: 'import', pattern: `package${at}` } : { kind: 'frozen', pattern: `vendor${at}/**` }),
+  (at) =>
+    at % 8 === 3
+      ? { kind: 'import', pattern: `package${at}` }
+      : { kind: 'frozen', pattern: `vendor${at}/**` },
 ]
 
-async function withBridge<Result>(records: MapRecord[], work: (machine: Machine, client: AppClient) => Promise<Result>) {
+async function withBridge<Result>(
+  records: MapRecord[],
+  work: (machine: Machine, client: AppClient) => Promise<Result>,
+) {
   const machine = await Machine.create()
   try {
     await machine.vibeward('trust')
@@ -45,11 +56,26 @@ function rules(hasChecks: boolean): MapRecord[] {
 }
 
 async function writer(machine: Machine, client: AppClient) {
-  // The comment has the words of some patterns, so the file has to be parsed.
-  const content = `// Never console.log, or cast as any.\n${readFileSync(join(repository, 'core/map/merge.ts'), 'utf8')}`
   const write = () => use('Write', { file_path: join(machine.project, `src/${randomUUID()}.ts`), content })
   machine.model.on('Make writes', ...Array.from({ length: writes }, () => write), 'Answered')
   return throughBridge(await ChatDriver.create(client, 'claude'))
+}
+
+/** Each text is new, so none has been parsed before. */
+async function judgeRow(): Promise<Row> {
+  const heads = new MapHeads()
+  for (const record of rules(true)) heads.apply(record.id, record)
+  const checker = new CheckerProcess(async () => [])
+  const judge = (all: CheckedRule[]) => () =>
+    timed(() => checker.judge(repository, all, [{ path: 'src/a.ts', after: `${content}// ${randomUUID()}` }]))
+  try {
+    const samples = await interleave(300, judge(checksOf(heads).rules), judge([]))
+    const note = `the first, which starts the parser, ${samples.ours[0].toFixed(0)} ms`
+    const work = 'Judging one write of 150 lines against 200 checks, 50 of them code'
+    return { work, baseline: 'against none', ...samples, target: within(10), note }
+  } finally {
+    checker.stop()
+  }
 }
 
 function writeRow(): Promise<Row> {
@@ -57,7 +83,10 @@ function writeRow(): Promise<Row> {
     withBridge(rules(false), async (plain, plainClient) => {
       const runners = [await writer(checked, checkedClient), await writer(plain, plainClient)]
       const [ours, theirs] = (await inTurns(7, 'Make writes', ...runners)).map(wholes)
-      const written = checked.git('status', '--porcelain').split('\n').filter((line) => line.endsWith('.ts')).length
+      const written = checked
+        .git('status', '--porcelain')
+        .split('\n')
+        .filter((line) => line.endsWith('.ts')).length
       return {
         work: `claude: a turn of ${writes} writes of 150 lines, against 200 checks, 50 of them code`,
         baseline: 'the same rules with no checks',
@@ -71,30 +100,43 @@ function writeRow(): Promise<Row> {
 }
 
 function commandRow(): Promise<Row> {
-  const records = patterns.flatMap((pattern, at) => mapped(`rule${at}`, 'No.', ['**/*.ts'], forbids('code', pattern)))
+  const records = patterns.flatMap((pattern, at) =>
+    mapped(`rule${at}`, 'No.', ['**/*.ts'], forbids('code', pattern)),
+  )
   return withBridge(records, async (machine) => {
     await machine.stopBridge()
     for (const folder of ['core', 'app', 'bridge', 'e2e'])
       cpSync(join(repository, folder), join(machine.project, folder), { recursive: true })
     machine.commit('Code')
-    const astGrepRules = patterns.map((pattern, id) => JSON.stringify({ id: `r${id}`, language: 'ts', rule: { pattern } }))
+    const astGrepRules = patterns.map((pattern, id) =>
+      JSON.stringify({ id: `r${id}`, language: 'ts', rule: { pattern } }),
+    )
     const env = { ...machine.env, PATH: `${machine.env.PATH}:${process.env.PATH}` }
     const found = { ours: 0, theirs: 0 }
-    const run = (side: keyof typeof found, program: string, ...args: string[]) => () =>
-      timed(() => {
-        const { stdout } = spawnSync(program, args, { cwd: machine.project, env, maxBuffer: 2 ** 28 })
-        found[side] = JSON.parse(stdout.toString()).length
-      })
+    const run =
+      (side: keyof typeof found, program: string, ...args: string[]) =>
+      () =>
+        timed(() => {
+          const { stdout } = spawnSync(program, args, { cwd: machine.project, env, maxBuffer: 2 ** 28 })
+          found[side] = JSON.parse(stdout.toString()).length
+        })
     const ours = run('ours', 'node', machine.cli, 'check', '--json')
     const work = `vibeward check of Vibeward's own code, with ${patterns.length} code checks`
     const baseline = 'ast-grep scan'
     if (spawnSync('ast-grep', ['--version'], { env }).error)
       return { work, baseline, ours: [await ours()], theirs: [], note: 'put ast-grep on PATH to compare' }
-    const theirs = run('theirs', 'ast-grep', 'scan', '--json=compact', '--inline-rules', astGrepRules.join('\n---\n'))
+    const theirs = run(
+      'theirs',
+      'ast-grep',
+      'scan',
+      '--json=compact',
+      '--inline-rules',
+      astGrepRules.join('\n---\n'),
+    )
     const samples = await interleave(7, ours, theirs)
     const target = and(slowerBy(2), 'as many found', found.ours === found.theirs)
     return { work, baseline, ...samples, target, note: `${found.ours} and ${found.theirs} found` }
   })
 }
 
-export const checkRows = async (): Promise<Row[]> => [await writeRow(), await commandRow()]
+export const checkRows = async (): Promise<Row[]> => [await judgeRow(), await writeRow(), await commandRow()]
