@@ -11,6 +11,8 @@ interface Waiting {
   block: string
   /** What an approval is about, unless only the person may allow it. */
   use?: ToolUse
+  /** Throws for an answer that cannot be taken. The ask then stays. */
+  check?: (answer: Answer) => void
   settle(answer: Answer | undefined): void
 }
 
@@ -37,7 +39,7 @@ export class PendingAsks {
   ask(
     content: AskContent,
     signal: AbortSignal,
-    { isWritten, use }: { isWritten?: boolean; use?: ToolUse } = {},
+    { isWritten, use, check }: { isWritten?: boolean } & Pick<Waiting, 'use' | 'check'> = {},
   ): Promise<Answer | undefined> {
     if (signal.aborted) return Promise.resolve(undefined)
     return new Promise((resolve) => {
@@ -46,6 +48,7 @@ export class PendingAsks {
         // Before it is listed, so that one which cannot be shown fails alone.
         block: formatAsk(content),
         use,
+        check,
         settle: (answer) => {
           const at = this.#waiting.indexOf(waiting)
           if (at < 0) return
@@ -67,6 +70,7 @@ export class PendingAsks {
     if (!waiting) throw new Error('That was already answered, or the agent no longer waits for it.')
     if ('answers' in answer !== (waiting.ask.kind === 'question'))
       throw new Error('That answer does not fit what was asked.')
+    waiting.check?.(answer)
     waiting.settle(answer)
     this.answered(answer)
   }

@@ -132,7 +132,7 @@ export class Editor {
     return items[(number ?? 0) - 1]
   }
 
-  input(prompt: string): Promise<string | undefined> {
-    return this.link.ask('ui.input', prompt)
+  input(prompt: string, initial = ''): Promise<string | undefined> {
+    return this.link.ask('ui.input', prompt, initial)
   }
 }

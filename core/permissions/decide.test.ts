@@ -82,7 +82,7 @@ table('the project boundary', [
   [write('dangling'), { mode: 'bypassPermissions' }, 'ask'],
   [call('Write'), shipped, 'ask'],
   [call('NotebookEdit', { notebook_path: 'a.ipynb' }), {}, 'ask'],
-  [call('NotebookEdit', { notebook_path: 'a.ipynb' }), { allow: ['Edit'] }, 'allow'],
+  [call('NotebookEdit', { notebook_path: 'a.ipynb' }), { mode: 'dontAsk', allow: ['Edit'] }, 'allow'],
   [call('Grep', { pattern: 'x' }), shipped, 'allow'],
   [call('Grep', { pattern: 'x', path: '/etc' }), { allow: ['Grep(x)'] }, 'ask'],
   [call('Grep', { pattern: 'x', path: '/etc' }), { allow: ['Read(/etc/**)'] }, 'allow'],
@@ -284,6 +284,12 @@ table('leaving the sandbox', [
   [leave('npm ci'), { allow: ['LeaveSandbox'], deny: ['Bash(npm:*)'] }, 'deny'],
   ['npm ci', { allow: ['LeaveSandbox'] }, 'ask'],
   ['ls', { grants: [{ action: 'deny', tool: 'LeaveSandbox', subject: 'ls' }] }, 'allow'],
+])
+
+table('asking before edits', [
+  [write('src/a.ts'), { ...shipped, mode: 'default' }, 'ask'],
+  [write('src/a.ts'), { mode: 'default', allow: ['Edit(**)'] }, 'allow'],
+  [write('src/a.ts'), { ...shipped, mode: 'dontAsk' }, 'allow'],
 ])
 
 table('other tools', [

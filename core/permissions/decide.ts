@@ -3,6 +3,7 @@ import { cited, entriesOf, type Entry } from './entries'
 import { isGranted, isGrantedPart, refusalOf } from './grants'
 import { mayWrite, quoted, type Part } from './parts'
 import { isInsideAny } from './paths'
+import { prefixFor } from './prefixes'
 import { inDataFolder, isInOwnTree } from './protected-paths'
 import { readRequest, type Request } from './request'
 import { restrictionNear, restrictionOn, type Restriction } from './restrictions'
@@ -17,6 +18,8 @@ interface Case extends Record<keyof PermissionLists, Entry[]> {
   place: CallFolders
 }
 
+const mostPrefixes = 4
+
 const allow = (by: Judgement['by'], reason: string): Judgement => ({ action: 'allow', by, reason })
 const ask = (by: Judgement['by'], reason: string): Judgement => ({ action: 'ask', by, reason })
 const deny = (by: Judgement['by'], reason: string): Judgement => ({ action: 'deny', by, reason })
@@ -27,18 +30,36 @@ const isQuestion = ({ key }: Request) => key === 'askuserquestion' || key === 'e
 /** Judges one tool call. Whatever goes wrong, it never allows by accident. */
 export function decide(call: ToolCall, policy: Policy, place: CallFolders): Judgement {
   try {
-    const judgement = judge({
-      request: readRequest(call, place),
-      policy,
-      place,
-      allow: entriesOf(policy, 'allow'),
-      ask: entriesOf(policy, 'ask'),
-      deny: entriesOf(policy, 'deny'),
-    })
+    const judgement = judge(caseOf(call, policy, place))
     if (judgement.action !== 'ask' || policy.chat.mode !== 'dontAsk') return judgement
     return deny('mode', `${judgement.reason} In dontAsk mode, that is a denial.`)
   } catch (error) {
     return deny('default', `The call could not be checked: ${quoted(String(error))}.`)
+  }
+}
+
+/** What "Always" could keep for a command: a prefix for each part that nothing allows yet. */
+export function prefixesFor(call: ToolCall, policy: Policy, place: CallFolders): string[] | undefined {
+  const at = caseOf(call, policy, place)
+  const { request } = at
+  const prefixes = request.parts.flatMap((part) =>
+    part.kind === 'run' && !isGrantedPart(policy.grants, part, request, place) && partJudgement(part, at)?.action === 'ask'
+      ? [prefixFor(part)]
+      : [],
+  )
+  const offered = [...new Set(prefixes.filter((prefix) => prefix !== undefined))]
+  const isWorthIt = offered.length > 0 && offered.length <= mostPrefixes
+  return request.kind === 'shell' && isWorthIt && !prefixes.includes(undefined) ? offered : undefined
+}
+
+function caseOf(call: ToolCall, policy: Policy, place: CallFolders): Case {
+  return {
+    request: readRequest(call, place),
+    policy,
+    place,
+    allow: entriesOf(policy, 'allow'),
+    ask: entriesOf(policy, 'ask'),
+    deny: entriesOf(policy, 'deny'),
   }
 }
 
@@ -170,6 +191,8 @@ function partJudgement(part: Part, at: Case): Judgement | undefined {
     if (isInsideAny(place.scratch, part.real)) return allow('default', "It writes the CLI's own notes.")
     const inside = isInOwnTree(part.real, place)
     if (inside && part.via === 'tool' && acceptsEdits) return allow('mode', 'acceptEdits mode allows it.')
+    if (inside && part.via === 'tool' && policy.chat.mode === 'default')
+      return ask('default', 'This chat asks before edits.')
     if (!inside && part.real) {
       const where = isInsideAny(place.roots, part.real) ? "this chat's working tree" : 'the project'
       return ask('default', `Nothing allows ${shown(part, request)}, outside ${where}.`)

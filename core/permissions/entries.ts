@@ -111,14 +111,22 @@ function ruleEntries({
   })
 }
 
-/** One list from all sources: the chat, the person's Claude settings and the rules. */
-export function entriesOf({ chat, inherited, rules }: Policy, list: keyof PermissionLists): Entry[] {
+/** `Edit` or `Write` alone, as in the shipped list. In `default` mode, which asks before edits, it allows nothing. */
+export const allowsAllEdits = ({ form, tool }: Entry) => form === 'bare' && (tool === 'edit' || tool === 'write')
+
+/** One list from all sources: the chat, the person's Claude settings, the rules and kept prefixes. */
+export function entriesOf({ chat, inherited, rules, grants }: Policy, list: keyof PermissionLists): Entry[] {
+  const asksBeforeEdits = list === 'allow' && chat.mode === 'default'
   return [
-    ...chat[list].map((text) => parseEntry(text, `this chat's ${list} list`)),
+    ...chat[list].map((text) => parseEntry(text, `this chat's ${list} list`)).filter((entry) => !(asksBeforeEdits && allowsAllEdits(entry))),
     ...inherited.flatMap(({ source, directory, ...lists }) =>
       lists[list].map((text) => parseEntry(text, `the ${list} list of ${source}`, directory)),
     ),
     ...rules.filter((rule) => rule.action === list).flatMap(ruleEntries),
+    // In Claude's syntax, where a command with no `*` is exact.
+    ...grants
+      .filter(({ isPrefix, action }) => isPrefix && action === list)
+      .map(({ tool, subject }) => parseEntry(`${tool}(${subject})`, 'your earlier answers', '/')),
   ]
 }
 

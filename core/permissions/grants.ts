@@ -28,7 +28,8 @@ export function grantsFor(call: ToolCall, place: CallFolders, action: Grant['act
 }
 
 /** Having let an agent write a file, nobody wants to be asked again when it edits it. */
-function isFor({ tool, subject }: Grant, { key, kind }: Request): boolean {
+function isFor({ tool, subject, isPrefix }: Grant, { key, kind }: Request): boolean {
+  if (isPrefix) return false
   const granted = toolKey(tool)
   if (leavesSandbox(granted) !== leavesSandbox(key)) return false
   const shared = kind === 'shell' || ((kind === 'write' || kind === 'read') && subject.startsWith('/'))

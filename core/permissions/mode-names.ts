@@ -1,7 +1,7 @@
 import type { PermissionMode } from './types'
 
 export const modeNames: Record<PermissionMode, string> = {
-  default: 'By the lists',
+  default: 'Ask before edits',
   acceptEdits: 'Accept edits',
   plan: 'Plan',
   auto: 'Auto',

@@ -38,12 +38,14 @@ export interface PermissionRule {
   domains?: string[]
 }
 
-/** A remembered answer. It covers the call that was shown and no other. */
+/** A remembered answer. Unless it is a prefix, it covers the call that was shown and no other. */
 export interface Grant {
   action: 'allow' | 'deny'
   tool: string
   /** The exact command, resolved path or host; for any other tool its whole input, empty if it has none. */
   subject: string
+  /** The subject is a command such as `node --test *`, and counts as an entry of the allow list. */
+  isPrefix?: boolean
 }
 
 export interface Policy {

@@ -1,5 +1,5 @@
 import { stemOf } from './command-patterns'
-import { parseEntry, type Entry } from './entries'
+import { allowsAllEdits, parseEntry, type Entry } from './entries'
 import { namesTool } from './matching'
 import { namesWorktrees } from './protected-paths'
 import { namesSecretFile } from './secret-files'
@@ -7,7 +7,7 @@ import { wrappers } from './shell/wrappers'
 import { kindOf, namesOf } from './tools'
 import type { ChatPermissions, PermissionMode } from './types'
 
-/** Each mode runs unasked at least what those before it do. */
+/** Each mode runs unasked at least what those before it do, but for `Edit` in the list, which `default` ignores. */
 const modesByWidth: PermissionMode[] = [
   'plan',
   'dontAsk',
@@ -59,9 +59,14 @@ function compare(next: ChatPermissions, limit: ChatPermissions) {
       return (restricts || !addsNothing(entry)) && !entries.some((wide) => includes(wide, entry, restricts))
     })
   }
+  const widerMode = modesByWidth.indexOf(next.mode) > modesByWidth.indexOf(limit.mode)
+  const isAllEdits = (text: string) => allowsAllEdits(parseEntry(text))
+  const inForce = limit.allow.filter((text) => limit.mode !== 'default' || !isAllEdits(text))
+  // Under a limit that asks before edits, only dontAsk would bring those entries to life.
+  const mayKeep = (text: string) => next.mode !== 'dontAsk' && isAllEdits(text) && beyond([text], limit.allow, false).length === 0
   return {
-    widerMode: modesByWidth.indexOf(next.mode) > modesByWidth.indexOf(limit.mode),
-    allowed: beyond(next.allow, limit.allow, false),
+    widerMode,
+    allowed: beyond(next.allow, inForce, false).filter((text) => !mayKeep(text)),
     unasked: beyond(limit.ask, [...next.ask, ...next.deny], true),
     undenied: beyond(limit.deny, next.deny, true),
   }
@@ -81,7 +86,9 @@ export function widenings(next: ChatPermissions, confirmed: ChatPermissions): st
 /** What both allow. Of `Bash` and `Bash(git:*)`, that is the second. */
 export function commonTo(one: ChatPermissions, other: ChatPermissions): ChatPermissions {
   const kept = within(one, other)
-  return { ...kept, allow: [...new Set([...kept.allow, ...within(other, one).allow])] }
+  const allowedBy = (own: ChatPermissions, limit: ChatPermissions) =>
+    within(within({ ...own, mode: kept.mode }, limit), own).allow
+  return { ...kept, allow: [...new Set([...allowedBy(one, other), ...allowedBy(other, one)])] }
 }
 
 /** `next` with each widening taken back. What it narrows stays. */

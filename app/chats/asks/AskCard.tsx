@@ -1,5 +1,5 @@
 import './AskCard.css'
-import { createSignal, ErrorBoundary, For, Match, Show, Switch, type ParentProps } from 'solid-js'
+import { createSignal, ErrorBoundary, For, Index, Match, Show, Switch, type ParentProps } from 'solid-js'
 import { createStore } from 'solid-js/store'
 import type { Answer, Approval, ApprovalAction, Ask, Question } from '#core/chat/asks/asks'
 import { splitAtCodeSpans } from '#core/text/code-spans'
@@ -94,7 +94,9 @@ function ApprovalChoice(props: Answerable & { approval: Approval }) {
         </Button>
         <Show when={!props.approval.onceOnly}>
           <Button onClick={answer('allow_for_session')}>Allow for this chat</Button>
-          <Button onClick={answer('allow_for_project')}>Always in this project</Button>
+          <Show when={!props.approval.prefixes}>
+            <Button onClick={answer('allow_for_project')}>Always in this project</Button>
+          </Show>
         </Show>
         <Refusal label="What to do instead" onInput={setMessage} onRefuse={answer('deny_once')}>
           <Button type="submit" variant="danger">
@@ -102,7 +104,34 @@ function ApprovalChoice(props: Answerable & { approval: Approval }) {
           </Button>
         </Refusal>
       </div>
+      <Show when={props.approval.prefixes}>
+        {(offered) => <Prefixes offered={offered()} onAnswer={props.onAnswer} />}
+      </Show>
     </>
+  )
+}
+
+function Prefixes(props: Answerable & { offered: string[] }) {
+  const [prefixes, setPrefixes] = createStore([...props.offered])
+  return (
+    <Form onSubmit={() => props.onAnswer({ action: 'allow_for_project', prefixes: [...prefixes] })}>
+      <div class="row wrap">
+        <Button type="submit">Always in this project</Button>
+        <Index each={prefixes}>
+          {(prefix, at) => (
+            <input
+              class="ask-prefix mono"
+              aria-label="Commands to always allow"
+              title="A * at the end stands for any further words"
+              spellcheck={false}
+              autocapitalize="off"
+              value={prefix()}
+              onInput={(event) => setPrefixes(at, event.currentTarget.value)}
+            />
+          )}
+        </Index>
+      </div>
+    </Form>
   )
 }
 

@@ -17,6 +17,22 @@ test('an answer for the chat also settles the same call that waits behind it', a
   expect(chat.asks.all).toEqual([])
 })
 
+test('a kept prefix settles what waits in every chat of the project', async () => {
+  const { chat, agent, newChat, send, nextTurn } = await inTurn()
+  const other = newChat()
+  await send(other, 'go')
+  const waiting = [agent, await nextTurn()].map((each, at) => each.use('Bash', { command: `node --test ${at}.js` }))
+  await Promise.all([chat, other].map((each) => until(each, 'waiting_approval')))
+  const [ask] = chat.asks.all
+  expect(ask).toMatchObject({ prefixes: ['node --test *'] })
+
+  const keep = (prefix: string) => chat.asks.answer(ask.id, { action: 'allow_for_project', prefixes: [prefix] })
+  expect(() => keep('node *')).toThrow('would let node run any code')
+  expect(() => keep('npm test *')).toThrow('would not allow this command')
+  keep('node --test *')
+  expect(await Promise.all(waiting)).toEqual([{ allowed: true }, { allowed: true }])
+})
+
 test("a denial carries the person's words, and no feature is told that the call runs", async () => {
   const { kernel, chat, agent } = await inTurn()
   const ran: unknown[] = []

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto'
 import { homedir } from 'node:os'
 import type { Answer } from '#core/chat/asks/asks'
-import { decide } from '#core/permissions/decide'
+import { decide, prefixesFor } from '#core/permissions/decide'
 import { effectsOf } from '#core/permissions/effects'
 import { grantsFor } from '#core/permissions/grants'
+import { prefixProblem } from '#core/permissions/prefixes'
 import type { Grant, CallFolders, Policy, ToolCall, Judgement } from '#core/permissions/types'
 import { messageOf } from '#core/text/message-of'
 import type { Decision, Launch, UseJudgement, SettingsReader, ToolUse } from '../../agents/backend'
@@ -20,6 +21,10 @@ import { whileResponding } from '../questions'
 
 const joined = (texts: (string | undefined)[]) => texts.filter(Boolean).join('\n\n') || undefined
 const strictness = { allow: 0, ask: 1, deny: 2 }
+
+/** A command is one call. */
+const prefixGrants = ({ calls: [call] }: Pick<ToolUse, 'calls'>, prefixes: string[]) =>
+  prefixes.map((prefix): Grant => ({ action: 'allow', tool: call?.tool ?? '', subject: prefix.trim(), isPrefix: true }))
 
 /** Where every tool use of every backend is judged, and the person asked. */
 export class ToolGate {
@@ -139,7 +144,7 @@ export class ToolGate {
     if (!answer || !('action' in answer)) return { allowed: false, message: 'Nobody approved this call.' }
     const allowed = answer.action.startsWith('allow')
     const grants = () =>
-      use.calls.flatMap((call) => grantsFor(call, this.placeOf(chat, use), allowed ? 'allow' : 'deny'))
+      allowed && answer.prefixes ? prefixGrants(use, answer.prefixes) : use.calls.flatMap((call) => grantsFor(call, this.placeOf(chat, use), allowed ? 'allow' : 'deny'))
     if (answer.action === 'allow_for_project') this.projectGrants.add(chat.projectId, grants())
     if (answer.action.endsWith('session'))
       chat.stored.saveOrHold({ grants: [...chat.stored.data.grants, ...grants()] })
@@ -170,14 +175,18 @@ export class ToolGate {
     }
   }
 
-  judge(chat: Chat, use: ToolUse, moreGrants: Grant[] = []): Judgement {
-    const policy: Policy = {
+  #policyOf(chat: Chat, moreGrants: Grant[] = []): Policy {
+    return {
       chat: chat.permissions.current,
       inherited: this.inheritedBy(chat)?.lists ?? [],
       rules: this.settings.get('permissions.rules', chat.projectId),
       defaultDenyRules: this.settings.get('permissions.default_deny_rules'),
       grants: [...this.projectGrants.of(chat.projectId), ...chat.stored.data.grants, ...moreGrants],
     }
+  }
+
+  judge(chat: Chat, use: ToolUse, moreGrants: Grant[] = []): Judgement {
+    const policy = this.#policyOf(chat, moreGrants)
     const judgements = use.calls.map((call) => decide(call, policy, this.placeOf(chat, use)))
     const [strictest] = judgements.sort((a, b) => strictness[b.action] - strictness[a.action])
     return strictest ?? { action: 'ask', reason: 'The CLI did not say what this call does.', by: 'default' }
@@ -227,6 +236,7 @@ export class ToolGate {
     const withdraw = () => moot.abort()
     const reconsider = () => decided(this.judge(chat, use)) && withdraw()
     chat.on('permissions', reconsider)
+    this.projectGrants.on('added', reconsider)
     signal.addEventListener('abort', withdraw)
     if (signal.aborted) withdraw()
     // Beside the CLI's reason, "Nothing allows it" is noise for a call that names no file or command.
@@ -240,8 +250,19 @@ export class ToolGate {
     if (place.cwd !== chat.cwd) approval.details.push({ label: 'Folder', value: place.cwd })
     const grants = use.calls.flatMap((call) => grantsFor(call, place, 'allow'))
     approval.onceOnly = this.judge(chat, use, grants).action !== 'allow'
-    const answer = await chat.asks.ask(approval, moot.signal, { use: cliReason ? undefined : use })
+    const areEnough = (prefixes: string[]) => this.judge(chat, use, prefixGrants(use, prefixes)).action === 'allow'
+    const prefixes = use.calls[0] && !cliReason ? prefixesFor(use.calls[0], this.#policyOf(chat), place) : undefined
+    if (prefixes && areEnough(prefixes)) approval.prefixes = prefixes
+    const check = (given: Answer) => {
+      if (!('action' in given && given.prefixes)) return
+      const [problem] = given.prefixes.flatMap((prefix) => prefixProblem(prefix) ?? [])
+      if (problem) throw new Error(problem)
+      if (!approval.prefixes || !areEnough(given.prefixes))
+        throw new Error('That would not allow this command. Keep the words that it starts with.')
+    }
+    const answer = await chat.asks.ask(approval, moot.signal, { use: cliReason ? undefined : use, check })
     chat.off('permissions', reconsider)
+    this.projectGrants.off('added', reconsider)
     return (
       (!answer && !signal.aborted && decided(this.judge(chat, use))) || this.applyAnswer(chat, use, answer)
     )

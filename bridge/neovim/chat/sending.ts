@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import type { Approval, Ask } from '#core/chat/asks/asks'
 import { confirm, stateOf } from '../../chats/views/chat-state'
 import { editQueued, send } from '../../chats/views/sending'
 import { follow } from '../command-results'
@@ -55,10 +56,22 @@ export async function pressOption(
   if (askId !== (ask?.id ?? unconfirmedId(unconfirmed))) throw new Error(changedMeanwhile)
   if (!ask) confirm(chat, editor.needs, unconfirmed, option === 1)
   else if (ask.kind === 'approval' && option === alwaysInProject)
-    chat.asks.answer(ask.id, { action: 'allow_for_project' })
+    return allowAlways(editor, view, ask)
   else if (chooseNumber(chat, option)) return false
   else await sendDraft(editor, view)
   return ask !== undefined
+}
+
+/** False if the person leaves the prompt for a prefix. */
+async function allowAlways(editor: Editor, { chat }: ChatView, ask: Approval & Ask): Promise<boolean> {
+  const prefixes: string[] = []
+  for (const offered of ask.prefixes ?? []) {
+    const prefix = await editor.input('Always allow: ', offered)
+    if (!prefix) return false
+    prefixes.push(prefix)
+  }
+  chat.asks.answer(ask.id, { action: 'allow_for_project', prefixes: ask.prefixes && prefixes })
+  return true
 }
 
 function sendDraft(editor: Editor, view: ChatView): Promise<void> {

@@ -15,6 +15,8 @@ export interface Approval {
   reason: string
   /** Remembering the answer would not spare the next prompt, as in plan mode. */
   onceOnly?: boolean
+  /** What "Always in this project" offers to keep in place of the exact command, such as `node --test *`. */
+  prefixes?: string[]
 }
 
 export type AskContent =
@@ -35,4 +37,4 @@ export const approvalActions = [
 export type ApprovalAction = (typeof approvalActions)[number]
 
 /** An action for an approval or plan, with words for the agent if wanted; one text per question otherwise. `by` names a chat that answered in the person's place. */
-export type Answer = { action: ApprovalAction; message?: string; by?: string } | { answers: string[] }
+export type Answer = { action: ApprovalAction; message?: string; by?: string; prefixes?: string[] } | { answers: string[] }

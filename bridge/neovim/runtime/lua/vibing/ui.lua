@@ -46,10 +46,11 @@ function M.select(title, labels)
 end
 
 ---@param title string
+---@param initial string?
 ---@return string?
-function M.input(title)
+function M.input(title, initial)
   return (prompt(function(resume)
-    vim.ui.input({ prompt = title }, resume)
+    vim.ui.input({ prompt = title, default = initial }, resume)
   end))
 end
 
