@@ -256,7 +256,7 @@ table("the person's Claude settings", [
 
 table('rules', [
   ['make', rule({ tools: ['Bash'], action: 'allow', commands: ['make'] }), 'allow'],
-  ['make; id', rule({ tools: ['Bash'], action: 'allow', patterns: ['^make'] }), 'ask'],
+  ['make; touch x', rule({ tools: ['Bash'], action: 'allow', patterns: ['^make'] }), 'ask'],
   ['make -j2', rule({ tools: ['Bash'], action: 'allow', patterns: ['^make %-j%d$'] }), 'allow'],
   [
     'ls && env "npm" publish',
@@ -385,7 +385,7 @@ describe('grants', () => {
     ...[
       'make',
       'make all install',
-      'make all; id',
+      'make all; touch x',
       'cd src && make all',
       'CC=x make all',
       'make all > x',

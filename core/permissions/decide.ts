@@ -43,7 +43,9 @@ export function prefixesFor(call: ToolCall, policy: Policy, place: CallFolders):
   const at = caseOf(call, policy, place)
   const { request } = at
   const prefixes = request.parts.flatMap((part) =>
-    part.kind === 'run' && !isGrantedPart(policy.grants, part, request, place) && partJudgement(part, at)?.action === 'ask'
+    part.kind === 'run' &&
+    !isGrantedPart(policy.grants, part, request, place) &&
+    partJudgement(part, at)?.action === 'ask'
       ? [prefixFor(part)]
       : [],
   )

@@ -112,13 +112,16 @@ function ruleEntries({
 }
 
 /** `Edit` or `Write` alone, as in the shipped list. In `default` mode, which asks before edits, it allows nothing. */
-export const allowsAllEdits = ({ form, tool }: Entry) => form === 'bare' && (tool === 'edit' || tool === 'write')
+export const allowsAllEdits = ({ form, tool }: Entry) =>
+  form === 'bare' && (tool === 'edit' || tool === 'write')
 
 /** One list from all sources: the chat, the person's Claude settings, the rules and kept prefixes. */
 export function entriesOf({ chat, inherited, rules, grants }: Policy, list: keyof PermissionLists): Entry[] {
   const asksBeforeEdits = list === 'allow' && chat.mode === 'default'
   return [
-    ...chat[list].map((text) => parseEntry(text, `this chat's ${list} list`)).filter((entry) => !(asksBeforeEdits && allowsAllEdits(entry))),
+    ...chat[list]
+      .map((text) => parseEntry(text, `this chat's ${list} list`))
+      .filter((entry) => !(asksBeforeEdits && allowsAllEdits(entry))),
     ...inherited.flatMap(({ source, directory, ...lists }) =>
       lists[list].map((text) => parseEntry(text, `the ${list} list of ${source}`, directory)),
     ),

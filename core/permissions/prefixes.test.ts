@@ -26,15 +26,36 @@ test.each([
 })
 
 test.each([
-  ...['*', 'node *', '/usr/bin/python3.12 *', 'node -e *', 'node --require x *', 'python -m *', 'bash -c *'],
-  ...['sh *', 'npx *', 'npx -y *', 'npm exec *', 'uv run python *', 'env A=1 *', 'timeout 5 node *', 'xargs *'],
-  ...['n* test', 'npm test*', '"node" *', 'npm test; node *', ' '],
+  '*',
+  'node *',
+  '/usr/bin/python3.12 *',
+  'node -e *',
+  'node --require x *',
+  'python -m *',
+  'bash -c *',
+
+  'sh *',
+  'npx *',
+  'npx -y *',
+  'npm exec *',
+  'uv run python *',
+  'env A=1 *',
+  'timeout 5 node *',
+  'xargs *',
+  'n* test',
+  'npm test*',
+  '"node" *',
+  'npm test; node *',
+  ' ',
 ])('%j is refused', (prefix) => expect(prefixProblem(prefix)).toBeDefined())
 
 test('a kept prefix allows its commands, and lifts nothing else', () => {
-  const grants = ['node --test *', 'cp *', 'make all'].map(
-    (subject): Grant => ({ action: 'allow', tool: 'Bash', subject, isPrefix: true }),
-  )
+  const grants = ['node --test *', 'cp *', 'make all'].map((subject): Grant => ({
+    action: 'allow',
+    tool: 'Bash',
+    subject,
+    isPrefix: true,
+  }))
   const actions = {
     'node --test b.js | tail': 'allow',
     'make all': 'allow',

@@ -51,7 +51,9 @@ export function prefixProblem(prefix: string): string | undefined {
   if (words.pop() !== '*' || words.length === 0 || !words.every((word) => /^[\w./:@=+,-]+$/.test(word)))
     return `Write ${quoted(prefix)} as plain words with one * after them, such as \`npm test *\`.`
   const program = openProgram(words)
-  return program && `${quoted(prefix)} would let ${program} run any code. Add the words that say what it runs.`
+  return (
+    program && `${quoted(prefix)} would let ${program} run any code. Add the words that say what it runs.`
+  )
 }
 
 /** What to offer for a run: its program and the words that choose what that does. */

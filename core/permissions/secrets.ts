@@ -69,10 +69,12 @@ function secretsPrintedByGit(
   { disk, tree }: CallFolders,
 ): string[] | undefined {
   if (!gitListing || !disk) return []
-  const listings = folders.map((folder) => (folder ? disk.pathsFromGit(folder, gitListing) : undefined))
+  const listings = folders.map((folder) =>
+    folder ? disk.outputOf(folder, ['git', ...gitListing]) : undefined,
+  )
   if (listings.includes(undefined)) return undefined
   return listings
-    .flatMap((paths) => paths ?? [])
+    .flatMap((printed) => printed?.split(/[\0\n]/) ?? [])
     .map((path) => path.replace(/^.*:/, '')) // `git grep` puts a revision first.
     .filter(isSecretFile)
     .map((path) => joined(tree, path))

@@ -87,8 +87,8 @@ export interface Disk {
   secretsBelow(folder: string): string[] | undefined
   /** In any letter case. True if the file cannot be read. */
   holdsAny(file: string, words: string[]): boolean
-  /** The paths that git prints for these read-only arguments; undefined if that takes too long. */
-  pathsFromGit(folder: string, args: string[]): string[] | undefined
+  /** What a read-only command prints; undefined if it is not installed or takes too long. */
+  outputOf(folder: string, command: string[]): string | undefined
   /** The folder that `core.hooksPath` names, and the files that hooks are links to. */
   gitHooks(): string[]
 }

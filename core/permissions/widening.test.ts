@@ -11,7 +11,11 @@ test.each<[Setup, Setup, string[]]>([
   [{ allow: ['Bash(git status)', 'bash(git:*)', 'Skill'] }, { allow: ['Bash(git:*)'] }, []],
   [{ allow: ['Bash(git status; id)'] }, { allow: ['Bash(git:*)'] }, ['allows Bash(git status; id)']],
   [{ allow: ['Bash(timeout 5 rm)'] }, { allow: ['Bash(timeout:*)'] }, ['allows Bash(timeout 5 rm)']],
-  [{ allow: ['Edit(src/**)', 'Write', 'mcp__db__query'] }, { mode: 'acceptEdits', allow: ['Edit', 'mcp__db__*'] }, []],
+  [
+    { allow: ['Edit(src/**)', 'Write', 'mcp__db__query'] },
+    { mode: 'acceptEdits', allow: ['Edit', 'mcp__db__*'] },
+    [],
+  ],
   [{ mode: 'dontAsk', allow: ['Edit'] }, { mode: 'default', allow: ['Edit'] }, ['allows Edit']],
   [{ allow: ['Edit(../**)', 'Read(~/**)'] }, defaultPermissions, ['allows Edit(../**)', 'allows Read(~/**)']],
   [{ allow: ['Read(**/.env*)', 'Read(src/**)'] }, defaultPermissions, ['allows Read(**/.env*)']],

@@ -63,7 +63,8 @@ function compare(next: ChatPermissions, limit: ChatPermissions) {
   const isAllEdits = (text: string) => allowsAllEdits(parseEntry(text))
   const inForce = limit.allow.filter((text) => limit.mode !== 'default' || !isAllEdits(text))
   // Under a limit that asks before edits, only dontAsk would bring those entries to life.
-  const mayKeep = (text: string) => next.mode !== 'dontAsk' && isAllEdits(text) && beyond([text], limit.allow, false).length === 0
+  const mayKeep = (text: string) =>
+    next.mode !== 'dontAsk' && isAllEdits(text) && beyond([text], limit.allow, false).length === 0
   return {
     widerMode,
     allowed: beyond(next.allow, inForce, false).filter((text) => !mayKeep(text)),

@@ -242,7 +242,11 @@ export const chatCalls = {
       ...chat,
       askId: Id,
       answer: z.union([
-        z.object({ action: z.enum(approvalActions), message: z.string().optional(), prefixes: z.array(z.string().max(4000)).max(10).optional() }),
+        z.object({
+          action: z.enum(approvalActions),
+          message: z.string().optional(),
+          prefixes: z.array(z.string().max(4000)).max(10).optional(),
+        }),
         z.object({ answers: z.array(z.string()) }),
       ]),
     }),
@@ -260,7 +264,12 @@ export const chatCalls = {
   'chat.revokeGrant': takes(
     z.object({
       ...chat,
-      grant: z.object({ action: z.enum(['allow', 'deny']), tool: z.string(), subject: z.string(), isPrefix: z.boolean().optional() }),
+      grant: z.object({
+        action: z.enum(['allow', 'deny']),
+        tool: z.string(),
+        subject: z.string(),
+        isPrefix: z.boolean().optional(),
+      }),
     }),
   ).returns(),
   'chat.commands': takes(z.object(chat)).returns<CommandInfo[]>(),

@@ -92,6 +92,7 @@ export function turnContract(agent: string): void {
       expect(model.last('Plan it').raw).toContain('Be exact')
       expect(existsSync(inProject('planned.txt'))).toBe(false)
       await chat.answer('allow_once')
+      expect((await chat.answer('allow_once')).reason).toBe('This chat asks before edits.')
       await chat.idle()
       expect(machine.read('planned.txt')).toBe('Done\n')
       expect(chat.state.permissions.mode).toBe('default')

@@ -10,22 +10,33 @@ import type { Environment } from '../../projects/environments'
 
 const mostFolders = 50_000
 const largestSecretBytes = 2 ** 20
-const gitWithinMs = 1000
+const listingWithinMs = 1000
 /** Installed packages hold test keys and none of the person's, and are most of a project's files. */
 const skipped = new Set(['.git', 'node_modules', 'site-packages', '__pycache__'])
 
 /** For one turn of a chat that works in `tree`. */
 export function diskOf(tree: string, environment: Environment): Disk {
-  /** What git prints, as a list. If git refuses the arguments, it will refuse the agent's command too. */
-  function pathsFromGit(cwd: string, args: string[]): string[] | undefined {
-    const guards = ['-c', 'core.fsmonitor=false', '--no-optional-locks']
-    const options = { cwd, env: environment, timeout: gitWithinMs, maxBuffer: 2 ** 24 }
-    const { stdout, signal } = spawnSync('git', [...guards, ...args], { ...options, encoding: 'utf8' })
-    return signal ? undefined : (stdout ?? '').split(/[\0\n]/).filter(Boolean)
+  /** A call is judged several times over before it runs. */
+  const outputs = new Map<string, string | undefined>()
+
+  /** If the program refuses the arguments, it will refuse the agent's command too. */
+  function outputOf(cwd: string, [program = '', ...args]: string[]): string | undefined {
+    const key = JSON.stringify([cwd, program, args])
+    if (outputs.has(key)) return outputs.get(key)
+    const guards = program === 'git' ? ['-c', 'core.fsmonitor=false', '--no-optional-locks'] : []
+    const options = { cwd, env: environment, timeout: listingWithinMs, maxBuffer: 2 ** 24 }
+    const { stdout, error } = spawnSync(program, [...guards, ...args], {
+      ...options,
+      encoding: 'utf8',
+      stdio: ['ignore', 'pipe', 'ignore'],
+    })
+    if (outputs.size === 0) setImmediate(() => outputs.clear())
+    outputs.set(key, error ? undefined : stdout)
+    return outputs.get(key)
   }
 
   function findHooks(): string[] {
-    const [named] = pathsFromGit(tree, ['rev-parse', '--git-path', 'hooks']) ?? []
+    const named = outputOf(tree, ['git', 'rev-parse', '--git-path', 'hooks'])?.trimEnd()
     if (!named) return []
     const folder = resolve(tree, named)
     // Hooks may lie among other files, as with `core.hooksPath=.`.
@@ -35,7 +46,7 @@ export function diskOf(tree: string, environment: Environment): Disk {
   }
 
   let hooks: string[] | undefined
-  return { secretsBelow, holdsAny, pathsFromGit, gitHooks: () => (hooks ??= findHooks()) }
+  return { secretsBelow, holdsAny, outputOf, gitHooks: () => (hooks ??= findHooks()) }
 }
 
 function secretsBelow(root: string): string[] | undefined {

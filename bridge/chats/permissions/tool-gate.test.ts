@@ -21,12 +21,15 @@ test('a kept prefix settles what waits in every chat of the project', async () =
   const { chat, agent, newChat, send, nextTurn } = await inTurn()
   const other = newChat()
   await send(other, 'go')
-  const waiting = [agent, await nextTurn()].map((each, at) => each.use('Bash', { command: `node --test ${at}.js` }))
+  const waiting = [agent, await nextTurn()].map((each, at) =>
+    each.use('Bash', { command: `node --test ${at}.js` }),
+  )
   await Promise.all([chat, other].map((each) => until(each, 'waiting_approval')))
   const [ask] = chat.asks.all
   expect(ask).toMatchObject({ prefixes: ['node --test *'] })
 
-  const keep = (prefix: string) => chat.asks.answer(ask.id, { action: 'allow_for_project', prefixes: [prefix] })
+  const keep = (prefix: string) =>
+    chat.asks.answer(ask.id, { action: 'allow_for_project', prefixes: [prefix] })
   expect(() => keep('node *')).toThrow('would let node run any code')
   expect(() => keep('npm test *')).toThrow('would not allow this command')
   keep('node --test *')

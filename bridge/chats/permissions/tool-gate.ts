@@ -24,7 +24,12 @@ const strictness = { allow: 0, ask: 1, deny: 2 }
 
 /** A command is one call. */
 const prefixGrants = ({ calls: [call] }: Pick<ToolUse, 'calls'>, prefixes: string[]) =>
-  prefixes.map((prefix): Grant => ({ action: 'allow', tool: call?.tool ?? '', subject: prefix.trim(), isPrefix: true }))
+  prefixes.map((prefix): Grant => ({
+    action: 'allow',
+    tool: call?.tool ?? '',
+    subject: prefix.trim(),
+    isPrefix: true,
+  }))
 
 /** Where every tool use of every backend is judged, and the person asked. */
 export class ToolGate {
@@ -144,7 +149,9 @@ export class ToolGate {
     if (!answer || !('action' in answer)) return { allowed: false, message: 'Nobody approved this call.' }
     const allowed = answer.action.startsWith('allow')
     const grants = () =>
-      allowed && answer.prefixes ? prefixGrants(use, answer.prefixes) : use.calls.flatMap((call) => grantsFor(call, this.placeOf(chat, use), allowed ? 'allow' : 'deny'))
+      allowed && answer.prefixes
+        ? prefixGrants(use, answer.prefixes)
+        : use.calls.flatMap((call) => grantsFor(call, this.placeOf(chat, use), allowed ? 'allow' : 'deny'))
     if (answer.action === 'allow_for_project') this.projectGrants.add(chat.projectId, grants())
     if (answer.action.endsWith('session'))
       chat.stored.saveOrHold({ grants: [...chat.stored.data.grants, ...grants()] })
@@ -250,8 +257,10 @@ export class ToolGate {
     if (place.cwd !== chat.cwd) approval.details.push({ label: 'Folder', value: place.cwd })
     const grants = use.calls.flatMap((call) => grantsFor(call, place, 'allow'))
     approval.onceOnly = this.judge(chat, use, grants).action !== 'allow'
-    const areEnough = (prefixes: string[]) => this.judge(chat, use, prefixGrants(use, prefixes)).action === 'allow'
-    const prefixes = use.calls[0] && !cliReason ? prefixesFor(use.calls[0], this.#policyOf(chat), place) : undefined
+    const areEnough = (prefixes: string[]) =>
+      this.judge(chat, use, prefixGrants(use, prefixes)).action === 'allow'
+    const prefixes =
+      use.calls[0] && !cliReason ? prefixesFor(use.calls[0], this.#policyOf(chat), place) : undefined
     if (prefixes && areEnough(prefixes)) approval.prefixes = prefixes
     const check = (given: Answer) => {
       if (!('action' in given && given.prefixes)) return

@@ -10,7 +10,12 @@ import { DamagedFile, StoredFile } from '../../base/stored-file'
 const texts = z.array(z.string())
 
 export const Grants = z.array(
-  z.object({ action: z.enum(['allow', 'deny']), tool: z.string(), subject: z.string(), isPrefix: z.boolean().optional() }),
+  z.object({
+    action: z.enum(['allow', 'deny']),
+    tool: z.string(),
+    subject: z.string(),
+    isPrefix: z.boolean().optional(),
+  }),
 )
 
 export const Permissions = z.object({ mode: z.enum(permissionModes), allow: texts, ask: texts, deny: texts })

@@ -55,8 +55,7 @@ export async function pressOption(
   view.doublePresses.refuse(`option ${option}`, askId)
   if (askId !== (ask?.id ?? unconfirmedId(unconfirmed))) throw new Error(changedMeanwhile)
   if (!ask) confirm(chat, editor.needs, unconfirmed, option === 1)
-  else if (ask.kind === 'approval' && option === alwaysInProject)
-    return allowAlways(editor, view, ask)
+  else if (ask.kind === 'approval' && option === alwaysInProject) return allowAlways(editor, view, ask)
   else if (chooseNumber(chat, option)) return false
   else await sendDraft(editor, view)
   return ask !== undefined

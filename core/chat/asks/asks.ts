@@ -37,4 +37,6 @@ export const approvalActions = [
 export type ApprovalAction = (typeof approvalActions)[number]
 
 /** An action for an approval or plan, with words for the agent if wanted; one text per question otherwise. `by` names a chat that answered in the person's place. */
-export type Answer = { action: ApprovalAction; message?: string; by?: string; prefixes?: string[] } | { answers: string[] }
+export type Answer =
+  | { action: ApprovalAction; message?: string; by?: string; prefixes?: string[] }
+  | { answers: string[] }

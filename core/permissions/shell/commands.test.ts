@@ -201,7 +201,7 @@ table(
       'cp ../x/.mcp.json .',
       'cp a $target',
       'ls | xargs rm',
-      'make $(id) check',
+      'make $(touch x) check',
     ],
   },
 )

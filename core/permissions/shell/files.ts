@@ -39,6 +39,7 @@ export function redirectParts(
   { operator, descriptor, target }: Redirect,
   folders: Folders,
   place: CallFolders,
+  loopValues?: ReadonlyMap<string, string>,
 ): Part[] {
   if (!target) return [doubt('unreadable', 'A redirect in the command names no file.')]
   if (target.parts?.length === 1 && target.parts[0]?.type === 'ProcessSubstitution') return []
@@ -47,7 +48,9 @@ export function redirectParts(
   const rewires = [doubt('intricate', `${quoted(operator + target.text)} rewires a file descriptor.`)]
   if (operator === '<&' || (operator === '>&' && /^\d+-?$/.test(target.text))) return rewires
   const role: FileRole = { access: operator === '<' ? 'read' : 'write', via: 'redirect' }
-  const files = argumentsOf(target, folders, place).flatMap((arg) => filesNamed(arg, role, folders, place))
+  const files = argumentsOf(target, folders, place, loopValues).flatMap((arg) =>
+    filesNamed(arg, role, folders, place),
+  )
   return operator === '<' && descriptor ? [...files, ...rewires] : files
 }
 

@@ -16,7 +16,7 @@ export const gitFolder = (args: Argument[]) =>
   valuesOf(gitOptions(args), 'C').reduce((folder, { text }) => joined(folder, text), '.')
 
 const inspecting = new Set(
-  'status diff log show blame grep shortlog describe rev-parse rev-list merge-base ls-files ls-tree show-ref'.split(
+  'status diff log show blame grep shortlog describe rev-parse rev-list merge-base ls-files ls-tree show-ref name-rev cherry check-ignore count-objects for-each-ref'.split(
     ' ',
   ),
 )
@@ -36,11 +36,23 @@ function isUnsafe(subcommand: string, { text }: Argument): boolean {
   return !safeNames.has(name) && unsafeNames.some((unsafe) => unsafe.startsWith(name))
 }
 
+const listingForms = new Map([
+  ['stash', /^(list|show( --stat| --name-only)?( stash@\{\d+\})?)$/],
+  ['worktree', /^list( --porcelain)?$/],
+  ['remote', /^(-v|--verbose|get-url \w[\w-]*|)$/],
+  ['reflog', /^(show ?)?( ?(-\d+|-n ?\d+|--oneline|--all|--date=\w+|HEAD))*$/],
+  ['submodule', /^status$/],
+  ['symbolic-ref', /^(--short )?(HEAD|refs\/[\w/-]+)$/],
+  ['cat-file', /^-[ets] \w[\w/~^.-]*$/],
+  // Other keys may hold a token.
+  ['config', /^(--get |get )?(user\.(name|email)|core\.\w+|init\.\w+|remote\.\w+\.url|branch\.[\w./-]+)$/],
+])
+
 /** Subcommands that change things unless told only to list. */
 function onlyLists(subcommand: string, rest: Argument[]): boolean {
   const words = rest.map((arg) => arg.text).join(' ')
-  if (subcommand === 'stash' || subcommand === 'worktree') return /^list( --porcelain)?$/.test(words)
-  if (subcommand === 'remote') return /^(-v|--verbose|)$/.test(words)
+  const form = listingForms.get(subcommand)
+  if (form) return form.test(words)
   if (subcommand !== 'branch' && subcommand !== 'tag') return false
   const filters = ['list', 'contains', 'merged', 'no-merged', 'points-at']
   const own = subcommand === 'branch' ? 'arv all remotes verbose show-current' : 'l'
@@ -134,6 +146,7 @@ export function git(args: Argument[], roots: string[]): Usage {
   if (subcommand === 'config' && setsConfig(rest))
     operands.push(...writes([fromFolder(literal('.git/config'))]))
 
+  if (args.length === 1 && args[0]?.text === '--version') return { readOnly: true, operands: [] }
   const plain =
     own.understood && own.given.every(({ name }) => /^(C|P|no-pager|no-optional-locks)$/.test(name))
   const harmless = inspects ? !rest.some((arg) => isUnsafe(subcommand, arg)) : onlyLists(subcommand, rest)

@@ -52,15 +52,12 @@ function perl(args: Argument[]): Operand[] {
   return hasOption(options, 'i') ? [...reads(paths), ...writes(paths)] : reads(paths)
 }
 
-const plainReaders =
-  'less more bat tac rev strings base64 xxd od hexdump diff cmp comm paste md5sum shasum sha256sum'
+const plainReaders = 'less more bat strings'
 
 export const operandFinders = new Map<string, OperandsOf>([
   ...plainReaders.split(' ').map((name): [string, OperandsOf] => [name, read('')]),
   ['source', read('')],
   ['.', read('')],
-  ['awk', read('F:v:', 1)],
-  ['jq', read('', 1)],
   ...['rm', 'rmdir', 'unlink', 'shred', 'tee'].map((name): [string, OperandsOf] => [name, written('')]),
   ['touch', written('d:t:')],
   ['mkdir', written('m:')],

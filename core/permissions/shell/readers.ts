@@ -1,39 +1,13 @@
 // The read-only commands. Each lists the options known to be harmless, so any other one asks.
 import type { Argument } from '../parts'
 import { searchFor } from '../search-filter'
-import { hasOption, readOptions, valuesOf, type OptionList, type Options } from './options'
-import { mayBecomeOption, reads, readsOrHere, writes, type Operand, type Usage } from './usage'
-
-type Reader = (args: Argument[]) => Usage
+import { hasOption, readOptions, valuesOf, type Options } from './options'
+import { files, noFiles, noOptionFromWildcard, type Reader } from './reader'
+import { awk, jq, sed } from './scripted-readers'
+import { toolReports } from './tool-reports'
+import { reads, readsOrHere, writes, type Operand, type Usage } from './usage'
 
 const digits = '0123456789'
-
-const noFiles =
-  (harmless: (words: string[]) => boolean = () => true): Reader =>
-  (args) => ({
-    readOnly: harmless(args.map((arg) => arg.text)),
-    operands: reads(args.filter((arg) => arg.glob !== undefined)),
-  })
-
-/** BSD programs take whatever follows the first operand as files, option values included. */
-function filesOf({ operands, given }: Options): Argument[] {
-  const late = given.flatMap(({ value, afterOperand }) => (value && afterOperand ? [value] : []))
-  return [...operands, ...late.filter((value) => !/^[+-]?\d+$/.test(value.text))]
-}
-
-const files =
-  (list: OptionList, operandsOf = (args: Argument[]) => reads(args)): Reader =>
-  (args) => {
-    const options = readOptions(args, list)
-    return { readOnly: options.understood, operands: operandsOf(filesOf(options)) }
-  }
-
-const noOptionFromWildcard =
-  (reader: Reader): Reader =>
-  (args) => {
-    const usage = reader(args)
-    return { ...usage, readOnly: usage.readOnly && !args.some(mayBecomeOption) }
-  }
 
 /** Parts a search's pattern from the files that it reads. */
 function searched(options: Options): { paths: Argument[]; patternFiles: Argument[] } {
@@ -90,24 +64,29 @@ function ripgrep(args: Argument[]): Usage {
   return { readOnly: options.understood, operands: [...operands, ...reads(patternFiles)] }
 }
 
-function sed(args: Argument[]): Usage {
-  const options = readOptions(args, 'nEre:f: quiet silent regexp-extended expression: file:')
-  const inline = !hasOption(options, 'e', 'expression', 'f', 'file')
-  // BSD's `-i ''` leaves an empty word before the script.
-  const words = options.operands.filter((arg) => arg.text !== '')
-  const scripts = inline ? options.operands.slice(0, 1) : valuesOf(options, 'e', 'expression')
-  const paths = words.slice(inline ? 1 : 0)
-  const printsLines = ({ text }: Argument) =>
-    text.split(';').every((each) => /^ ?(\d+|\$)(,(\+?\d+|\$))?[pq]$/.test(each))
-  const plain = !hasOption(options, 'f', 'file') && !options.given.some((each) => each.afterOperand)
+function diff(args: Argument[]): Usage {
+  const options = readOptions(
+    args,
+    'aBbciNpqrsuwyU:C:W:x: brief recursive unified color side-by-side suppress-common-lines exclude: ' +
+      'ignore-all-space ignore-blank-lines ignore-space-change ignore-case strip-trailing-cr',
+  )
+  const onlyNames = hasOption(options, 'q', 'brief')
   return {
-    readOnly: options.understood && plain && scripts.every(printsLines),
-    operands: [...reads(paths), ...(hasOption(options, 'i', 'in-place') ? writes(paths) : [])],
+    readOnly: options.understood,
+    operands: reads(options.operands, 'all').map((operand) => ({ ...operand, unopened: onlyNames })),
+    // In a folder it follows links, wherever they lead.
+    takesNoFolder: !onlyNames,
   }
 }
 
+/** A second operand is written to. */
+function xxd(args: Argument[]): Usage {
+  const { understood, operands } = readOptions(args, 'l:s:c:g:', true)
+  return { readOnly: understood && operands.length < 2 && !operands[0]?.glob, operands: reads(operands) }
+}
+
 function sort(args: Argument[]): Usage {
-  const options = readOptions(args, 'bdfghnrsuVzk:t:o: reverse unique numeric-sort key: output:')
+  const options = readOptions(args, 'bdfghMnrsuVzk:t:o: reverse unique numeric-sort key: output:')
   const output = valuesOf(options, 'o', 'output')
   return {
     readOnly: options.understood && output.length === 0,
@@ -150,7 +129,7 @@ function printf(args: Argument[]): Usage {
 
 const findFlags = /^(-(print0?|prune|empty|not|and|or|a|o|depth|ls|quit|xdev|readable|executable)|[()!])$/
 const findTests =
-  /^-(i?(name|path|regex|wholename)|type|size|(max|min)depth|[acm](time|min)|perm|user|printf)$/
+  /^-(i?(name|path|regex|wholename)|type|size|(max|min)depth|[acm](time|min)|perm|user|printf|newermt)$/
 
 function find(args: Argument[]): Usage {
   const end = args.findIndex((arg) => /^[-(!]/.test(arg.text))
@@ -177,11 +156,28 @@ function tree(args: Argument[]): Usage {
 const headOrTail = files(`${digits}qvn:c: lines: bytes: quiet`)
 
 export const readers = new Map<string, Reader>([
-  ...['echo', 'true', 'false', ':', 'pwd', 'whoami', 'uname', 'basename', 'dirname', 'tr', 'sleep'].map(
-    (name): [string, Reader] => [name, noFiles()],
-  ),
+  ...[
+    'echo',
+    'true',
+    'false',
+    ':',
+    'pwd',
+    'whoami',
+    'uname',
+    'basename',
+    'dirname',
+    'tr',
+    'sleep',
+    'seq',
+    'id',
+    'nproc',
+    'uptime',
+    'free',
+  ].map((name): [string, Reader] => [name, noFiles()]),
   ['exit', noFiles((words) => words.every((word) => /^\d+$/.test(word)))],
   ['which', noFiles((words) => words.every((word) => /^(-a|\w[\w.+-]*)$/.test(word)))],
+  ['type', noFiles((words) => words.every((word) => /^(-[apt]|\w[\w.+-]*)$/.test(word)))],
+  ['hostname', noFiles((words) => words.length === 0)],
   ['command', noFiles((words) => /^-[vV]( \w[\w.+-]*)+$/.test(words.join(' ')))],
   ['date', noFiles((words) => words.every((word) => /^(-u$|\+)/.test(word)))],
   ['set', noFiles((words) => /^(-[eux]+ |-[eux]*o pipefail )+$/.test(`${words.join(' ')} `))],
@@ -191,7 +187,7 @@ export const readers = new Map<string, Reader>([
   [
     'ls',
     files(
-      '1AaCFGRSTdghiklmnoprstux all almost-all human-readable color group-directories-first',
+      '1AaCFGRSTdghiklmnoprstuvx all almost-all human-readable color group-directories-first',
       readsOrHere,
     ),
   ],
@@ -207,9 +203,30 @@ export const readers = new Map<string, Reader>([
   ['file', files('bi brief mime mime-type')],
   ['realpath', files('')],
   ['readlink', files('f')],
+  ['df', files('hikP', readsOrHere)],
+  ['cmp', files('bls silent')],
+  ['comm', files('123')],
+  ['paste', files('sd:')],
+  ['column', files('ts:')],
+  ['fold', files('sw:')],
+  ['tac', files('')],
+  ['rev', files('')],
+  ['od', files('bcvxA:N:j:t:')],
+  ['hexdump', files('Ccvn:s:')],
+  ['base64', files('d decode')],
+  ['shasum', files('a:')],
+  ...['cksum', 'md5sum', 'sha1sum', 'sha256sum', 'sha512sum'].map((name): [string, Reader] => [
+    name,
+    files(''),
+  ]),
+  ...toolReports,
 
   ['sort', noOptionFromWildcard(sort)],
   ['uniq', uniq],
+  ['xxd', xxd],
+  ['diff', noOptionFromWildcard(diff)],
+  ['jq', noOptionFromWildcard(jq)],
+  ['awk', noOptionFromWildcard(awk)],
   ['sed', noOptionFromWildcard(sed)],
   ['find', noOptionFromWildcard(find)],
   ['grep', grep],

@@ -71,6 +71,8 @@ export function readRun(name: Argument, rest: Argument[], setting: Setting, plac
       parts.push(...filesNamed(arg, { unopened, ...role, via: 'operand' }, folders, place))
   }
 
+  const mayBeFolder = (part: Part) =>
+    part.kind === 'file' && (!place.namesIn || place.namesIn(part.named) !== undefined)
   let movesTo: Folders | undefined
   if (/^(cd|pushd|popd|chdir)$/.test(name.text)) {
     movesTo = foldersAfter(destination(program, rest, place), folders, place)
@@ -79,7 +81,12 @@ export function readRun(name: Argument, rest: Argument[], setting: Setting, plac
     if (program === 'cd') run.role = 'move'
   } else if (wrapping) {
     if (wrapping.transparent && isSystemProgram) run.role = 'wrapper'
-  } else if (usage.readOnly && isSystemProgram && allKnown) {
+  } else if (
+    usage.readOnly &&
+    isSystemProgram &&
+    allKnown &&
+    !(usage.takesNoFolder && parts.some(mayBeFolder))
+  ) {
     const inRepository = (folder?: string) =>
       findsOwnRepository(folder && joined(folder, gitFolder(rest)), place)
     if (program !== 'git' || folders.every(inRepository)) run.role = 'readOnly'

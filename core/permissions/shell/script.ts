@@ -1,15 +1,29 @@
-import { forEachChild, parse, type AndOr, type Command, type Redirection, type SyntaxNode } from 'unbash'
-import { doubt, quoted, type Argument, type Folders, type Part, type Run } from '../parts'
+import {
+  forEachChild,
+  parse,
+  type AndOr,
+  type Command,
+  type CommandArgument,
+  type For,
+  type Pipeline,
+  type Redirection,
+  type SyntaxNode,
+} from 'unbash'
+import { doubt, mayWrite, quoted, type Argument, type Folders, type Part, type Run } from '../parts'
 import type { CallFolders } from '../types'
 import { isHarmlessVariable, isIntricate, isScriptVariable } from './constructs'
 import { inputOf, merged, redirectParts } from './files'
+import { keepsLines, namesIn, outputOf, withNames } from './listings'
 import { readRun, typedOf, type Setting } from './run'
+import { literal } from './usage'
 import { argumentsOf } from './words'
 import type { Wrapping } from './wrappers'
 
 const maxCommandLength = 200_000
 const maxDepth = 64
 const maxWords = 5000
+const mostRounds = 300
+const mostStages = 8
 /** The start of an expansion or here-document, unless it plainly ends at once. */
 const nestingOpener = /[$<>]\((?!(?:(?!case)[\w ./-]){0,80}\))|\$\{(?![\w.]{0,80}\})|\$[[\\]|<</g
 
@@ -20,12 +34,34 @@ function variablesAfter(before: Run['variables'], names: string[]): Run['variabl
   return names.every(isHarmlessVariable) ? 'harmless' : 'risky'
 }
 
+/** Nothing in them changes a file or a variable, so what is known of those now still holds afterwards. */
+const onlyRead = (parts: Part[]) => !parts.some(mayWrite)
+
+const dropsErrors = (redirect: Redirection) =>
+  redirect.type === 'Redirect' &&
+  redirect.descriptor?.type === 'FileDescriptor' &&
+  redirect.descriptor.value === 2 &&
+  redirect.target?.text === '/dev/null'
+
+const comparesStreams = /^(diff|cmp|comm|paste)$/
+/** `<(sort a)` names no file: it is the output of a command that is judged by itself. */
+const isStream = (word: CommandArgument) =>
+  word.type === 'Word' &&
+  word.text.startsWith('<(') &&
+  word.parts?.length === 1 &&
+  word.parts[0]?.type === 'ProcessSubstitution'
+
 /** Walks a script in the order that it runs, keeping track of the folders that the shell may be in. */
 class ScriptReader {
   readonly parts: Part[] = []
   private folders: Folders
   private depth = 0
   private moves = 0
+  /** What each simple command was read as. */
+  private readonly runs = new Map<SyntaxNode, Run>()
+  /** The commands before each one in its pipeline. */
+  private readonly upstream = new Map<SyntaxNode, readonly SyntaxNode[]>()
+  private readonly loopValues = new Map<string, string>()
   private wordsLeft = maxWords
   /** Each level of nesting is parsed again, so nesting is paid for by length. */
   private textLeft = maxCommandLength * 3
@@ -64,6 +100,8 @@ class ScriptReader {
       const what = 'text' in node ? quoted(node.text) : 'Shell code in this command'
       this.add([doubt('intricate', `${what} can run more than it shows.`)])
     }
+    const assigned = node.type === 'Assignment' ? node.name : node.type === 'For' ? node.name.text : ''
+    if (this.loopValues.has(assigned)) throw new TooComplex()
     const afterSuccess = this.enter(node)
     this.depth--
     return afterSuccess
@@ -107,14 +145,19 @@ class ScriptReader {
         break
       case 'Redirect':
         this.children(node)
-        this.add(redirectParts(node, this.folders, this.place))
+        this.add(redirectParts(node, this.folders, this.place, this.loopValues))
         break
       case 'HereDoc':
         if (!node.closing)
           this.add([doubt('unreadable', 'A here-document in the command has no closing line.')])
         this.children(node)
         break
+      case 'Pipeline':
+        this.pipeline(node)
+        break
       case 'For':
+        if (!this.readEachRound(node)) this.repeated(node)
+        break
       case 'ArithmeticFor':
       case 'While':
       case 'Function':
@@ -142,6 +185,81 @@ class ScriptReader {
     this.children(node)
   }
 
+  /** Reads a loop's body once for each value. False, with nothing kept, unless all of it only reads. */
+  private readEachRound({ name, wordlist, body }: For): boolean {
+    const { folders, depth, moves, wordsLeft, textLeft, parts } = this
+    const before = parts.length
+    try {
+      const values = (wordlist ?? []).flatMap((word) => {
+        this.visit(word)
+        return this.namesFrom(word) ?? argumentsOf(word, this.folders, this.place, this.loopValues)
+      })
+      const areKnown = values.length > 0 && values.length <= mostRounds && values.every(({ known }) => known)
+      for (const { text } of areKnown ? values : []) {
+        this.loopValues.set(name.text, text)
+        this.visit(body)
+      }
+      if (areKnown && this.moves === moves && onlyRead(parts.slice(before))) return true
+    } catch (error) {
+      if (!(error instanceof TooComplex)) throw error
+    } finally {
+      this.loopValues.delete(name.text)
+    }
+    parts.length = before
+    // Half of what was spent stays spent, so that nested loops cannot try for ever.
+    Object.assign(this, { folders, depth, moves })
+    this.wordsLeft = (wordsLeft + this.wordsLeft) / 2 - 1
+    this.textLeft = (textLeft + this.textLeft) / 2
+    return false
+  }
+
+  private pipeline(node: Pipeline): void {
+    if (node.operators.every((operator) => operator === '|'))
+      for (const [at, command] of node.commands.slice(0, mostStages).entries())
+        this.upstream.set(command, node.commands.slice(0, at))
+    this.children(node)
+  }
+
+  /** All that these piped commands can print, if the first lists files and the others only drop lines. */
+  private outputOf(stages: readonly SyntaxNode[]): string | undefined {
+    const isPlain = (stage: SyntaxNode) => stage.type === 'Command' && stage.redirects.every(dropsErrors)
+    const [first, ...filters] = stages.map((stage) => (isPlain(stage) ? this.runs.get(stage) : undefined))
+    if (!first || !filters.every((run) => run && keepsLines(run)) || !onlyRead(this.parts)) return undefined
+    const output = outputOf(first, this.place)
+    return filters.length > 0 && output?.includes('\0') ? undefined : output
+  }
+
+  /** The names that a word such as `$(git ls-files)` turns into. */
+  private namesFrom(word: CommandArgument): Argument[] | undefined {
+    const [part, ...more] = (word.type === 'Word' && word.parts) || []
+    const [statement, ...others] = (part?.type === 'CommandExpansion' && part.script?.commands) || []
+    if (!statement || more.length + others.length > 0) return undefined
+    const { command } = statement
+    if (command.type !== 'Pipeline') return namesIn(this.outputOf([command]))
+    return command.operators.includes('|&') ? undefined : namesIn(this.outputOf(command.commands))
+  }
+
+  /** Reads `find … -exec wc {} +` as the listing and the reader that it is. False if it may be more. */
+  private readFindExec(args: Argument[], setting: Setting): boolean {
+    const at = args.findIndex(({ text }) => text === '-exec')
+    const [name, ...tests] = args.slice(0, at)
+    const command = args.slice(at + 1, -1)
+    const [slot, ...more] = command.filter(({ text }) => /\{\}|^[;+]$/.test(text))
+    const end = args.at(-1)?.text
+    const isWhole =
+      slot?.text === '{}' && more.length === 0 && (end === ';' || (end === '+' && command.at(-1) === slot))
+    if (at < 0 || name?.text !== 'find' || !isWhole || !onlyRead(this.parts)) return false
+    const { run, parts } = readRun(name, [...tests, literal('-print0')], setting, this.place)
+    const printsMore = tests.some(({ text }) => /^-(print|ls)/.test(text))
+    const filled = withNames(command, slot, () =>
+      printsMore ? undefined : namesIn(outputOf(run, this.place), '\0'),
+    )
+    if (filled === command) return false
+    this.add([{ ...run, args, typed: typedOf(args) }, ...parts])
+    this.run(filled, setting, [])
+    return true
+  }
+
   /** In `cd a && b`, b runs in a or not at all. */
   private andOr({ commands, operators }: AndOr): void {
     let anywhere = this.folders
@@ -159,11 +277,17 @@ class ScriptReader {
     this.children(node)
     const assignments = node.prefix.filter((each) => each.type === 'Assignment')
     const names = assignments.map(({ name }) => name)
-    const args = (node.name ? [node.name, ...node.args] : []).flatMap((word) => {
-      const expanded = argumentsOf(word, this.folders, this.place)
-      this.spend(expanded.length)
-      return expanded
+    const expanded = (node.name ? [node.name, ...node.args] : []).map((word) => {
+      const words =
+        comparesStreams.test(node.name?.text ?? '') && isStream(word)
+          ? [{ ...literal('/dev/stdin'), typed: word.text }]
+          : argumentsOf(word, this.folders, this.place, this.loopValues)
+      this.spend(words.length)
+      return { word, words }
     })
+    const unknown = expanded.find(({ words }) => words[0]?.known === false)
+    const typed = expanded.flatMap(({ words }) => words)
+    const args = withNames(typed, unknown?.words[0], () => unknown && this.namesFrom(unknown.word))
     if (!node.name && !names.every(isScriptVariable)) {
       this.add([
         doubt('intricate', `Setting ${quoted(names.join(', '))} can change what later commands run.`),
@@ -171,13 +295,21 @@ class ScriptReader {
     }
     const lead = assignments.map(({ text }) => text).join(' ')
     const setting = { lead, variables: variablesAfter('none', names), folders: this.folders }
-    return this.run(args, setting, node.redirects)
+    if (this.readFindExec(args, setting)) return undefined
+    const takesPipe = node.redirects.every(({ operator }) => !operator.startsWith('<'))
+    const first = this.parts.length
+    const piped = () => this.outputOf((takesPipe && this.upstream.get(node)) || [])
+    const movesTo = this.run(args, setting, node.redirects, piped)
+    const run = this.parts[first]
+    if (run?.kind === 'run') this.runs.set(node, run)
+    return movesTo
   }
 
   private run(
     [name, ...rest]: Argument[],
     setting: Setting,
     redirects: readonly Redirection[],
+    piped?: () => string | undefined,
   ): Folders | undefined {
     if (!name) return undefined
     const { run, parts, wrapping, movesTo } = readRun(name, rest, setting, this.place)
@@ -186,6 +318,12 @@ class ScriptReader {
       input.type !== 'Redirect' && inputOf([input], run.folders, this.place).some((arg) => !arg.known)
     if (run.role === 'readOnly' && redirects.some(isUnknownText)) run.role = 'other'
     this.add([run, ...parts])
+    if (wrapping?.fromInput && run.role === 'wrapper' && !wrapping.unsure) {
+      const { slot, separator } = wrapping.fromInput
+      wrapping.commands = wrapping.commands.map((command) =>
+        withNames(command, slot, () => namesIn(piped?.(), separator)),
+      )
+    }
     if (wrapping) this.unwrap(run, wrapping, redirects)
     if (movesTo) {
       this.folders = merged(this.folders, movesTo)
@@ -220,6 +358,8 @@ class ScriptReader {
         this.folders = folders
         this.read(script.map(({ text }) => text).join(' '))
       }
+      // Another shell does not have the loop's variable.
+      if (this.loopValues.size > 0) throw new TooComplex()
       if (outer.program === 'eval') read()
       else this.inSubshell(read)
     }

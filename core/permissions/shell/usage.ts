@@ -12,6 +12,8 @@ export interface Usage {
   operands: Operand[]
   /** The argument that makes it do more than its name says. */
   intricate?: Argument
+  /** With a folder as an operand, it is not read-only after all. */
+  takesNoFolder?: boolean
   gitListing?: Run['gitListing']
 }
 

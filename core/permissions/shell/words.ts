@@ -11,15 +11,26 @@ interface Reading {
   known: boolean
   folder: string | undefined
   place: CallFolders
+  loopValues?: ReadonlyMap<string, string>
 }
 
 /** What a word turns into, as far as that can be told without running anything. */
-export function argumentsOf(word: CommandArgument, folders: Folders, place: CallFolders): Argument[] {
+export function argumentsOf(
+  word: CommandArgument,
+  folders: Folders,
+  place: CallFolders,
+  loopValues?: Reading['loopValues'],
+): Argument[] {
   const typed = word.text
   if (word.type === 'Assignment') return [{ text: typed, typed, known: /^[\w=./:-]*$/.test(typed) }]
   if (/^[\w./:,@%+-][\w./:,@%+=-]*$/.test(typed)) return [{ text: typed, typed, known: true }]
 
-  const reading: Reading = { known: true, folder: folders.length === 1 ? folders[0] : undefined, place }
+  const reading: Reading = {
+    known: true,
+    folder: folders.length === 1 ? folders[0] : undefined,
+    place,
+    loopValues,
+  }
   const pattern = word.parts?.map((part) => patternOf(part, reading)).join('') ?? unquoted(typed, reading)
   const expands = word.parts?.some((part) => part.type === 'Glob' || part.type === 'BraceExpansion')
   const alternatives = expands ? pattern.length <= maxPatternLength && alternativesOf(pattern) : [pattern]
@@ -88,8 +99,8 @@ function variable(name: string, reading: Reading, inQuotes: boolean): string | u
     ['VIBEWARD_HOME', place.dataFolder],
     ['?', '0'],
   ])
-  const value = values.get(name)
-  reading.known &&= value !== undefined && name !== 'VIBEWARD_HOME' && (inQuotes || !/[\s*?[]/.test(value))
+  const value = values.get(name) ?? reading.loopValues?.get(name)
+  reading.known &&= value !== undefined && name !== 'VIBEWARD_HOME' && (inQuotes || !/[\s*?[]|^$/.test(value))
   return value === undefined ? undefined : escaped(value)
 }
 

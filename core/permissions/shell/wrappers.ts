@@ -16,6 +16,8 @@ export interface Wrapping {
   moves?: boolean
   /** An option that we do not know may hide where the command starts. */
   unsure?: boolean
+  /** The word of the command that stands for the names on standard input, and what parts those. */
+  fromInput?: { slot?: Argument; separator: '\n' | '\0' }
 }
 
 type Wrapper = (args: Argument[]) => Wrapping | undefined
@@ -62,7 +64,10 @@ function xargs(args: Argument[]): Wrapping {
     placeholder === undefined
       ? [...command, { text: '…', typed: '', known: false }]
       : command.map((arg) => (arg.text.includes(placeholder) ? unknown(arg) : arg))
-  return { transparent: true, commands: [filled], unsure: !options.understood }
+  const slot = filled.find((arg) => !arg.known && arg.text === (placeholder ?? '…'))
+  const separator = hasOption(options, '0', 'null') ? '\0' : '\n'
+  const fromInput = hasOption(options, 'd', 'delimiter') ? undefined : ({ slot, separator } as const)
+  return { transparent: true, commands: [filled], unsure: !options.understood, fromInput }
 }
 
 function find(args: Argument[]): Wrapping | undefined {

@@ -1,0 +1,76 @@
+// In `find … | xargs wc -l`, the files that `wc` reads are not written. But the command that lists them only reads,
+// so it is run ahead, and its names are judged as if they had been typed.
+import type { Argument, Run } from '../parts'
+import { isInsideAny } from '../paths'
+import type { CallFolders } from '../types'
+
+const mostNames = 2000
+
+/** More files, or the same in another order, cannot change what these do with each. */
+const takesAnyFiles =
+  /^(cat|head|tail|wc|nl|ls|stat|du|file|[ef]?grep|echo|basename|dirname|(md5|sha\d*)sum)$/
+/** No shell and no xargs splits, unquotes or expands such a name, and no program takes it for an option. */
+const plainName = /^(?!-)[^\s'"\\*?[\]]+$/
+
+const textsOf = (args: Argument[]) => args.map(({ text }) => text)
+
+function listsNames({ program, args, files }: Run): boolean {
+  const words = textsOf(args.slice(1))
+  if (program === 'git') return words[0] === 'ls-files'
+  if (program === 'grep' || program === 'rg') {
+    // Run ahead, it would not get its input.
+    const readsInput =
+      files.every(({ guessed }) => guessed) ||
+      words.some((word) => /^(-|-\w*f|--file(=.*)?)$|\/dev\//.test(word))
+    return !readsInput && words.some((word) => /^(-[a-zA-Z]*l|--files)/.test(word))
+  }
+  return program === 'find' || program === 'ls'
+}
+
+/** What the command prints, if that is names of files in the project and can be learnt now. */
+export function outputOf(run: Run, place: CallFolders): string | undefined {
+  const [folder, ...others] = run.folders
+  const isSafe =
+    run.role === 'readOnly' &&
+    run.lead === '' &&
+    listsNames(run) &&
+    run.files.every(({ real }) => isInsideAny(place.roots, real))
+  return isSafe && folder && others.length === 0 ? place.disk?.outputOf(folder, textsOf(run.args)) : undefined
+}
+
+/** It passes on some of its input's lines, unchanged. */
+export function keepsLines({ args, role, lead }: Run): boolean {
+  const [program, ...words] = textsOf(args)
+  if (role !== 'readOnly' || lead !== '') return false
+  if (program === 'grep')
+    return (
+      words.filter((word) => !/^-[viEF]+$/.test(word)).length === 1 &&
+      !words.some((word) => /^-(?![viEF]+$)/.test(word))
+    )
+  return /^(sort( -[nruV]+)*|uniq|(head|tail)( -n ?\d+| -\d+)?)$/.test([program, ...words].join(' '))
+}
+
+/** Undefined if there are too many, or one that could be read as something else. */
+export function namesIn(output: string | undefined, separator: '\n' | '\0' = '\n'): Argument[] | undefined {
+  const names = output?.split(separator).filter((name) => name !== '')
+  const isSafe = (name: string) =>
+    separator === '\0' ? !name.startsWith('-') : plainName.test(name) && !name.includes('\0')
+  if (!names || names.length > mostNames || !names.every(isSafe)) return undefined
+  return names.map((text) => ({ text, typed: '', known: true }))
+}
+
+/** The command with the listed names in place of the word that stands for them; as it was, if they cannot be told. */
+export function withNames(
+  command: Argument[],
+  slot: Argument | undefined,
+  list: () => Argument[] | undefined,
+): Argument[] {
+  const [program = '', ...words] = textsOf(command)
+  // With no name left after a filter, it would search the whole folder.
+  const isRecursive = program.endsWith('grep') && words.some((word) => /^-\w*[rR]|^--rec/.test(word))
+  const names = slot && takesAnyFiles.test(program) && !isRecursive ? list() : undefined
+  if (!slot || !names) return command
+  // The first twice, in case it is taken for a pattern or an option's value.
+  const first = names.slice(0, 1).map((name) => ({ ...name, typed: slot.typed }))
+  return command.flatMap((arg) => (arg === slot ? [...first, ...names] : [arg]))
+}

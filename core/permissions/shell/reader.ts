@@ -1,0 +1,33 @@
+// What the tables of read-only commands are built from.
+import type { Argument } from '../parts'
+import { readOptions, type OptionList, type Options } from './options'
+import { mayBecomeOption, reads, type Usage } from './usage'
+
+export type Reader = (args: Argument[]) => Usage
+
+export const noFiles =
+  (harmless: (words: string[]) => boolean = () => true): Reader =>
+  (args) => ({
+    readOnly: harmless(args.map((arg) => arg.text)),
+    operands: reads(args.filter((arg) => arg.glob !== undefined)),
+  })
+
+/** BSD programs take whatever follows the first operand as files, option values included. */
+function filesOf({ operands, given }: Options): Argument[] {
+  const late = given.flatMap(({ value, afterOperand }) => (value && afterOperand ? [value] : []))
+  return [...operands, ...late.filter((value) => !/^[+-]?\d+$/.test(value.text))]
+}
+
+export const files =
+  (list: OptionList, operandsOf = (args: Argument[]) => reads(args)): Reader =>
+  (args) => {
+    const options = readOptions(args, list)
+    return { readOnly: options.understood, operands: operandsOf(filesOf(options)) }
+  }
+
+export const noOptionFromWildcard =
+  (reader: Reader): Reader =>
+  (args) => {
+    const usage = reader(args)
+    return { ...usage, readOnly: usage.readOnly && !args.some(mayBecomeOption) }
+  }

@@ -1,0 +1,21 @@
+// Development tools, in the forms that only report and load no code of the project's.
+// Left out are cargo, rustc, go, yarn, pnpm, mvn and gradle: a file in the project chooses which program they start.
+import { noFiles, type Reader } from './reader'
+
+const packageName = String.raw`@?\w[\w./-]*`
+
+const reports: Record<string, string> = {
+  'node bun': '-v|--version',
+  'python python3': '-V|--version',
+  'ruby perl php': '-v|--version',
+  'java javac': '--?version',
+  'gcc g++ clang make cmake deno docker gh uv nvim tsc': '--version',
+  npm: String.raw`-v|--version|(ls|list)( (--depth=\d+|--all|--json|${packageName}))*`,
+  'pip pip3': String.raw`-V|--version|list|show( ${packageName})+`,
+}
+
+export const toolReports = Object.entries(reports).flatMap(([programs, forms]) => {
+  const pattern = new RegExp(`^(${forms})$`)
+  const reader = noFiles((words) => pattern.test(words.join(' ')))
+  return programs.split(' ').map((program): [string, Reader] => [program, reader])
+})
