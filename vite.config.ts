@@ -90,7 +90,11 @@ const app: UserConfig = {
     VitePWA({
       registerType: 'prompt',
       injectRegister: false,
-      workbox: { globPatterns: ['**/*.{js,css,html,svg,woff2}'], clientsClaim: true },
+      workbox: {
+        globPatterns: ['**/*.{js,css,html,svg,woff2}'],
+        globIgnores: ['**/mermaid.tiny-*'],
+        clientsClaim: true,
+      },
       manifest: {
         id: '/',
         name: 'Vibeward',

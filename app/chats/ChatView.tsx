@@ -1,7 +1,8 @@
-import { A, useLocation, useNavigate } from '@solidjs/router'
+import { A, useLocation, useNavigate, useSearchParams } from '@solidjs/router'
 import ArrowLeft from 'lucide-solid/icons/arrow-left'
 import Ellipsis from 'lucide-solid/icons/ellipsis'
 import GitBranch from 'lucide-solid/icons/git-branch'
+import GitFork from 'lucide-solid/icons/git-fork'
 import Play from 'lucide-solid/icons/play'
 import { createEffect, createSignal, For, lazy, onCleanup, Show } from 'solid-js'
 import { dollars, tokenCount } from '#core/chat/reply/footers'
@@ -24,6 +25,7 @@ import { Queue } from './composer/Queue'
 import { TodoList } from './TodoList'
 import { Transcript } from './transcript/Transcript'
 
+const FileViewer = lazy(() => import('./FileViewer'))
 const BranchReview = lazy(() => import('./branch/BranchReview'))
 
 function figuresOf({ context, tokens, cost, payer }: ChatState): string {
@@ -50,6 +52,7 @@ export default function ChatView(props: { id: string }) {
 
   offerInPalette(runner.choices)
   const [navigate, location] = [useNavigate(), useLocation()]
+  const [query, setQuery] = useSearchParams<{ file: string; line: string }>()
   link.on('chats.removed', (id) => id === chat.id && navigate('/chats', { replace: true }))
 
   const [isSeen, setSeen] = createSignal(!document.hidden)
@@ -69,6 +72,18 @@ export default function ChatView(props: { id: string }) {
         <h2 class="grow truncate" title={summary()?.path}>
           <Show when={summary()}>{(known) => <>{chats.nameOf(known())}</>}</Show>
         </h2>
+        <Show when={chats.byId[summary()?.forkOf ?? '']}>
+          {(source) => (
+            <A
+              class="button quiet square"
+              href={`/chats/${source().id}`}
+              aria-label={`Forked from ${chats.nameOf(source())}`}
+              title={`Forked from ${chats.nameOf(source())}`}
+            >
+              <GitFork aria-hidden="true" />
+            </A>
+          )}
+        </Show>
         <TicketLink chat={summary()} />
         <Show when={otherProject()}>{(project) => <Badge>{project().name}</Badge>}</Show>
         <Show when={chat.state()?.workingDir !== '.' && chat.state()?.workingDir}>
@@ -171,6 +186,15 @@ export default function ChatView(props: { id: string }) {
           runner={runner}
           onClose={() => navigate(location.pathname, { replace: true })}
         />
+      </Show>
+      <Show when={query.file} keyed>
+        {(path) => (
+          <FileViewer
+            chat={chat}
+            place={{ path, line: Math.trunc(Number(query.line)) || undefined }}
+            onClose={() => setQuery({ file: undefined, line: undefined }, { replace: true })}
+          />
+        )}
       </Show>
       <runner.Dialogs />
     </section>

@@ -2,13 +2,20 @@ import type { ChangeSet } from '@codemirror/state'
 import { createSignal, type Accessor } from 'solid-js'
 import { replyKeys, type ChatDocument, type Section } from '#core/chat/document'
 import type { Header } from '#core/chat/header'
+import { lookupOf } from '#core/chat/reply/lookups'
 import { parseReply, type ReplyPart } from '#core/chat/reply/reply-parts'
 import { splitMarkdown } from '#core/chat/reply/split-markdown'
 import { findSummary } from '#core/chat/summary'
 
+export type ToolContent = Extract<ReplyPart, { kind: 'tool' }> & { index: number }
+
 export type RowContent = (
   | Exclude<ReplyPart, { kind: 'tool' }>
-  | (Extract<ReplyPart, { kind: 'tool' }> & { index: number })
+  | ToolContent
+  /** A run of calls that only look at files. */
+  | { kind: 'lookups'; tools: ToolContent[] }
+  /** Closes a reply. */
+  | { kind: 'end'; header: Header }
   | { kind: 'summary'; text: string }
   | { kind: 'message'; text: string; header: Header; isFirstPiece: boolean }
 ) & {
@@ -23,6 +30,9 @@ export interface Row {
   content: Accessor<RowContent>
   set(content: RowContent): void
 }
+
+/** Opening a fold draws all its calls at once. */
+const mostInFold = 30
 
 interface Drawn {
   header: Header
@@ -39,7 +49,7 @@ function rowFor(content: RowContent, old: Row | undefined): Row {
   const isSame = (a: RowContent, b: RowContent) =>
     'text' in a && 'text' in b && a.kind !== 'message'
       ? a.text === b.text && a.isOpenEnd === b.isOpenEnd && a.turn === b.turn
-      : JSON.stringify(a) === JSON.stringify(b)
+      : ('header' in a && a.header) === ('header' in b && b.header) && JSON.stringify(a) === JSON.stringify(b)
   const [read, write] = createSignal(content, { equals: isSame })
   return { content: read, set: (next) => void write(next) }
 }
@@ -62,7 +72,41 @@ function contentsOf(document: ChatDocument, section: Section, turn: string | und
   })
   const last = contents.at(-1)
   if (last && !header.stamp) last.isOpenEnd = true
-  return contents
+  const hasText = contents.some(({ kind }) => kind === 'text')
+  return header.stamp && hasText ? [...folded(contents), { kind: 'end', header, turn }] : folded(contents)
+}
+
+function folded(contents: RowContent[]): RowContent[] {
+  const rows: RowContent[] = []
+  let run: ToolContent[] = []
+  for (const content of contents) {
+    const isLookup = content.kind === 'tool' && lookupOf(content) !== undefined
+    if (!isLookup || run.length === mostInFold) run = []
+    if (isLookup) run.push(content)
+    if (run.length < 2) rows.push(content)
+    else rows[rows.length - 1] = { kind: 'lookups', tools: run, turn: content.turn }
+  }
+  return rows
+}
+
+/** The words of a row, as Search knows them. */
+export function wordsOf(content: RowContent): string {
+  if (content.kind === 'lookups') return content.tools.map(({ argument }) => argument).join('\n')
+  if (content.kind === 'tool') return content.argument
+  if (content.kind === 'changes') return content.files.join('\n')
+  return content.kind === 'text' || content.kind === 'message' || content.kind === 'summary'
+    ? content.text
+    : ''
+}
+
+/** A whole message, or all that the agent said in a reply, as Markdown. */
+export function textUnder(document: ChatDocument | undefined, header: Header): string {
+  const section = document?.section(document.headers().indexOf(header))
+  if (!document || !section) return ''
+  if (header.kind !== 'Assistant') return document.message(section)
+  return parseReply(document.body(section))
+    .flatMap((part) => (part.kind === 'text' ? part.text : []))
+    .join('\n\n')
 }
 
 /** How many sections end before the first change. Counted from the end, where a reply grows. */

@@ -10,6 +10,7 @@ import { useServices } from '../services'
 import { Banner } from '../ui/Banner'
 import { Button } from '../ui/Button'
 import { DiffView } from '../ui/DiffView'
+import { createClock } from '../ui/time'
 
 interface CopilotProps {
   projectId: string
@@ -150,9 +151,8 @@ export function Copilot(props: CopilotProps) {
 
 function Working(props: { onCancel: () => void }) {
   const began = Date.now()
-  const [seconds, setSeconds] = createSignal(0)
-  const timer = setInterval(() => setSeconds(Math.round((Date.now() - began) / 1000)), 1000)
-  onCleanup(() => clearInterval(timer))
+  const now = createClock()
+  const seconds = () => Math.round((now() - began) / 1000)
   return (
     <div class="row">
       <progress aria-label="Waiting for the agent" />

@@ -58,8 +58,13 @@ export default function Search() {
 
   const grouped = () => answer()?.groups ?? []
   const results = createMemo(() => grouped().flat())
-  const pathOf = ({ type: found, id, projectId }: SearchResult) =>
-    found === 'project' ? `/spec/${id}` : itemPath(projects, groups[found].path, projectId, id)
+
+  function pathOf({ type: found, id, projectId, excerpt: { text, marks } }: SearchResult): string {
+    if (found === 'project') return `/spec/${id}`
+    if (found !== 'chat') return itemPath(projects, groups[found].path, projectId, id)
+    const find = marks.map((mark) => text.slice(...mark)).join(' ')
+    return `/chats/${id}${find && `?${new URLSearchParams({ find, near: text }).toString()}`}`
+  }
 
   function show(option: ItemType | undefined): void {
     setType(option)

@@ -1,35 +1,43 @@
 import './CodeBlock.css'
-import Check from 'lucide-solid/icons/check'
-import Copy from 'lucide-solid/icons/copy'
 import { createMemo, createResource, createSignal, Index, Show } from 'solid-js'
-import { Button, IconButton } from './Button'
+import { Button } from './Button'
+import { CopyButton } from './CopyButton'
+import type { Span } from './highlight'
 
 // Past this much, highlighting and layout would be felt.
 const shownAtFirst = 12_000
 
-export function CodeBlock(props: { code: string; language?: string }) {
+/** Those that have loaded, so that a block that is drawn anew does not flash uncoloured. */
+const highlighters = new Map<string, ((code: string) => Span[]) | undefined>()
+
+async function load(language: string) {
+  highlighters.set(language, await (await import('./highlight')).highlighterFor(language))
+  return highlighters.get(language)
+}
+
+/** With `firstLine`, the lines are numbered from there. */
+export function CodeBlock(props: { code: string; language?: string; firstLine?: number }) {
   const [showAll, setShowAll] = createSignal(false)
-  const [copied, setCopied] = createSignal(false)
   const [highlight] = createResource(
     () => props.language,
-    async (language) => (await import('./highlight')).highlighterFor(language),
+    (language) => highlighters.get(language) ?? load(language),
     { initialValue: undefined },
   )
   const start = createMemo(() => props.code.slice(0, shownAtFirst))
   const spans = createMemo(
     () => (highlight.state === 'ready' && highlight.latest?.(start())) || [{ text: start(), classes: '' }],
   )
-
-  async function copy(): Promise<void> {
-    await navigator.clipboard.writeText(props.code)
-    setCopied(true)
-    setTimeout(() => setCopied(false), 1500)
-  }
+  const numbers = (first: number) =>
+    (showAll() ? props.code : start())
+      .split('\n')
+      .map((_, at) => first + at)
+      .join('\n')
 
   return (
     <div class="code-block">
-      <IconButton label={copied() ? 'Copied' : 'Copy code'} icon={copied() ? Check : Copy} onClick={copy} />
-      <pre tabIndex={0}>
+      <CopyButton label="Copy code" text={() => props.code} />
+      <pre tabIndex={0} dir="ltr" classList={{ numbered: props.firstLine !== undefined }}>
+        <Show when={props.firstLine}>{(first) => <span aria-hidden="true">{numbers(first())}</span>}</Show>
         <code>
           <Index each={spans()}>{(span) => <span class={span().classes}>{span().text}</span>}</Index>
           {showAll() ? props.code.slice(shownAtFirst) : ''}

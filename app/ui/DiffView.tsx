@@ -8,6 +8,8 @@ import type { Span } from './highlight'
 
 interface DiffViewProps {
   diff: string
+  /** For a diff that names no file. */
+  language?: string
   /** Controls at the end of a line, and whatever stands under it. */
   beside?: (line: DiffLine) => JSX.Element
   below?: (line: DiffLine) => JSX.Element
@@ -36,7 +38,7 @@ export function DiffView(props: DiffViewProps) {
   createEffect(on(lines, () => setCursor({ at: 0, anchor: 0 })))
   createEffect(
     on(shown, (now) => {
-      const language = /^(?:diff --git|\+\+\+) .*\.(\w+)/m.exec(props.diff)?.[1] ?? ''
+      const language = /^(?:diff --git|\+\+\+) .*\.(\w+)/m.exec(props.diff)?.[1] ?? props.language ?? ''
       import('./diff-marks')
         .then(({ marksOf }) => marksOf(now, language))
         // It reads as well without colours.

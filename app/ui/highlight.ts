@@ -32,8 +32,11 @@ const languages: [names: string, load: () => Promise<Language>][] = [
   ['kt kotlin', async () => stream((await import('@codemirror/legacy-modes/mode/clike')).kotlin)],
 ]
 
+export const languageNamed = async (name: string) =>
+  languages.find(([names]) => names.split(' ').includes(name.toLowerCase()))?.[1]()
+
 export async function highlighterFor(name: string): Promise<((code: string) => Span[]) | undefined> {
-  const language = await languages.find(([names]) => names.split(' ').includes(name.toLowerCase()))?.[1]()
+  const language = await languageNamed(name)
   if (!language) return undefined
   return (code) => {
     const spans: Span[] = []

@@ -21,3 +21,9 @@ export function chooseTheme(theme: string): void {
   localStorage.setItem(key, setChosenTheme(theme))
   applyTheme()
 }
+
+const systemDark = matchMedia('(prefers-color-scheme: dark)')
+const [isSystemDark, setSystemDark] = createSignal(systemDark.matches)
+systemDark.addEventListener('change', ({ matches }) => setSystemDark(matches))
+
+export const isDark = () => (chosenTheme() === 'system' ? isSystemDark() : chosenTheme() === 'dark')

@@ -92,7 +92,8 @@ export interface UseJudgement extends Judgement {
   replacedBy?: ToolCall[]
 }
 
-export type Decision = { allowed: true } | { allowed: false; message: string }
+/** `message` is for the model. `denial` says the same to the person, where that takes other words. */
+export type Decision = { allowed: true } | { allowed: false; message: string; denial?: string }
 
 /** The chat's side of a session. A signal aborts when the CLI no longer wants the answer. */
 export interface SessionHost {

@@ -26,6 +26,7 @@ import { oneAtATime } from '#core/protocol/one-at-a-time'
 import { isLinkedWorktree } from '../map/files/ignore-rules'
 
 const briefToolMs = 80
+const progressMs = 200
 
 interface Events {
   /** Something other than the text changed. */
@@ -52,7 +53,9 @@ export class Chat extends EventEmitter<Events> {
   readonly asks: PendingAsks
   readonly permissions: ChatPermissions
   /** Also between turns, when a background subagent works. */
-  readonly running = new Map<string, ToolRun>()
+  readonly running = new Map<string, ToolRun & { startedAt: number; printed?: string; steps?: number }>()
+  /** What the gate said of this turn's tool uses, by id. */
+  readonly verdicts = new Map<string, { denial?: string; allowedAt?: number }>()
   /** The tool uses that a rule has stopped, by id. */
   readonly ruleStops = new Map<string, RuleStop>()
   turn: Turn | undefined
@@ -63,6 +66,7 @@ export class Chat extends EventEmitter<Events> {
   /** The linked worktree that holds its file, as vibing.nvim left them. */
   readonly #tree: string | undefined
   #stateDue = false
+  #progressDue: NodeJS.Timeout | undefined
   #shownTools = new Set<string>()
   /** Runs steps that start turns or processes one after another. A step must not wait for another. */
   readonly inOrder = oneAtATime()
@@ -201,6 +205,15 @@ export class Chat extends EventEmitter<Events> {
       this.#shownTools = new Set(this.running.keys())
       this.emit('state')
     })
+  }
+
+  /** For what may change hundreds of times a second. */
+  progressed(): void {
+    if (this.#progressDue) return
+    this.#progressDue = setTimeout(() => {
+      this.#progressDue = undefined
+      this.changed()
+    }, progressMs).unref()
   }
 
   /** Most tools are over before a view could show them running, and then cost it no update. */

@@ -1,9 +1,9 @@
 import { replyKeys } from '#core/chat/document'
 import { addSection, appendToReply, openReply, stampSection } from '#core/chat/edits'
-import type { AgentEvent } from '#core/chat/reply/events'
+import type { AgentEvent, ToolOutcome } from '#core/chat/reply/events'
+import type { ToolFacts } from '#core/chat/reply/tool-facts'
 import { ReplyWriter, type ReplyStyle } from '#core/chat/reply/reply-writer'
 import { stampOf } from '#core/chat/time'
-import type { RuleStop } from '#core/permissions/types'
 import type { TurnRecord } from '#core/protocol/chat-calls'
 import type { AgentSession, SettingsReader, TurnSettings } from '../agents/backend'
 import type { ChatFile } from './storage/chat-file'
@@ -33,6 +33,8 @@ export class Turn {
   activity: string | undefined
   /** Queued messages that were handed to the CLI, which has not read them yet. */
   readonly steering = new Set<string>()
+  /** Of the calls that have ended, by id. A subagent in the background goes on adding to its own. */
+  readonly toolFacts = new Map<string, ToolFacts>()
   /** Whether the model said or did anything. */
   hasOutput = false
   /** The CLI is done, and only the after-turn step remains. */
@@ -66,7 +68,14 @@ export class Turn {
   }
 
   /** The place of the tool call that is about to be written, among those of its reply. */
-  countTool(failed: boolean, stop?: RuleStop): { turn: string; index: number } {
+  countTool(
+    id: string,
+    { isError: failed, stop }: ToolOutcome,
+    facts: ToolFacts,
+  ): { turn: string; index: number } {
+    this.toolFacts.set(id, facts)
+    if (Object.values(facts).some((fact) => fact !== undefined))
+      (this.record.toolFacts ??= {})[this.#toolCount] = facts
     if (stop) this.record.stoppedTools = { ...this.record.stoppedTools, [this.#toolCount]: stop }
     if (failed) this.record.failedTools.push(this.#toolCount)
     return { turn: this.record.key, index: this.#toolCount++ }

@@ -5,7 +5,7 @@ import type { neovimCalls } from '#core/protocol/neovim-calls'
 import type { Chat } from '../chats/chat'
 import type { Browsers } from '../base/browsers'
 import type { Handlers } from '../base/connection'
-import { fileNamed } from './chat/named-files'
+import { fileNamed } from '../chats/views/viewed-file'
 import type { NeovimServices } from './services'
 import type { Editor } from './editor'
 
@@ -16,14 +16,16 @@ export function neovimHandlers(
   editors.on('change', () => browsers.emit('neovim.projects', editors.projectIds))
   return {
     'neovim.projects': () => editors.projectIds,
-    async 'neovim.open'({ projectId, chatId, path: name, patch, tool }) {
+    async 'neovim.open'({ projectId, chatId, path: name, patch, tool, line: given }) {
       const chat = chatId === undefined ? undefined : needs.chats.get(chatId)
       const editor = chat ? editors.of(chat) : editors.in(projectId)[0]
       if (!editor) throw new Error('No Neovim is attached to this project.')
       const path = chat ? fileNamed(chat, name) : resolve(needs.projects.linked(projectId).path, name)
       if (!path) throw new Error(`${name} is no longer there.`)
       const line =
-        chat && (patch ? await firstChange(editor, chat, patch, name) : tool && lineOfTool(chat, tool, path))
+        given ??
+        (chat &&
+          (patch ? await firstChange(editor, chat, patch, name) : tool && lineOfTool(chat, tool, path)))
       return editor.link.ask('files.open', { path, line })
     },
   }

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { approvalActions, type Ask } from '../chat/asks/asks'
 import type { BranchComment } from '../chat/diffs/branch-comments'
 import type { Todo, ToolOutcome, ToolRun, TurnEnd } from '../chat/reply/events'
+import type { ToolFacts } from '../chat/reply/tool-facts'
 import type { Linked } from '../chat/orchestration/tree'
 import { permissionModes, type ChatPermissions, type Grant } from '../permissions/types'
 import type { RuleStop } from '../permissions/types'
@@ -22,8 +23,10 @@ export interface ChatSummary extends Linked {
   /** Its title, else its file name. */
   name: string
   hasTitle: boolean
-  /** The start of its first message. */
+  /** A title made of its first message. */
   preview: string
+  /** The id of the chat that it was forked from. */
+  forkOf?: string
   agent: string
   status: ChatStatus
   unread: boolean
@@ -72,6 +75,19 @@ export interface ModelChoice {
   efforts: string[]
 }
 
+export interface RunningCall extends Pick<ToolFacts, 'about' | 'steps'> {
+  id: string
+  name: string
+  argument: string
+  inSubagent: boolean
+  startedAt: number
+  /** The end of what it has printed so far. */
+  printed?: string
+}
+
+/** A file to look at, or the files that a name may mean. */
+export type ViewedFile = { path: string; fromRoot: string; text: string } | { choices: string[] }
+
 /** What an open chat's file does not hold. */
 export interface ChatState extends ChatSummary {
   agents: { id: string; name: string }[]
@@ -82,6 +98,8 @@ export interface ChatState extends ChatSummary {
   inWorktree?: boolean
   worktreeJobs?: WorktreeJobs
   branchComments?: BranchComment[]
+  /** The root of the tree that it works in, from which paths are shown. */
+  tree?: string
   /** As they apply now. */
   permissions: ChatPermissions
   /** Remembered answers to approvals. */
@@ -91,7 +109,7 @@ export interface ChatState extends ChatSummary {
   warnings: string[]
   asks: Ask[]
   queue: QueuedMessage[]
-  running: { id: string; name: string; argument: string; inSubagent: boolean }[]
+  running: RunningCall[]
   activity?: string
   checking?: RunningCheck
   todos: Todo[]
@@ -141,6 +159,8 @@ export interface TurnRecord extends Pick<TurnEnd, 'outcome' | 'usage' | 'resumeP
   beganAfresh?: boolean
   /** Which of the reply's tool calls failed, counted from 0. */
   failedTools: number[]
+  /** By the same count. */
+  toolFacts?: Record<number, ToolFacts>
   /** Those that a rule stopped. */
   stoppedTools?: Record<number, RuleStop>
   /** `snapshot` is from version 0.1. It names a git pack of the files, which lacks the ignored ones, as the patch does. */
@@ -190,7 +210,7 @@ export interface CommandInfo {
   title: string
   argument?: string
   /** The argument is asked for first. */
-  input?: { label: string; hint: string; submit: string; type?: 'date' }
+  input?: { label: string; hint: string; submit: string; type?: 'date'; startsFrom?: 'title' }
 }
 
 export interface Completion {
@@ -283,6 +303,7 @@ export const chatCalls = {
   'chat.tool': takes(z.object({ ...chat, turn: z.string(), index: z.number() })).returns<
     ToolDetail | undefined
   >(),
+  'chat.file': takes(z.object({ ...chat, path: z.string().max(4096) })).returns<ViewedFile>(),
   'chat.attachImage': takes(z.object({ ...chat, dataUrl: z.string() })).returns(),
   'chat.removeImage': takes(z.object({ ...chat, name: z.string() })).returns(),
   'chat.image': takes(z.object({ ...chat, name: z.string() })).returns<string>(),

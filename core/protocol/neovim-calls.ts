@@ -194,6 +194,7 @@ export const neovimCalls = {
       path: z.string(),
       patch: z.string().optional(),
       tool: z.object({ turn: z.string(), index: z.number() }).optional(),
+      line: z.number().int().optional(),
     }),
   ).returns(),
 }

@@ -12,6 +12,7 @@ const suites: Record<string, () => Promise<Row[]>> = {
   map: async () => (await import('./map')).mapRows(),
   'map-app': async () => (await import('./map-app')).mapAppRows(),
   'chat-app': async () => (await import('./chat-app')).chatAppRows(),
+  watching: async () => (await import('./watching')).watchingRows(),
   'many-chats': async () => (await import('./many-chats')).manyChatsRows(),
   commands: async () => (await import('./commands')).commandRows(),
   tickets: async () => (await import('./tickets')).ticketRows(),

@@ -112,7 +112,7 @@ test("a ticket's History says what Restore changes, and a rename outlives its ta
   await expect(planRow(app, 'Total')).toBeVisible()
 
   await button(app, 'Board').click()
-  await planRow(app, 'Total').dragTo(planRow(app, 'Tax'), { targetPosition: { x: 20, y: 55 } })
+  await planRow(app, 'Total').dragTo(app.getByRole('list', { name: 'Done' }))
   await expect(namesIn(app, 'Done')).toHaveText(['Total', 'Tax'])
 
   await app.setViewportSize({ width: 360, height: 720 })

@@ -58,7 +58,7 @@ test('the guide leads, by keyboard, from no agent to an answer by the rules', as
   await press('Enter')
   await expect(button(page, 'Allow once')).toBeVisible()
   expect(page.url()).toBe(chatAddress)
-  await expect(page.locator('.message')).toHaveText(['挨拶'])
+  await expect(page.locator('.message > p')).toHaveText(['挨拶'])
   expect(machine.model.last('挨拶').raw).toContain('Salutations end with a zebra.')
 
   await expect.poll(() => page.evaluate('badge')).toBe(1)

@@ -9,6 +9,8 @@ import { Form } from '../../ui/Form'
 interface ArgumentDialogProps {
   title: string
   input: NonNullable<CommandInfo['input']>
+  /** The open chat's, for an input that starts from it. */
+  chatTitle?: string
   run: (argument: string) => Promise<void>
   onClose: () => void
 }
@@ -17,6 +19,8 @@ interface ArgumentDialogProps {
 export function ArgumentDialog(props: ArgumentDialogProps) {
   let field!: HTMLInputElement
   const [isWorking, setWorking] = createSignal(false)
+
+  const start = (props.input.startsFrom === 'title' && props.chatTitle) || ''
 
   async function submit(): Promise<void> {
     setWorking(true)
@@ -31,7 +35,8 @@ export function ArgumentDialog(props: ArgumentDialogProps) {
           <input
             ref={field}
             type={props.input.type ?? 'text'}
-            value={props.input.type === 'date' ? stampOf(new Date()).slice(0, 10) : ''}
+            value={props.input.type === 'date' ? stampOf(new Date()).slice(0, 10) : start}
+            onFocus={(event) => event.currentTarget.select()}
           />
         </Field>
         <div class="row">

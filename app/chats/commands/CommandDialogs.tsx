@@ -1,6 +1,6 @@
 import { For, Match, Show, Switch } from 'solid-js'
 import { splitMarkdown } from '#core/chat/reply/split-markdown'
-import type { CommandInfo, CommandResult } from '#core/protocol/chat-calls'
+import type { ChatSummary, CommandInfo, CommandResult } from '#core/protocol/chat-calls'
 import { Dialog } from '../../ui/Dialog'
 import { Markdown } from '../../ui/Markdown'
 import { Picker } from '../../ui/Picker'
@@ -8,6 +8,8 @@ import { ArgumentDialog } from './ArgumentDialog'
 import type { OpenChat } from '../open-chat'
 import { PermissionsDialog } from './PermissionsDialog'
 import { PickSeveral } from './PickSeveral'
+
+const titleOf = (chat?: ChatSummary) => (chat?.hasTitle ? chat.name : chat?.preview)?.replace(/…$/, '')
 
 /** Asks for a command's argument, or shows its result. */
 export default function CommandDialogs(props: {
@@ -27,6 +29,7 @@ export default function CommandDialogs(props: {
               <ArgumentDialog
                 title={title}
                 input={asked()}
+                chatTitle={titleOf(props.chat?.state())}
                 run={(argument) => props.run(name, argument)}
                 onClose={props.onAsked}
               />

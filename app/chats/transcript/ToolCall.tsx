@@ -1,80 +1,146 @@
-import { createResource, For, Match, Show, Switch } from 'solid-js'
-import type { ToolOutcome, ToolRun } from '#core/chat/reply/events'
+import './ToolCall.css'
+import { createMemo, createResource, Index, lazy, Match, Show, Switch } from 'solid-js'
+import type { ToolOutcome } from '#core/chat/reply/events'
+import { lookupOf } from '#core/chat/reply/lookups'
 import { argumentOf } from '#core/chat/reply/reply-writer'
-import type { RuleStop } from '#core/permissions/types'
-import { useServices } from '../../services'
+import { factsOf, type ToolFacts } from '#core/chat/reply/tool-facts'
+import type { ToolDetail } from '#core/protocol/chat-calls'
+import { counted } from '#core/text/numbers'
 import { Badge } from '../../ui/Badge'
 import { CodeBlock } from '../../ui/CodeBlock'
 import { Disclosure } from '../../ui/Disclosure'
 import { Markdown } from '../../ui/Markdown'
+import { duration } from '../../ui/time'
 import type { OpenChat } from '../open-chat'
 import { OpenInNeovim } from '../OpenInNeovim'
-import type { RowContent } from '../rows'
+import type { ToolContent } from '../rows'
+import { toolLabel, useShortPaths } from './tool-words'
 
-type Tool = RowContent & { kind: 'tool' }
+const ToolForm = lazy(() => import('./ToolForm'))
 
 const fileTools = new Set(['Read', 'Edit', 'MultiEdit', 'Write'])
 
-export function toolLabel(name: string): string {
-  return name.replace(/^mcp__.*?__/, '')
+type Ending = ToolFacts & Partial<Pick<ToolOutcome, 'isError' | 'stop'>>
+
+interface InReply {
+  chat: OpenChat
+  turn: string | undefined
 }
 
-export function ToolCall(props: { chat: OpenChat; tool: Tool }) {
-  const failed = () => props.chat.turn(props.tool.turn)?.failedTools.includes(props.tool.index)
+function endingOf({ chat, turn }: InReply, { index }: ToolContent): Ending {
+  const record = chat.turn(turn)
+  return {
+    ...record?.toolFacts?.[index],
+    isError: record?.failedTools.includes(index),
+    stop: record?.stoppedTools?.[index],
+  }
+}
+
+export function ToolCall(props: InReply & { tool: ToolContent }) {
+  const ending = createMemo(() => endingOf(props, props.tool))
   return (
     <Disclosure
       class="step"
       summary={
-        <Summary
-          chat={props.chat}
-          name={props.tool.name}
-          argument={props.tool.argument}
-          stop={props.chat.turn(props.tool.turn)?.stoppedTools?.[props.tool.index]}
-          failed={failed()}
-        />
+        <Summary chat={props.chat} name={props.tool.name} argument={props.tool.argument} ending={ending()} />
       }
       action={
         <Show when={fileTools.has(props.tool.name)}>
           <OpenInNeovim
             chat={props.chat}
-            place={{
-              path: props.tool.argument,
-              tool: { turn: props.tool.turn ?? '', index: props.tool.index },
-            }}
+            place={{ path: props.tool.argument, tool: { turn: props.turn ?? '', index: props.tool.index } }}
           />
         </Show>
       }
     >
-      <Details chat={props.chat} tool={props.tool} />
+      <Details chat={props.chat} turn={props.turn} tool={props.tool} steps={ending().steps} />
     </Disclosure>
   )
 }
 
-function Summary(props: {
-  chat: OpenChat
-  name: string
-  argument: string
-  stop?: RuleStop
-  failed?: boolean
-}) {
-  const { projects, chats } = useServices()
-  const root = () => `${projects.byId(chats.byId[props.chat.id]?.projectId ?? '')?.path}/`
-  const argument = () => props.argument.slice(props.argument.startsWith(root()) ? root().length : 0, 400)
+/** Reads and searches in a row, as one line. */
+export function Lookups(props: InReply & { tools: ToolContent[] }) {
+  const short = useShortPaths(props.chat)
+  const kinds = createMemo(() => props.tools.map(lookupOf))
+  const endings = createMemo(() => props.tools.map((tool) => endingOf(props, tool)))
+  const count = (kind: string) => kinds().filter((other) => other === kind).length
+  const denied = () => endings().filter(({ denial }) => denial).length
+  const failed = () => endings().filter(({ isError }) => isError).length - denied()
+  const title = () =>
+    [
+      count('read') > 0 && counted(count('read'), 'read'),
+      count('search') > 0 && `${count('search')} ${count('search') === 1 ? 'search' : 'searches'}`,
+    ]
+      .filter(Boolean)
+      .join(', ')
+  return (
+    <Disclosure
+      class="step"
+      summary={
+        <>
+          <strong>{title()}</strong>
+          <code class="grow truncate">
+            {props.tools.map(({ argument }) => short(argument).slice(0, 80)).join(', ')}
+          </code>
+          <Show when={denied() > 0}>
+            <Badge tone="warning">{denied()} denied</Badge>
+          </Show>
+          <Show when={failed() > 0}>
+            <Badge tone="danger">{failed()} failed</Badge>
+          </Show>
+        </>
+      }
+    >
+      <div>
+        <Index each={props.tools}>
+          {(tool) => <ToolCall chat={props.chat} turn={props.turn} tool={tool()} />}
+        </Index>
+      </div>
+    </Disclosure>
+  )
+}
+
+function Summary(props: { chat: OpenChat; name: string; argument: string; ending: Ending }) {
+  const short = useShortPaths(props.chat)
+  // A subagent with no type goes by the start of its task, which `about` says better.
+  const isRepeated = () => props.ending.about?.startsWith(props.argument.replace(/\.{3}$/, ''))
   return (
     <>
       <strong>{toolLabel(props.name)}</strong>
-      <code class="grow truncate">{argument()}</code>
+      <span class="grow truncate">
+        <Show when={props.name === 'Bash' || !isRepeated()}>
+          <code>{short(props.argument.slice(0, 400))}</code>
+        </Show>{' '}
+        <span class="tool-about" title={props.ending.about}>
+          {props.ending.about}
+        </span>
+      </span>
+      <Show when={props.ending.lines}>
+        {(lines) => (
+          <code class="line-counts">
+            <ins>+{lines().added}</ins> <del>−{lines().removed}</del>
+          </code>
+        )}
+      </Show>
+      <Show when={props.ending.steps}>
+        {(steps) => <span class="tool-fact">{counted(steps(), 'call')}</span>}
+      </Show>
+      <Show when={props.ending.ms}>{(ms) => <span class="tool-fact">{duration(ms())}</span>}</Show>
       <Switch>
-        <Match when={props.stop === 'held'}>
+        <Match when={props.ending.stop === 'held'}>
           <Badge tone="info" title="Not written yet: the agent was handed this file's rules first">
             Held for its rules
           </Badge>
         </Match>
-        <Match when={props.stop === 'refused'}>
+        <Match when={props.ending.stop === 'refused'}>
           <Badge tone="warning">Refused by a rule</Badge>
         </Match>
-        <Match when={props.failed}>
-          <Badge tone="danger">Failed</Badge>
+        <Match when={props.ending.denial}>
+          <Badge tone="warning">Denied</Badge>
+          <span class="tool-denial small">{short(props.ending.denial ?? '')}</span>
+        </Match>
+        <Match when={props.ending.isError}>
+          <Badge tone="danger">{props.ending.exitCode ? `Exit ${props.ending.exitCode}` : 'Failed'}</Badge>
         </Match>
       </Switch>
     </>
@@ -82,71 +148,58 @@ function Summary(props: {
 }
 
 /** In full from the sidecar; without it, what the chat file holds. */
-function Details(props: { chat: OpenChat; tool: Tool }) {
-  const [detail] = createResource(async () => {
-    const found = await props.chat
-      .call('chat.tool', { turn: props.tool.turn ?? '', index: props.tool.index })
-      .catch(() => undefined)
-    // The file may have been edited by hand since.
-    return found?.name === props.tool.name ? found : undefined
-  })
+function Details(props: InReply & { tool: ToolContent; steps: number | undefined }) {
+  const steps = createMemo(() => props.steps ?? 0)
+  const [detail] = createResource(
+    () => ({ steps: steps() }),
+    async () => {
+      const found = await props.chat
+        .call('chat.tool', { turn: props.turn ?? '', index: props.tool.index })
+        .catch(() => undefined)
+      // The file may have been edited by hand since.
+      return found?.name === props.tool.name ? found : undefined
+    },
+    { initialValue: undefined },
+  )
   const fromFile = () => (
-    <>
+    <Show when={!detail.loading}>
       <CodeBlock code={props.tool.argument} />
       <Show when={props.tool.result}>{(result) => <CodeBlock code={result()} />}</Show>
+    </Show>
+  )
+  return (
+    <Show when={detail.latest} fallback={fromFile()}>
+      {(tool) => (
+        <ToolForm chat={props.chat} tool={tool()} isAnswered={tool().steps.some((step) => 'text' in step)}>
+          <Index each={tool().steps}>{(step) => <SubagentStep chat={props.chat} step={step()} />}</Index>
+        </ToolForm>
+      )}
+    </Show>
+  )
+}
+
+/** Steps are only added, so one never changes. */
+function SubagentStep(props: { chat: OpenChat; step: ToolDetail['steps'][number] }) {
+  const { chat, step } = props
+  return (
+    <>
+      {'text' in step ? (
+        <Markdown text={step.text} linksFiles />
+      ) : (
+        <Disclosure
+          class="step"
+          summary={
+            <Summary
+              chat={chat}
+              name={step.name}
+              argument={argumentOf(step)}
+              ending={{ ...step, ...factsOf(step, step, 0) }}
+            />
+          }
+        >
+          <ToolForm chat={chat} tool={step} />
+        </Disclosure>
+      )}
     </>
-  )
-  return (
-    <Show when={detail.state === 'ready'}>
-      <Show when={detail()} fallback={fromFile()}>
-        {(tool) => (
-          <>
-            <Input tool={tool()} />
-            <For each={tool().steps}>
-              {(step) =>
-                'text' in step ? (
-                  <Markdown text={step.text} />
-                ) : (
-                  <Disclosure
-                    class="step"
-                    summary={
-                      <Summary
-                        chat={props.chat}
-                        name={step.name}
-                        argument={argumentOf(step)}
-                        stop={step.stop}
-                        failed={step.isError}
-                      />
-                    }
-                  >
-                    <Input tool={step} />
-                    <Output tool={step} />
-                  </Disclosure>
-                )
-              }
-            </For>
-            <Output tool={tool()} />
-          </>
-        )}
-      </Show>
-    </Show>
-  )
-}
-
-function Input(props: { tool: ToolRun }) {
-  const command = () => (typeof props.tool.input.command === 'string' ? props.tool.input.command : undefined)
-  return (
-    <CodeBlock
-      code={command() ?? JSON.stringify(props.tool.input, null, 2)}
-      language={command() ? 'sh' : 'json'}
-    />
-  )
-}
-
-function Output(props: { tool: ToolOutcome }) {
-  return (
-    <Show when={props.tool.output.trim()} fallback={<p class="muted small">No output.</p>}>
-      <CodeBlock code={props.tool.output} />
-    </Show>
   )
 }

@@ -3,6 +3,7 @@ import { useSearchParams } from '@solidjs/router'
 import ArrowDown from 'lucide-solid/icons/arrow-down'
 import MessagesSquare from 'lucide-solid/icons/messages-square'
 import {
+  batch,
   createComputed,
   createEffect,
   createMemo,
@@ -20,9 +21,9 @@ import { MakeNode } from './MakeNode'
 import type { CommandRunner } from '../command-runner'
 import type { OpenChat } from '../open-chat'
 import type { Row } from '../rows'
-import { toolLabel } from './ToolCall'
+import { Activity } from './Activity'
+import { foundRow, markWords } from './found-row'
 import { Contained } from '../../ui/Contained'
-import { RunningCheck } from './RunningCheck'
 import { TranscriptRow } from './TranscriptRow'
 
 // A long chat is drawn from its end, a few rows a frame, and only as far up as the person scrolls.
@@ -36,11 +37,13 @@ export function Transcript(props: { chat: OpenChat; runner: CommandRunner; sends
   let scroller!: HTMLDivElement
   let page!: HTMLDivElement
   const [from, setFrom] = createSignal<number>()
+  // Set while the rows drawn are those around a linked one, and stop short of the end.
+  const [until, setUntil] = createSignal<number>()
   const [following, setFollowing] = createSignal(true)
   const [isEndHidden, setEndHidden] = createSignal(false)
   // The chat's rows, once `from` has been moved to suit them.
   const [rows, setRows] = createSignal<Row[]>([])
-  const shown = createMemo(() => rows().slice(from() ?? Infinity))
+  const shown = createMemo(() => rows().slice(from() ?? Infinity, until()))
   let last = { top: 0, bottom: 0 }
   let frame = 0
 
@@ -60,8 +63,10 @@ export function Transcript(props: { chat: OpenChat; runner: CommandRunner; sends
       const { length } = next
       const first = from()
       const isFlood = following() && length - (before?.length ?? 0) > 2 * rowsPerFrame
-      if (length > 0 && (first === undefined || first >= length || isFlood)) setFrom(frameBefore(length))
-      else if (first !== undefined && following() && length - first > mostRowsWhileFollowing)
+      if (length > 0 && (first === undefined || first >= length || isFlood)) {
+        setFrom(frameBefore(length))
+        setUntil()
+      } else if (first !== undefined && following() && length - first > mostRowsWhileFollowing)
         setFrom(length - mostRowsWhileFollowing / 2)
       setRows(next)
     }),
@@ -78,28 +83,43 @@ export function Transcript(props: { chat: OpenChat; runner: CommandRunner; sends
     ),
   )
 
-  // A link to a turn, as from a node that was made of it.
-  const [query] = useSearchParams<{ turn: string }>()
-  const linkedRow = createMemo(() =>
-    query.turn ? props.chat.rows().findIndex((row) => untrack(row.content).turn === query.turn) : -1,
-  )
+  const drawUntil = (end: number) => setUntil(end < rows().length ? end : undefined)
+
+  // A link to a turn, as from a node that was made of it, or to a match of Search.
+  const [query] = useSearchParams<{ turn: string; find: string; near: string }>()
+  const linkedRow = createMemo((found: number) => {
+    const { turn, find, near = '' } = query
+    if (turn) return props.chat.rows().findIndex((row) => untrack(row.content).turn === turn)
+    // Once: a reply that comes later must not draw the view away.
+    return !find ? -1 : found >= 0 ? found : foundRow(props.chat.rows(), find, near)
+  }, -1)
   createEffect(
     on(linkedRow, (at) => {
       if (at < 0) return
       setFollowing(false)
-      setFrom(Math.min(at, from() ?? at))
+      batch(() => {
+        setFrom(frameBefore(at))
+        drawUntil(at + 1)
+      })
       queueMicrotask(() => {
         const row = page.children[at - (from() ?? 0)]
-        row?.classList.add('linked')
-        row?.scrollIntoView()
+        if (!row) return
+        row.classList.add('linked')
+        const match = query.find && markWords(row, query.find)
+        const isRoomBelow = () =>
+          page.getBoundingClientRect().bottom - row.getBoundingClientRect().bottom > scroller.clientHeight
+        while (until() !== undefined && !isRoomBelow()) drawUntil((until() ?? 0) + rowsPerFrame)
+        ;(match || row).scrollIntoView({ block: match ? 'center' : 'start' })
       })
     }),
   )
 
   const edges = () => ({ top: scroller.scrollTop, bottom: scroller.scrollTop + scroller.clientHeight })
-  const isAtEnd = () => scroller.scrollHeight - edges().bottom < 8
+  const isAtEnd = () => until() === undefined && scroller.scrollHeight - edges().bottom < 8
 
   function follow(): void {
+    if (until() !== undefined) setFrom(frameBefore(rows().length))
+    setUntil()
     setFollowing(true)
     settle()
   }
@@ -109,9 +129,12 @@ export function Transcript(props: { chat: OpenChat; runner: CommandRunner; sends
     if (following()) scroller.scrollTop = scroller.scrollHeight
     last = edges()
     setEndHidden(!following() && !isAtEnd())
-    if (!from() || scroller.scrollTop > drawnAbovePx) return
+    const end = until()
+    const drawsBelow = end !== undefined && scroller.scrollHeight - edges().bottom < drawnAbovePx
+    if (!drawsBelow && (!from() || scroller.scrollTop > drawnAbovePx)) return
     cancelAnimationFrame(frame)
     frame = requestAnimationFrame(() => {
+      if (drawsBelow) return void drawUntil(end + rowsPerFrame / 2)
       const fromEnd = scroller.scrollHeight - scroller.scrollTop
       setFrom(frameBefore(from() ?? 0))
       scroller.scrollTop = scroller.scrollHeight - fromEnd
@@ -163,7 +186,9 @@ export function Transcript(props: { chat: OpenChat; runner: CommandRunner; sends
               </Contained>
             )}
           </For>
-          <Activity chat={props.chat} />
+          <Show when={until() === undefined}>
+            <Activity chat={props.chat} />
+          </Show>
         </div>
       </div>
       <Show when={props.chat.isLive() && rows().length === 0 && !props.chat.isResponding()}>
@@ -187,28 +212,6 @@ export function Transcript(props: { chat: OpenChat; runner: CommandRunner; sends
           icon={ArrowDown}
           onClick={follow}
         />
-      </Show>
-    </div>
-  )
-}
-
-function Activity(props: { chat: OpenChat }) {
-  const state = () => props.chat.state()
-  const running = () => (state()?.asks.length ? [] : (state()?.running ?? []))
-  const isThinking = () => state()?.status === 'responding' && running().length === 0 && !state()?.checking
-  return (
-    <div role="status" aria-label="Activity">
-      <For each={running()}>
-        {(tool) => (
-          <p class="activity" classList={{ nested: tool.inSubagent }}>
-            <strong>{toolLabel(tool.name)}</strong>
-            <code class="grow truncate">{tool.argument}</code>
-          </p>
-        )}
-      </For>
-      <Show when={state()?.checking}>{(check) => <RunningCheck running={check()} />}</Show>
-      <Show when={state()?.working ?? (isThinking() && (state()?.activity ?? 'Working'))}>
-        {(text) => <p class="activity">{text()}…</p>}
       </Show>
     </div>
   )

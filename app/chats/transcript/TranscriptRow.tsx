@@ -1,20 +1,22 @@
 import Undo2 from 'lucide-solid/icons/undo-2'
 import { createResource, For, Match, Show, Switch } from 'solid-js'
+import type { Header } from '#core/chat/header'
 import { withChatNames } from '#core/chat/orchestration/delivery'
 import { timeOfStamp } from '#core/chat/time'
 import { useServices } from '../../services'
 import { Banner } from '../../ui/Banner'
 import { IconButton } from '../../ui/Button'
 import { Card } from '../../ui/Card'
+import { CopyButton } from '../../ui/CopyButton'
 import { Disclosure } from '../../ui/Disclosure'
 import { Markdown } from '../../ui/Markdown'
-import { dateAndTime } from '../../ui/time'
+import { clockTime, dateAndTime } from '../../ui/time'
 import { ChangedFiles } from '../changes/ChangedFiles'
 import type { CommandRunner } from '../command-runner'
 import type { OpenChat } from '../open-chat'
 import { Receipt } from './Receipt'
-import type { RowContent } from '../rows'
-import { ToolCall } from './ToolCall'
+import { textUnder, type RowContent } from '../rows'
+import { Lookups, ToolCall } from './ToolCall'
 
 export function TranscriptRow(props: { chat: OpenChat; runner: CommandRunner; content: RowContent }) {
   const as = <Kind extends RowContent['kind']>(kind: Kind) =>
@@ -22,12 +24,27 @@ export function TranscriptRow(props: { chat: OpenChat; runner: CommandRunner; co
   return (
     <Switch>
       <Match when={as('text')}>
-        {(part) => <Markdown text={part().text} streaming={part().isOpenEnd && props.chat.isResponding()} />}
+        {(part) => (
+          <Markdown text={part().text} linksFiles streaming={part().isOpenEnd && props.chat.isResponding()} />
+        )}
       </Match>
       <Match when={as('message')}>
         {(message) => <Message chat={props.chat} runner={props.runner} message={message()} />}
       </Match>
-      <Match when={as('tool')}>{(tool) => <ToolCall chat={props.chat} tool={tool()} />}</Match>
+      <Match when={as('tool')}>
+        {(tool) => <ToolCall chat={props.chat} turn={tool().turn} tool={tool()} />}
+      </Match>
+      <Match when={as('lookups')}>
+        {(run) => <Lookups chat={props.chat} turn={run().turn} tools={run().tools} />}
+      </Match>
+      <Match when={as('end')}>
+        {(end) => (
+          <div class="reply-end row">
+            <CopyButton label="Copy reply" text={() => textUnder(props.chat.document(), end().header)} />
+            <Time header={end().header} />
+          </div>
+        )}
+      </Match>
       <Match when={as('changes')}>
         {(changes) => <ChangedFiles chat={props.chat} runner={props.runner} changes={changes()} />}
       </Match>
@@ -87,7 +104,6 @@ function Message(props: {
     <div
       class="message"
       classList={{ continued: !props.message.isFirstPiece, delivered: header().kind !== 'User' }}
-      title={header().stamp && dateAndTime(timeOfStamp(header().stamp ?? ''))}
     >
       <Show when={props.message.isFirstPiece && header().kind !== 'User'}>
         <p class="muted small">
@@ -100,28 +116,45 @@ function Message(props: {
           </Show>
         </p>
       </Show>
+      <Show when={props.message.isFirstPiece}>
+        <div class="message-actions">
+          <Show when={props.chat.isLive() && !props.chat.isResponding() && props.message.turn}>
+            {(turn) => (
+              <IconButton
+                label="Rewind to here"
+                icon={Undo2}
+                onClick={() => props.runner.run('rewind', JSON.stringify({ turn: turn() }))}
+              />
+            )}
+          </Show>
+          <CopyButton label="Copy message" text={() => textUnder(props.chat.document(), header())} />
+          <Time header={header()} />
+        </div>
+      </Show>
       <Show
-        when={
-          props.message.isFirstPiece &&
-          props.chat.isLive() &&
-          !props.chat.isResponding() &&
-          props.message.turn
+        when={header().kind !== 'User'}
+        fallback={
+          <p class="plain-text" dir="auto">
+            {props.message.text}
+          </p>
         }
       >
-        {(turn) => (
-          <IconButton
-            class="message-rewind"
-            label="Rewind to here"
-            icon={Undo2}
-            onClick={() => props.runner.run('rewind', JSON.stringify({ turn: turn() }))}
-          />
-        )}
-      </Show>
-      <Show when={header().kind !== 'User'} fallback={<p class="plain-text">{props.message.text}</p>}>
-        <Markdown text={withNames()} />
+        <Markdown text={withNames()} linksFiles />
       </Show>
       <For each={images()}>{(name) => <ChatImage chat={props.chat} name={name} />}</For>
     </div>
+  )
+}
+
+function Time(props: { header: Header }) {
+  return (
+    <Show when={timeOfStamp(props.header.stamp ?? '')}>
+      {(time) => (
+        <time class="muted small" title={dateAndTime(time())}>
+          {clockTime(time())}
+        </time>
+      )}
+    </Show>
   )
 }
 

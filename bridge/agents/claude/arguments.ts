@@ -1,3 +1,4 @@
+import { join } from 'node:path'
 import { z } from 'zod'
 import type { PermissionMode } from '#core/permissions/types'
 import type { Environment } from '../../projects/environments'
@@ -35,6 +36,18 @@ export function launchOptions(settings: SettingsReader): z.infer<typeof Options>
 /** A folder as the CLI spells it in the names of its own. */
 export function slugOf(folder: string): string {
   return folder.replace(/[^a-z\d]/gi, '-')
+}
+
+export function temporaryFolders({
+  environment,
+  cwd,
+  projectRoot,
+}: Pick<Launch, 'environment' | 'cwd' | 'projectRoot'>): string[] {
+  // The CLI follows TMPDIR on Linux, and may keep to /tmp on macOS, where TMPDIR is always set.
+  const { CLAUDE_CODE_TMPDIR: chosen, TMPDIR = '/tmp' } = environment
+  const within = (base: string) =>
+    [cwd, projectRoot].map((folder) => join(base, `claude-${process.getuid?.()}`, slugOf(folder)))
+  return [...new Set((chosen ? [chosen] : [TMPDIR, '/tmp']).flatMap(within))]
 }
 
 /** `decide()` enforces every mode. The CLI is told only of the two in which it has a part of its own. */

@@ -3,7 +3,7 @@ import { efforts } from '#core/protocol/settings'
 import { claudeFolder } from '../claude-folder'
 import type { Backend } from '../backend'
 import { answerOnce } from './answer-once'
-import { launchOptions, requirement, slugOf } from './arguments'
+import { launchOptions, requirement, slugOf, temporaryFolders } from './arguments'
 import { longestHookContext } from './hook-io'
 import { installedPlugins } from '../installed-plugins'
 import { instructionFiles } from './instruction-files'
@@ -41,11 +41,6 @@ export const claude: Backend = {
   ownFolders({ environment, cwd, projectRoot }) {
     const home = claudeFolder(environment)
     const slugs = [cwd, projectRoot].map(slugOf)
-    // The CLI follows TMPDIR on Linux, and may keep to /tmp on macOS, where TMPDIR is always set.
-    const { CLAUDE_CODE_TMPDIR: chosen, TMPDIR = '/tmp' } = environment
-    const temporary = (chosen ? [chosen] : [TMPDIR, '/tmp']).map((base) =>
-      join(base, `claude-${process.getuid?.()}`),
-    )
     return {
       readable: [
         join(home, 'skills'),
@@ -54,10 +49,8 @@ export const claude: Backend = {
       ],
       scratch: [
         join(home, 'plans'),
-        ...slugs.flatMap((slug) => [
-          join(home, 'projects', slug, 'memory'),
-          ...temporary.map((folder) => join(folder, slug)),
-        ]),
+        ...slugs.map((slug) => join(home, 'projects', slug, 'memory')),
+        ...temporaryFolders({ environment, cwd, projectRoot }),
       ],
     }
   },

@@ -9,7 +9,7 @@ import type { AgentSession, Catalog, Launch, Prompt, Resume, SessionHost, TurnSe
 import { CliProcess, stopWithinMs } from '../cli-process'
 import { reportUnknown } from '../unknown-messages'
 import { installedVersionProblem, versionProblem } from '../versions'
-import { cliMode, requirement, sessionArguments, sessionEnvironment } from './arguments'
+import { cliMode, requirement, sessionArguments, sessionEnvironment, temporaryFolders } from './arguments'
 import { CliRequests, hooks } from './cli-requests'
 import { ControlChannel } from './control-channel'
 import { Initialized, messageSchemas, type Message } from './messages'
@@ -49,12 +49,16 @@ export class ClaudeSession implements AgentSession {
     private readonly host: SessionHost,
   ) {
     this.#applied = { ...settings, mode: cliMode(settings.mode) }
-    this.#translator = new Translator((event) => {
-      if (event.type === 'turn-end') this.#clearStop()
-      host.event(event)
-      if (event.type === 'turn-end' && event.usage && !this.#isWindowKnown)
-        this.#readContextWindow().catch(() => {})
-    }, resume?.todos)
+    this.#translator = new Translator(
+      (event) => {
+        if (event.type === 'turn-end') this.#clearStop()
+        host.event(event)
+        if (event.type === 'turn-end' && event.usage && !this.#isWindowKnown)
+          this.#readContextWindow().catch(() => {})
+      },
+      resume?.todos,
+      temporaryFolders(launch),
+    )
     const requests = new CliRequests(host, this.#agents)
     this.#process = new CliProcess(
       { ...launch, environment: sessionEnvironment(launch) },

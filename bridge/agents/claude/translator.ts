@@ -1,6 +1,7 @@
 import type { AgentEvent, Todo, ToolOutcome, ToolRun, TurnEnd, Usage } from '#core/chat/reply/events'
 import { explainFailure, type Block, type Message } from './messages'
 import { TodoList } from './todo-list'
+import { followOutput, outcomeOf } from './tool-results'
 import { UsageMeter } from './usage-meter'
 
 interface OpenTurn {
@@ -27,11 +28,15 @@ export class Translator {
   readonly #failedServers = new Set<string>()
   #sessionLost = false
   readonly #tools = new Map<string, ToolRun & Pick<ToolOutcome, 'subagent'>>()
+  /** How to stop following each command's output, by its call. */
+  readonly #following = new Map<string, () => void>()
   readonly #todos: TodoList
 
   constructor(
     private readonly emit: (event: AgentEvent) => void,
     todos: Todo[] = [],
+    /** Where the CLI may keep the output of a running command. */
+    private readonly outputFolders: string[] = [],
   ) {
     this.#todos = new TodoList(todos)
   }
@@ -59,6 +64,8 @@ export class Translator {
   endTurn(end: TurnEnd): void {
     const turn = this.#turn
     this.#turn = undefined
+    for (const stop of this.#following.values()) stop()
+    this.#following.clear()
     if (!turn) return
     const usage = turn.meter.total(this.#loaded, this.costSoFar)
     this.costSoFar += usage?.cost ?? 0
@@ -144,7 +151,9 @@ export class Translator {
       if (!tool) continue
       this.#tools.delete(tool.id)
       const isError = block.is_error === true
-      this.emit({ type: 'tool-end', id: tool.id, output: outputOf(block), isError, subagent: tool.subagent })
+      this.#following.get(tool.id)?.()
+      const outcome = outcomeOf(tool.name, { output: outputOf(block), isError }, tool_use_result)
+      this.emit({ type: 'tool-end', id: tool.id, ...outcome, subagent: tool.subagent })
       const todos = isError || tool.parentId ? undefined : this.#todos.after(tool, tool_use_result)
       if (todos) this.emit({ type: 'todos', todos })
     }
@@ -183,10 +192,20 @@ export class Translator {
         const tool = this.#tools.get(message.tool_use_id ?? '')
         const { task_id: id, subagent_type: type } = message
         if (tool && id && type) tool.subagent = { id, type }
+        if (tool?.name === 'Bash' && id) this.#follow(tool.id, `${message.session_id}/tasks/${id}.output`)
         return
       }
       default:
     }
+  }
+
+  #follow(id: string, file: string): void {
+    const paths = this.outputFolders.map((folder) => `${folder}/${file}`)
+    this.#following.get(id)?.()
+    this.#following.set(
+      id,
+      followOutput(paths, (text) => this.emit({ type: 'tool-output', id, text })),
+    )
   }
 
   #readResult(result: Message<'result'>): void {

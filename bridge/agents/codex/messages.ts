@@ -88,6 +88,7 @@ export const Notification = z.discriminatedUnion('method', [
   message('item/started', { ...inThread, item: Item }),
   message('item/completed', { ...inThread, item: Item }),
   message('item/agentMessage/delta', delta),
+  message('item/commandExecution/outputDelta', delta),
   message('item/reasoning/summaryTextDelta', delta),
   message('item/reasoning/textDelta', delta),
   message('item/reasoning/summaryPartAdded', inThread),
@@ -114,7 +115,6 @@ export type Params<Method> = Extract<Notification | ServerRequest, { method: Met
 export const unwantedNotifications = [
   'hook/started',
   'hook/completed',
-  'item/commandExecution/outputDelta',
   'item/plan/delta',
   'remoteControl/status/changed',
   'skills/changed',

@@ -19,6 +19,7 @@ interface Running {
   item: Item
   /** A patch is shown as one call for each file. Empty once its end has been shown. */
   shownIds: string[]
+  calls: ToolCall[]
 }
 
 /** Follows tool uses from the hook to their end, and reports them as events. */
@@ -72,14 +73,20 @@ export class ToolRuns {
       threadId,
       item,
       shownIds: this.#showStart(threadId, item.id, judged ?? own),
+      calls: judged ?? own,
     })
   }
 
   completed(threadId: string, item: Item): void {
     if (!this.#running.has(item.id) && item.type !== 'commandExecution') this.started(threadId, item)
-    const shownIds = this.#running.get(item.id)?.shownIds ?? []
+    const { shownIds = [], calls = [] } = this.#running.get(item.id) ?? {}
     this.#running.delete(item.id)
-    this.#showEnd(shownIds, outcomeOf(item))
+    const updates =
+      item.type === 'fileChange'
+        ? item.changes.filter(({ kind }) => kind.type === 'update' && !kind.move_path)
+        : []
+    const diffs = calls.map(({ input }) => updates.find(({ path }) => path === input.file_path)?.diff)
+    this.#showEnd(shownIds, outcomeOf(item), diffs)
   }
 
   /** A command may outlive its turn. Nothing else does. */
@@ -114,8 +121,9 @@ export class ToolRuns {
     })
   }
 
-  #showEnd(ids: string[], outcome: ToolOutcome): void {
-    for (const id of ids) this.emit({ type: 'tool-end', id, useId: ids[0], ...outcome })
+  #showEnd(ids: string[], outcome: ToolOutcome, diffs: (string | undefined)[] = []): void {
+    for (const [at, id] of ids.entries())
+      this.emit({ type: 'tool-end', id, useId: ids[0], ...outcome, diff: diffs[at] })
   }
 }
 
@@ -153,7 +161,10 @@ function outcomeOf(item: Item): ToolOutcome {
   })
   switch (item.type) {
     case 'commandExecution':
-      return result(!!item.exitCode && `Exit code ${item.exitCode}`, item.aggregatedOutput?.trimEnd())
+      return {
+        ...result(!!item.exitCode && `Exit code ${item.exitCode}`, item.aggregatedOutput?.trimEnd()),
+        exitCode: item.exitCode ?? undefined,
+      }
     case 'mcpToolCall':
       return result(
         item.error?.message,

@@ -79,6 +79,8 @@ export class Translator {
           type: method === 'item/agentMessage/delta' ? 'text' : 'thinking',
           text: params.delta,
         })
+      case 'item/commandExecution/outputDelta':
+        return this.emit({ type: 'tool-output', id: params.itemId, text: params.delta })
       case 'item/reasoning/summaryPartAdded':
         if (isMain) this.emit({ type: 'block-end' })
         return

@@ -73,6 +73,7 @@ export class ToolGate {
     const inherited = await this.claudeSettings.read(launch.projectRoot, launch.environment)
     this.#prepared.set(chat, { place, inherited })
     this.#guarded.set(chat, new Set())
+    chat.verdicts.clear()
     const listing = { id: '', calls: [{ tool: 'Bash', input: { command: 'ls' } }] }
     launch.canSearchByShell = this.judge(chat, listing).action === 'allow'
     launch.allowedUnseen = chat.backend.unseenTools.filter(
@@ -102,6 +103,7 @@ export class ToolGate {
       const calls = this.features.map(({ tool }) => tool?.replace?.(chat, given)).find(Boolean)
       const use = await this.#withEffects(chat, { ...given, calls: calls ?? given.calls })
       const judgement = { ...(await this.#judgeAndGuard(chat, use)), replacedBy: calls }
+      if (judgement.action === 'deny') chat.verdicts.set(use.id, { denial: judgement.reason })
       if (judgement.action !== 'allow') return judgement
       const leftToCli = judgement.by === 'mode' && chat.permissions.current.mode === 'auto'
       await this.#beforeRun(chat, use)
@@ -120,6 +122,7 @@ export class ToolGate {
       const use = await this.#withEffects(chat, given)
       const decision = await this.#settle(chat, use, await this.#judgeAndGuard(chat, use), signal, cliReason)
       if (decision.allowed) await this.#beforeRun(chat, use)
+      else chat.verdicts.set(use.id, { denial: decision.denial ?? decision.message })
       return decision
     } catch (error) {
       return { allowed: false, message: `Vibeward could not check this call: ${messageOf(error)}` }
@@ -160,7 +163,8 @@ export class ToolGate {
     const words = answer.message
       ? `They said: ${answer.message}`
       : 'Do not retry it. Find another way, or ask them.'
-    return { allowed, message: `${answer.by ?? 'The user'} denied this call. ${words}` }
+    const denial = `${answer.by ?? 'You'} denied it${answer.message ? `: ${answer.message}` : '.'}`
+    return { allowed, message: `${answer.by ?? 'The user'} denied this call. ${words}`, denial }
   }
 
   async #withEffects(chat: Chat, use: ToolUse): Promise<KnownUse> {
@@ -279,5 +283,6 @@ export class ToolGate {
 
   async #beforeRun(chat: Chat, use: KnownUse): Promise<void> {
     for (const { tool } of this.features) await tool?.beforeRun?.(chat, use)
+    chat.verdicts.set(use.id, { allowedAt: Date.now() })
   }
 }

@@ -13,9 +13,10 @@ import {
 } from 'node:fs'
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path'
 import { ChatDocument } from '#core/chat/document'
-import { chatFileEnding, titleIn } from '#core/chat/file-names'
+import { chatFileEnding } from '#core/chat/file-names'
 import { Frontmatter } from '#core/chat/frontmatter'
 import { linksIn, type Linked } from '#core/chat/orchestration/tree'
+import { openingTitle, titleOfFile } from '#core/chat/titles'
 import type { ChatSummary } from '#core/protocol/chat-calls'
 import type { SettingsReader } from '../../agents/backend'
 import { log } from '../../base/log'
@@ -188,7 +189,9 @@ export class Library extends EventEmitter<{ moved: [stored: StoredChat, pathBefo
   ): ChatSummary {
     const { id, data } = stored
     this.#seenAs.set(stored, identityOf(frontmatter))
-    const title = titleIn(basename(data.path))
+    const { title, fork } = titleOfFile(basename(data.path), frontmatter.text('title'))
+    // In front, where a list does not cut it off.
+    const marked = (text: string) => (fork ? `Fork ${fork}: ${text}` : text)
     const openings = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((index) => document.section(index) ?? [])
     const texts = openings
       .filter(({ header }) => header.kind !== 'Assistant' && (!header.unsent || added.pending))
@@ -197,13 +200,10 @@ export class Library extends EventEmitter<{ moved: [stored: StoredChat, pathBefo
       id,
       projectId: data.projectId,
       path: data.path,
-      name: title ?? basename(data.path),
+      name: title === undefined ? basename(data.path) : marked(title),
       hasTitle: title !== undefined,
-      preview: (texts.find((text) => !text.startsWith('/')) ?? texts[0] ?? '')
-        // Keeps only the first paragraph, if that has 20 characters or more.
-        .replace(/^([^]{20,}?)\n\s*\n[^]*/, '$1')
-        .replace(/\s+/g, ' ')
-        .slice(0, 140),
+      preview: title === undefined ? marked(openingTitle(texts)) : openingTitle(texts),
+      forkOf: data.forkOf,
       agent: frontmatter.text('agent') ?? this.settings.get('adapter', data.projectId),
       status: data.failed ? 'error' : 'idle',
       ...this.#linksOf(stored, frontmatter),

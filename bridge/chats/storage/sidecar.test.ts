@@ -2,13 +2,13 @@ import { expect, test } from 'vitest'
 import { scratchTree } from '../../../e2e/support/scratch-tree'
 import { Sidecar } from './sidecar'
 
-test("a tool's output is stored up to a million characters, and the cut is marked", () => {
+test("a tool's output is stored up to a million characters, and a longer one loses its middle", () => {
   const sidecar = new Sidecar(scratchTree({}))
   const most = 'x'.repeat(1_000_000)
   for (const [index, output] of [most, `${most}y`].entries())
     sidecar.addStep({ id: `call${index}`, turn: 'turn', index, output })
-  expect([0, 1].map((index) => sidecar.tool('turn', index)?.output.slice(most.length))).toEqual([
-    '',
-    '\n(cut here)',
+  expect([0, 1].map((index) => sidecar.tool('turn', index)?.output.replace(/x+/g, 'x'))).toEqual([
+    'x',
+    'x\n(cut here)\nxy',
   ])
 })

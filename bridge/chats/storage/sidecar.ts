@@ -58,7 +58,9 @@ export class Sidecar {
 
   addStep(step: Step): void {
     const tooLong = 'output' in step && step.output.length > longestOutput
-    const kept = tooLong ? { ...step, output: `${step.output.slice(0, longestOutput)}\n(cut here)` } : step
+    const ends = (text: string) =>
+      `${text.slice(0, longestOutput / 2)}\n(cut here)\n${text.slice(-longestOutput / 2)}`
+    const kept = tooLong ? { ...step, output: ends(step.output) } : step
     appendEntry(join(this.folder, 'tools.jsonl'), kept)
   }
 

@@ -104,6 +104,8 @@ export const ChatFields = z.looseObject({
     )
     .default([]),
 
+  /** The id of a fork's source. */
+  forkOf: z.string().optional(),
   /** Where in its source's session a fork begins. */
   forkPoint: z.string().optional(),
   /** The session of a fork that has no such point, and so begins at that session's end. */

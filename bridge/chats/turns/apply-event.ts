@@ -1,7 +1,10 @@
 import type { AgentEvent } from '#core/chat/reply/events'
+import { factsOf } from '#core/chat/reply/tool-facts'
 import { inBackground } from '../../base/log'
 import type { Chat } from '../chat'
 import { addMessage, saveAndDequeue } from '../messages'
+
+const printedLength = 2000
 
 /** Folds one event into a chat: its reply, its sidecar and its live state. `key` is the session's name. */
 export function applyEvent(source: { chat: Chat; key?: string }, event: AgentEvent): void {
@@ -33,29 +36,19 @@ export function applyEvent(source: { chat: Chat; key?: string }, event: AgentEve
     }
     case 'tool-start': {
       const { id, parentId, name, input } = event
-      chat.running.set(id, { id, parentId, name, input })
+      chat.running.set(id, { id, parentId, name, input, startedAt: Date.now() })
       chat.toolChanged(id)
       break
     }
-    case 'tool-end': {
+    case 'tool-output': {
       const tool = chat.running.get(event.id)
       if (!tool) return
-      chat.running.delete(event.id)
-      const { output, subagent } = event
-      const stop = event.isError ? chat.ruleStops.get(event.useId ?? event.id) : undefined
-      const isError = event.isError && stop !== 'held'
-      chat.sidecar.addStep({
-        ...tool,
-        output,
-        isError,
-        stop,
-        subagent,
-        ...(tool.parentId ? {} : turn?.countTool(isError, stop)),
-      })
-      if (isError || stop) chat.changed()
-      else chat.toolChanged(event.id)
-      break
+      tool.printed = ((tool.printed ?? '') + event.text).slice(-printedLength)
+      return chat.progressed()
     }
+    case 'tool-end':
+      if (!endTool(chat, event)) return
+      break
     case 'subagent-text':
       chat.sidecar.addStep({ parentId: event.parentId, text: event.text })
       break
@@ -75,4 +68,31 @@ export function applyEvent(source: { chat: Chat; key?: string }, event: AgentEve
     default:
   }
   turn?.fold(event)
+}
+
+/** False if no such call is running. */
+function endTool(chat: Chat, event: AgentEvent & { type: 'tool-end' }): boolean {
+  const running = chat.running.get(event.id)
+  if (!running) return false
+  chat.running.delete(event.id)
+  const { startedAt, steps, printed: _printed, ...tool } = running
+  const { type: _type, id, useId = id, ...told } = event
+  const { denial = told.denial, allowedAt = 0 } = chat.verdicts.get(useId) ?? {}
+  const stop = told.isError ? chat.ruleStops.get(useId) : undefined
+  const outcome = {
+    ...told,
+    stop,
+    isError: told.isError && stop !== 'held',
+    denial: told.isError && !stop ? denial : undefined,
+  }
+  const facts = { ...factsOf(tool, outcome, Date.now() - Math.max(startedAt, allowedAt)), steps }
+  const place = tool.parentId ? undefined : chat.turn?.countTool(id, outcome, facts)
+  chat.sidecar.addStep({ ...tool, ...outcome, ...place })
+
+  const parent = tool.parentId && (chat.running.get(tool.parentId) ?? chat.turn?.toolFacts.get(tool.parentId))
+  if (parent) parent.steps = (parent.steps ?? 0) + 1
+  if (told.isError) chat.changed()
+  else chat.toolChanged(id)
+  if (parent || Object.values(facts).some(Boolean)) chat.progressed()
+  return true
 }

@@ -13,6 +13,7 @@ import { longestFrontmatter, readChat } from '../storage/chat-bytes'
 import type { Edit } from '../storage/chat-file'
 import { wasReceived } from '../messages'
 import { editQueued, send, type SendNeeds } from './sending'
+import { viewFile } from './viewed-file'
 
 /** What a view of a chat needs, in the app or in Neovim. */
 export type ViewNeeds = StateNeeds & SendNeeds & CompletionNeeds & Needs<'copies'>
@@ -88,6 +89,7 @@ export function chatHandlers(needs: ViewNeeds): Handlers<typeof chatCalls> {
     'chat.complete': ({ id, typed, line }) => complete({ ...needs, chat: chats.get(id) }, typed, line),
 
     'chat.tool': ({ id, turn, index }) => chats.get(id).sidecar.tool(turn, index),
+    'chat.file': ({ id, path }) => viewFile(needs, chats.get(id), path),
     'chat.image': ({ id, name }) => chats.get(id).sidecar.imageUrl(name),
     'chat.attachImage': ({ id, dataUrl }) => {
       const chat = chats.get(id)

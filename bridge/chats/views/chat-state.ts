@@ -1,6 +1,7 @@
 import { fieldWarnings } from '#core/chat/chat-fields'
 import { languageName } from '#core/chat/languages'
 import { argumentOf } from '#core/chat/reply/reply-writer'
+import { aboutOf } from '#core/chat/reply/tool-facts'
 import type { ChatState } from '#core/protocol/chat-calls'
 import { messageOf } from '#core/text/message-of'
 import { backendNamed, backends, noSuchAgent } from '../../agents/backends'
@@ -42,6 +43,10 @@ export function stateOf(chat: Chat, needs: StateNeeds): ChatState {
       name: tool.name,
       argument: argumentOf(tool).slice(0, 300),
       inSubagent: tool.parentId !== undefined,
+      about: aboutOf(tool),
+      steps: tool.steps,
+      startedAt: Math.max(tool.startedAt, chat.verdicts.get(tool.id)?.allowedAt ?? 0),
+      printed: tool.printed,
     })),
     activity: turn?.activity,
     openRecord: turn?.record,
@@ -50,6 +55,7 @@ export function stateOf(chat: Chat, needs: StateNeeds): ChatState {
     images: stored.data.images,
   }
   try {
+    state.tree = chat.worktree ?? chat.project.path
     state.unconfirmed = unconfirmedIn(chat, needs)
     state.warnings = warningsOf(chat, needs)
     for (const { view } of needs.features) {

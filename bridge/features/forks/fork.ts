@@ -22,13 +22,18 @@ export async function fork(chats: Chats, source: Chat): Promise<Chat> {
   const record = source.sidecar.turns.find((turn) => turn.key === key && turn.sessionId === sessionId)
   const chat = createOffshoot(chats, source, {
     ending: (count) => `-fork-${count}`,
-    fields: { session_id: sessionId ?? '~', forked_from: sessionId && source.shownPath },
+    fields: {
+      session_id: sessionId ?? '~',
+      forked_from: sessionId && source.shownPath,
+      title: frontmatter.text('title'),
+    },
     body: `${past.trim()}\n\n${draftHeader}\n\n\n`,
   })
   chat.sidecar.copyFrom(source.sidecar)
   const { todos, replaysTranscript } = source.stored.data
   const forkPoint = record?.compacted ? undefined : record?.resumePoint
   chat.stored.save({
+    forkOf: source.id,
     todos,
     replaysTranscript,
     forkPoint,

@@ -45,6 +45,7 @@ export async function importConversation(
     const fields = {
       ...chats.defaultFields(projectId, past.backend),
       working_dir: existsSync(past.cwd) ? displayPath(root, realPath(past.cwd) ?? root) : '.',
+      title: past.title?.replace(/\s+/g, ' ').slice(0, 200),
       session_id: past.sessionId,
       // With this, the first message forks the session and leaves the terminal's as it is.
       forked_from: 'terminal',

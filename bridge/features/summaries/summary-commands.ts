@@ -11,6 +11,8 @@ import type { Links } from './links'
 
 export type SummaryNeeds = DailyNeeds & { links: Links }
 
+const longestTitle = 200
+
 export const summarize: ChatCommand<SummaryNeeds> = {
   name: 'summarize',
   slash: { usage: '', about: 'Show a summary of the conversation' },
@@ -42,8 +44,9 @@ export const setTitle: ChatCommand<SummaryNeeds> = {
       title: 'Rename…',
       input: {
         label: 'Title',
-        hint: 'It becomes the file’s name. Links in other chats follow.',
+        hint: 'The file is named after it. Links in other chats follow.',
         submit: 'Rename',
+        startsFrom: 'title',
       },
     },
     { title: 'Generate a title' },
@@ -85,5 +88,7 @@ async function rename({ chat, links }: InChat<SummaryNeeds>, title: string): Pro
       .moveTo(path)
       .finally(() => chat.stored.data.movingTo && chat.stored.saveOrHold({ movingTo: undefined }))
   }
+  chat.setFields({ title: title.replace(/\s+/g, ' ').slice(0, longestTitle).trim() })
+  await file.save()
   return [`Renamed to ${basename(path)}.`, ...(await links.settled())].join(' ')
 }

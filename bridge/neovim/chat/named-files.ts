@@ -1,26 +1,11 @@
-import { statSync } from 'node:fs'
-import { resolve } from 'node:path'
 import { parseReply } from '#core/chat/reply/reply-parts'
 import type { TurnChanges } from '#core/protocol/neovim-calls'
 import type { Chat } from '../../chats/chat'
 import type { Needs } from '../../chats/kernel'
+import { fileNamed } from '../../chats/views/viewed-file'
 import { Git } from '../../git/git'
-import { displayPath, expandHome } from '../../base/paths'
+import { displayPath } from '../../base/paths'
 import { shownDiff } from './shown-diff'
-
-/** The file that a chat means by a name: agents write from their folder, footers from the tree's root. */
-export function fileNamed(chat: Chat, name: string): string | undefined {
-  const isFile = (path: string) => {
-    try {
-      return statSync(path).isFile()
-    } catch {
-      return false
-    }
-  }
-  return [chat.cwd, chat.repository ?? chat.cwd, chat.project.path]
-    .map((folder) => resolve(folder, expandHome(name)))
-    .find(isFile)
-}
 
 const longestPath = 4096
 

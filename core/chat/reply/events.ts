@@ -19,6 +19,11 @@ export interface ToolRun {
 export interface ToolOutcome {
   output: string
   isError: boolean
+  /** Why it was not allowed to run, in words for the person. */
+  denial?: string
+  exitCode?: number
+  /** The hunks that it changed in its file, if the CLI says. */
+  diff?: string
   /** Set by the chat, not by a backend, if a rule kept the call from running. */
   stop?: RuleStop
   /** Set if the call started a subagent that can be continued. */
@@ -69,6 +74,8 @@ export type AgentEvent =
   | ({ type: 'tool-start' } & ToolRun)
   /** `useId` is the id under which it was judged, where one use is shown as several calls. */
   | ({ type: 'tool-end'; id: string; useId?: string } & ToolOutcome)
+  /** More of what a running command has printed. It may leave gaps. */
+  | { type: 'tool-output'; id: string; text: string }
   | { type: 'subagent-text'; parentId: string; text: string }
   | { type: 'todos'; todos: Todo[] }
   /** The agent put itself in plan mode. */
