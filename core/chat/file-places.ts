@@ -18,7 +18,7 @@ function placeOf(written: string): FilePlace {
 
 const isFileName = (path: string) => (path.includes('/') ? /[^/.]\.[a-z]\w{0,9}$/i : sourceEnding).test(path)
 
-/** The target of a Markdown link, unless it is an address or a heading. */
+/** The target of a Markdown link, unless it is an address, a site's page or a heading. */
 export function linkedPlace(href: string): FilePlace | undefined {
   let written = href.replace(/^file:\/\//, '')
   try {
@@ -27,7 +27,8 @@ export function linkedPlace(href: string): FilePlace | undefined {
     // The % is part of the name.
   }
   const { path, line } = placeOf(written)
-  return /^($|[#?]|\/\/)|:/.test(path) ? undefined : { path: path.replace(/#.*/, ''), line }
+  const isPage = line === undefined && /^\/[^.]*$/.test(path)
+  return isPage || /^($|[#?]|\/\/)|:/.test(path) ? undefined : { path: path.replace(/#.*/, ''), line }
 }
 
 /** Text cut into the files that it names and what lies between. A name needs a line number, or a line to itself. */

@@ -25,7 +25,7 @@ test('files are found where a line is named, and hosts and times are not', () =>
 test('a link leads to a file unless it is an address', () => {
   expect(linkedPlace('my%20docs/a.md#L12-L20')).toEqual({ path: 'my docs/a.md', line: 12 })
   expect(linkedPlace('file:///shop/Makefile:3')).toEqual({ path: '/shop/Makefile', line: 3 })
-  for (const href of ['https://a.io/b.ts', 'javascript:alert(1)', '#top', '//a.io', ''])
+  for (const href of ['https://a.io/b.ts', 'javascript:alert(1)', '#top', '//a.io', '/settings', ''])
     expect(linkedPlace(href)).toBeUndefined()
 })
 

@@ -125,6 +125,25 @@ for (const agent of ['claude', 'codex']) {
   })
 }
 
+test("paths are shown from a worktree's root, and open its copy of the file", async ({
+  app,
+  machine,
+  client,
+}) => {
+  machine.git('worktree', 'add', '-q', '.vibing/worktrees/tax')
+  machine.write('.vibing/worktrees/tax/README.md', 'In the worktree')
+  const calls = [
+    `Edit(${machine.project}/.vibing/worktrees/tax/README.md)`,
+    `Write(${machine.project}/README.md)`,
+  ]
+  const reply = `${calls.map((call) => `⏺ ${call}\n\n`).join('')}See README.md:1`
+  machine.write('.vibing/chat/tax.md', chatFile({ fields: 'working_dir: .vibing/worktrees/tax', reply }))
+  await visit(app, `/chats/${(await ChatDriver.open(client, '.vibing/chat/tax.md')).id}`)
+  await expect(log(app).locator('.step code')).toHaveText(['README.md', `${machine.project}/README.md`])
+  await app.getByRole('link', { name: 'README.md:1' }).click()
+  await expect(app.getByRole('dialog').locator('.named-line')).toHaveText('In the worktree')
+})
+
 const answer = `It takes (~200 lines) or (~900 lines), 3~5 days, ~~never~~ **「合計」**です.
 See [the total](src/cart.ts#L8), ttl.go:2, \`gone.ts\` and [a key](../secret.txt).
 

@@ -43,7 +43,11 @@ test("a denial carries the person's words, and no feature is told that the call 
   const decision = agent.use('Bash', { command: 'npm publish' })
   await until(chat, 'waiting_approval')
   chat.asks.answer(chat.asks.all[0].id, { action: 'deny_once', message: 'Not yet.' })
-  expect(await decision).toEqual({ allowed: false, message: expect.stringContaining('Not yet.') })
+  expect(await decision).toEqual({
+    allowed: false,
+    denial: 'You denied it: Not yet.',
+    message: expect.stringContaining('Not yet.'),
+  })
   expect(ran).toEqual([])
 })
 
