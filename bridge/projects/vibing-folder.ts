@@ -15,8 +15,8 @@ export function vibingFolder(root: string, name: string): string {
   const folder = confine(root, join('.vibing', name))
   const own = confine(root, '.vibing')
   // Before all else in it, so that no crash or full disk leaves chats where git would list them.
-  // `git clean` leaves only the worktrees.
-  if ((namesIn(own) ?? []).every((each) => isUnfinished(each) || each === 'worktrees')) {
+  // `git clean` leaves only the worktrees, and a clone may bring only their commands.
+  if ((namesIn(own) ?? []).every((each) => isUnfinished(each) || /^worktrees(\.json)?$/.test(each))) {
     mkdirSync(own, { recursive: true })
     writeNewFile(join(own, '.gitignore'), '# Chats stay out of git unless you choose otherwise.\n*\n')
     writeNewFile(join(own, 'system-prompt.md'), '')

@@ -69,7 +69,7 @@ test('an agent cannot widen its permissions or answer for the person through fil
       .replace('# Vibing', '# Edited'),
   )
   await chat.until(() => chat.text.includes('# Edited') && chat.text.includes('deny_once'))
-  await expect(chat.send('')).rejects.toThrow('Delete all but the option')
+  await expect(chat.send('')).rejects.toThrow('nothing to send')
 
   await expect(chat.call('confirm', { shown: [], accept: true })).rejects.toThrow('More was changed')
   await chat.call('confirm', { shown: chat.state.unconfirmed, accept: true })

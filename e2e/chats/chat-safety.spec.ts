@@ -1,4 +1,4 @@
-import { existsSync, renameSync, rmSync } from 'node:fs'
+import { renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { AppClient } from '../support/app-client'
 import { ChatDriver } from '../support/chat-driver'
@@ -87,29 +87,6 @@ test('a dead session starts anew from the transcript, and a dead CLI is named', 
   expect(chat.state.status).toBe('idle')
 })
 
-test('a stop while the changes are listed still hands the queue back', async ({ machine, client }) => {
-  const [reached, open] = [join(machine.root, 'reached'), join(machine.root, 'open')]
-  machine.write('.git/info/attributes', 'slow.txt filter=slow\n')
-  machine.git(
-    'config',
-    'filter.slow.clean',
-    `touch ${reached}; until [ -e ${open} ]; do sleep 0.02; done; cat`,
-  )
-  machine.model.on('Write', use('Write', { file_path: join(machine.project, 'slow.txt'), content: 'x' }))
-  const chat = await ChatDriver.create(client)
-  await chat.send('Write')
-  await expect.poll(() => existsSync(reached), { intervals: [20] }).toBe(true)
-  await chat.send('go')
-  await chat.call('draft', { base: '', text: 'good' })
-  const stopped = chat.call('stop')
-  await chat.call('received', { messageId: 'none' })
-  machine.write(open, '')
-  await stopped
-  await chat.idle()
-  expect(chat.text).toMatch(/slow\.txt[^]*unsent -->\n\ngo\n\ngood\n$/)
-  expect(chat.turns).toHaveLength(1)
-})
-
 test('a CLI that is not logged in says so', async ({ machine }) => {
   delete machine.env.ANTHROPIC_API_KEY
   await machine.vibeward('trust')
@@ -156,7 +133,7 @@ test('an approval left open by vibing.nvim can still be answered, for that comma
   machine.model.on('I approved', status, status)
   const chat = await ChatDriver.open(client, '.vibing/chat/pending.md')
   expect(machine.read(chat.path)).toBe(sample)
-  await expect(chat.send('')).rejects.toThrow('Delete all but the option')
+  await expect(chat.send('')).rejects.toThrow('nothing to send')
 
   await chat.answer('allow_once')
   await chat.asked()

@@ -194,7 +194,7 @@ function FileDiff(props: { chatId: string; patch: string | undefined; path: stri
   return <LoadedDiff load={load}>{props.children}</LoadedDiff>
 }
 
-export function LoadedDiff(props: { load: () => Promise<string>; children?: DiffShower }) {
+function LoadedDiff(props: { load: () => Promise<string>; children?: DiffShower }) {
   const [diff] = createResource(() => props.load())
   return (
     <Show

@@ -120,7 +120,7 @@ test('no feature can send an agent back for ever', async () => {
   expect((await nextTurn()).prompt.text).toBe('second')
 })
 
-test('Stop ends the after-turn step, and the agent is not sent back', async () => {
+test('Stop ends the after-turn step, hands the queue back, and the agent is not sent back', async () => {
   const { kernel, newChat, send, nextTurn } = fakeBridge()
   const started = new AbortController()
   kernel.features.push({
@@ -138,8 +138,10 @@ test('Stop ends the after-turn step, and the agent is not sent back', async () =
   ;(await nextTurn()).end()
   await hasStarted
   expect(chat.status).toBe('responding')
+  await send(chat, 'go')
+  chat.editDraft('', 'good')
   await kernel.turns.stop(chat)
-  expect([chat.status, chat.stored.data.queue]).toEqual(['idle', []])
+  expect([chat.status, chat.stored.data.queue, chat.draft]).toEqual(['idle', [], 'go\n\ngood'])
 })
 
 test('a turn ends although a feature throws', async () => {

@@ -68,6 +68,11 @@ test("a repository's command runs only once it is accepted, and a changed one as
   const next = await branchOff('next')
   const { worktreeJobs } = await untilState(next, (now) => now.worktreeJobs?.setup?.state === 'done')
   expect([worktreeJobs?.offer?.command, existsSync(join(next.cwd, 'other'))]).toEqual(['touch other', false])
+  expect(shell('git status --porcelain')).toBe(' M .vibing/worktrees.json\n')
+
+  shell(`echo '{"set-up": "typo"}' > .vibing/worktrees.json`)
+  await run(next, 'worktree-setup')
+  await untilState(next, (now) => now.worktreeJobs?.setup?.output.includes('worktrees.json is ignored'))
 })
 
 test('a lockfile suggests a command, until the person says no', async () => {

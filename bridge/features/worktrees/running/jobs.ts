@@ -10,7 +10,7 @@ import { bringSubmodules, copyIncluded, postCheckoutOf } from '../../../git/work
 import type { Repository } from '../../../git/worktrees/repository'
 import type { Environment } from '../../../projects/environments'
 import { Job } from './job'
-import { guessedOffer, sharedOffer } from './offers'
+import { guessedOffer, sharedFileProblem, sharedOffer } from './offers'
 import { freePort, isFree } from './ports'
 
 const shownCharacters = 4000
@@ -241,6 +241,8 @@ export class Jobs {
 const shownOf = ({ state, output }: Job): ShownJob => ({ state, output: output.slice(-shownCharacters) })
 
 async function furnish(job: Job, repository: Repository, tree: string): Promise<void> {
+  const problem = sharedFileProblem(repository.root)
+  if (problem) job.print(`${problem}\n`)
   const { copied, leftOut } = await copyIncluded(repository, tree)
   if (copied.length > 0) job.print(`Copied ${someOf(copied)}\n`)
   if (leftOut.length > 0)

@@ -1,12 +1,13 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
 import type { CommandOffer, JobKind } from '#core/protocol/worktree-jobs'
+import { textOfBytes } from '../../../rules/checks/file-text'
 
 // Commands that the project's files suggest. None runs before the person has made it their setting.
 
 const sharedFile = '.vibing/worktrees.json'
-const Shared = z.object({ setup: z.string().optional(), run: z.string().optional() })
+const Shared = z.strictObject({ setup: z.string().optional(), run: z.string().optional() })
 const Package = z.object({ scripts: z.record(z.string(), z.unknown()) })
 
 /** Of each toolchain, the first whose lockfile is there. None of these commands changes its lockfile. */
@@ -28,7 +29,8 @@ const installs: Record<string, string>[] = [
 
 function read<Data>(path: string, schema: z.ZodType<Data>): Data | undefined {
   try {
-    return schema.parse(JSON.parse(readFileSync(path, 'utf8').replace(/^\uFEFF/, '')))
+    const text = statSync(path).isFile() && textOfBytes(readFileSync(path))
+    return typeof text === 'string' ? schema.parse(JSON.parse(text.trim())) : undefined
   } catch {
     return undefined
   }
@@ -36,6 +38,12 @@ function read<Data>(path: string, schema: z.ZodType<Data>): Data | undefined {
 
 const lockedIn = (root: string, toolchain: Record<string, string>) =>
   Object.entries(toolchain).find(([file]) => existsSync(join(root, file)))
+
+export function sharedFileProblem(root: string): string | undefined {
+  const path = join(root, sharedFile)
+  if (!existsSync(path) || read(path, Shared)) return undefined
+  return `${sharedFile} is ignored: it must be JSON such as {"setup": "npm ci", "run": "npm run dev"}.`
+}
 
 /** What the repository names for everyone. */
 export function sharedOffer(root: string, kind: JobKind): CommandOffer | undefined {
