@@ -6,7 +6,8 @@ import { expect, test } from 'vitest'
 import type { Check } from '#core/map/records'
 import { fakeBridge, until } from '../../../e2e/support/fake-agent'
 import { mapped } from '../../../e2e/support/rules'
-import { writeTree } from '../../../e2e/support/scratch-tree'
+import { scratchTree, writeTree } from '../../../e2e/support/scratch-tree'
+import { runCommand } from '../passes/run-command'
 
 /** Fails on each line that says "bad", and notes its folder and arguments outside the tree. */
 const lint = String.raw`PATH=/usr/bin:/bin; echo "$PWD $*" >> "$HOME/runs"; ! grep -Hn bad -- "$@"`
@@ -110,6 +111,12 @@ test('a running command shows its output, and Stop ends all that it started', as
   await expect
     .poll(() => spawnSync('ps', ['-o', 'stat=', '-p', pid]).stdout.toString().trim())
     .toMatch(/^(Z.*)?$/)
+})
+
+test('a command that does not end fails at its time limit', async () => {
+  const options = { environment: {}, seconds: 0.05 }
+  const run = await runCommand('trap "exit 0" TERM; /bin/sleep 600 & wait', [], scratchTree(), options)
+  expect(run).toMatchObject({ outcome: 'failed', output: expect.stringContaining('did not end within') })
 })
 
 test('a file that must change too is asked for once', async () => {
