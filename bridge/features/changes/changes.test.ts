@@ -107,8 +107,10 @@ test.each(['copies', 'patch'])(
 
 test('a turn that moved the branch says so, and a revert offers to go back', async () => {
   const { turn, run, shell, chat } = await changingChat(`
-    echo s > staged; ${commit}; git checkout -qb other; echo other > a.txt; echo new > new.txt; ${commit}
-    git checkout -q main; echo mine >> staged; git add staged`)
+    echo s > staged; mkdir far; echo f > far/f; ${commit}
+    git checkout -qb other; echo other > a.txt; echo new > new.txt
+    git rm -qr far; ${commit}; git checkout -q main; git sparse-checkout set near
+    echo mine >> staged; git add staged`)
   const { patch } = await turn((agent) => agent.bash('git checkout -q other'))
   expect(chat.file.document.toString()).toContain('The branch moved from main to other.')
   const status = () => shell('git status -sb')

@@ -22,7 +22,15 @@ export async function refuseUnlessFree(git: Git, { from, to }: Switch): Promise<
 /** Moves HEAD and the index, keeping what is staged. The files are left to the revert, which merges and can be undone. */
 export async function moveHead(git: Git, { from, to }: Switch): Promise<void> {
   const reason = ['-m', `checkout: moving from ${nameOfHead(from)} to ${nameOfHead(to)}`]
+  const isSparse = await git.text(['config', '--bool', 'core.sparseCheckout'], { okCodes: [1] })
+  const missing = async () =>
+    isSparse.startsWith('true') ? (await git.text(['ls-files', '-z', '--deleted'])).split('\0') : []
+  const missedBefore = new Set(await missing())
   await git.text(['read-tree', '-m', '-i', 'HEAD', revision(to)])
+  // Entries that came in outside a sparse cone would show as deleted files.
+  const outside = (await missing()).filter((path) => !missedBefore.has(path))
+  if (outside.length > 0)
+    await git.text(['update-index', '--skip-worktree', '-z', '--stdin'], { input: outside.join('\0') })
   await git.text(
     isBranch(to)
       ? ['symbolic-ref', ...reason, 'HEAD', to]
