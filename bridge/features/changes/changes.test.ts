@@ -146,6 +146,28 @@ test.each(['revert', 'rewind'])(
   },
 )
 
+test('a file that another was moved into goes back only with that one', async () => {
+  const { turn, run, read, write } = await changingChat(commit)
+  const { patch } = await turn((agent) => agent.bash('mv a.txt a.old; echo new > a.txt'))
+  await expect(run('revert', { patch, file: 'a.old' })).rejects.toThrow('a.old holds what was in a.txt')
+  write('a.txt', 'mine\n')
+  await expect(run('revert', { patch, commands })).rejects.toThrow('a.old holds what was in a.txt')
+  write('a.txt', 'new\n')
+  expect((await run('revert', { patch, commands })).message).toBe('Reverted 2 files.')
+  expect(read('a.txt')).toBe('a')
+})
+
+test('a moved file stays if the person has used its old name meanwhile', async () => {
+  const { turn, run, read, write } = await changingChat(commit)
+  const { patch } = await turn(async (agent) => {
+    await agent.bash('mv a.txt a.old')
+    write('a.txt', 'mine')
+    await agent.write('a.txt', 'agent')
+  })
+  expect((await run('revert', { patch, commands })).message).toContain('a.old was moved here')
+  expect([read('a.txt'), read('a.old')]).toEqual(['mine', 'a'])
+})
+
 test('what two chats may both have changed is reverted only by name', async () => {
   const { turn, run, newChat, write, root } = await changingChat(commit)
   const other = await newChat()

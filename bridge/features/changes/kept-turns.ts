@@ -22,6 +22,7 @@ const KeptFile = z.object({
   isShared: flag,
   isMovedIn: flag,
   isPartlyTheirs: flag,
+  holds: z.string().optional(),
 })
 export type KeptFile = z.infer<typeof KeptFile>
 

@@ -133,7 +133,8 @@ function keptFilesOf(root: string, change: NetChange): KeptFile[] {
   }
   const [before, after] = [side(from, change.before), side(path, change.after)]
   const isOneFile = from === path || (isInside(root, from) && isInside(root, path))
-  const sides = isOneFile ? [{ before, after }] : [{ before }, { after }]
+  const holds = change.holds && displayPath(root, change.holds)
+  const sides = isOneFile ? [{ before, after, holds }] : [{ before }, { after, holds: before?.path }]
   return sides.map((each) => ({ ...each, isUnnamed, isShared, isMovedIn, isPartlyTheirs }))
 }
 

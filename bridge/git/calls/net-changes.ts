@@ -15,6 +15,8 @@ export interface NetChange
   from?: string
   /** Between two calls the person edited what the first had written. That part stands in `before`, as theirs. */
   isPartlyTheirs?: boolean
+  /** The path of another change, whose earlier content was moved into this file. */
+  holds?: string
 }
 
 /** With more, each further one is not tried by itself, or compared with each other. */
@@ -44,7 +46,31 @@ export async function netChanges(store: ContentStore, steps: Step[]): Promise<Ne
   const kept = new Set(steps.flatMap(({ before }) => (before?.id ? [before.id] : [])))
   // Then removing it loses nothing: the place that it came from gets it back.
   for (const change of changes) if (kept.has(firstSeen.get(change.path)?.id ?? '')) delete change.isMovedIn
-  return withRenames(store, changes, firstSeen).sort((a, b) => (a.path < b.path ? -1 : 1))
+  const all = withRenames(store, changes, firstSeen)
+  noteMoves(all, steps, byPath)
+  return all.sort((a, b) => (a.path < b.path ? -1 : 1))
+}
+
+const inodeOf = ({ inode, bornAt }: Version) => bornAt > 0 && `${inode} ${bornAt}`
+const contentOf = ({ id, size }: Version) => size > 0 && id
+
+/** For moves that are no plain rename: onto another file, or from a name that was then used again. */
+function noteMoves(changes: NetChange[], steps: Step[], atPath: Map<string, NetChange>): void {
+  const listedAs = new Map(changes.flatMap((each) => [each.path, each.from ?? each.path].map((path) => [path, each])))
+  const origins = new Map<unknown, string>()
+  for (const { path, before, after } of steps) {
+    const keys = before ? [inodeOf(before), !after && contentOf(before)] : []
+    const { before: existed, isPartlyTheirs } = atPath.get(path) ?? {}
+    for (const key of keys) if (key && (isPartlyTheirs || (existed && !origins.has(key)))) origins.set(key, path)
+  }
+  for (const { path, after } of steps) {
+    const origin = after && (origins.get(inodeOf(after)) ?? origins.get(contentOf(after)))
+    const [change, source] = [listedAs.get(path), origin && listedAs.get(origin)]
+    if (!origin || !change?.after || source === change) continue
+    // The person has made something else of that place, so it will not get this back.
+    if (atPath.get(origin)?.isPartlyTheirs) change.isMovedIn = true
+    else if (source) change.holds = source.path
+  }
 }
 
 function together(store: ContentStore, earlier: NetChange, step: NetChange): NetChange {
@@ -100,11 +126,7 @@ function withRenames(
     paired.add(gone)
   }
 
-  const identities = [
-    ({ inode, bornAt }: Version) => bornAt > 0 && `${inode} ${bornAt}`,
-    ({ id, size }: Version) => size > 0 && id,
-  ]
-  for (const identityOf of identities) {
+  for (const identityOf of [inodeOf, contentOf]) {
     const byIdentity = new Map([...deleted].map((gone) => [gone.before && identityOf(gone.before), gone]))
     for (const made of added) {
       const first = firstSeen.get(made.path)

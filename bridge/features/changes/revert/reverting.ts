@@ -195,28 +195,33 @@ async function gitIn(
 
 /** A file that conflicts in one turn is left out of all of them, and so is whatever was renamed to or from it. */
 async function plan(store: ContentStore, jobs: Job[]): Promise<{ steps: Step[]; conflicts: string[] }> {
-  const [blocked, conflicts, pace] = [new Set<string>(), [] as string[], pacer()]
+  const [blocked, conflicts, pace] = [new Set<string>(), new Map<string, string>(), pacer()]
+  const keyOf = (patch: string, file: string) => `${patch}/${file}`
+  function leave({ file, paths }: Job, why: string): void {
+    if (!conflicts.has(file)) conflicts.set(file, why)
+    for (const path of paths) blocked.add(path)
+  }
   for (;;) {
-    const [tree, steps, planned] = [new WorkTree(store), [] as Step[], [] as string[]]
-    for (const { paths, ...job } of jobs) {
+    const [tree, steps, planned] = [new WorkTree(store), [] as Step[], [] as Job[]]
+    for (const job of jobs) {
       await pace()
+      const { root, patch, file, parts, partCount, label, paths } = job
       try {
-        if (!paths.some((path) => blocked.has(path))) {
-          const { root, patch, file, parts, partCount, label } = job
-          const move = await job.plan(tree)
-          tree.plan(move)
-          steps.push({ root, patch, file, parts, partCount, label, ...move })
-          planned.push(...paths)
-          continue
-        }
+        if (paths.some((path) => blocked.has(path))) throw new Conflict('goes back only with another of these')
+        const move = await job.plan(tree)
+        tree.plan(move)
+        steps.push({ root, patch, file, parts, partCount, label, ...move })
+        planned.push(job)
       } catch (error) {
-        conflicts.push(
-          error instanceof Conflict ? `${job.file} ${error.message}.` : `${job.file}: ${messageOf(error)}`,
-        )
+        leave(job, error instanceof Conflict ? `${file} ${error.message}.` : `${file}: ${messageOf(error)}`)
       }
-      for (const path of paths) blocked.add(path)
     }
-    if (!planned.some((path) => blocked.has(path))) return { steps, conflicts }
+    const going = new Set(planned.map(({ patch, file }) => keyOf(patch, file)))
+    for (const job of planned)
+      if (job.holds && !going.has(keyOf(job.patch, job.holds)))
+        leave(job, `${job.file} holds what was in ${job.holds}, which must go back first.`)
+    if (!planned.some(({ paths }) => paths.some((path) => blocked.has(path))))
+      return { steps, conflicts: [...conflicts.values()] }
   }
 }
 

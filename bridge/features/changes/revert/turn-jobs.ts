@@ -22,6 +22,8 @@ export interface Job extends Omit<Step, keyof Move> {
   paths: string[]
   /** Only a command's window accounts for the change, and the person did not pick the file. */
   isUnnamed?: boolean
+  /** A file of the same turn that must go back too, or its earlier content would be nowhere. */
+  holds?: string
   plan(tree: WorkTree): Move | Promise<Move>
 }
 
@@ -57,7 +59,8 @@ export async function jobsOf(needs: WithVerdicts, chat: Chat, changes: Changes, 
   const left = listed.flatMap(({ path }) => (inPatch.has(path) ? [] : `${path} is not in the turn's patch.`))
 
   const jobs: Job[] = []
-  const files = partsIn(patch, changes, needs.verdicts.byFile(chat.projectId, patch.name))
+  const verdicts = needs.verdicts.byFile(chat.projectId, patch.name)
+  const files = partsIn(patch, changes, verdicts)
   // A file may have taken the place of a folder, or the reverse: what goes, goes first.
   const rank = ({ before, after }: FileChange) => (!before ? 0 : after ? 1 : 2)
   for (const { change, parts, chosen } of files.sort((a, b) => rank(a.change) - rank(b.change))) {
@@ -85,6 +88,7 @@ export async function jobsOf(needs: WithVerdicts, chat: Chat, changes: Changes, 
       parts: going,
       partCount: parts.length,
       label: labelOf(change, fates),
+      holds: kept?.holds && !verdicts.get(kept.holds)?.every(revertOf) ? kept.holds : undefined,
       isUnnamed: isWhole && kept?.isUnnamed,
       paths: [before, after].flatMap((version) => (version ? resolve(root, version.path) : [])),
       plan: (tree) => undo(change, fates, root, tree),
