@@ -56,12 +56,15 @@ const contentOf = ({ id, size }: Version) => size > 0 && id
 
 /** For moves that are no plain rename: onto another file, or from a name that was then used again. */
 function noteMoves(changes: NetChange[], steps: Step[], atPath: Map<string, NetChange>): void {
-  const listedAs = new Map(changes.flatMap((each) => [each.path, each.from ?? each.path].map((path) => [path, each])))
+  const listedAs = new Map(
+    changes.flatMap((each) => [each.path, each.from ?? each.path].map((path) => [path, each])),
+  )
   const origins = new Map<unknown, string>()
   for (const { path, before, after } of steps) {
     const keys = before ? [inodeOf(before), !after && contentOf(before)] : []
     const { before: existed, isPartlyTheirs } = atPath.get(path) ?? {}
-    for (const key of keys) if (key && (isPartlyTheirs || (existed && !origins.has(key)))) origins.set(key, path)
+    for (const key of keys)
+      if (key && (isPartlyTheirs || (existed && !origins.has(key)))) origins.set(key, path)
   }
   for (const { path, after } of steps) {
     const origin = after && (origins.get(inodeOf(after)) ?? origins.get(contentOf(after)))

@@ -207,7 +207,8 @@ async function plan(store: ContentStore, jobs: Job[]): Promise<{ steps: Step[]; 
       await pace()
       const { root, patch, file, parts, partCount, label, paths } = job
       try {
-        if (paths.some((path) => blocked.has(path))) throw new Conflict('goes back only with another of these')
+        if (paths.some((path) => blocked.has(path)))
+          throw new Conflict('goes back only with another of these')
         const move = await job.plan(tree)
         tree.plan(move)
         steps.push({ root, patch, file, parts, partCount, label, ...move })
