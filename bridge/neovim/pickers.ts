@@ -1,0 +1,77 @@
+import { isOpen, ticketsOf, type Ticket } from '#core/map/plan'
+import { ticketDraft } from '#core/map/ticket-draft'
+import type { ChatSummary } from '#core/protocol/chat-calls'
+import { readChat } from '../chats/storage/chat-bytes'
+import type { SpecMaps } from '../map/spec-maps'
+import { statusWords } from './chat/look'
+import type { Editor } from './editor'
+import { ensureTrusted } from './trust'
+
+const previewLength = 4000
+
+export const titleOf = ({ hasTitle, name, preview }: ChatSummary) => (hasTitle ? name : preview || 'New chat')
+
+/** The latest first, less those in which nothing was said. */
+function chatsIn(editor: Editor): ChatSummary[] {
+  return editor.needs.chats
+    .list(editor.openProject().id)
+    .filter(({ hasTitle, preview, ticket }) => hasTitle || preview || ticket)
+    .sort((a, b) => b.updatedAt - a.updatedAt)
+}
+
+export function lastChatPath(editor: Editor): string | undefined {
+  const { library } = editor.needs.chats
+  const [last] = editor.knownProject() ? chatsIn(editor) : []
+  const stored = last && library.find(last.id)
+  return stored && library.pathOf(stored)
+}
+
+function chatLine(chat: ChatSummary): string {
+  const facts = [titleOf(chat), statusWords[chat.status]]
+  return `${chat.unread ? '●' : ' '} ${facts.filter(Boolean).join(' · ')}`
+}
+
+export async function pickChat(editor: Editor): Promise<void> {
+  const { chats } = editor.needs
+  const all = chatsIn(editor)
+  if (all.length === 0) return editor.notify('This project has no chats yet. Start one with :VibingChat')
+  const chosen = await editor.select('Chats', all, chatLine, ({ id }) => {
+    const stored = chats.library.find(id)
+    const end = stored ? readChat(chats.library.pathOf(stored)).text.slice(-previewLength) : ''
+    return end.slice(Math.max(0, end.search(/^## /m)))
+  })
+  if (chosen) await editor.showChat(chats.get(chosen.id), editor.positionInView)
+}
+
+export async function pickTicket(editor: Editor, maps: SpecMaps): Promise<void> {
+  const { chats } = editor.needs
+  const { id: projectId } = editor.openProject()
+  const map = maps.of(projectId)
+  const open = ticketsOf(map.heads).filter(isOpen)
+  if (open.length === 0) return editor.notify('This project has no open tickets.')
+  const draftOf = ({ id }: { id: string }) => ticketDraft(map.read(id) as Ticket, map.heads)
+  const ticket = await editor.select(
+    'Tickets',
+    open,
+    ({ name, status, phaseId = '', dependsOn = [] }) => {
+      const isBlocked = dependsOn.some((id) => open.some((other) => other.id === id))
+      const facts = [name, status.replace('_', ' '), isBlocked && 'blocked', map.heads.get('phase', phaseId)?.name]
+      return facts.filter(Boolean).join(' · ')
+    },
+    draftOf,
+  )
+  if (!ticket) return
+
+  const ways = [
+    ...chatsIn(editor).filter((chat) => chat.ticket === ticket.id).map((chat) => ({ label: `Open its chat:${chatLine(chat)}`, chat })),
+    { label: 'Start here' },
+    ...(editor.openProject().isRepository ? [{ label: 'Start in a worktree', worktreeFor: ticket.name }] : []),
+  ] as { label: string; chat?: ChatSummary; worktreeFor?: string }[]
+  const way = ways.length === 1 ? ways[0] : await editor.select(ticket.name, ways, ({ label }) => label)
+  if (!way) return
+  if (way.worktreeFor) await ensureTrusted(editor, projectId)
+  const { id } =
+    way.chat ??
+    (await editor.call('tickets.createChat', { projectId, ticketId: ticket.id, draft: draftOf(ticket), worktreeFor: way.worktreeFor }))
+  await editor.showChat(chats.get(id), editor.positionInView)
+}

@@ -1,0 +1,63 @@
+import { groupBy } from '../../map/group-by'
+import type { DiffLine } from './diff-lines'
+
+/** A hunk, where it stands in a file now. Rows count from 0. */
+export interface PlacedHunk {
+  /** Its number in the diff. */
+  hunk: number
+  lines: DiffLine[]
+  /** Its first and last changed row. A removal at the file's end stands on the row past it. */
+  first: number
+  last: number
+  /** Each run of changed lines: where it begins, how many lines it added, and those it removed. */
+  runs: { row: number; added: number; removed: string[] }[]
+}
+
+/** Finds a diff's hunks in a text that may have been edited since. One whose new lines were changed is left out. */
+export function placeHunks(diff: DiffLine[], text: string[]): PlacedHunk[] {
+  const code = diff.filter(({ kind }) => kind !== 'hunk' && kind !== 'note')
+  const placed: PlacedHunk[] = []
+  let rowsOf: Map<string, number[]> | undefined
+  let shift = 0
+
+  function find(lines: DiffLine[]): number | undefined {
+    const wanted = lines.filter(({ kind }) => kind !== 'removed')
+    const [first] = wanted
+    if (!first) return text.join('') === '' ? 0 : undefined
+    const expected = first.new! - 1 + shift
+    const standsAt = (row: number) => wanted.every((line, at) => text[row + at] === line.text.replace(/^\uFEFF/, ''))
+    if (standsAt(expected)) return expected
+    rowsOf ??= groupBy([...text.keys()], (row) => [text[row]!])
+    const distance = (row: number) => Math.abs(row - expected)
+    const [row] = (rowsOf.get(first.text) ?? []).filter(standsAt).sort((a, b) => distance(a) - distance(b))
+    if (row !== undefined) shift += row - expected
+    return row
+  }
+
+  for (const lines of groupBy(code, ({ hunk }) => [String(hunk)]).values()) {
+    const isChanged = ({ kind }: DiffLine) => kind !== 'same'
+    const core = lines.slice(lines.findIndex(isChanged), lines.findLastIndex(isChanged) + 1)
+    // The lines around it tell it from its likes, but may have been edited themselves.
+    for (const tried of [lines, core]) {
+      const row = find(tried)
+      if (row === undefined) continue
+      const runs = runsIn(tried, row)
+      const last = runs.at(-1)
+      if (last) placed.push({ hunk: lines[0]!.hunk, lines: core, first: runs[0]!.row, last: last.row + Math.max(0, last.added - 1), runs })
+      break
+    }
+  }
+  return placed
+}
+
+function runsIn(lines: DiffLine[], start: number): PlacedHunk['runs'] {
+  const runs: PlacedHunk['runs'] = []
+  let row = start
+  for (const [at, { kind, text }] of lines.entries()) {
+    if (kind !== 'same' && (lines[at - 1]?.kind ?? 'same') === 'same') runs.push({ row, added: 0, removed: [] })
+    if (kind === 'removed') runs.at(-1)!.removed.push(text)
+    else row++
+    if (kind === 'added') runs.at(-1)!.added++
+  }
+  return runs
+}
