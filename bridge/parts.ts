@@ -17,6 +17,7 @@ import { derivedByRules } from './rules/derived-by-rules'
 import { SpecMaps } from './map/spec-maps'
 import { derivedTopology } from './map/topology/derived-topology'
 import { Topologies } from './map/topology/topologies'
+import { OpenHunks } from './neovim/code/open-hunks'
 import { Editors } from './neovim/editors'
 import { neovimFeature } from './neovim/neovim-feature'
 import type { NeovimServices } from './neovim/services'
@@ -75,8 +76,11 @@ export function createParts(dataFolder: string, origin: string, startedForProjec
     maps,
     editors,
     rules,
+    hunks: new OpenHunks(),
     appLink: (route, projectId) => pairings.link(origin, route, projectId, true),
   }
+
+  mapWriter.on('change', (projectId) => editors.redraw(projectId))
 
   // Hooks run in this order, and menus list commands in it. A turn's changes are listed before the rules
   // check them, and both before a worktree goes. A usage limit parks a message before it can be compacted for.

@@ -14,6 +14,7 @@ import { dispatcher, type Dispatch } from '../base/connection'
 import { offerLostChats, showAttention } from './attention'
 import { bufferHandlers } from './chat/buffer-handlers'
 import { keyHandlers } from './chat/key-handlers'
+import { codeHandlers } from './code/code-handlers'
 import { commandHandlers } from './command-handlers'
 import { Editor } from './editor'
 import type { NeovimServices } from './services'
@@ -22,9 +23,11 @@ import { PluginLink } from './plugin-link'
 
 type Message = z.infer<typeof PluginMessage>
 
+/** The plugin sends these by itself, to keep its buffers up to date. */
+const unprompted = new Set(['patched', 'folds', 'marks', 'mergeUnsaved', 'endEdit'])
 const Scheduling = z.object({ name: z.literal('schedule') })
 const sends = ({ name, params }: Message) =>
-  name === 'send' || name === 'choose' || (name === 'command' && Scheduling.safeParse(params).success)
+  ['send', 'choose', 'editRange', 'answerEdit'].includes(name) || (name === 'command' && Scheduling.safeParse(params).success)
 
 export function acceptEditor(socket: Socket, services: NeovimServices): void {
   const { needs, editors } = services
@@ -52,12 +55,14 @@ export function acceptEditor(socket: Socket, services: NeovimServices): void {
       ...bufferHandlers(editor, editors),
       ...keyHandlers(editor),
       ...commandHandlers(editor, services),
+      ...codeHandlers(editor, services),
     }
     attached = { editor, dispatch: dispatcher(pluginCalls, handlers) }
     editor.cwd = cwd
     editors.add(editor)
     showAttention(editor)
     offerLostChats(editor)
+    link.tell('code.marks.refresh_all')
     return editor
   }
 
@@ -69,8 +74,8 @@ export function acceptEditor(socket: Socket, services: NeovimServices): void {
     const hasMoved = cwd !== editor.cwd
     Object.assign(editor, { cwd, showsTrace: debug })
     if (hasMoved) editors.emit('change')
-    if (name !== 'patched') editor.activeAt = performance.now()
-    if (byAgent && !(name in bufferCalls))
+    if (!unprompted.has(name)) editor.activeAt = performance.now()
+    if (byAgent && !(name in bufferCalls) && !unprompted.has(name))
       throw new Error('An editor tool cannot do this; only the person can.')
     if (mayBeAgent && sends(message))
       throw new Error('An editor tool has left code running in this Neovim, so only a typed key can send.')

@@ -11,8 +11,9 @@ import { addToContext } from './context'
 import type { Editor } from './editor'
 import { healthOf } from './health'
 import { offerHistory } from './history'
+import { lastChatPath, pickChat, pickTicket } from './pickers'
 import type { NeovimServices } from './services'
-import { governing, searchAndOpen, specsPage } from './specs'
+import { pickSpec, searchAndOpen, specCount } from './specs'
 import { ensureTrusted } from './trust'
 
 export function commandHandlers(editor: Editor, services: NeovimServices): Handlers<typeof commandCalls> {
@@ -31,6 +32,10 @@ export function commandHandlers(editor: Editor, services: NeovimServices): Handl
       if (chat) await editor.viewOf(chat)?.shown()
     },
     inbox: () => openInbox(editor),
+    chats: () => pickChat(editor),
+    tickets: () => pickTicket(editor, maps),
+    lastChat: () => lastChatPath(editor),
+    preview: ({ number }) => editor.preview(number),
     importHistory: ({ argument }) => offerHistory(editor, argument),
     async undoCommand() {
       const undo = editor.lastUndo
@@ -59,7 +64,7 @@ export function commandHandlers(editor: Editor, services: NeovimServices): Handl
         ({ insert, detail = '' }) => `${insert}  ${detail.slice(0, 80)}`,
       )
     },
-    ask: ({ buffer, text }) => sendText(editor, editor.view(buffer), text, ''),
+    ask: ({ buffer, text }) => sendText(editor, editor.view(buffer).chat, text, ''),
     prompt: ({ text }) =>
       utilityCall(needs, editor.openProject().id, {
         instructions: 'Answer the user.',
@@ -71,8 +76,8 @@ export function commandHandlers(editor: Editor, services: NeovimServices): Handl
       prompts = new AbortController()
     },
 
-    specs: ({ path }) => editor.link.tell('ui.show', specsPage(maps, needs.projects, path)),
-    specCount: ({ path }) => governing(maps, needs.projects, path)?.nodes.length ?? 0,
+    specs: ({ path }) => pickSpec(editor, maps, path),
+    specCount: ({ path }) => specCount(maps, needs.projects, path),
     search: ({ query }) => searchAndOpen(editor, maps, query),
 
     appLink({ buffer }) {

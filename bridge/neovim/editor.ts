@@ -38,6 +38,8 @@ export class Editor {
   /** What was added to the context while no chat was in view. */
   waitingContext: ContextEntry[] = []
   lastUndo: { name: string; argument: string; projectId: string } | undefined
+  /** Markdown about an item of its latest picker. */
+  preview = (_number: number) => ''
   readonly #openedProjects = new Set<string>()
 
   /** The store's layer is that of the Neovim that connected last, and windows and keys are each one's own. */
@@ -82,9 +84,9 @@ export class Editor {
   }
 
   /** It works where Neovim does, which may be a subfolder or a linked worktree. */
-  newChat(): Chat {
+  newChat(folder = this.cwd): Chat {
     const { id, path } = this.openProject()
-    const cwd = existingFolder(this.cwd)
+    const cwd = existingFolder(folder)
     const tree = workTreeOf(cwd) ?? path
     // As with 'autochdir' in a chat or a commit message.
     const isInternal = /^\.(git|vibing)(\/|$)/.test(displayPath(tree, cwd))
@@ -126,9 +128,11 @@ export class Editor {
     prompt: string,
     items: Item[],
     label: (item: Item) => string,
+    preview?: (item: Item) => string,
   ): Promise<Item | undefined> {
     const labels = items.map((item) => label(item).replace(/\p{Cc}+/gu, ' '))
-    const number = await this.link.ask<number | undefined>('ui.select', prompt, labels)
+    this.preview = (number) => preview?.(items[number - 1]!) ?? ''
+    const number = await this.link.ask<number | undefined>('ui.select', prompt, labels, preview !== undefined)
     return items[(number ?? 0) - 1]
   }
 

@@ -34,6 +34,11 @@ export class Editors extends EventEmitter<{ change: [] }> implements ChatBuffers
       .sort((a, b) => b.activeAt - a.activeAt)
   }
 
+  /** The hunks or the rules of the project's files have changed. */
+  redraw(projectId: string): void {
+    for (const editor of this.in(projectId)) editor.link.tell('code.marks.refresh_all')
+  }
+
   /** Where the person last used this chat; else where they last were in its project. */
   of(chat: Chat): Editor | undefined {
     const kept = chat.turn && this.#ofTurn.get(chat.turn)

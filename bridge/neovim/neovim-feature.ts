@@ -1,4 +1,4 @@
-import { join } from 'node:path'
+import { resolve } from 'node:path'
 import { isOnBuffer, toolKey } from '#core/permissions/tools'
 import type { ToolCall } from '#core/permissions/types'
 import type { Chat } from '../chats/chat'
@@ -18,7 +18,7 @@ const instructions =
 const nameOf = ({ tool }: ToolCall) => /^mcp__vibing-nvim__(.*)/.exec(toolKey(tool))?.[1]
 
 /** Neovim's part in a turn: its tools, the files that are open in it, and reloading those that change. */
-export function neovimFeature({ needs, editors }: NeovimServices): Hooks {
+export function neovimFeature({ needs, editors, hunks }: NeovimServices): Hooks {
   const { chats, addresses, settings, features } = needs
   /** By tool, the buffer that its last call was allowed for. By the time it runs, the current buffer may be the chat. */
   const judged = new WeakMap<Chat, Map<string, number>>()
@@ -65,6 +65,7 @@ export function neovimFeature({ needs, editors }: NeovimServices): Hooks {
   }
 
   chats.on('filesChanged', (paths = []) => reload(paths)).on('rewound', (chat) => openFilesTold.delete(chat))
+  chats.on('rewound', ({ id }) => hunks.forget(id)).on('removed', (id) => hunks.forget(id))
 
   return {
     launch: {
@@ -105,7 +106,10 @@ export function neovimFeature({ needs, editors }: NeovimServices): Hooks {
       ended(chat, { record }) {
         judged.delete(chat)
         const tree = workTreeOf(chat.cwd) ?? chat.cwd
-        if (record.changes) reload(record.changes.files.map(({ path }) => join(tree, path)))
+        if (!record.changes) return
+        hunks.turnEnded(chat, record.changes)
+        reload(record.changes.files.map(({ path }) => resolve(tree, path)))
+        editors.redraw(chat.projectId)
       },
     },
   }

@@ -3,13 +3,11 @@ import { ticketDraft } from '#core/map/ticket-draft'
 import type { ChatSummary } from '#core/protocol/chat-calls'
 import { readChat } from '../chats/storage/chat-bytes'
 import type { SpecMaps } from '../map/spec-maps'
-import { statusWords } from './chat/look'
+import { statusWords, titleOf } from './chat/look'
 import type { Editor } from './editor'
 import { ensureTrusted } from './trust'
 
 const previewLength = 4000
-
-export const titleOf = ({ hasTitle, name, preview }: ChatSummary) => (hasTitle ? name : preview || 'New chat')
 
 /** The latest first, less those in which nothing was said. */
 function chatsIn(editor: Editor): ChatSummary[] {

@@ -1,5 +1,6 @@
 import type { SpecMaps } from '../map/spec-maps'
 import type { Rules } from '../rules/rules'
+import type { OpenHunks } from './code/open-hunks'
 import type { Editors } from './editors'
 import type { EditorNeeds } from './editor'
 
@@ -7,7 +8,8 @@ export interface NeovimServices {
   needs: EditorNeeds
   editors: Editors
   maps: SpecMaps
-  rules: Pick<Rules, 'keepClipping'>
+  rules: Pick<Rules, 'keepClipping' | 'checker'>
+  hunks: OpenHunks
   /** A pairing link to a screen of the app. */
   appLink(route: string, projectId: string): string
 }

@@ -2,7 +2,7 @@ import { dirname } from 'node:path'
 import type { MapRecord } from '#core/map/records'
 import { searchable } from '#core/map/search-items'
 import { describeCheck } from '#core/rules/checks'
-import { governingAny } from '#core/rules/governing'
+import { governingAny, mostSpecificFirst, type Governing } from '#core/rules/governing'
 import type { SpecMaps } from '../map/spec-maps'
 import { staleLine } from '../map/tools/spec-lines'
 import { workTreeOf } from '../projects/locate'
@@ -11,8 +11,8 @@ import type { Projects } from '../projects/projects'
 import { searchChats } from './chat-search'
 import type { Editor } from './editor'
 
-/** The active nodes mapped to a file. Undefined outside every project. */
-export function governing(maps: SpecMaps, projects: Projects, given: string) {
+/** A file as its project's map names it, also in a worktree. Undefined outside every project. */
+export function mappedFile(maps: SpecMaps, projects: Projects, given: string) {
   const path = realPath(given) ?? given
   let project
   try {
@@ -22,27 +22,30 @@ export function governing(maps: SpecMaps, projects: Projects, given: string) {
   }
   if (!project) return undefined
   const tree = workTreeOf(dirname(path))
-  const file = displayPath(tree && !isInside(tree, project.path) ? tree : project.path, path)
-  const map = maps.of(project.id)
-  return { map, file, nodes: map.heads.governing(file).filter(({ node }) => node.active) }
+  const root = tree && !isInside(tree, project.path) ? tree : project.path
+  return { map: maps.of(project.id), root, file: displayPath(root, path) }
 }
 
-export function specsPage(maps: SpecMaps, projects: Projects, path: string): string {
-  const found = governing(maps, projects, path)
+export function specCount(maps: SpecMaps, projects: Projects, path: string): number {
+  const found = mappedFile(maps, projects, path)
+  return found?.map.heads.governing(found.file).filter(({ node }) => node.active).length ?? 0
+}
+
+export async function pickSpec(editor: Editor, maps: SpecMaps, path: string): Promise<void> {
+  const found = mappedFile(maps, editor.needs.projects, path)
   if (!found) throw new Error('This file is in no Vibeward project.')
-  const nodes = governingAny(found.map.heads, [found.file])
-  if (nodes.length === 0) throw new Error(`No node is mapped to ${found.file}.`)
-  const sections = nodes.map(({ node, glob }) => {
-    const record = found.map.read(node.id)
-    const checks =
-      node.type === 'rule' && node.checks?.map((check) => `- Checked: ${describeCheck(check)}`).join('\n')
-    const content = record?.kind === 'node' && record.content
+  const { map, file } = found
+  const kindOf = ({ node }: Governing) => map.heads.knowledgeOf(node)
+  const rank = (each: Governing) => ['rule', 'reference', 'history'].indexOf(kindOf(each))
+  const nodes = governingAny(map.heads, [file]).sort((a, b) => rank(a) - rank(b) || mostSpecificFirst(a, b))
+  if (nodes.length === 0) throw new Error(`No node is mapped to ${file}.`)
+  function pageOf({ node, glob }: Governing): string {
+    const checks = node.type === 'rule' && node.checks?.map((check) => `- Checked: ${describeCheck(check)}`).join('\n')
     const facts = `${node.type}, ${glob ? `mapped to \`${glob}\`` : 'project-wide'}`
-    return [`## ${node.name}`, facts, staleLine(found.map, node.id), checks, content]
-      .filter(Boolean)
-      .join('\n\n')
-  })
-  return [`# Specs for ${found.file}`, ...sections].join('\n\n')
+    return [`# ${node.name}`, facts, staleLine(map, node.id), checks, textOf(map.read(node.id))].filter(Boolean).join('\n\n')
+  }
+  const chosen = await editor.select(`Specs for ${file}`, nodes, (each) => `[${kindOf(each)}] ${each.node.name}: ${each.node.summary}`, pageOf)
+  if (chosen) editor.link.tell('ui.show', pageOf(chosen))
 }
 
 function textOf(record: MapRecord | undefined): string {

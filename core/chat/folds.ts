@@ -5,7 +5,7 @@ import { placedParts } from './reply/reply-parts'
 const folded = new Set(['tool', 'receipt', 'tokens'])
 
 /** The first and last line, from 1, of each stretch of a chat that an editor shows as one line at first. */
-export function foldsOf(text: Text, fromLine: number): [number, number][] {
+export function foldsOf(text: Text, fromLine: number, mostLines: number): [number, number][] {
   const folds: [number, number][] = []
   if (text.line(1).text === '---') {
     let line = 2
@@ -13,7 +13,7 @@ export function foldsOf(text: Text, fromLine: number): [number, number][] {
     if (line < text.lines && fromLine <= line) folds.push([1, line])
   }
 
-  let start = Math.min(fromLine, text.lines)
+  let start = Math.min(Math.max(fromLine, text.lines - mostLines), text.lines)
   while (start > 1 && !parseHeader(text.line(start).text)) start--
   const lines = [...text.iterLines(start)]
   const headers = lines.flatMap((line, at) => (parseHeader(line) ? [at] : []))

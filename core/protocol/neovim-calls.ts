@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { DiffLine } from '../chat/diffs/diff-lines'
+import type { PlacedHunk } from '../chat/diffs/placed-hunks'
 import { takes } from './call'
 import type { Finding } from './finding'
 import type { Completion } from './chat-calls'
@@ -91,6 +92,8 @@ export const chatKeyCalls = {
   cancel: takes(z.object({ buffer })).returns(),
   /** Gives the row and byte column of the change. */
   undo: takes(z.object({ buffer, count: z.number(), redo: z.boolean() })).returns<number[] | undefined>(),
+  /** Lines count from 1 here. `lineCount` is that of the text that they were found in. */
+  folds: takes(z.object({ buffer, fromLine: z.number() })).returns<{ folds: number[][]; lineCount: number }>(),
   jump: takes(z.object({ buffer, row, count: z.number() })).returns<number | undefined>(),
   /** `from` is a byte column here. */
   complete: takes(z.object({ buffer, row, typed: z.string() })).returns<Completion[]>(),
@@ -129,6 +132,12 @@ export const commandCalls = {
   /** One answer outside any chat, for `get_adapter()`. */
   prompt: takes(z.object({ text: z.string() })).returns<string>(),
   inbox: takes(none).returns(),
+  chats: takes(none).returns(),
+  tickets: takes(none).returns(),
+  /** The file of the project's latest chat. */
+  lastChat: takes(none).returns<string | undefined>(),
+  /** Markdown about an item of the open picker, counted from 1. */
+  preview: takes(z.object({ number: z.number() })).returns<string>(),
   cancelPrompts: takes(none).returns(),
   slashCommands: takes(z.object({ buffer })).returns<Completion | undefined>(),
   ask: takes(z.object({ buffer, text: z.string() })).returns(),
@@ -141,7 +150,54 @@ export const commandCalls = {
   health: takes(none).returns<Finding[]>(),
 }
 
-export const pluginCalls = { ...bufferCalls, ...chatKeyCalls, ...commandCalls }
+const path = z.string()
+
+/** What the person does in the buffer of a file. `text` is the buffer's. */
+export const codeCalls = {
+  marks: takes(z.object({ path, text: z.string().optional(), isModified: z.boolean() })).returns<FileMarks>(),
+  /** `isWhole` acts on all of the turn that changed the file. Gives a place to go to. */
+  hunk: takes(
+    z.object({
+      action: z.enum(['next', 'prev', 'keep', 'revert', 'comment']),
+      comment: z.string(),
+      isWhole: z.boolean(),
+      path,
+      row,
+      text: z.string(),
+    }),
+  ).returns<{ path: string; line: number } | undefined>(),
+  warmEdit: takes(z.object({ buffer, path })).returns(),
+  /** `text` is that of the range. */
+  editRange: takes(
+    z.object({
+      buffer,
+      path,
+      lines: z.object({ from: z.number(), to: z.number() }),
+      text: z.string(),
+      diagnostics: z.array(z.object({ row, severity: z.string(), message: z.string() })),
+      prompt: z.string(),
+    }),
+  ).returns(),
+  answerEdit: takes(z.object({ buffer, option: z.number(), askId: Id })).returns(),
+  cancelEdit: takes(z.object({ buffer })).returns(),
+  endEdit: takes(z.object({ buffer })).returns(),
+  /** `saved` is what the buffer was edited from. The edits are to `disk`, the last first; `row` is the cursor's. */
+  mergeUnsaved: takes(z.object({ path, saved: z.string(), text: z.string(), row })).returns<
+    { disk: string; edits: { from: number; to: number; lines: string[] }[]; row: number } | undefined
+  >(),
+  ruleTemplate: takes(z.object({ path: path.optional(), selected: z.array(z.string()) })).returns<string>(),
+  /** A link to the app's form, holding the rule that the text describes. */
+  ruleLink: takes(z.object({ text: z.string() })).returns<string>(),
+}
+
+export const pluginCalls = { ...bufferCalls, ...chatKeyCalls, ...commandCalls, ...codeCalls }
+
+export interface FileMarks {
+  /** The file may have marks: ask again, with its text. */
+  needsText?: boolean
+  runs: PlacedHunk['runs']
+  violations: { row: number; message: string }[]
+}
 
 /** For the `gd` viewer: a turn's files, or with no patch the one file's uncommitted `diff`. */
 export interface TurnChanges {
@@ -161,6 +217,7 @@ export interface ShownDiff {
 export interface Look {
   id: string
   path: string
+  title: string
   status: string
   statusline: string
   /** Virtual lines, each with its highlight group. */

@@ -110,6 +110,7 @@ export const neovimSettings = {
   'chat.window.border': setting(z.union([text, z.array(z.unknown())]), 'rounded', "A float's border."),
   'chat.auto_context': setting(flag, true, 'Tell the agent which files are open.'),
   'ui.wrap': setting(z.enum(['on', 'off', 'nvim']), 'on', 'Line wrapping in chat windows; nvim leaves it alone.'),
+  'ui.folds': setting(flag, true, 'Fold frontmatter, tool calls, receipts and token counts in chat windows.'),
   'ui.gradient.enabled': setting(flag, true, 'Animate the line numbers while a chat responds.'),
   'ui.gradient.colors': setting(z.array(text.regex(/^#[\da-f]{6}$/i)).length(2), ['#cc3300', '#fffe00'], "The animation's two colours."),
   'ui.gradient.interval': setting(size, 100, 'Milliseconds between its frames.'),

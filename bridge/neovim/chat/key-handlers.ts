@@ -1,3 +1,4 @@
+import { foldsOf } from '#core/chat/folds'
 import { parseHeader } from '#core/chat/header'
 import type { chatKeyCalls } from '#core/protocol/neovim-calls'
 import { complete } from '../../chats/views/completion'
@@ -7,6 +8,8 @@ import { overviewOf, withComments } from './branch-pages'
 import { changesAt, fileNamedOn } from './named-files'
 import { pressOption, pressSend } from './sending'
 import { fileList, shownDiff } from './shown-diff'
+
+const mostFoldedLines = 10_000
 
 export function keyHandlers(editor: Editor): Handlers<typeof chatKeyCalls> {
   const { needs } = editor
@@ -29,6 +32,13 @@ export function keyHandlers(editor: Editor): Handlers<typeof chatKeyCalls> {
       const place = view.travel(redo ? 'redo' : 'undo', count)
       await view.shown()
       return place
+    },
+
+    folds({ buffer, fromLine }) {
+      const text = editor.views.get(buffer)?.text
+      // Further back nobody scrolls, and a very long chat would take a moment to fold.
+      const folds = text ? foldsOf(text, fromLine, mostFoldedLines) : []
+      return { folds, lineCount: text?.lines ?? 0 }
     },
 
     jump({ buffer, row, count }) {

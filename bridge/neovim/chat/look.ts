@@ -2,7 +2,7 @@ import { findAskBlock } from '#core/chat/asks/ask-block'
 import type { Ask } from '#core/chat/asks/asks'
 import { dollars, tokenCount } from '#core/chat/reply/footers'
 import { stampOf } from '#core/chat/time'
-import type { ChatState, ChatStatus } from '#core/protocol/chat-calls'
+import type { ChatState, ChatStatus, ChatSummary } from '#core/protocol/chat-calls'
 import type { Look } from '#core/protocol/neovim-calls'
 import { visible } from '#core/text/visible'
 import type { SettingsReader } from '../../agents/backend'
@@ -14,7 +14,7 @@ import { jobNotes } from './job-notes'
 type Note = Look['notes'][number]
 
 const mostOfAKind = 6
-const statusWords: Record<ChatStatus, string> = {
+export const statusWords: Record<ChatStatus, string> = {
   idle: '',
   responding: 'responding',
   waiting_approval: 'needs approval',
@@ -22,6 +22,8 @@ const statusWords: Record<ChatStatus, string> = {
   error: 'failed',
 }
 const todoSigns = { pending: '○', in_progress: '◐', completed: '●' }
+
+export const titleOf = ({ hasTitle, name, preview }: ChatSummary) => (hasTitle ? name : preview || 'New chat')
 
 const oneLine = (text: string) => visible(text).replace(/\s+/g, ' ')
 const short = (text: string) => oneLine(text.length > 100 ? `${text.slice(0, 100)}…` : text)
@@ -41,6 +43,7 @@ export function lookOf(chat: Chat, needs: StateNeeds, settings: SettingsReader):
   return {
     id: chat.id,
     path: chat.file.path,
+    title: short(titleOf(state)),
     status: state.status,
     statusline: [
       // It is the file's, and a statusline plugin may evaluate a `%{…}` in it.

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import type { Approval, Ask } from '#core/chat/asks/asks'
+import type { Chat } from '../../chats/chat'
 import { confirm, stateOf } from '../../chats/views/chat-state'
 import { editQueued, send } from '../../chats/views/sending'
 import { follow } from '../command-results'
@@ -11,7 +12,7 @@ import type { ChatView } from './chat-view'
 
 const changedMeanwhile = 'That was already answered, or has changed. Look again.'
 /** A draft is taken out only once its turn starts: a second press before that must not send it twice. */
-const sending = new WeakMap<ChatView, Promise<unknown>>()
+const sending = new WeakMap<Chat, Promise<unknown>>()
 
 /** Gives true if it answered an ask. */
 export async function pressSend(
@@ -31,7 +32,7 @@ export async function pressSend(
     return chat.asks.all[0] !== ask
   }
 
-  for (let earlier; (earlier = sending.get(view));) {
+  for (let earlier; (earlier = sending.get(chat));) {
     await earlier
     if (chat.draft === '') return false
   }
@@ -75,28 +76,27 @@ async function allowAlways(editor: Editor, { chat }: ChatView, ask: Approval & A
 
 function sendDraft(editor: Editor, view: ChatView): Promise<void> {
   const { draft } = view.chat
-  return sendText(editor, view, draft, draft)
+  return sendText(editor, view.chat, draft, draft)
 }
 
 /** `base` is taken out of the draft. */
-export async function sendText(editor: Editor, view: ChatView, text: string, base: string, choice?: string) {
-  const { chat } = view
+export async function sendText(editor: Editor, chat: Chat, text: string, base: string, choice?: string) {
   // Otherwise nothing is awaited until `sending` is set, or two waiting presses would send the same draft.
   if (text !== '' && !editor.needs.commands.typedIn(text) && !chat.project.trusted)
     await ensureTrusted(editor, chat.projectId)
   deliverWaitingContext(editor, chat)
   const sent = send(chat, { messageId: randomUUID(), base, text, choice, mayAnswer: true }, editor.needs)
   sending.set(
-    view,
+    chat,
     sent.catch(() => {}),
   )
-  const result = await sent.finally(() => sending.delete(view))
+  const result = await sent.finally(() => sending.delete(chat))
   if (result.confirm) {
     const { question, choices } = result.confirm
     const chosen = await editor.select(question, choices, ({ label }) => label)
-    if (chosen) await sendText(editor, view, text, base, chosen.id)
+    if (chosen) await sendText(editor, chat, text, base, chosen.id)
     return
   }
-  if (base !== '') view.forgetHistory()
+  if (base !== '') editor.viewOf(chat)?.forgetHistory()
   await follow(editor, result, { where: chat, name: editor.needs.commands.typedIn(text)?.command.name })
 }

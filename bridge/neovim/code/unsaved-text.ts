@@ -20,6 +20,7 @@ export function mergeUnsaved({ path, saved, text, row }: ParamsOf<Call>): Result
   }
   const above = editsBetween(typed, merged).filter(({ to }) => to <= row)
   return {
+    disk: disk.join(''),
     edits: editsBetween(disk, merged)
       .map(({ from, to, lines }) => ({ from, to, lines: lines.map((line) => line.replace(/\n$/, '')) }))
       .toReversed(),

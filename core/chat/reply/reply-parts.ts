@@ -120,13 +120,15 @@ const readers = [
 ]
 
 /** What the body of an Assistant section holds. */
-export function parseReply(body: string): ReplyPart[] {
-  const lines = body.split('\n')
-  const parts: ReplyPart[] = []
+export const parseReply = (body: string): ReplyPart[] => placedParts(body.split('\n')).map(({ part }) => part)
+
+/** Each part with its lines: from the first, up to the one after its last. */
+export function placedParts(lines: string[]): { part: ReplyPart; from: number; to: number }[] {
+  const parts: ReturnType<typeof placedParts> = []
   let textFrom = 0
   function endText(at: number): void {
     const text = trimBlankLines(lines.slice(textFrom, at).join('\n'))
-    if (text) parts.push({ kind: 'text', text: unescapeText(text) })
+    if (text) parts.push({ part: { kind: 'text', text: unescapeText(text) }, from: textFrom, to: at })
   }
 
   for (let at = 0; at < lines.length;) {
@@ -134,7 +136,7 @@ export function parseReply(body: string): ReplyPart[] {
     for (const read of readers) found ??= read(lines, at)
     if (found) {
       endText(at)
-      parts.push(found[0])
+      parts.push({ part: found[0], from: at, to: found[1] })
       textFrom = at = found[1]
     } else at++
   }

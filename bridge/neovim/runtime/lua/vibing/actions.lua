@@ -77,7 +77,9 @@ local function reveal_chat()
   if buffer then
     return window.show(buffer, position)
   end
-  wait_for_chat(window.open_new(position))
+  link.wait('lastChat', {}, nil, function(path)
+    wait_for_chat(path and window.open_file(path, position) or window.open_new(position))
+  end)
 end
 
 ---@param given vibing.Given
@@ -118,6 +120,33 @@ end
 
 function M.inbox()
   link.wait('inbox', {})
+end
+
+function M.chats()
+  link.wait('chats', {})
+end
+
+function M.tickets()
+  link.wait('tickets', {})
+end
+
+---@param given vibing.Given
+function M.edit(given)
+  require('vibing.code.edit').run(given)
+end
+
+---@param given vibing.Given
+---@param command { complete: string[] }
+function M.hunk(given, command)
+  if not vim.tbl_contains(command.complete, given.fargs[1]) then
+    refuse(('%s is not one of: %s.'):format(given.fargs[1], table.concat(command.complete, ', ')))
+  end
+  require('vibing.code.hunk').run(given)
+end
+
+---@param given vibing.Given
+function M.rule(given)
+  require('vibing.code.rule').run(given)
 end
 
 function M.undo()
@@ -189,6 +218,10 @@ function M.slash_commands()
 end
 
 function M.cancel()
+  local buffer = vim.api.nvim_get_current_buf()
+  if (require('vibing.code.edit').all[buffer] or {}).is_running then
+    return link.wait('cancelEdit', { buffer = buffer }, 50)
+  end
   link.wait('cancel', { buffer = chat() }, 50)
 end
 
@@ -221,16 +254,8 @@ function M.search(given)
   link.wait('search', { query = given.args })
 end
 
----@param url string
-local function open_in_browser(url)
-  local _, problem = vim.ui.open(url)
-  if problem then
-    ui.notify('No browser could be opened. Use this link within 10 minutes: ' .. url)
-  end
-end
-
 function M.open_app()
-  link.wait('appLink', { buffer = window.chat() }, nil, open_in_browser)
+  link.wait('appLink', { buffer = window.chat() }, nil, ui.open_in_browser)
 end
 
 ---Takes the very characters if the range is the last visual selection, and else whole lines.
@@ -242,7 +267,7 @@ function M.node(given)
   local lines = is_selection and vim.fn.getregion(from, to, { type = vim.fn.visualmode() })
     or vim.api.nvim_buf_get_lines(0, given.line1 - 1, given.line2, false)
   local params = { buffer = chat(), row = given.line1 - 1, text = table.concat(lines, '\n') }
-  link.wait('nodeLink', params, nil, open_in_browser)
+  link.wait('nodeLink', params, nil, ui.open_in_browser)
 end
 
 return M

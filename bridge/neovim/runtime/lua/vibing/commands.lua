@@ -10,11 +10,17 @@
 ---@field complete? 'chat'|'position'|'date'|'file'|string[]
 ---@field count? integer
 ---@field range? boolean
+---@field bang? boolean
 
 -- stylua: ignore
 ---@type table<string, vibing.Command>
 local commands = {
   Chat = { desc = 'Start a chat, or open a saved one', run = 'chat', nargs = '?', complete = 'chat' },
+  Chats = { desc = "Pick one of the project's chats", run = 'chats' },
+  Tickets = { desc = 'Pick a ticket, and start it', run = 'tickets' },
+  Edit = { desc = 'Have the agent change the range, in place', run = 'edit', nargs = '*', range = true },
+  Hunk = { desc = "Go to, keep, revert or comment on the agent's hunk", run = 'hunk', nargs = '+', bang = true, complete = { 'next', 'prev', 'keep', 'revert', 'comment' } },
+  Rule = { desc = 'Write a rule in one buffer', run = 'rule', range = true },
   ToggleChat = { desc = 'Show or hide the chat', run = 'toggle' },
   ChatFork = { desc = 'Branch a new chat off this one', engine = 'fork', nargs = '?', complete = 'position' },
   ChatHandoff = { desc = 'Go on in a new chat, from a summary', engine = 'handoff', agent = true, nargs = '?', complete = 'position' },
@@ -57,7 +63,7 @@ local commands = {
   ClearAnnotations = { desc = "Remove the agent's review notes", run = 'clear_annotations' },
   DebugAnalyze = { desc = 'Ask what went wrong in the debug session', run = 'debug_analyze' },
   DebugHelp = { desc = 'Ask what to check next in the debug session', run = 'debug_help' },
-  Specs = { desc = 'Show the nodes that govern this file', run = 'specs' },
+  Specs = { desc = 'Pick one of this file\'s rules and specs', run = 'specs' },
   Node = { desc = 'Make the selected text a node, in the app', run = 'node', range = true },
   Search = { desc = 'Search specs, tickets and chats', run = 'search', nargs = '*' },
   Open = { desc = 'Open this chat in the app', run = 'open_app' },
@@ -72,9 +78,14 @@ for name, command in pairs(commands) do
     nargs = command.nargs,
     count = command.count,
     range = command.range,
+    bang = command.bang,
     bar = command.nargs ~= '*',
     complete = complete == 'file' and 'file' or complete and function(typed)
       return require('vibing.actions').complete(complete, typed)
     end,
   })
+end
+
+for _, action in ipairs(commands.Hunk.complete --[[@as string[] ]]) do
+  vim.keymap.set('n', ('<Plug>(vibing-hunk-%s)'):format(action), ('<Cmd>VibingHunk %s<CR>'):format(action))
 end

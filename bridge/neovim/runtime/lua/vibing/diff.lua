@@ -7,7 +7,7 @@ local M = {}
 
 ---@class vibing.Diff
 ---@field text string
----@field lines { hunk: integer }[] One for each row.
+---@field lines vibing.DiffLine[] One for each row.
 
 ---@class vibing.Changes
 ---@field files string[]
@@ -32,8 +32,8 @@ function M.open(chat_buffer, changes)
     vim.wo[window].wrap = false
     return window
   end
-  local keys = changes.patch and ' x/r/R revert hunk/file/all · a keep · c comment '
-    or changes.worktree and ' c comment · m next step · q close '
+  local keys = changes.patch and ' x/r/R revert hunk/file/all · a keep · c comment · d side by side '
+    or changes.worktree and ' c comment · m next step · d side by side · q close '
     or ' c comment · q close '
   local has_border = whole.border ~= 'none' and whole.border ~= ''
   local diff_window = float(diff_buffer, {
@@ -48,7 +48,9 @@ function M.open(chat_buffer, changes)
 
   ---@type string?
   local shown
-  ---@type { hunk: integer }[]
+  ---@type vibing.Diff?
+  local shown_diff
+  ---@type vibing.DiffLine[]
   local lines = {}
   ---@param number integer
   ---@param row integer
@@ -61,6 +63,8 @@ function M.open(chat_buffer, changes)
         lines = diff and diff.lines or {}
         ui.fill(diff_buffer, diff and diff.text or problem or '')
         vim.wo[diff_window].wrap = problem ~= nil
+        shown_diff = diff
+        require('vibing.diff-look').dress(diff_buffer, file, lines)
         api.nvim_win_set_cursor(diff_window, { math.min(row, api.nvim_buf_line_count(diff_buffer)), 0 })
       end
     end
@@ -182,6 +186,12 @@ function M.open(chat_buffer, changes)
     U = judge('unrevert', 'turn'),
     c = comment,
     m = changes.worktree and next_step or nil,
+    d = function()
+      if shown and shown_diff then
+        close()
+        require('vibing.diff-look').side_by_side(shown, shown_diff)
+      end
+    end,
   }
   for _, buffer in ipairs({ list_buffer, diff_buffer }) do
     for key, run in pairs(bindings) do

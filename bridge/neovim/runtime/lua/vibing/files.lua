@@ -68,26 +68,38 @@ function M.loaded_paths()
   return paths
 end
 
----Takes in what an agent wrote. A buffer with unsaved text is left as it is, and named if it is among `changed`.
+---If its file has changed, whatever 'autoread' says.
+---@param buffer integer
+function M.read_again(buffer)
+  local wanted = not vim.go.autoread
+  if wanted then
+    vim.bo[buffer].autoread = true
+  end
+  pcall(vim.api.nvim_command, 'silent checktime ' .. buffer)
+  if wanted then
+    vim.api.nvim_buf_call(buffer, function()
+      vim.cmd('set autoread<')
+    end)
+  end
+end
+
+---Takes in what an agent wrote. Unsaved text is merged where `:VibingEdit` asked for the change. Any other buffer
+---that has some is left as it is, and named if it is among `changed`.
 ---@param changed string[]
 function M.reload(changed)
+  local edit = package.loaded['vibing.code.edit']
   for _, info in ipairs(vim.fn.getbufinfo({ bufloaded = 1 })) do
     local buffer = info.bufnr
     local path = vim.bo[buffer].buftype == '' and vim.uv.fs_realpath(info.name)
     if path and info.changed == 0 then
-      local wanted = not vim.go.autoread
-      if wanted then
-        vim.bo[buffer].autoread = true
-      end
-      pcall(vim.api.nvim_command, 'silent checktime ' .. buffer)
-      if wanted then
-        vim.api.nvim_buf_call(buffer, function()
-          vim.cmd('set autoread<')
-        end)
-      end
+      M.read_again(buffer)
     elseif path and vim.tbl_contains(changed, path) then
-      local name = vim.fn.fnamemodify(path, ':~:.')
-      require('vibing.ui').notify(name .. ' changed on disk. Your unsaved text was kept.', 'WARN')
+      if edit and edit.all[buffer] then
+        edit.merge(buffer)
+      else
+        local name = vim.fn.fnamemodify(path, ':~:.')
+        require('vibing.ui').notify(name .. ' changed on disk. Your unsaved text was kept.', 'WARN')
+      end
     end
   end
 end

@@ -44,6 +44,15 @@ function M.setup(options)
       require('vibing.link').tell('saved', { path = event.match })
     end,
   })
+  vim.api.nvim_create_autocmd('CmdlineChanged', {
+    group = group,
+    pattern = ':',
+    callback = function()
+      if vim.fn.getcmdline():find('^%A*VibingEdit .?$') then
+        require('vibing.code.edit').warm()
+      end
+    end,
+  })
   -- Tools reach the Neovim that was active last.
   vim.api.nvim_create_autocmd('FocusGained', {
     group = group,

@@ -75,6 +75,7 @@ local function disconnect(problem)
   local unanswered = waiting
   channel, watcher, waiting = nil, nil, {}
   buffers().on_disconnect()
+  require('vibing.code.edit').on_disconnect()
   require('vibing.statusline').set_attention({})
   for _, done in pairs(unanswered) do
     done(problem)

@@ -7,6 +7,9 @@ local groups = {
   VibingNote = 'Comment',
   VibingHint = 'DiagnosticHint',
   VibingWarning = 'DiagnosticWarn',
+  VibingAdded = 'DiffAdd',
+  VibingRemoved = 'DiffDelete',
+  VibingEditing = 'DiffChange',
   VibingHighlight = 'Visual',
   VibingAnnotationInfo = 'DiagnosticVirtualTextInfo',
   VibingAnnotationWarn = 'DiagnosticVirtualTextWarn',
@@ -35,12 +38,27 @@ local function prompt(show)
   end))
 end
 
+---For snacks.nvim, whose picker takes options through `vim.ui.select`.
+local with_preview = {
+  layout = { preset = 'default' },
+  preview = function(context)
+    require('vibing.link').call('preview', { number = context.item.idx }, function(problem, text)
+      if not context.picker.closed and context.picker:current().idx == context.item.idx then
+        context.preview:reset()
+        context.preview:set_lines(vim.split(text or problem, '\n'))
+        context.preview:highlight({ ft = 'markdown' })
+      end
+    end)
+  end,
+}
+
 ---@param title string
 ---@param labels string[]
+---@param has_preview? boolean
 ---@return integer?
-function M.select(title, labels)
+function M.select(title, labels, has_preview)
   local _, number = prompt(function(resume)
-    vim.ui.select(labels, { prompt = title, kind = 'vibing' }, resume)
+    vim.ui.select(labels, { prompt = title, kind = 'vibing', snacks = has_preview and with_preview or nil }, resume)
   end)
   return number
 end
@@ -128,6 +146,27 @@ function M.wrap(text, width)
       line = line .. word
     end
     table.insert(lines, line)
+  end
+  return lines
+end
+
+---@param url string
+function M.open_in_browser(url)
+  local _, problem = vim.ui.open(url)
+  if problem then
+    M.notify('No browser could be opened. Use this link within 10 minutes: ' .. url)
+  end
+end
+
+---@param buffer integer
+---@param notes { [1]: string, [2]: string }[] Each a text and its highlight group.
+---@return table[]
+function M.virtual_lines(buffer, notes)
+  local lines = {}
+  for _, note in ipairs(notes) do
+    for _, text in ipairs(M.wrap(note[1], M.text_width(buffer))) do
+      table.insert(lines, { { text, note[2] } })
+    end
   end
   return lines
 end

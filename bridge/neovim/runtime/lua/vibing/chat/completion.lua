@@ -8,7 +8,7 @@ local M = {}
 ---@field detail? string
 
 ---@return table
-local function here()
+function M.here()
   local typed = vim.api.nvim_get_current_line():sub(1, vim.fn.col('.') - 1)
   return { buffer = vim.api.nvim_get_current_buf(), row = vim.fn.line('.') - 1, typed = typed }
 end
@@ -21,7 +21,7 @@ local found = {}
 function M.omnifunc(find_start)
   if find_start == 1 then
     found = {}
-    link.wait('complete', here(), 1000, function(completions)
+    link.wait('complete', M.here(), 1000, function(completions)
       found = completions
     end)
     return found[1] and found[1].from or -3
@@ -47,7 +47,7 @@ end
 
 ---@param callback fun(response: table)
 function source.complete(_, _, callback)
-  link.call('complete', here(), function(_, completions)
+  link.call('complete', M.here(), function(_, completions)
     local items = vim.tbl_map(function(completion)
       return { label = completion.insert, detail = completion.detail }
     end, completions or {})

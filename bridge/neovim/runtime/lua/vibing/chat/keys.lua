@@ -143,10 +143,14 @@ end
 ---The keys that answer an ask exist only while one waits.
 ---@param buffer integer
 ---@param count integer
-function M.bind_options(buffer, count)
+---@param choose? fun(option: integer) In a buffer that is no chat.
+function M.bind_options(buffer, count, choose)
   M.unbind(buffer, 'option')
   for option = 1, count do
     map(buffer, config.get('keymaps', 'answer_prefix') .. option, 'option ' .. option, function()
+      if choose then
+        return choose(option)
+      end
       link.call(
         'choose',
         { buffer = buffer, option = option, askId = ask_id(buffer) },

@@ -1,6 +1,7 @@
 -- What a chat buffer has besides its text: options, name, virtual lines and highlighting.
 local api = vim.api
 local config = require('vibing.config')
+local folds = require('vibing.chat.folds')
 local keys = require('vibing.chat.keys')
 local link = require('vibing.link')
 local ui = require('vibing.ui')
@@ -10,6 +11,7 @@ local M = {}
 ---@class vibing.Look
 ---@field id string
 ---@field path string
+---@field title string
 ---@field status string
 ---@field statusline string
 ---@field notes { [1]: string, [2]: string }[]
@@ -50,12 +52,7 @@ end
 ---@param row integer
 ---@param notes { [1]: string, [2]: string }[]
 local function show_notes(buffer, row, notes)
-  local lines = {}
-  for _, note in ipairs(notes) do
-    for _, text in ipairs(ui.wrap(note[1], ui.text_width(buffer))) do
-      table.insert(lines, { { text, note[2] } })
-    end
-  end
+  local lines = ui.virtual_lines(buffer, notes)
   api.nvim_buf_set_extmark(
     buffer,
     namespace,
@@ -88,6 +85,7 @@ local function on_shown(chat)
   end
   if chat.look and chat.is_attached then
     show_notes(chat.buffer, notes_row(chat.buffer), chat.look.notes)
+    folds.update(chat.buffer)
   end
 end
 
@@ -127,6 +125,7 @@ function M.dress(chat, on)
   end)
   on('InsertEnter', function()
     vim.schedule(require('vibing.chat.completion').offer_to_cmp)
+    vim.schedule(require('vibing.chat.blink').offer)
   end)
   on_shown(chat)
   keys.bind(buffer)
@@ -162,6 +161,7 @@ end
 ---@param has_shrunk boolean
 function M.update(chat, patch, has_shrunk)
   local buffer, before = chat.buffer, chat.look
+  local is_hidden = vim.fn.bufwinid(buffer) == -1
   chat.look = patch.look or before
   if patch.look then
     if not before or before.path ~= patch.look.path then
@@ -172,6 +172,12 @@ function M.update(chat, patch, has_shrunk)
     keys.bind_options(buffer, patch.look.options)
     require('vibing.chat.gradient').set(buffer, patch.look.status == 'responding')
     vim.cmd('redrawstatus!')
+    if is_hidden and before and patch.look.askId and patch.look.askId ~= before.askId then
+      ui.notify(patch.look.title .. ' waits for you. :VibingInbox')
+    end
+  end
+  if patch.edits[1] or not before then
+    folds.update(buffer, has_shrunk)
   end
   if chat.look and (patch.look or notes_row(buffer) ~= patch.notesRow) then
     show_notes(buffer, patch.notesRow, chat.look.notes)
@@ -190,8 +196,10 @@ function M.update(chat, patch, has_shrunk)
     end
   end
   for _ = 1, patch.turnsEnded do
-    if vim.fn.bufwinid(buffer) ~= -1 then
+    if not is_hidden then
       link.tell('seen', { buffer = buffer })
+    elseif chat.look and chat.look.status ~= 'responding' then
+      ui.notify(chat.look.title .. (chat.look.status == 'error' and ' has failed.' or ' has finished.'))
     end
     api.nvim_exec_autocmds(
       'User',
