@@ -6,6 +6,7 @@ import { editsFor, requestForMore, type CountedDraft } from '#core/rules/drafts/
 import { messageOf } from '#core/text/message-of'
 import { counted } from '#core/text/numbers'
 import { visible } from '#core/text/visible'
+import { acceptCommands } from '../map/accept-commands'
 import { useServices } from '../services'
 import { Badge } from '../ui/Badge'
 import { Button } from '../ui/Button'
@@ -24,7 +25,9 @@ export default function DraftDialog(props: { projectId: string; onClose: () => v
 
   async function add(): Promise<void> {
     const added = chosen()
-    const step = await maps.save(projectId, 'Draft rules', added.flatMap(editsFor))
+    const edits = added.flatMap(editsFor)
+    const step = await maps.save(projectId, 'Draft rules', edits)
+    await acceptCommands(link, projectId, edits)
     toast(`Added ${counted(added.length, 'rule')}.`, {
       action: { label: 'Undo', run: () => maps.undo(step) },
     })

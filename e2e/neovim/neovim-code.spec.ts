@@ -15,7 +15,7 @@ async function start(machine, neovim, records = []) {
   machine.write('b.ts', numbered(3))
   machine.commit('Begin')
   await machine.vibeward('trust')
-  await putRecords(await AppClient.connect(await machine.startBridge()), records)
+  await putRecords(await AppClient.pair(await machine.startBridge()), records)
   const nvim = await neovim({ args: ['a.ts'] })
   await nvim.until(`require('vibing.link').is_connected()`)
   return nvim
@@ -104,7 +104,7 @@ test('violations are diagnostics while typing, and a rule is written in one buff
 
 test('pickers start a ticket and find its chat, and a hidden chat says when it is done', async ({ machine, neovim }) => {
   machine.model.on('Ticket: Add a cart', use('Bash', { command: 'node -p 6*7' }), 'Added.')
-  const nvim = await start(machine, neovim, [phase('p', 'Shop'), ticket('t', 'Add a cart', { phaseId: 'p' })])
+  const nvim = await start(machine, neovim, [phase('Shop', 1, { id: 'p' }), ticket('Add a cart', 1, { phaseId: 'p' })])
   await nvim.willAnswer('Add a cart · todo · Shop', 'Start here')
   await nvim.command('VibingTickets')
   await nvim.holds('Ticket: Add a cart')

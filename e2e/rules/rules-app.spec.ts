@@ -257,6 +257,7 @@ test('Neovim shows the receipt, and hands a selection to the app', async ({
   await expect(page.getByLabel('Content')).toHaveText('Always round once')
   await page.getByRole('dialog').getByRole('link').click()
   await expect(page.locator('.linked')).toHaveText('Pay')
+  await nvim.willAnswer('[rule]')
   await nvim.keys(':edit src/pay.js<CR>:VibingSpecs<CR>')
   await nvim.shows('Checked:')
 })

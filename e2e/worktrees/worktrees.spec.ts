@@ -272,6 +272,7 @@ test('in Neovim, a worktree is started, reviewed, discarded, restored and merged
   machine.write(join(tree, 'src/greet.js'), 'changed\n')
   machine.write(join(tree, 'src/new.js'), 'fresh\n')
 
+  await editor.willAnswer('Be kind.')
   await editor.command(`split ${tree}/src/new.js | VibingSpecs`)
   await editor.shows('Be kind.')
   await editor.keys('q:close<CR>')
