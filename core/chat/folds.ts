@@ -2,10 +2,12 @@ import type { Text } from '@codemirror/state'
 import { parseHeader } from './header'
 import { placedParts } from './reply/reply-parts'
 
+/** Further back nobody scrolls, and a very long chat would take a moment to fold. */
+const mostLines = 10_000
 const folded = new Set(['tool', 'receipt', 'tokens'])
 
 /** The first and last line, from 1, of each stretch of a chat that an editor shows as one line at first. */
-export function foldsOf(text: Text, fromLine: number, mostLines: number): [number, number][] {
+export function foldsOf(text: Text, fromLine: number, isResponding: boolean): [number, number][] {
   const folds: [number, number][] = []
   if (text.line(1).text === '---') {
     let line = 2
@@ -20,6 +22,8 @@ export function foldsOf(text: Text, fromLine: number, mostLines: number): [numbe
   for (const [index, at] of headers.entries()) {
     if (parseHeader(lines[at]!)?.kind !== 'Assistant') continue
     const parts = placedParts(lines.slice(at + 1, headers[index + 1]))
+    // Text that is added at the end of a fold would take its last line out of it.
+    if (isResponding && index >= headers.length - 2) parts.pop()
     for (const [number, { part, from, to }] of parts.entries()) {
       const before = parts[number - 1]
       // A run of them takes one line each, with no blank line between.

@@ -94,7 +94,6 @@ export const chatKeyCalls = {
   undo: takes(z.object({ buffer, count: z.number(), redo: z.boolean() })).returns<number[] | undefined>(),
   /** Lines count from 1 here. `lineCount` is that of the text that they were found in. */
   folds: takes(z.object({ buffer, fromLine: z.number() })).returns<{ folds: number[][]; lineCount: number }>(),
-  jump: takes(z.object({ buffer, row, count: z.number() })).returns<number | undefined>(),
   /** `from` is a byte column here. */
   complete: takes(z.object({ buffer, row, typed: z.string() })).returns<Completion[]>(),
   changes: takes(z.object({ buffer, row, word: z.string() })).returns<TurnChanges>(),

@@ -192,7 +192,7 @@ test('approvals and questions are answered in the buffer', async ({ machine, cli
   await nvim.notified('Delete all but the option you choose')
   await nvim.keys('?^2. deny_once<CR>3dd<CR>')
   await nvim.shows('Command: touch b')
-  await nvim.shows('g1 allow once')
+  await nvim.shows('g1, g2… or <CR> on an option')
   await nvim.keys('Giuse another name<Esc>g2')
   await nvim.shows('Command: touch c')
   await nvim.keys('?^1. allow_once<CR><CR>')

@@ -262,7 +262,7 @@ test("editor tools obey permissions, and their edits are never the person's", as
     tool('ask_user_question', { questions }),
   )
   await chat.send('overwrite')
-  await nvim.shows('g1 allow once')
+  await nvim.shows('g1, g2… or <CR> on an option')
   await nvim.keys('<C-w>lg1')
   await nvim.shows('2. No')
   await nvim.keys('g2')

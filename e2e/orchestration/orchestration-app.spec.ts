@@ -135,7 +135,7 @@ test('in Neovim, a worker is a buffer, and the tree is drawn and cancelled', asy
   await nvim.until(`require('vibing').statusline():find('1 waiting')`)
   await nvim.willAnswer('Command: touch it')
   await nvim.command('VibingInbox')
-  await nvim.shows('g1 allow once')
+  await nvim.shows('g1, g2… or <CR> on an option')
   await nvim.keys('g1')
   await expect.poll(() => existsSync(join(machine.project, 'it'))).toBe(true)
 })

@@ -1,5 +1,4 @@
 import { foldsOf } from '#core/chat/folds'
-import { parseHeader } from '#core/chat/header'
 import type { chatKeyCalls } from '#core/protocol/neovim-calls'
 import { complete } from '../../chats/views/completion'
 import type { Handlers } from '../../base/connection'
@@ -8,8 +7,6 @@ import { overviewOf, withComments } from './branch-pages'
 import { changesAt, fileNamedOn } from './named-files'
 import { pressOption, pressSend } from './sending'
 import { fileList, shownDiff } from './shown-diff'
-
-const mostFoldedLines = 10_000
 
 export function keyHandlers(editor: Editor): Handlers<typeof chatKeyCalls> {
   const { needs } = editor
@@ -35,18 +32,10 @@ export function keyHandlers(editor: Editor): Handlers<typeof chatKeyCalls> {
     },
 
     folds({ buffer, fromLine }) {
-      const text = editor.views.get(buffer)?.text
-      // Further back nobody scrolls, and a very long chat would take a moment to fold.
-      const folds = text ? foldsOf(text, fromLine, mostFoldedLines) : []
-      return { folds, lineCount: text?.lines ?? 0 }
-    },
-
-    jump({ buffer, row, count }) {
-      const rows = [...editor.view(buffer).text.iterLines()].flatMap((line, at) => {
-        const kind = parseHeader(line)?.kind
-        return kind && kind !== 'Assistant' && Math.sign(at - row) === Math.sign(count) ? [at] : []
-      })
-      return count > 0 ? rows.slice(0, count).at(-1) : rows.slice(count)[0]
+      const view = editor.views.get(buffer)
+      if (!view) return { folds: [], lineCount: 0 }
+      const { text, chat } = view
+      return { folds: foldsOf(text, fromLine, chat.turn !== undefined), lineCount: text.lines - 1 }
     },
 
     async complete({ buffer, row, typed }) {

@@ -8,7 +8,7 @@ import { visible } from '#core/text/visible'
 import type { SettingsReader } from '../../agents/backend'
 import type { Chat } from '../../chats/chat'
 import { stateOf, type StateNeeds } from '../../chats/views/chat-state'
-import { optionCount, unconfirmedId } from './answers'
+import { alwaysInProject, optionCount, unconfirmedId } from './answers'
 import { jobNotes } from './job-notes'
 
 type Note = Look['notes'][number]
@@ -119,10 +119,7 @@ function standingOf({ activity, checking, working, pending, contextEntries = [] 
 
 function hintFor(ask: Ask, key: (option: number) => string, sendKey: string): string {
   if (ask.kind === 'question') return `${sendKey} on an option, or ${key(1)}, ${key(2)}…; or type an answer`
-  const labels =
-    ask.kind === 'plan'
-      ? ['approve', 'keep planning']
-      : ['allow once', 'deny', 'allow for this chat', 'deny for this chat', 'always in this project']
-  const keys = labels.slice(0, optionCount(ask)).map((label, at) => `${key(at + 1)} ${label}`)
-  return [...keys, `or ${sendKey} on an option`].join(' · ')
+  // The block above lists the others.
+  const always = optionCount(ask) === alwaysInProject ? ` · ${key(alwaysInProject)} always in this project` : ''
+  return `${key(1)}, ${key(2)}… or ${sendKey} on an option${always}`
 }

@@ -179,20 +179,25 @@ function M.toggle()
   end
 end
 
+local message_header = [[\c^## \(user\(\s\|$\)\|\(request\|report\|notice\) <!--\)]]
+
+---A motion, so it needs no bridge and is over when it returns.
 ---@param count integer Negative for upward.
 local function jump(count)
-  local buffer = vim.api.nvim_get_current_buf()
   if not vim.b.vibing_is_chat_buffer then
     refuse('This is not a chat buffer.')
   end
-  link.wait('jump', { buffer = buffer, row = vim.fn.line('.') - 1, count = count }, nil, function(row)
-    if not row then
-      ui.notify(('There is no %s User section.'):format(count > 0 and 'next' or 'previous'))
-    elseif vim.api.nvim_get_current_buf() == buffer then
-      vim.cmd("normal! m'")
-      vim.fn.cursor(row + 1, 1)
-    end
-  end)
+  local from, found = vim.fn.getcurpos(), nil
+  vim.fn.cursor(0, 1)
+  for _ = 1, math.abs(count) do
+    local line = vim.fn.search(message_header, count > 0 and 'W' or 'bW')
+    found = line > 0 and line or found
+  end
+  vim.fn.setpos('.', from)
+  if not found then
+    return ui.notify(('There is no %s User section.'):format(count > 0 and 'next' or 'previous'))
+  end
+  vim.cmd(('normal! %dG0'):format(found))
 end
 
 ---@param given vibing.Given

@@ -13,7 +13,8 @@ local is_asked, is_due = {}, {}
 ---@return string
 function M.text()
   local lines = vim.fn.getline(vim.v.foldstart, math.min(vim.v.foldend, vim.v.foldstart + 12)) --[[@as string[] ]]
-  return vim.trim((table.concat(lines, ' '):gsub('<!%-%-.-%-%->', ''):gsub('%s+', ' ')))
+  local text = table.concat(lines, ' '):gsub(vim.pesc(vim.fn.getcwd() .. '/'), '')
+  return vim.trim((text:gsub('<!%-%-.-%-%->', ''):gsub('%s+', ' ')))
 end
 
 ---@param window integer

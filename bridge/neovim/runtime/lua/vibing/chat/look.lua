@@ -176,7 +176,7 @@ function M.update(chat, patch, has_shrunk)
       ui.notify(patch.look.title .. ' waits for you. :VibingInbox')
     end
   end
-  if patch.edits[1] or not before then
+  if patch.edits[1] or patch.turnsEnded > 0 or not before then
     folds.update(buffer, has_shrunk)
   end
   if chat.look and (patch.look or notes_row(buffer) ~= patch.notesRow) then
