@@ -8,7 +8,7 @@ import { machineWithProject, phrases } from './map-machine'
 import { interleave, timed, type Row, type Target } from './row'
 import { and, faster, promptAndFlat, under } from './targets'
 
-const alone = (work: string, ours: number[], target?: Target, unit?: string): Row => ({
+export const alone = (work: string, ours: number[], target?: Target, unit?: string): Row => ({
   work,
   baseline: '',
   ours,
@@ -17,7 +17,7 @@ const alone = (work: string, ours: number[], target?: Target, unit?: string): Ro
   unit,
 })
 
-function onScreen(nvim: Neovim, text: string): Promise<void> {
+export function onScreen(nvim: Neovim, text: string): Promise<void> {
   return new Promise((resolve) => {
     const look = () => {
       if (!nvim.screen.text.includes(text)) return

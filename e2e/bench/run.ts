@@ -19,6 +19,7 @@ const suites: Record<string, () => Promise<Row[]>> = {
   worktrees: async () => (await import('./worktrees')).worktreeRows(),
   topology: async () => (await import('./topology')).topologyRows(),
   neovim: async () => (await import('./neovim')).neovimRows(),
+  'neovim-code': async () => (await import('./neovim-code')).neovimCodeRows(),
   changes: async () => (await import('./changes')).changeRows(),
   history: async () => (await import('./history')).historyRows(),
   import: async () => (await import('./import')).importRows(),

@@ -235,8 +235,9 @@ function M.wait(name, params, patience_ms, use, gives_way)
       use(result)
     end
   end)
-  -- With no screen there is nobody to keep waiting.
-  vim.wait(patience_ms or (#vim.api.nvim_list_uis() == 0 and 20000 or 1000), function()
+  -- With no screen there is nobody to keep waiting, and the rest of a mapping or macro needs the effect.
+  local is_needed = #vim.api.nvim_list_uis() == 0 or vim.fn.state('m') ~= ''
+  vim.wait(patience_ms or (is_needed and 20000 or 1000), function()
     return is_done or ui.prompt_count ~= prompts or (gives_way ~= nil and gives_way())
   end, 5)
 end

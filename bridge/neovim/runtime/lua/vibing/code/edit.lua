@@ -113,7 +113,9 @@ function M.run(given)
   end
   M.warm()
   vim.ui.input({ prompt = 'Edit: ' }, function(prompt)
-    return prompt and vim.trim(prompt) ~= '' and send(buffer, prompt)
+    if prompt and vim.trim(prompt) ~= '' then
+      send(buffer, prompt)
+    end
   end)
 end
 
@@ -149,8 +151,10 @@ function M.merge(buffer)
     row = cursor[1] - 1,
   }
   link.call('mergeUnsaved', params, function(problem, merged)
-    if problem or not merged or not M.all[buffer] then
-      return problem and ui.notify(problem, 'WARN')
+    if problem then
+      return ui.notify(problem, 'WARN')
+    elseif not merged or not M.all[buffer] then
+      return
     elseif api.nvim_buf_get_changedtick(buffer) ~= tick then
       return M.merge(buffer)
     end

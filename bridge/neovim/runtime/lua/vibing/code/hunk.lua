@@ -22,7 +22,9 @@ function M.run(given)
     text = path and marks.text_of(buffer) or '',
   }
   link.wait('hunk', params, nil, function(place)
-    return place and require('vibing.files').open(place)
+    if place then
+      require('vibing.files').open(place)
+    end
   end)
   local is_drawn = false
   marks.refresh_all()
