@@ -27,7 +27,7 @@ export default function DraftDialog(props: { projectId: string; onClose: () => v
     const added = chosen()
     const edits = added.flatMap(editsFor)
     const step = await maps.save(projectId, 'Draft rules', edits)
-    await acceptCommands(link, projectId, edits)
+    acceptCommands(link, projectId, edits)
     toast(`Added ${counted(added.length, 'rule')}.`, {
       action: { label: 'Undo', run: () => maps.undo(step) },
     })

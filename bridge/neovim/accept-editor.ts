@@ -27,7 +27,8 @@ type Message = z.infer<typeof PluginMessage>
 const unprompted = new Set(['patched', 'folds', 'marks', 'mergeUnsaved', 'endEdit'])
 const Scheduling = z.object({ name: z.literal('schedule') })
 const sends = ({ name, params }: Message) =>
-  ['send', 'choose', 'editRange', 'answerEdit'].includes(name) || (name === 'command' && Scheduling.safeParse(params).success)
+  ['send', 'choose', 'editRange', 'answerEdit'].includes(name) ||
+  (name === 'command' && Scheduling.safeParse(params).success)
 
 export function acceptEditor(socket: Socket, services: NeovimServices): void {
   const { needs, editors } = services

@@ -53,7 +53,12 @@ export async function pickTicket(editor: Editor, maps: SpecMaps): Promise<void> 
     open,
     ({ name, status, phaseId = '', dependsOn = [] }) => {
       const isBlocked = dependsOn.some((id) => open.some((other) => other.id === id))
-      const facts = [name, status.replace('_', ' '), isBlocked && 'blocked', map.heads.get('phase', phaseId)?.name]
+      const facts = [
+        name,
+        status.replace('_', ' '),
+        isBlocked && 'blocked',
+        map.heads.get('phase', phaseId)?.name,
+      ]
       return facts.filter(Boolean).join(' · ')
     },
     draftOf,
@@ -61,15 +66,24 @@ export async function pickTicket(editor: Editor, maps: SpecMaps): Promise<void> 
   if (!ticket) return
 
   const ways = [
-    ...chatsIn(editor).filter((chat) => chat.ticket === ticket.id).map((chat) => ({ label: `Open its chat:${chatLine(chat)}`, chat })),
+    ...chatsIn(editor)
+      .filter((chat) => chat.ticket === ticket.id)
+      .map((chat) => ({ label: `Open its chat:${chatLine(chat)}`, chat })),
     { label: 'Start here' },
-    ...(editor.openProject().isRepository ? [{ label: 'Start in a worktree', worktreeFor: ticket.name }] : []),
+    ...(editor.openProject().isRepository
+      ? [{ label: 'Start in a worktree', worktreeFor: ticket.name }]
+      : []),
   ] as { label: string; chat?: ChatSummary; worktreeFor?: string }[]
   const way = ways.length === 1 ? ways[0] : await editor.select(ticket.name, ways, ({ label }) => label)
   if (!way) return
   if (way.worktreeFor) await ensureTrusted(editor, projectId)
   const { id } =
     way.chat ??
-    (await editor.call('tickets.createChat', { projectId, ticketId: ticket.id, draft: draftOf(ticket), worktreeFor: way.worktreeFor }))
+    (await editor.call('tickets.createChat', {
+      projectId,
+      ticketId: ticket.id,
+      draft: draftOf(ticket),
+      worktreeFor: way.worktreeFor,
+    }))
   await editor.showChat(chats.get(id), editor.positionInView)
 }

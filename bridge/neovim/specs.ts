@@ -40,11 +40,19 @@ export async function pickSpec(editor: Editor, maps: SpecMaps, path: string): Pr
   const nodes = governingAny(map.heads, [file]).sort((a, b) => rank(a) - rank(b) || mostSpecificFirst(a, b))
   if (nodes.length === 0) throw new Error(`No node is mapped to ${file}.`)
   function pageOf({ node, glob }: Governing): string {
-    const checks = node.type === 'rule' && node.checks?.map((check) => `- Checked: ${describeCheck(check)}`).join('\n')
+    const checks =
+      node.type === 'rule' && node.checks?.map((check) => `- Checked: ${describeCheck(check)}`).join('\n')
     const facts = `${node.type}, ${glob ? `mapped to \`${glob}\`` : 'project-wide'}`
-    return [`# ${node.name}`, facts, staleLine(map, node.id), checks, textOf(map.read(node.id))].filter(Boolean).join('\n\n')
+    return [`# ${node.name}`, facts, staleLine(map, node.id), checks, textOf(map.read(node.id))]
+      .filter(Boolean)
+      .join('\n\n')
   }
-  const chosen = await editor.select(`Specs for ${file}`, nodes, (each) => `[${kindOf(each)}] ${each.node.name}: ${each.node.summary}`, pageOf)
+  const chosen = await editor.select(
+    `Specs for ${file}`,
+    nodes,
+    (each) => `[${kindOf(each)}] ${each.node.name}: ${each.node.summary}`,
+    pageOf,
+  )
   if (chosen) editor.link.tell('ui.show', pageOf(chosen))
 }
 

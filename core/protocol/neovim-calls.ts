@@ -93,7 +93,10 @@ export const chatKeyCalls = {
   /** Gives the row and byte column of the change. */
   undo: takes(z.object({ buffer, count: z.number(), redo: z.boolean() })).returns<number[] | undefined>(),
   /** Lines count from 1 here. `lineCount` is that of the text that they were found in. */
-  folds: takes(z.object({ buffer, fromLine: z.number() })).returns<{ folds: number[][]; lineCount: number }>(),
+  folds: takes(z.object({ buffer, fromLine: z.number() })).returns<{
+    folds: number[][]
+    lineCount: number
+  }>(),
   /** `from` is a byte column here. */
   complete: takes(z.object({ buffer, row, typed: z.string() })).returns<Completion[]>(),
   changes: takes(z.object({ buffer, row, word: z.string() })).returns<TurnChanges>(),

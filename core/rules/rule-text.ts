@@ -21,13 +21,27 @@ const hints = {
 
 export function formatRule({ name, text, globs, checks }: RuleText): string {
   const checkLines = checks.map(({ kind, pattern, when }) => `${when ? beforeMerge : kind}: ${pattern}`)
-  return [`# ${name}`, hints.text, text, '', filesHeading, hints.files, ...globs, '', checksHeading, hints.checks, ...checkLines, ''].join('\n')
+  return [
+    `# ${name}`,
+    hints.text,
+    text,
+    '',
+    filesHeading,
+    hints.files,
+    ...globs,
+    '',
+    checksHeading,
+    hints.checks,
+    ...checkLines,
+    '',
+  ].join('\n')
 }
 
 /** Throws, naming the line, for a glob or check that could not work. */
 export function parseRule(written: string): RuleText {
   const lines = written.replace(/^\uFEFF/, '').split(/\r?\n/)
-  const lastAt = (heading: string) => lines.findLastIndex((line) => line.trim().toLowerCase() === heading.toLowerCase())
+  const lastAt = (heading: string) =>
+    lines.findLastIndex((line) => line.trim().toLowerCase() === heading.toLowerCase())
   const [filesAt, checksAt] = [lastAt(filesHeading), lastAt(checksHeading)]
   const rule: RuleText = { name: '', text: '', globs: [], checks: [] }
   let part: 'text' | 'files' | 'checks' = 'text'
@@ -38,7 +52,8 @@ export function parseRule(written: string): RuleText {
     }
     if (Object.values(hints).includes(item)) continue
     if (at === filesAt || at === checksAt) part = at === filesAt ? 'files' : 'checks'
-    else if (part === 'text' && rule.text.trim() === '' && !rule.name && /^#( |$)/.test(line)) rule.name = line.slice(1).trim()
+    else if (part === 'text' && rule.text.trim() === '' && !rule.name && /^#( |$)/.test(line))
+      rule.name = line.slice(1).trim()
     else if (part === 'text') rule.text += `${line}\n`
     else if (item === '') continue
     else if (part === 'files') {
@@ -46,7 +61,9 @@ export function parseRule(written: string): RuleText {
       rule.globs.push(item)
     } else {
       const check = checkIn(item)
-      refuse(check ? checkProblem(check) : `Begin a check with its kind and a colon: ${checkKinds.join(', ')}.`)
+      refuse(
+        check ? checkProblem(check) : `Begin a check with its kind and a colon: ${checkKinds.join(', ')}.`,
+      )
       rule.checks.push(check!)
     }
   }

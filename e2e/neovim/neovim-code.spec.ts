@@ -6,8 +6,10 @@ import { phase, ticket } from '../support/plan'
 import { forbids, mapped } from '../support/rules'
 import { use } from '../support/script'
 
-const numbered = (count) => Array.from({ length: count }, (_, at) => `const v${at + 1} = ${at + 1}\n`).join('')
-const edit = (machine, file, old_string, new_string) => use('Edit', { file_path: `${machine.project}/${file}`, old_string, new_string })
+const numbered = (count) =>
+  Array.from({ length: count }, (_, at) => `const v${at + 1} = ${at + 1}\n`).join('')
+const edit = (machine, file, old_string, new_string) =>
+  use('Edit', { file_path: `${machine.project}/${file}`, old_string, new_string })
 const read = (machine, file) => use('Read', { file_path: `${machine.project}/${file}` })
 
 async function start(machine, neovim, records = []) {
@@ -21,7 +23,10 @@ async function start(machine, neovim, records = []) {
   return nvim
 }
 
-test('a range is edited in place: its approval is answered there, and typing meanwhile is kept', async ({ machine, neovim }) => {
+test('a range is edited in place: its approval is answered there, and typing meanwhile is kept', async ({
+  machine,
+  neovim,
+}) => {
   machine.model.on(
     'double it',
     read(machine, 'a.ts'),
@@ -31,13 +36,20 @@ test('a range is edited in place: its approval is answered there, and typing mea
   )
   machine.model.on('and again', 'Once is enough.')
   const nvim = await start(machine, neovim)
-  await nvim.lua(`vim.diagnostic.set(vim.api.nvim_create_namespace('lsp'), 0, { { lnum = 9, col = 0, message = 'too small' } })`)
+  await nvim.lua(
+    `vim.diagnostic.set(vim.api.nvim_create_namespace('lsp'), 0, { { lnum = 9, col = 0, message = 'too small' } })`,
+  )
   await nvim.keys('11GA // unsaved<Esc>10GVj:VibingEdit double it<CR>')
   await nvim.shows('g1 allow once')
   await nvim.shows('Command: node -p 6*7')
   const sent = machine.model.last('double it').raw
-  for (const text of ['const v11 = 11 // unsaved', 'Line 10, error: too small', 'lines 10 to 11']) expect(sent).toContain(text)
-  expect(await nvim.get('{ vim.fn.winnr("$"), vim.fn.line("."), vim.fn.expand("%") }')).toEqual([1, 10, 'a.ts'])
+  for (const text of ['const v11 = 11 // unsaved', 'Line 10, error: too small', 'lines 10 to 11'])
+    expect(sent).toContain(text)
+  expect(await nvim.get('{ vim.fn.winnr("$"), vim.fn.line("."), vim.fn.expand("%") }')).toEqual([
+    1,
+    10,
+    'a.ts',
+  ])
 
   await nvim.keys('ggO// typed meanwhile<Esc>g1')
   await nvim.notified('Doubled.')
@@ -86,9 +98,17 @@ test("a turn's hunks show in the files, and are reviewed across them", async ({ 
   expect(await nvim.get('{ vim.wo.diff, vim.bo.syntax }')).toEqual([true, 'typescript'])
 })
 
-test('violations are diagnostics while typing, and a rule is written in one buffer', async ({ machine, neovim }) => {
-  const nvim = await start(machine, neovim, mapped('Quiet', 'No logging.', ['*.ts'], forbids('code', 'console.log($$$)')))
-  const found = () => nvim.get(`vim.tbl_map(function(each) return each.lnum .. ' ' .. each.message end, vim.diagnostic.get(0))`)
+test('violations are diagnostics while typing, and a rule is written in one buffer', async ({
+  machine,
+  neovim,
+}) => {
+  const nvim = await start(
+    machine,
+    neovim,
+    mapped('Quiet', 'No logging.', ['*.ts'], forbids('code', 'console.log($$$)')),
+  )
+  const found = () =>
+    nvim.get(`vim.tbl_map(function(each) return each.lnum .. ' ' .. each.message end, vim.diagnostic.get(0))`)
   await nvim.keys('oconsole.log(1) // console.log(2)<Esc>')
   await expect.poll(found).toEqual(['1 Quiet: no code may match "console.log($$$)"'])
 
@@ -102,9 +122,15 @@ test('violations are diagnostics while typing, and a rule is written in one buff
   await expect.poll(found).toEqual([])
 })
 
-test('pickers start a ticket and find its chat, and a hidden chat says when it is done', async ({ machine, neovim }) => {
+test('pickers start a ticket and find its chat, and a hidden chat says when it is done', async ({
+  machine,
+  neovim,
+}) => {
   machine.model.on('Ticket: Add a cart', use('Bash', { command: 'node -p 6*7' }), 'Added.')
-  const nvim = await start(machine, neovim, [phase('Shop', 1, { id: 'p' }), ticket('Add a cart', 1, { phaseId: 'p' })])
+  const nvim = await start(machine, neovim, [
+    phase('Shop', 1, { id: 'p' }),
+    ticket('Add a cart', 1, { phaseId: 'p' }),
+  ])
   await nvim.willAnswer('Add a cart · todo · Shop', 'Start here')
   await nvim.command('VibingTickets')
   await nvim.holds('Ticket: Add a cart')

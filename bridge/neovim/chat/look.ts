@@ -120,6 +120,7 @@ function standingOf({ activity, checking, working, pending, contextEntries = [] 
 function hintFor(ask: Ask, key: (option: number) => string, sendKey: string): string {
   if (ask.kind === 'question') return `${sendKey} on an option, or ${key(1)}, ${key(2)}…; or type an answer`
   // The block above lists the others.
-  const always = optionCount(ask) === alwaysInProject ? ` · ${key(alwaysInProject)} always in this project` : ''
+  const always =
+    optionCount(ask) === alwaysInProject ? ` · ${key(alwaysInProject)} always in this project` : ''
   return `${key(1)}, ${key(2)}… or ${sendKey} on an option${always}`
 }

@@ -48,13 +48,18 @@ export function codeHandlers(editor: Editor, services: NeovimServices): Handlers
       const { ruleFrom } = await import('#core/rules/drafts/corrections')
       const file = path && mappedFile(maps, needs.projects, path)?.file
       const lines = diffLinesOf(['@@ -0 +1 @@', ...selected.map((line) => `+${line}`)].join('\n'))
-      const start = file ? ruleFrom({ kind: 'lines', file, lines, said: '' }) : { text: '', globs: [], checks: [] }
+      const start = file
+        ? ruleFrom({ kind: 'lines', file, lines, said: '' })
+        : { text: '', globs: [], checks: [] }
       return formatRule({ name: '', ...start })
     },
     ruleLink({ text }) {
       const { id: projectId } = editor.openProject()
       const { name, ...rule } = parseRule(text)
-      return services.appLink(`/context?clipping=${rules.keepClipping({ projectId, name: name || undefined, ...rule })}`, projectId)
+      return services.appLink(
+        `/context?clipping=${rules.keepClipping({ projectId, name: name || undefined, ...rule })}`,
+        projectId,
+      )
     },
   }
 }

@@ -14,13 +14,18 @@ export async function marksOf(
 ): Promise<FileMarks> {
   const found = mappedFile(maps, needs.projects, path)
   // A frozen file is in order until someone changes it.
-  const checked = found ? withChecks(checksOf(found.map.heads).rulesAt([found.file]), isModified ? isAboutFiles : readsText) : []
+  const checked = found
+    ? withChecks(checksOf(found.map.heads).rulesAt([found.file]), isModified ? isAboutFiles : readsText)
+    : []
   // Most files have neither, and their text is then never sent.
-  if (text === undefined) return { needsText: checked.length > 0 || hunks.at(path) !== undefined, runs: [], violations: [] }
+  if (text === undefined)
+    return { needsText: checked.length > 0 || hunks.at(path) !== undefined, runs: [], violations: [] }
 
   const [placed, findings] = await Promise.all([
     hunks.undecided(editor, path, text),
-    found && checked.length > 0 ? rules.checker.judge(found.root, checked, [{ path: found.file, after: text }]) : undefined,
+    found && checked.length > 0
+      ? rules.checker.judge(found.root, checked, [{ path: found.file, after: text }])
+      : undefined,
   ])
   const names = new Map(checked.map(({ id, name }) => [id, name]))
   return {

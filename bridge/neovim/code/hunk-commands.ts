@@ -19,7 +19,8 @@ export async function runHunkCommand(editor: Editor, hunks: OpenHunks, asked: As
   const hunk = (await hunks.undecided(editor, path, text)).find(
     ({ first, last }) => isWhole || (Math.min(first, lastRow) <= row && row <= last),
   )
-  if (!changed || !hunk) throw new Error('No hunk of the agent is at the cursor. :VibingHunk next goes to one.')
+  if (!changed || !hunk)
+    throw new Error('No hunk of the agent is at the cursor. :VibingHunk next goes to one.')
   const { chatId, projectId, patch, file } = changed
   const run = (argument: object) =>
     runAndFollow(editor, { where: editor.needs.chats.get(chatId), name: action }, JSON.stringify(argument))

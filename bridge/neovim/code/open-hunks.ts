@@ -36,7 +36,10 @@ export class OpenHunks {
   }
 
   pathsIn(projectIds: string[]): string[] {
-    return [...this.#byPath].filter(([, { projectId }]) => projectIds.includes(projectId)).map(([path]) => path).sort()
+    return [...this.#byPath]
+      .filter(([, { projectId }]) => projectIds.includes(projectId))
+      .map(([path]) => path)
+      .sort()
   }
 
   /** Those that the person has neither kept nor reverted. Without `text`, in the file as it is on disk. */

@@ -39,12 +39,24 @@ export class RangeEdit {
     this.chat.off('state', this.#show).off('turnEnded', this.#onTurnEnded).holders.delete(this)
   }
 
-  async send({ path, lines, text, diagnostics, prompt }: ParamsOf<typeof codeCalls.editRange>): Promise<void> {
+  async send({
+    path,
+    lines,
+    text,
+    diagnostics,
+    prompt,
+  }: ParamsOf<typeof codeCalls.editRange>): Promise<void> {
     const { editor, chat } = this
     await ensureTrusted(editor, chat.projectId)
     // As context, and not in the message, where an `@name` in the code would attach a file.
-    const problems = diagnostics.map(({ row, severity, message }) => `Line ${row + 1}, ${severity}: ${message}`)
-    for (const entry of [{ path }, { path, lines, text }, { path: '[Diagnostics]', text: problems.join('\n') || 'None.' }])
+    const problems = diagnostics.map(
+      ({ row, severity, message }) => `Line ${row + 1}, ${severity}: ${message}`,
+    )
+    for (const entry of [
+      { path },
+      { path, lines, text },
+      { path: '[Diagnostics]', text: problems.join('\n') || 'None.' },
+    ])
       await editor.call('chat.addContext', { id: chat.id, ...entry })
     const range = lines.from === lines.to ? `line ${lines.from}` : `lines ${lines.from} to ${lines.to}`
     const where = `This is about ${range} of ${codeSpan(displayPath(chat.cwd, path))}. Edit the file, change nothing else unless you must, and answer in one sentence.`
@@ -57,7 +69,10 @@ export class RangeEdit {
     this.#presses.refuse(`option ${option}`, askId)
     if (ask?.id !== askId) throw new Error('That was already answered, or has changed. Look again.')
     const label = ask.kind === 'question' && ask.questions[0]?.options[option - 1]?.label
-    this.chat.asks.answer(askId, label ? { answers: [label] } : { action: approvalActions[option - 1] ?? 'deny_once' })
+    this.chat.asks.answer(
+      askId,
+      label ? { answers: [label] } : { action: approvalActions[option - 1] ?? 'deny_once' },
+    )
   }
 
   readonly #show = (): void => {
@@ -72,14 +87,26 @@ export class RangeEdit {
     const [ask] = chat.asks.all
     if (!chat.turn) return { notes: [], options: 0 }
     const look = lookOf(chat, editor.needs, editor.settings)
-    if (!ask) return { notes: [['… The agent is at work. :VibingCancel stops it.', 'VibingHint'], ...look.notes], options: 0 }
+    if (!ask)
+      return {
+        notes: [['… The agent is at work. :VibingCancel stops it.', 'VibingHint'], ...look.notes],
+        options: 0,
+      }
 
-    const asked = describeAsk(ask).split('\n').filter((line) => !/^(Index: |=====|--- |\+\+\+ )/.test(line))
+    const asked = describeAsk(ask)
+      .split('\n')
+      .filter((line) => !/^(Index: |=====|--- |\+\+\+ )/.test(line))
     if (asked.length > mostAskLines || (ask.kind === 'question' && ask.questions.length > 1))
-      return { notes: [['The agent waits for you. :VibingInbox opens its question.', 'VibingWarning']], options: 0 }
+      return {
+        notes: [['The agent waits for you. :VibingInbox opens its question.', 'VibingWarning']],
+        options: 0,
+      }
     const prefix = editor.settings.get('keymaps.answer_prefix')
-    const keys = labelsOf(ask).slice(0, look.options).map((label, at) => `${prefix}${at + 1} ${visible(label)}`)
-    const groupOf = (line: string) => (line.startsWith('+') ? 'Added' : line.startsWith('-') ? 'Removed' : 'VibingWarning')
+    const keys = labelsOf(ask)
+      .slice(0, look.options)
+      .map((label, at) => `${prefix}${at + 1} ${visible(label)}`)
+    const groupOf = (line: string) =>
+      line.startsWith('+') ? 'Added' : line.startsWith('-') ? 'Removed' : 'VibingWarning'
     const notes = asked.map((line): Look['notes'][number] => [visible(line), groupOf(line)])
     return { notes: [...notes, [keys.join(' · '), 'VibingHint']], askId: ask.id, options: keys.length }
   }
@@ -89,9 +116,14 @@ export class RangeEdit {
     if (this.editor.viewOf(this.chat)) return
     const { document } = this.chat.file
     const reply = document.lastSection(({ kind }) => kind === 'Assistant')
-    const said = reply && parseReply(document.body(reply)).findLast((part) => part.kind === 'text' || part.kind === 'error')
+    const said =
+      reply &&
+      parseReply(document.body(reply)).findLast((part) => part.kind === 'text' || part.kind === 'error')
     if (!said || !('text' in said)) return
-    const text = said.text.length > longestLastWord ? `${said.text.slice(0, longestLastWord)}… :VibingChats has the rest.` : said.text
+    const text =
+      said.text.length > longestLastWord
+        ? `${said.text.slice(0, longestLastWord)}… :VibingChats has the rest.`
+        : said.text
     this.editor.notify(visible(text), said.kind === 'error' ? 'WARN' : 'INFO')
     if (text === said.text) this.chat.stored.save({ unread: false })
   }
@@ -99,5 +131,7 @@ export class RangeEdit {
 
 function labelsOf(ask: Ask): string[] {
   if (ask.kind === 'question') return ask.questions[0]?.options.map(({ label }) => label) ?? []
-  return ask.kind === 'plan' ? ['approve', 'keep planning'] : ['allow once', 'deny', 'allow for this chat', 'deny for this chat']
+  return ask.kind === 'plan'
+    ? ['approve', 'keep planning']
+    : ['allow once', 'deny', 'allow for this chat', 'deny for this chat']
 }

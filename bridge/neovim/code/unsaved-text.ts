@@ -7,7 +7,11 @@ type Call = typeof codeCalls.mergeUnsaved
 
 /** The edits that put what a person typed back into a file that the agent has changed meanwhile. */
 export function mergeUnsaved({ path, saved, text, row }: ParamsOf<Call>): ResultOf<Call> {
-  const disk = linesOf(withLf(readFileSync(path, 'utf8')).replace(/^\uFEFF/, '').replace(/(?<!\n)$/, '\n'))
+  const disk = linesOf(
+    withLf(readFileSync(path, 'utf8'))
+      .replace(/^\uFEFF/, '')
+      .replace(/(?<!\n)$/, '\n'),
+  )
   const [base, typed] = [linesOf(saved), linesOf(text)]
   const theirs = editsBetween(base, disk)
   if (theirs.length === 0) return undefined
@@ -16,7 +20,10 @@ export function mergeUnsaved({ path, saved, text, row }: ParamsOf<Call>): Result
     merged = linesOf(mergeEdits(base, theirs, typed))
   } catch (error) {
     if (!(error instanceof Conflict)) throw error
-    throw new Error("You and the agent changed the same lines. The buffer keeps your text, and the file has the agent's.", { cause: error })
+    throw new Error(
+      "You and the agent changed the same lines. The buffer keeps your text, and the file has the agent's.",
+      { cause: error },
+    )
   }
   const above = editsBetween(typed, merged).filter(({ to }) => to <= row)
   return {

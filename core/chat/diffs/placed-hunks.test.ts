@@ -12,7 +12,9 @@ test('undoing the runs where they were placed gives the file as it was', () => {
     fc.property(lines, lines, (before, after) => {
       const diff = diffLinesOf(createPatch('f', textOf(before), textOf(after)))
       const undone = [...after]
-      for (const { row, added, removed } of placeHunks(diff, after).flatMap(({ runs }) => runs).toReversed())
+      for (const { row, added, removed } of placeHunks(diff, after)
+        .flatMap(({ runs }) => runs)
+        .toReversed())
         undone.splice(row, added, ...removed)
       expect(undone).toEqual(before)
     }),

@@ -25,7 +25,8 @@ export function placeHunks(diff: DiffLine[], text: string[]): PlacedHunk[] {
     const [first] = wanted
     if (!first) return text.join('') === '' ? 0 : undefined
     const expected = first.new! - 1 + shift
-    const standsAt = (row: number) => wanted.every((line, at) => text[row + at] === line.text.replace(/^\uFEFF/, ''))
+    const standsAt = (row: number) =>
+      wanted.every((line, at) => text[row + at] === line.text.replace(/^\uFEFF/, ''))
     if (standsAt(expected)) return expected
     rowsOf ??= groupBy([...text.keys()], (row) => [text[row]!])
     const distance = (row: number) => Math.abs(row - expected)
@@ -43,7 +44,14 @@ export function placeHunks(diff: DiffLine[], text: string[]): PlacedHunk[] {
       if (row === undefined) continue
       const runs = runsIn(tried, row)
       const last = runs.at(-1)
-      if (last) placed.push({ hunk: lines[0]!.hunk, lines: core, first: runs[0]!.row, last: last.row + Math.max(0, last.added - 1), runs })
+      if (last)
+        placed.push({
+          hunk: lines[0]!.hunk,
+          lines: core,
+          first: runs[0]!.row,
+          last: last.row + Math.max(0, last.added - 1),
+          runs,
+        })
       break
     }
   }
@@ -54,7 +62,8 @@ function runsIn(lines: DiffLine[], start: number): PlacedHunk['runs'] {
   const runs: PlacedHunk['runs'] = []
   let row = start
   for (const [at, { kind, text }] of lines.entries()) {
-    if (kind !== 'same' && (lines[at - 1]?.kind ?? 'same') === 'same') runs.push({ row, added: 0, removed: [] })
+    if (kind !== 'same' && (lines[at - 1]?.kind ?? 'same') === 'same')
+      runs.push({ row, added: 0, removed: [] })
     if (kind === 'removed') runs.at(-1)!.removed.push(text)
     else row++
     if (kind === 'added') runs.at(-1)!.added++

@@ -86,6 +86,8 @@ for name, command in pairs(commands) do
   })
 end
 
-for _, action in ipairs(commands.Hunk.complete --[[@as string[] ]]) do
+for _, action in
+  ipairs(commands.Hunk.complete --[[@as string[] ]])
+do
   vim.keymap.set('n', ('<Plug>(vibing-hunk-%s)'):format(action), ('<Cmd>VibingHunk %s<CR>'):format(action))
 end

@@ -18,7 +18,8 @@ function M.dress(buffer, file, lines, side)
   vim.bo[buffer].syntax = vim.filetype.match({ filename = file }) or 'diff'
   api.nvim_buf_clear_namespace(buffer, namespace, 0, -1)
   for row, line in ipairs(lines) do
-    local numbers = side and ('%4s '):format(line[side] or '') or ('%4s %4s '):format(line.old or '', line.new or '')
+    local numbers = side and ('%4s '):format(line[side] or '')
+      or ('%4s %4s '):format(line.old or '', line.new or '')
     api.nvim_buf_set_extmark(buffer, namespace, row - 1, 0, {
       virt_text = { { numbers, 'LineNr' } },
       virt_text_pos = 'inline',

@@ -58,7 +58,11 @@ local with_preview = {
 ---@return integer?
 function M.select(title, labels, has_preview)
   local _, number = prompt(function(resume)
-    vim.ui.select(labels, { prompt = title, kind = 'vibing', snacks = has_preview and with_preview or nil }, resume)
+    vim.ui.select(
+      labels,
+      { prompt = title, kind = 'vibing', snacks = has_preview and with_preview or nil },
+      resume
+    )
   end)
   return number
 end

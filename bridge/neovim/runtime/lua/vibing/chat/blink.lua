@@ -25,8 +25,14 @@ function M.get_completions(_, _, callback)
         start = { line = place.row, character = each.from },
         ['end'] = { line = place.row, character = #place.typed },
       }
-      local kind = vim.lsp.protocol.CompletionItemKind[vim.startswith(each.insert, '/') and 'Keyword' or 'File']
-      return { label = each.insert, detail = each.detail, kind = kind, textEdit = { newText = each.insert, range = range } }
+      local kind =
+        vim.lsp.protocol.CompletionItemKind[vim.startswith(each.insert, '/') and 'Keyword' or 'File']
+      return {
+        label = each.insert,
+        detail = each.detail,
+        kind = kind,
+        textEdit = { newText = each.insert, range = range },
+      }
     end, completions or {})
     callback({ items = items, is_incomplete_forward = true, is_incomplete_backward = true })
   end)

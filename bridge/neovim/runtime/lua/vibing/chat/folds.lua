@@ -43,13 +43,22 @@ function M.update(buffer, has_shrunk)
   local windows, from = vim.fn.win_findbuf(buffer), math.huge
   for _, window in ipairs(windows) do
     local state = done[window]
-    if not state or state.buffer ~= buffer or (has_shrunk and state.line > api.nvim_buf_line_count(buffer)) then
+    if
+      not state
+      or state.buffer ~= buffer
+      or (has_shrunk and state.line > api.nvim_buf_line_count(buffer))
+    then
       done[window] = { buffer = buffer, line = 0 }
     end
     from = math.min(from, done[window].line + 1)
   end
   is_due[buffer] = is_asked[buffer]
-  if is_asked[buffer] or not windows[1] or not link.is_connected() or require('vibing.config').get('ui', 'folds') == false then
+  if
+    is_asked[buffer]
+    or not windows[1]
+    or not link.is_connected()
+    or require('vibing.config').get('ui', 'folds') == false
+  then
     return
   end
   is_asked[buffer] = true
@@ -58,7 +67,9 @@ function M.update(buffer, has_shrunk)
     if not found or not api.nvim_buf_is_loaded(buffer) then
       return
     end
-    for _, window in ipairs(found.folds[1] and found.lineCount <= api.nvim_buf_line_count(buffer) and windows or {}) do
+    for _, window in
+      ipairs(found.folds[1] and found.lineCount <= api.nvim_buf_line_count(buffer) and windows or {})
+    do
       if api.nvim_win_is_valid(window) and api.nvim_win_get_buf(window) == buffer then
         api.nvim_win_call(window, function()
           local view = vim.fn.winsaveview()

@@ -27,7 +27,12 @@ end
 ---@param given vibing.Given
 function M.run(given)
   local selected = given.range > 0 and api.nvim_buf_get_lines(0, given.line1 - 1, given.line2, false) or {}
-  link.wait('ruleTemplate', { path = marks.path_of(api.nvim_get_current_buf()), selected = selected }, nil, open)
+  link.wait(
+    'ruleTemplate',
+    { path = marks.path_of(api.nvim_get_current_buf()), selected = selected },
+    nil,
+    open
+  )
 end
 
 return M
