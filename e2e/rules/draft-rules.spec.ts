@@ -28,7 +28,7 @@ test('`vibeward draft` lists rules with their source and count, and changes noth
   expect(machine.git('status', '--porcelain', '--ignored')).toBe('')
 })
 
-test('first run ends with a rule that refuses a write, and a reverted hunk makes another', async ({
+test('first run ends with a rule that refuses a write, and a revert or a denial makes another', async ({
   machine,
   page,
 }) => {
@@ -64,6 +64,18 @@ test('first run ends with a rule that refuses a write, and a reverted hunk makes
   await button('Make this a rule').click()
   await expect(page.getByRole('group', { name: 'Check 1' }).getByRole('textbox')).toHaveValue('lodash')
   await screenshots(page, 'make-rule')
+  await page.keyboard.press('Escape')
+
+  machine.model.on('Publish', use('Bash', { command: 'npm publish --tag next' }), 'Not published.')
+  await page.getByLabel('Message', { exact: true }).fill('Publish')
+  await button('Send').click()
+  await button('Deny').click()
+  await page.getByText('Denied', { exact: true }).click()
+  await expect(button('Make this a rule')).toHaveCount(2)
+  await button('Make this a rule').last().click()
+  await expect(page.getByRole('group', { name: 'Check 1' }).getByRole('textbox')).toHaveValue(
+    'npm publish --tag',
+  )
 })
 
 test('the agent drafts more, and they wait in Review with their checks', async ({ machine, page }) => {

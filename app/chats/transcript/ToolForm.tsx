@@ -3,6 +3,8 @@ import { For, Match, Show, Switch, type JSX } from 'solid-js'
 import { addressOfPlace } from '#core/chat/file-places'
 import { diffLinesOf } from '#core/chat/diffs/diff-lines'
 import type { ToolOutcome, ToolRun } from '#core/chat/reply/events'
+import type { Correction } from '#core/rules/drafts/corrections'
+import { MakeRule } from '../../context/MakeRule'
 import { CodeBlock } from '../../ui/CodeBlock'
 import { DiffView } from '../../ui/DiffView'
 import LongMarkdown from '../../ui/LongMarkdown'
@@ -62,6 +64,12 @@ export default function ToolForm(props: {
   const speaksForItself = () =>
     readLines(props.tool) ||
     (isDone() && (props.isAnswered || ['Edit', 'Write', 'Delete'].includes(props.tool.name)))
+  function correction(): Correction | undefined {
+    const [command, file] = [text('command'), text('file_path')]
+    const said = /^You denied it: (.*)/s.exec(props.tool.denial ?? '')?.[1] ?? ''
+    if (command) return { kind: 'command', command, said }
+    return file && props.tool.name !== 'Read' ? { kind: 'write', file: short(file), said } : undefined
+  }
   const output = () =>
     short(props.tool.output.replace(/^Exit code \d+\n?/, (said) => (props.tool.exitCode ? '' : said)))
 
@@ -101,6 +109,13 @@ export default function ToolForm(props: {
       <Switch fallback={<Terminal text={output()} startsAtEnd={props.tool.isError} />}>
         <Match when={props.tool.denial}>
           <p class="plain-text">{props.tool.denial}</p>
+          <Show when={correction()}>
+            {(denied) => (
+              <div>
+                <MakeRule chatId={props.chat.id} correction={denied()} />
+              </div>
+            )}
+          </Show>
         </Match>
         <Match when={speaksForItself()}>{null}</Match>
         <Match when={output().trim() === ''}>

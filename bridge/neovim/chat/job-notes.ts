@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util'
 import { jobWords } from '#core/worktrees/words'
 import type { Look } from '#core/protocol/neovim-calls'
 import type { JobKind, ShownJob, WorktreeJobs } from '#core/protocol/worktree-jobs'
@@ -8,6 +9,14 @@ type Notes = Look['notes']
 const commands = { setup: ':VibingWorktreeSetup', run: ':VibingWorktreeRun' }
 const shown = (text: string) => visible(text.slice(0, 200)).replace(/\s+/g, ' ')
 
+/** The last lines that a command printed. */
+export function tailOf(output = ''): Notes {
+  const lines = stripVTControlCharacters(output)
+    .split(/[\r\n]+/)
+    .filter((line) => line.trim() !== '')
+  return lines.slice(-3).map((line) => [`  ${shown(line)}`, 'VibingNote'])
+}
+
 function notesOn(kind: JobKind, job: (ShownJob & { address?: string }) | undefined): Notes {
   if (!job) return []
   const { state, output, address } = job
@@ -15,10 +24,9 @@ function notesOn(kind: JobKind, job: (ShownJob & { address?: string }) | undefin
     `${jobWords[kind][state]}${state === 'running' && address ? ` at ${address}` : ''}`,
     `${commands[kind]} ${state === 'running' || state === 'done' ? 'log|stop' : '[log|stop]'}`,
   ]
-  const last = state === 'done' || output === '' ? [] : output.trimEnd().split('\n').slice(-3)
   return [
     [heading.join(' · '), state === 'failed' ? 'VibingWarning' : 'VibingNote'],
-    ...last.map((line): Notes[number] => [`  ${shown(line)}`, 'VibingNote']),
+    ...(state === 'done' ? [] : tailOf(output)),
   ]
 }
 

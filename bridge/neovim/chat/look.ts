@@ -9,7 +9,7 @@ import type { SettingsReader } from '../../agents/backend'
 import type { Chat } from '../../chats/chat'
 import { stateOf, type StateNeeds } from '../../chats/views/chat-state'
 import { alwaysInProject, optionCount, unconfirmedId } from './answers'
-import { jobNotes } from './job-notes'
+import { jobNotes, tailOf } from './job-notes'
 
 type Note = Look['notes'][number]
 
@@ -87,7 +87,9 @@ function notesOf(state: ChatState, settings: SettingsReader): Note[] {
       ),
       'VibingNote',
     ),
+    ...tailOf(running.findLast(({ printed }) => printed)?.printed),
     ...listed(standingOf(state), 'VibingNote'),
+    ...tailOf(state.checking?.output),
     ...jobNotes(state.worktreeJobs),
     ...listed(
       state.queue.map(
@@ -110,7 +112,6 @@ function standingOf({ activity, checking, working, pending, contextEntries = [] 
   return [
     activity && `… ${activity}`,
     checking && `… Checking: ${checking.command}`,
-    checking?.output.split('\n').at(-1),
     working && `… ${working}`,
     contextEntries.length > 0 && `Context: ${contextEntries.map((label) => `@file:${label}`).join(', ')}`,
     pending && `${due} at ${stampOf(new Date(pending.at))}. :VibingCancelResume stops that.`,

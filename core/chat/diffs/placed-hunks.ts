@@ -1,4 +1,3 @@
-import { groupBy } from '../../map/group-by'
 import type { DiffLine } from './diff-lines'
 
 /** A hunk, where it stands in a file now. Rows count from 0. */
@@ -15,9 +14,10 @@ export interface PlacedHunk {
 
 /** Finds a diff's hunks in a text that may have been edited since. One whose new lines were changed is left out. */
 export function placeHunks(diff: DiffLine[], text: string[]): PlacedHunk[] {
-  const code = diff.filter(({ kind }) => kind !== 'hunk' && kind !== 'note')
+  const hunks: DiffLine[][] = []
+  for (const line of diff)
+    if (line.kind !== 'hunk' && line.kind !== 'note') (hunks[line.hunk] ??= []).push(line)
   const placed: PlacedHunk[] = []
-  let rowsOf: Map<string, number[]> | undefined
   let shift = 0
 
   function find(lines: DiffLine[]): number | undefined {
@@ -25,17 +25,19 @@ export function placeHunks(diff: DiffLine[], text: string[]): PlacedHunk[] {
     const [first] = wanted
     if (!first) return text.join('') === '' ? 0 : undefined
     const expected = first.new! - 1 + shift
-    const standsAt = (row: number) =>
-      wanted.every((line, at) => text[row + at] === line.text.replace(/^\uFEFF/, ''))
+    const texts = wanted.map((line) => line.text.replace(/^\uFEFF/, ''))
+    const standsAt = (row: number) => texts.every((line, at) => text[row + at] === line)
     if (standsAt(expected)) return expected
-    rowsOf ??= groupBy([...text.keys()], (row) => [text[row]!])
-    const distance = (row: number) => Math.abs(row - expected)
-    const [row] = (rowsOf.get(first.text) ?? []).filter(standsAt).sort((a, b) => distance(a) - distance(b))
-    if (row !== undefined) shift += row - expected
-    return row
+    for (let distance = 1; distance <= Math.max(expected, text.length); distance++) {
+      const moved = [distance, -distance].find((by) => standsAt(expected + by))
+      if (moved === undefined) continue
+      shift += moved
+      return expected + moved
+    }
+    return undefined
   }
 
-  for (const lines of groupBy(code, ({ hunk }) => [String(hunk)]).values()) {
+  for (const lines of Object.values(hunks)) {
     const isChanged = ({ kind }: DiffLine) => kind !== 'same'
     const core = lines.slice(lines.findIndex(isChanged), lines.findLastIndex(isChanged) + 1)
     // The lines around it tell it from its likes, but may have been edited themselves.
