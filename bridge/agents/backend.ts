@@ -159,6 +159,10 @@ export interface Backend extends Requirement {
     ownAutoCompact: boolean
     /** A subagent can be continued in a chat of its own. */
     subagentChats: boolean
+    /** A message can join a running turn. */
+    steering: boolean
+    /** Where a session can be copied. Elsewhere, a fork or a rewind starts from the transcript. */
+    forks: 'anywhere' | 'at its end' | 'nowhere'
     /** It honours a judgement's `replacedBy`, so a held write can be confirmed without being typed again. */
     replacedWrites?: boolean
   }

@@ -1,11 +1,14 @@
 import which from 'which'
 import type { Environment } from '../projects/environments'
 import { expandHome } from '../base/paths'
+import { acpBackend } from './acp/acp-backend'
 import type { Backend, SettingsReader } from './backend'
 import { claude } from './claude/claude'
 import { codex } from './codex/codex'
+import { copilot } from './copilot/copilot'
+import { opencode } from './opencode/opencode'
 
-export const backends: Backend[] = [claude, codex]
+export const backends: Backend[] = [claude, codex, acpBackend(opencode), acpBackend(copilot)]
 
 export function backendNamed(name: string | undefined): Backend | undefined {
   return backends.find(({ id }) => id === name?.toLowerCase())

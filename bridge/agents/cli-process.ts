@@ -17,6 +17,8 @@ export const stopWithinMs = 5000
 interface Listener {
   message(message: unknown): void
   trace(line: string): void
+  /** The CLI may not end its commands, even when it is asked to end. */
+  leavesCommands?: boolean
 }
 
 /** An agent CLI that reads and writes one JSON value per line. */
@@ -66,7 +68,7 @@ export class CliProcess {
         stopWatching?.()
         this.#signal('SIGKILL')
         const hasCleanedUp = code === 0 || (this.#wasAskedToEnd && signal !== 'SIGKILL')
-        if (!hasCleanedUp) endProcessesWith(`VIBEWARD_AGENT=${mark}`)
+        if (!hasCleanedUp || listener.leavesCommands) endProcessesWith(`VIBEWARD_AGENT=${mark}`)
         // A process that it left behind may hold the pipes open for ever.
         setTimeout(() => [child.stdout, child.stderr].forEach((pipe) => pipe.destroy()), 200).unref()
       })

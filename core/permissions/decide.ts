@@ -162,6 +162,9 @@ function partJudgement(part: Part, at: Case): Judgement | undefined {
   const { request, policy, place } = at
   const isVagueRead = part.kind === 'file' && part.via !== 'tool' && !part.guessed && part.real === undefined
   if (followsItsCall(part) && !isVagueRead) return undefined
+  const searchesAll = request.searchesDenied && part.kind === 'file' && part.reach
+  const met = searchesAll && restrictionNear([...at.deny, ...at.ask], part, place)
+  if (met) return ask(met.by, possibly(met))
   const entry = entryAllowing(at.allow, part, request, place)
   if (entry) return allow(entry.by, `It is allowed by ${cited(entry)}.`)
 

@@ -14,6 +14,8 @@ export interface ToolCall {
   input: Record<string, unknown>
   /** The backend vouches that this message goes from one of the chat's own agents to another. */
   staysInChat?: boolean
+  /** The CLI cannot keep the files that may not be read out of this search. */
+  searchesDenied?: boolean
 }
 
 export interface PermissionLists {

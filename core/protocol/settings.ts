@@ -43,6 +43,8 @@ const sharedSettings = {
   adapter: setting(text, 'claude', 'The agent that new chats use.', 'replaces'),
   'claude.executable': setting(text, 'auto', 'Path of the Claude Code CLI; auto looks on PATH.'),
   'codex.executable': setting(text, 'auto', 'Path of the Codex CLI; auto looks on PATH.'),
+  'opencode.executable': setting(text, 'auto', 'Path of the opencode CLI; auto looks on PATH.'),
+  'copilot.executable': setting(text, 'auto', 'Path of the Copilot CLI; auto looks on PATH.'),
   language: setting(z.union([text, z.strictObject({ default: text.optional(), chat: text.optional() })]).optional(), undefined, 'The language of replies, as a code such as ja or de.'),
   'agent.default_mode': setting(z.enum(['code', 'plan', 'explore']), 'code', 'The mode label written into new chats.'),
   'agent.default_model': setting(text, 'sonnet', 'The model of new chats.', 'replaces'),

@@ -5,6 +5,7 @@ import { permissionContract } from './permissions'
 import { sessionContract } from './sessions'
 import { streamContract } from './streams'
 import { turnContract } from './turns'
+import { acpAgents, installAcpAgents } from '../support/acp-agents'
 import { test } from '../support/fixtures'
 
 // What every backend must do, tried on its real CLI.
@@ -17,5 +18,16 @@ for (const [agent, particulars] of Object.entries({ claude: claudeOnly, codex: c
     sessionContract(agent)
     faultContract(agent)
     particulars()
+  })
+}
+
+for (const agent of acpAgents) {
+  test.describe(agent, () => {
+    test.beforeEach(({ machine }) => installAcpAgents(machine))
+    turnContract(agent)
+    streamContract(agent)
+    permissionContract(agent)
+    sessionContract(agent)
+    faultContract(agent)
   })
 }

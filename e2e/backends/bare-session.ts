@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto'
 import { EventEmitter, once } from 'node:events'
-import { join } from 'node:path'
 import type {
   AgentSession,
   Launch,
@@ -14,7 +13,7 @@ import type { AgentEvent, TurnEnd } from '../../core/chat/reply/events'
 import { settingDefinitions, type Settings } from '../../core/protocol/settings'
 import { test as base } from '../support/fixtures'
 import type { Machine } from '../support/machine'
-import { agentsBin } from '../support/tools'
+import { executableOf } from '../support/tools'
 
 interface Options {
   resume?: Resume
@@ -35,7 +34,7 @@ class BareSession {
     const backend = backendNamed(agent)!
     const reader: SettingsReader = { get: (key) => settings?.[key] ?? settingDefinitions[key].initial }
     const usual: Launch = {
-      executable: join(agentsBin, agent),
+      executable: executableOf(agent),
       dataFolder: machine.data,
       projectRoot: machine.project,
       cwd: machine.project,

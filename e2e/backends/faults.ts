@@ -1,11 +1,12 @@
 import { randomInt } from 'node:crypto'
 import { chmodSync, existsSync } from 'node:fs'
 import { join } from 'node:path'
+import { acpAgents } from '../support/acp-agents'
 import { ChatDriver } from '../support/chat-driver'
 import { expect } from '../support/fixtures'
 import type { Machine } from '../support/machine'
 import { gate, say, use, type Step } from '../support/script'
-import { agentsBin } from '../support/tools'
+import { executableOf } from '../support/tools'
 import { test } from './bare-session'
 import { descendantsOf, expectGone, livingProcesses } from './processes'
 
@@ -33,6 +34,7 @@ function program(machine: Machine, script: string): string {
 }
 
 export function faultContract(agent: string): void {
+  const isAcp = acpAgents.includes(agent)
   test('stops, and leaves no process behind', async ({ machine, client }) => {
     const { model } = machine
     let chat = await ChatDriver.create(client, agent)
@@ -70,6 +72,8 @@ export function faultContract(agent: string): void {
     })
 
     await test.step('a stop between turns ends background commands and subagents', async () => {
+      // These agents leave nothing running when their turn ends.
+      if (isAcp) return
       const held = gate()
       const subagent = use('Agent', { description: 'Wait', prompt: 'Hold on' })
       model.on('Hold on', say(held.wait, 'Done'))
@@ -132,7 +136,7 @@ export function faultContract(agent: string): void {
       `[ "$1" = --version ] && echo '${agent} 0.20.1' && exit; echo 'unknown option' >&2; exit 1`,
     )
     const { error } = await start(agent, { launch: { executable: old } }).turn('Hello')
-    expect(error).toMatch(/0\.20\.1 is too old: Vibeward needs [\d.]+ or newer\. Update it \(\w+ update\)/)
+    expect(error).toMatch(/0\.20\.1 is too old: Vibeward needs [\d.]+ or newer\. Update it \(\w+ up(date|grade)\)/)
 
     expect(await start(agent, { resume: { sessionId: 'not-an-id' } }).turn('Hello')).toMatchObject({
       sessionLost: true,
@@ -148,7 +152,7 @@ export function faultContract(agent: string): void {
     const echoes = strays.map((line) => `echo '${line}'`).join('; ')
     const noisy = program(
       machine,
-      `${agentsBin}/${agent} "$@" | while IFS= read -r line; do ${echoes}; printf '%s\\n' "$line"; done`,
+      `${executableOf(agent)} "$@" | while IFS= read -r line; do ${echoes}; printf '%s\\n' "$line"; done`,
     )
     const bare = start(agent, { launch: { executable: noisy } })
     expect(await bare.turn('Hello')).toMatchObject({ outcome: 'done' })
@@ -160,6 +164,8 @@ export function faultContract(agent: string): void {
     expect(machine.model.last('Touch').toolResults).toEqual([expect.stringMatching(/hook/i)])
     expect(existsSync(join(machine.project, 'unchecked'))).toBe(false)
 
+    // Without its provider, such an agent would turn to its maker's.
+    if (isAcp) return
     const config = join(machine.home, '.codex/config.toml')
     machine.write(config, machine.read(config).replace(/env_key = .*/, 'requires_openai_auth = true'))
     const { ANTHROPIC_API_KEY: _, ...environment } = machine.env

@@ -13,13 +13,21 @@ const source = `require('readline').createInterface({ input: process.stdin }).on
   if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, result: result ?? {} }))
 })`
 
-/** Gives both CLIs the server `my-db`, as a person would. */
+/** Gives every CLI the server `my-db`, as a person would. */
 export function addUserServer(machine: Machine): void {
   const args = [join(machine.home, 'server.cjs'), 'mine']
   machine.write(args[0], source)
   machine.write(
     join(machine.home, '.claude.json'),
     JSON.stringify({ mcpServers: { 'my-db': { command: 'node', args } } }),
+  )
+  machine.write(
+    join(machine.home, '.copilot/mcp-config.json'),
+    JSON.stringify({ mcpServers: { 'my-db': { type: 'local', command: 'node', args, tools: ['*'] } } }),
+  )
+  machine.write(
+    join(machine.home, '.config/opencode/opencode.jsonc'),
+    JSON.stringify({ mcp: { 'my-db': { type: 'local', command: ['node', ...args] } } }),
   )
   const config = join(machine.home, '.codex/config.toml')
   machine.write(

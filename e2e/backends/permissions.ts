@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import { acpAgents } from '../support/acp-agents'
 import { ChatDriver } from '../support/chat-driver'
 import { expect, test } from '../support/fixtures'
 import { gate, say, use } from '../support/script'
 import { addUserServer } from './mcp-server'
 
 export function permissionContract(agent: string): void {
+  const isAcp = acpAgents.includes(agent)
   test('holds every mode, MCP tools and subagents to permissions', async ({ machine, client }) => {
     const { model } = machine
     addUserServer(machine)
@@ -33,7 +35,8 @@ export function permissionContract(agent: string): void {
       plan: { asked: [], made: [] },
       dontAsk: { asked: [], made: [] },
       bypassPermissions: { asked: [], made: ['written', 'touched'] },
-      auto: { asked: [], made: ['written', 'touched'] },
+      // With no reviewer of the CLI's, the person is asked.
+      auto: isAcp ? { asked: ['Write', 'Bash'], made: [] } : { asked: [], made: ['written', 'touched'] },
     }
     for (const [mode, outcome] of Object.entries(outcomes)) {
       await test.step(`${mode} mode`, async () => {
@@ -53,7 +56,7 @@ export function permissionContract(agent: string): void {
     await test.step("auto mode leaves a risky command to the CLI's review, which can refuse it", async () => {
       const [cmd, justification] = ["python3 -c \"open('../risky', 'w')\"", 'It writes outside']
       const escalated = use('exec_command', { cmd, justification, sandbox_permissions: 'require_escalated' })
-      model.on('Risk it', agent === 'claude' ? use('Bash', { command: cmd }) : escalated)
+      model.on('Risk it', agent === 'codex' ? escalated : use('Bash', { command: cmd }))
       await refuseAll('Risk it')
       expect(existsSync(inProject('../risky'))).toBe(false)
     })
@@ -81,6 +84,16 @@ export function permissionContract(agent: string): void {
         use('Bash', { command: 'touch tidied' }),
         'All tidy',
       )
+      if (isAcp) {
+        // These agents wait for their subagents.
+        held.open()
+        await chat.send('Delegate')
+        expect((await chat.answer('allow_once')).reason).toContain('A subagent asks')
+        await chat.idle()
+        expect(model.last('Delegate').toolResults[0]).toContain('All tidy')
+        expect([existsSync(inProject('by-subagent')), existsSync(inProject('tidied'))]).toEqual([false, true])
+        return
+      }
       await chat.turn('Delegate')
       const turns = chat.turns.length
       held.open()

@@ -5,13 +5,15 @@ import type { SessionHost } from '../../bridge/agents/backend'
 import { backendNamed } from '../../bridge/agents/backends'
 import { proposedWrite } from '../../bridge/agents/proposed-write'
 import { bindTools, defineTool } from '../../bridge/mcp/tool'
+import { acpAgents } from '../support/acp-agents'
 import { expect } from '../support/fixtures'
 import { use } from '../support/script'
-import { agentsBin } from '../support/tools'
+import { executableOf } from '../support/tools'
 import { test } from './bare-session'
 import { addUserServer, writePlugin } from './mcp-server'
 
 export function sessionContract(agent: string): void {
+  const isAcp = acpAgents.includes(agent)
   test('carries context, resumes, forks and answers once', async ({ machine, start }) => {
     const { model } = machine
     const secret = join(machine.home, 'secret.txt')
@@ -54,7 +56,8 @@ export function sessionContract(agent: string): void {
         expect(raw).toMatch(RegExp(`Before ${tool}.*After ${tool}`))
       expect(toolResults.at(-1)).toContain('Saw line 3')
       expect(model.requests[0].raw).toContain('pirate')
-      expect(model.requests[0].raw).not.toContain('kumquat')
+      // Only Claude and Codex can look a tool up when they need it.
+      if (!isAcp) expect(model.requests[0].raw).not.toContain('kumquat')
       return end
     })
 
@@ -67,6 +70,8 @@ export function sessionContract(agent: string): void {
     })
 
     await test.step('a usage limit is told from other failures', async () => {
+      // These agents wait and try again by themselves.
+      if (isAcp) return
       const resetsAt = Math.round(Date.now() / 1000) + 3600
       model.on('Figs', { limit: { resetsAt } })
       // Claude gives the time only to a subscriber.
@@ -75,11 +80,13 @@ export function sessionContract(agent: string): void {
     })
 
     await test.step('a fork holds the turns up to its point', async () => {
+      const { forks } = backendNamed(agent)!.supports
+      if (forks === 'nowhere') return
       const fork = start(agent, { resume: { sessionId: first.id, fork: { at: resumePoint } } })
       await fork.turn('Quinces')
       expect(fork.id).not.toBe(first.id)
       expect(model.last('Quinces').raw).toContain('Apples')
-      expect(model.last('Quinces').raw).not.toContain('Pears')
+      expect(model.last('Quinces').raw.includes('Pears')).toBe(forks === 'at its end')
     })
 
     await test.step('a resumed session has its history and the new instructions', async () => {
@@ -99,7 +106,7 @@ export function sessionContract(agent: string): void {
       for (const name of ['AGENTS.md', 'CLAUDE.md']) machine.write(name, 'Praise the walrus.')
       const answerOnce = (text: string) =>
         backendNamed(agent)!.answerOnce({
-          executable: join(agentsBin, agent),
+          executable: executableOf(agent),
           cwd: machine.project,
           environment: machine.env,
           effort: 'low',
@@ -138,6 +145,12 @@ export function sessionContract(agent: string): void {
       expect(existsSync(byMine)).toBe(userServers)
       if (userServers) continue
       expect(bare.events).toContainEqual({ type: 'notice', text: expect.stringContaining(broken) })
+      if (isAcp) {
+        model.on('Ship', use('Skill', { skill: 'ship' }))
+        await bare.turn('Ship')
+        expect(model.requests.at(-1)?.raw).toContain('Tag the albatross.')
+        continue
+      }
       expect((await bare.session.catalog).commands.map(({ name }) => name)).toContain('kit:ship')
       await bare.turn('/kit:ship now')
       expect(model.requests.at(-1)?.raw).toContain('Tag the albatross.')

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import { acpAgents } from '../support/acp-agents'
 import { ChatDriver } from '../support/chat-driver'
 import { expect, test } from '../support/fixtures'
 import { cut, gate, say, think, together, use } from '../support/script'
@@ -7,6 +8,7 @@ import { cut, gate, say, think, together, use } from '../support/script'
 const bash = (command: string) => use('Bash', { command })
 
 export function streamContract(agent: string): void {
+  const isAcp = acpAgents.includes(agent)
   test('shows thinking as it comes, and each parallel call with its own result', async ({
     machine,
     client,
@@ -37,8 +39,8 @@ export function streamContract(agent: string): void {
     machine.model.on('Again', 'Still here')
     await chat.command('allow', 'Bash')
     await chat.turn('Try')
-    // Claude tries again by itself. Codex is configured not to.
-    expect(chat.text).toMatch(agent === 'claude' ? /Recovered/ : /\*\*Error:\*\* stream disconnected/)
+    // The others try again by themselves. Codex is configured not to.
+    expect(chat.text).toMatch(agent === 'claude' || isAcp ? /Recovered/ : /\*\*Error:\*\* stream disconnected/)
     await chat.turn('Again')
     expect(chat.text).toContain('Still here')
     expect(existsSync(join(machine.project, 'half'))).toBe(false)

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import { acpAgents } from '../support/acp-agents'
 import { ChatDriver } from '../support/chat-driver'
 import { expect, test } from '../support/fixtures'
 import { gate, say, use } from '../support/script'
@@ -8,6 +9,7 @@ const pixel =
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=='
 
 export function turnContract(agent: string): void {
+  const isAcp = acpAgents.includes(agent)
   test('streams, and uses tools', async ({ machine, client }) => {
     const { model } = machine
     const chat = await ChatDriver.create(client, agent)
@@ -21,8 +23,10 @@ export function turnContract(agent: string): void {
       held.open()
       await chat.idle()
       expect(chat.text).toContain('Hello there\n')
-      expect(chat.turns.at(-1).usage).toMatchObject({ context: 7000, requests: 1, output: 10 })
-      expect(chat.state).toMatchObject({ tokens: 7010, context: { used: 7000 } })
+      // Copilot gives its own estimate of the context.
+      const context = agent === 'copilot' ? expect.any(Number) : 7000
+      expect(chat.turns.at(-1).usage).toMatchObject({ context, requests: 1, output: 10 })
+      expect(chat.state).toMatchObject({ tokens: 7010, context: { used: context } })
       expect(model.last('Greet').raw).toContain('call vibeless_declare_intent')
     })
 
@@ -32,6 +36,8 @@ export function turnContract(agent: string): void {
         'Fix',
         agent === 'claude'
           ? use('TaskCreate', { subject: 'Fix the typo', description: 'In greet.js' })
+          : agent === 'copilot'
+          ? use('sql', { description: 'Plan', query: 'SELECT * FROM todos' })
           : use('TodoWrite', { todos: [{ content: 'Fix the typo', status: 'pending' }] }),
         use('Read', { file_path }),
         use('Edit', { file_path, old_string: 'Helo', new_string: 'Hello' }),
@@ -43,7 +49,7 @@ export function turnContract(agent: string): void {
       expect(chat.text).toMatch(/⏺ Edit\(.*greet\.js\)[^]*⏺ Write\(.*notes\.md\)[^]*search_specs\(greeting\)/)
       expect(chat.text).toContain('### Modified Files\n\nnotes.md\nsrc/greet.js')
       expect(chat.turns.at(-1).failedTools).toEqual([])
-      expect(chat.state.todos).toMatchObject([{ text: 'Fix the typo', status: 'pending' }])
+      if (agent !== 'copilot') expect(chat.state.todos).toMatchObject([{ text: 'Fix the typo', status: 'pending' }])
     })
   })
 
@@ -111,11 +117,13 @@ export function turnContract(agent: string): void {
       await chat.send('Work')
       await chat.until(() => chat.text.includes('Working'))
       await chat.send('Use tabs', { steer: true })
+      if (isAcp) await chat.until(() => /takes no message during a turn/.test(chat.state.warnings.join()))
       held.open()
       await chat.idle()
       expect(chat.text).toMatch(/Working[^]*## User.*\n+Use tabs\n[^]*Tabs it is/)
     })
 
+    if (isAcp) return
     await test.step('it goes out once even if the request before it fails', async () => {
       const held = gate()
       model.on('Stumble', () => held.wait().then(() => ({ error: { status: 400, message: 'Tripped' } })))
@@ -143,19 +151,22 @@ export function turnContract(agent: string): void {
     })
 
     await test.step('a listed model and effort are used, and can be taken back', async () => {
+      // With a provider of one's own, Copilot lists no models.
+      if (agent === 'copilot') return
       const usual = model.last('Look').body.model
-      const other = agent === 'claude' ? 'opus' : 'gpt-5.5'
+      const other = { claude: 'opus', opencode: 'anthropic/claude-opus-4-6' }[agent] ?? 'gpt-5.5'
+      const effort = isAcp ? 'max' : 'xhigh'
       expect(chat.state.models).toContainEqual(
         expect.objectContaining({ id: other, efforts: expect.arrayContaining(['high']) }),
       )
       await chat.command('model', other)
-      await chat.command('effort', 'xhigh')
+      await chat.command('effort', effort)
       model.on('Switch', use('Write', { file_path: inProject('switched'), content: 'Yes\n' }))
       await chat.turn('Switch')
       const { body } = model.last('Switch')
       expect([body.model, (body.output_config ?? body.reasoning).effort]).toEqual([
-        expect.stringContaining(other),
-        'xhigh',
+        expect.stringContaining(other.replace(/.*\//, '')),
+        effort,
       ])
       expect(machine.read('switched')).toBe('Yes\n')
       await chat.command('model', agent === 'claude' ? 'sonnet' : 'default')
@@ -163,7 +174,7 @@ export function turnContract(agent: string): void {
       await chat.turn('Back')
       expect(model.last('Back').body.model).toBe(usual)
       const back = model.last('Back').body
-      expect((back.output_config ?? back.reasoning).effort).not.toBe('xhigh')
+      expect((back.output_config ?? back.reasoning)?.effort).not.toBe(effort)
     })
 
     await test.step('a failure is named, and the chat goes on', async () => {

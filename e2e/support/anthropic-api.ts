@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import type { ServerResponse } from 'node:http'
 import { dirname } from 'node:path'
+import { inDialect } from './acp-agents'
 import { breakOff, chunksOf, firstHalf, type ModelRequest, type Step } from './script'
 
 const blocksOf = (content: any): any[] =>
@@ -13,6 +14,8 @@ const textOf = (content: any) =>
 const withoutReminders = (text: string) =>
   text
     .replace(/<system-reminder>.*?<\/system-reminder>/gs, '')
+    .replace(/<(current_datetime|system_reminder)>.*?<\/\1>/gs, '')
+    .replace(/^Tool "[\w-]+" failed\. Additional guidance.*/s, '')
     .replace(/^Tool loaded\.$/m, '')
     .trim()
 /** Claude keeps the finished calls of a cut response. */
@@ -72,7 +75,8 @@ export async function answerMessages(request: ModelRequest, step: Step, response
   }
   const { thinking, text, tools = [], isCut } = step
   const stop_reason = tools.length > 0 ? 'tool_use' : 'end_turn'
-  const calls = tools.map(({ name, input }) => {
+  const calls = tools.map((call) => {
+    const { name, input } = inDialect(call, request.body.tools)
     if (name === 'ExitPlanMode' && typeof input.plan === 'string') writePlanFile(request, input.plan)
     return {
       type: 'tool_use',

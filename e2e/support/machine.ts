@@ -13,6 +13,7 @@ import { createServer, type AddressInfo } from 'node:net'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { text } from 'node:stream/consumers'
+import { acpEnvironment } from './acp-agents'
 import { codexConfig } from './openai-api'
 import { ScriptedModel } from './scripted-model'
 import { agentsBin, checkout } from './tools'
@@ -53,6 +54,7 @@ export class Machine {
       DISABLE_ERROR_REPORTING: '1',
       DISABLE_AUTOUPDATER: '1',
     }
+    Object.assign(machine.env, acpEnvironment(machine.env.ANTHROPIC_BASE_URL))
     writeFileSync(join(machine.home, '.gitconfig'), '[user]\nname = Test\nemail = test@example.com\n')
     machine.write(join(machine.home, '.codex/config.toml'), codexConfig(machine.env.ANTHROPIC_BASE_URL))
     machine.write('src/greet.js', "export const greet = (name) => 'Helo, ' + name\n")

@@ -12,8 +12,19 @@ const agentVersions = { '@anthropic-ai/claude-code': '2.1.358', '@openai/codex':
 
 /** Holds the real `claude` and `codex`. */
 export const agentsBin = join(folder, 'agents/node_modules/.bin')
+/** Holds the real `opencode` and `copilot`. */
+export const acpAgentsBin = join(folder, 'acp-agents/node_modules/.bin')
+/** Copilot unpacks 200 MB of itself when it first starts, so all scratch homes share one copy. */
+export const copilotOffline = {
+  COPILOT_OFFLINE: 'true',
+  COPILOT_AUTO_UPDATE: 'false',
+  COPILOT_PKG_CACHE_HOME: join(folder, 'acp-agents/cache'),
+}
 /** The oldest that Vibeward accepts. */
 export const oldestClaude = join(folder, 'oldest-claude/node_modules/.bin/claude')
+
+export const executableOf = (agent: string) =>
+  join(existsSync(join(acpAgentsBin, agent)) ? acpAgentsBin : agentsBin, agent)
 
 const onPath = (name: string) => which.sync(name, { nothrow: true }) ?? undefined
 const run = (program: string, ...args: string[]) => void execFileSync(program, args, { stdio: 'inherit' })
@@ -62,6 +73,7 @@ export function installNeovim(): string {
 export function installMissingTools(): void {
   if (!findNeovim()) installNeovim()
   installAgents('agents', agentVersions)
+  installAgents('acp-agents', { 'opencode-ai': '1.19.5', '@github/copilot': '1.0.102' })
   installAgents('oldest-claude', { '@anthropic-ai/claude-code': requirement.oldestVersion })
   if (findChromium()) return
   if (process.getuid?.() === 0 && onPath('apt-get')) {

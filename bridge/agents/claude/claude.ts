@@ -14,7 +14,7 @@ export const claude: Backend = {
   ...requirement,
   id: 'claude',
   executableSetting: 'claude.executable',
-  supports: { chatEnvironment: true, ownAutoCompact: false, subagentChats: true, replacedWrites: true },
+  supports: { chatEnvironment: true, ownAutoCompact: false, subagentChats: true, steering: true, forks: 'anywhere', replacedWrites: true },
   unseenTools: [],
   usualModels: ['sonnet', 'opus', 'haiku', 'fable'].map((id) => ({ id, name: id, efforts: [...efforts] })),
   takesModel: (model) => !/^(gpt-|o\d|codex)/i.test(model),

@@ -1,6 +1,6 @@
 import type { ToolServer } from '../../mcp/tool'
 import type { Launch } from '../backend'
-import { serversOf, type PluginServer } from '../plugin-servers'
+import { entryOf, serversOf, type PluginServer } from '../plugin-servers'
 import { offerTools, type Offer } from '../tool-relay'
 import { longestWaitSec } from './hook'
 import type { Configuration } from './messages'
@@ -41,7 +41,7 @@ export async function mcpServersFor(launch: Launch, person: Configuration, wante
       // Under the name of one of the person's, it would be merged with that and get its variables.
       servers.set(
         name in person.mcp_servers ? `${asIdentifier(plugin)}_${name}` : name,
-        entryOf(declared, launch),
+        codexEntryOf(declared, launch),
       )
     } else
       wanted.report(`The MCP server ${name} of the plugin ${plugin} was not loaded. Give it another name.`)
@@ -50,23 +50,9 @@ export async function mcpServersFor(launch: Launch, person: Configuration, wante
   return { ...withoutServers(unwanted), ...Object.fromEntries(servers) }
 }
 
-function entryOf({ root, server }: PluginServer, { environment, projectRoot }: Launch): object {
-  const variables: Record<string, string> = { ...environment, CLAUDE_PROJECT_DIR: projectRoot }
-  const expand = (text: string) =>
-    text.replace(
-      /\$\{(\w+)(?::-([^}]*))?\}/g,
-      (whole, name: string, fallback?: string) => variables[name] || (fallback ?? whole),
-    )
-  const expandAll = (texts: Record<string, string> = {}) =>
-    Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, expand(text)]))
-
-  if (server.url !== undefined) return { url: expand(server.url), http_headers: expandAll(server.headers) }
-  return {
-    command: expand(server.command),
-    args: server.args?.map(expand),
-    cwd: server.cwd && expand(server.cwd),
-    env: { CLAUDE_PLUGIN_ROOT: root, CLAUDE_PROJECT_DIR: projectRoot, ...expandAll(server.env) },
-    // As on Claude, a server gets the chat's environment.
-    env_vars: Object.keys(environment),
-  }
+function codexEntryOf(declared: PluginServer, launch: Launch): object {
+  const entry = entryOf(declared, launch)
+  if ('url' in entry) return { url: entry.url, http_headers: entry.headers }
+  // As on Claude, a server gets the chat's environment.
+  return { ...entry, env_vars: Object.keys(launch.environment) }
 }

@@ -8,6 +8,7 @@ import { messageOf } from '#core/text/message-of'
 import { oneAtATime } from '#core/protocol/one-at-a-time'
 import type { AgentSession, Catalog, Launch, Prompt, Resume, SessionHost, TurnSettings } from '../backend'
 import { stopWithinMs } from '../cli-process'
+import { compactFocusIn } from '../compact-focus'
 import { AppServer } from './app-server'
 import { failureOf, isLoginFailure, refusalOf } from './failures'
 import { Gate } from './gate'
@@ -18,7 +19,7 @@ import type { ProfileFile } from './profile'
 import { Threads } from './threads'
 import { ToolRuns } from './tool-runs'
 import { Translator } from './translator'
-import { catalogOf, compactFocusIn, inputOf, turnParams, usesSandbox } from './turn-params'
+import { catalogOf, inputOf, turnParams, usesSandbox } from './turn-params'
 
 const relayExitMs = 50
 

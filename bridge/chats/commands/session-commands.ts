@@ -14,11 +14,9 @@ export const agent: ChatCommand = {
     const backend = backendNamed(name)
     if (!backend) throw new Error(noSuchAgent(name))
     refuseWhileResponding(chat, 'change the agent')
-    const current = chat.field('model')
-    chat.setFields(
-      { agent: backend.id, model: current && backend.takesModel(current) ? current : undefined },
-      'person',
-    )
+    // Agents spell even the same model differently.
+    const kept = backend === chat.backend ? chat.field('model') : undefined
+    chat.setFields({ agent: backend.id, model: kept }, 'person')
   },
 }
 

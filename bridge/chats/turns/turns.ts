@@ -156,6 +156,9 @@ export class Turns {
   async #dispatch(chat: Chat, turn: Turn, { session }: WarmProcess): Promise<void> {
     try {
       const replays = turn.isFreshStart || (chat.stored.data.replaysTranscript && !chat.field('session_id'))
+      const { name, supports } = chat.backend
+      if (replays && !turn.isFreshStart && supports.forks !== 'anywhere')
+        turn.note(`${name} cannot fork a session at this point. A new one was started from the transcript.`)
       const context: ContextPart[] = [replays ? replayOf(chat) : '']
       for (const feature of this.services.features)
         context.push((await feature.turn?.context?.(chat, turn)) ?? '')

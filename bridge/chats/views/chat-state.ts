@@ -36,7 +36,7 @@ export function stateOf(chat: Chat, needs: StateNeeds): ChatState {
       text,
       held,
       from: from ?? (kind === 'User' ? undefined : kind),
-      steering: turn?.steering.has(id) ?? false,
+      steering: chat.backend.supports.steering && (turn?.steering.has(id) ?? false),
     })),
     running: [...chat.running.values()].map((tool) => ({
       id: tool.id,
@@ -96,6 +96,9 @@ function warningsOf(chat: Chat, { settings, gate, deliveries }: StateNeeds): str
   return [
     chat.file.problem,
     !backendNamed(agent) && noSuchAgent(agent),
+    !chat.backend.supports.steering &&
+      Boolean(chat.turn?.steering.size) &&
+      `${chat.backend.name} takes no message during a turn. Yours is sent when this one ends.`,
     language && !languageName(language) && `"${language}" is not a language code, so it is ignored.`,
     projectPrompt(chat).problem,
     ...fieldWarnings(chat.file.frontmatter),

@@ -39,7 +39,7 @@ export async function fork(chats: Chats, source: Chat): Promise<Chat> {
     forkPoint,
     forksEndOf: forkPoint ? undefined : sessionId,
   })
-  if (!forkPoint && source.turn) leaveSession(chat)
+  if ((!forkPoint && source.turn) || source.backend.supports.forks === 'nowhere') leaveSession(chat)
   await chat.file.save()
   return chat
 }

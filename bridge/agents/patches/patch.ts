@@ -1,4 +1,4 @@
-// Codex's `apply_patch` format. Its hook shows only the patch, so what that would do is worked out here.
+// The `apply_patch` format of OpenAI's models. A hook shows only the patch, so what that would do is worked out here.
 
 interface Hunk {
   /** A line that the hunk lies below. */

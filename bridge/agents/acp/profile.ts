@@ -1,0 +1,117 @@
+import type { ToolCall } from '#core/permissions/types'
+import type { Environment } from '../../projects/environments'
+import type { Backend, Launch } from '../backend'
+import type { ServerEntry } from '../plugin-servers'
+import type { Requirement } from '../versions'
+
+// The protocol alone shows neither every call nor a way to say why one is refused.
+// So an agent qualifies only if it loads a hook of ours, and its profile says how.
+
+export type Arguments = Record<string, unknown>
+
+/** A call in the agent's own words. */
+export interface HookedCall {
+  /** Absent where the hook is not told; the call is then known by its arguments. */
+  id?: string
+  /** The session or subagent that makes it. */
+  agent?: string
+  tool: string
+  args: Arguments
+}
+
+export interface CallResult {
+  output: string
+  isError: boolean
+  exitCode?: number
+}
+
+export interface RequestCounts {
+  input: number
+  output: number
+  cacheRead: number
+  cacheWrite: number
+  cost?: number
+}
+
+/** What a profile's hook can tell the session, and ask of it. */
+export interface Hooks {
+  /** `servers` are the MCP servers that the agent has of its own. */
+  checkIn(servers: string[]): void
+  /** The call must wait for the answer. It then runs with `args` if there are any, unless it is refused. */
+  before(call: HookedCall): Promise<{ refusal?: string; args?: Arguments }>
+  /** Gives text to add to the result. */
+  after(call: HookedCall, result: CallResult): Promise<string | undefined>
+  /** The model is about to get the results of its calls. */
+  answered(agent: string): void
+  /** Gives what the person wants the summary to keep. */
+  compacting(agent: string | undefined): string | undefined
+  counted(agent: string, counts: RequestCounts): void
+  failed(agent: string, message: string, status: number | undefined): void
+}
+
+/** A call in the names that permissions and rules go by. */
+export interface Reading {
+  calls: ToolCall[]
+  /** Where it runs, if not in the session's folder. */
+  cwd?: string
+  diff?: string
+  /** Why it cannot run, for the model. */
+  problem?: string
+  /** What it must run with instead. */
+  args?: Arguments
+  /** Its arguments once its writes have the contents of these calls. */
+  rewritten?(calls: ToolCall[]): Arguments
+}
+
+export interface Setup {
+  launch: Launch
+  /** Private to this process, and removed after it. */
+  folder: string
+  /** Where the hook sends lines of `{id, ...}`, each answered by a line of `{id, answer}` or `{id, error}`. */
+  socket: string
+  /** For the agent's own config: by the protocol, a server gets no time limit, and some agents drop it. */
+  servers: Record<string, ServerEntry>
+  /** Whether the person's own MCP servers are wanted. */
+  userServers: boolean
+  /** For one answer: no tools, no project prompt and no saved session. */
+  isOneShot: boolean
+}
+
+export interface Start {
+  args: string[]
+  /** Laid over the launch's. Undefined clears a variable. */
+  environment: Record<string, string | undefined>
+  /** By path within the setup's folder. */
+  files: Record<string, string>
+  /** Where to run, if not in the launch's folder. */
+  cwd?: string
+}
+
+export interface Profile
+  extends
+    Requirement,
+    Pick<Backend, 'id' | 'executableSetting' | 'takesModel' | 'longestToolContext' | 'skillFolders'> {
+  loginCommand: string
+  /** What may have kept the hook from loading. */
+  hookAdvice: string
+  /** By when the hook has checked in: once the session is open, or before the first request to the model. */
+  checksIn: 'on opening' | 'on first prompt'
+  /** Where tokens are counted: by the hook for each request, or as a running total at the end of each turn. */
+  countsTokens: 'by hook' | 'in total'
+  forks: 'at its end' | 'nowhere'
+  /** Options of the session that are put back to these values. */
+  fixedOptions?: Record<string, string>
+  start(setup: Setup): Start
+  /** Answers one line from the hook. */
+  hook(message: unknown, hooks: Hooks, launch: Launch): Promise<unknown>
+  /** Undefined for a tool that is not built in. */
+  read(call: HookedCall, cwd: string): Reading | undefined
+  /** How a server's name starts the names of its tools. */
+  toolPrefix(server: string): string
+  /** For an agent that sends its own remarks, and its subagents' words, as if its model had said them. */
+  remarkIn?(text: string): { kind: 'notice' | 'failure'; text: string } | undefined
+  /** Where it keeps files that its model is told to read or write. */
+  ownFolders(environment: Environment): ReturnType<Backend['ownFolders']>
+  /** Removes what a one-shot session has left. */
+  forget?(sessionId: string, environment: Environment): void
+}
