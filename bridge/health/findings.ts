@@ -27,10 +27,35 @@ export async function finding(
   }
 }
 
-/** Only the agent of new chats has to work. */
-export function agentFindings(setup: Setup): Promise<Finding[]> {
-  const levelOf = (backend: Backend) => (backend === defaultBackend(setup.settings) ? 'error' : 'warn')
-  return Promise.all(backends.map((each) => finding(each.name, levelOf(each), () => readyAgent(each, setup))))
+/** One agent that works is enough. */
+export async function agentFindings(setup: Setup): Promise<Finding[]> {
+  const chosen = defaultBackend(setup.settings)
+  const agents = backends.includes(chosen) ? backends : [chosen, ...backends]
+  const found = await Promise.all(
+    agents.map(async (agent) => ({
+      agent,
+      seen: await finding(agent.name, 'warn', () => readyAgent(agent, setup)),
+    })),
+  )
+  const ready = found.find(({ seen }) => seen.level === 'ok')?.agent
+  return found.map(({ agent, seen }): Finding => {
+    if (seen.level === 'ok') return seen
+    if (agent !== chosen)
+      return ready && !isWanted(agent, setup)
+        ? { ...seen, level: 'ok', text: 'not installed, and not needed' }
+        : seen
+    if (!ready) return { ...seen, level: 'error' }
+    return {
+      ...seen,
+      text: `${seen.text} Or use ${ready.name}, which is ready: set adapter to ${ready.id} in Settings.`,
+    }
+  })
+}
+
+/** It is on PATH, or the person has said where it is. */
+function isWanted({ id, executableSetting }: Backend, { settings, environment }: Setup): boolean {
+  const isSet = executableSetting !== undefined && settings.get(executableSetting) !== 'auto'
+  return isSet || which.sync(id, { path: environment.PATH ?? '', nothrow: true }) !== null
 }
 
 export async function readyAgent(backend: Backend, setup: Setup): Promise<string> {

@@ -139,7 +139,10 @@ function partsOf(request: Omit<Request, 'parts'>, place: CallFolders): Part[] {
 }
 
 /** Never throws: what cannot be read becomes a doubt, which asks. */
-export function readRequest({ tool, input, staysInChat, searchesDenied }: ToolCall, place: CallFolders): Request {
+export function readRequest(
+  { tool, input, staysInChat, searchesDenied }: ToolCall,
+  place: CallFolders,
+): Request {
   const key = toolKey(tool)
   const kind = key === 'sendmessage' && staysInChat ? 'harmless' : kindOf(key, input)
   const command = kind === 'shell' || kind === 'code' ? textsIn(input[codeFieldOf(key)])[0] : undefined

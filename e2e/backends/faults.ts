@@ -136,7 +136,9 @@ export function faultContract(agent: string): void {
       `[ "$1" = --version ] && echo '${agent} 0.20.1' && exit; echo 'unknown option' >&2; exit 1`,
     )
     const { error } = await start(agent, { launch: { executable: old } }).turn('Hello')
-    expect(error).toMatch(/0\.20\.1 is too old: Vibeward needs [\d.]+ or newer\. Update it \(\w+ up(date|grade)\)/)
+    expect(error).toMatch(
+      /0\.20\.1 is too old: Vibeward needs [\d.]+ or newer\. Update it \(\w+ up(date|grade)\)/,
+    )
 
     expect(await start(agent, { resume: { sessionId: 'not-an-id' } }).turn('Hello')).toMatchObject({
       sessionLost: true,

@@ -40,7 +40,9 @@ export function streamContract(agent: string): void {
     await chat.command('allow', 'Bash')
     await chat.turn('Try')
     // The others try again by themselves. Codex is configured not to.
-    expect(chat.text).toMatch(agent === 'claude' || isAcp ? /Recovered/ : /\*\*Error:\*\* stream disconnected/)
+    expect(chat.text).toMatch(
+      agent === 'claude' || isAcp ? /Recovered/ : /\*\*Error:\*\* stream disconnected/,
+    )
     await chat.turn('Again')
     expect(chat.text).toContain('Still here')
     expect(existsSync(join(machine.project, 'half'))).toBe(false)

@@ -37,8 +37,8 @@ export function turnContract(agent: string): void {
         agent === 'claude'
           ? use('TaskCreate', { subject: 'Fix the typo', description: 'In greet.js' })
           : agent === 'copilot'
-          ? use('sql', { description: 'Plan', query: 'SELECT * FROM todos' })
-          : use('TodoWrite', { todos: [{ content: 'Fix the typo', status: 'pending' }] }),
+            ? use('sql', { description: 'Plan', query: 'SELECT * FROM todos' })
+            : use('TodoWrite', { todos: [{ content: 'Fix the typo', status: 'pending' }] }),
         use('Read', { file_path }),
         use('Edit', { file_path, old_string: 'Helo', new_string: 'Hello' }),
         use('Write', { file_path: inProject('notes.md'), content: 'Fixed.\n' }),
@@ -49,7 +49,8 @@ export function turnContract(agent: string): void {
       expect(chat.text).toMatch(/⏺ Edit\(.*greet\.js\)[^]*⏺ Write\(.*notes\.md\)[^]*search_specs\(greeting\)/)
       expect(chat.text).toContain('### Modified Files\n\nnotes.md\nsrc/greet.js')
       expect(chat.turns.at(-1).failedTools).toEqual([])
-      if (agent !== 'copilot') expect(chat.state.todos).toMatchObject([{ text: 'Fix the typo', status: 'pending' }])
+      if (agent !== 'copilot')
+        expect(chat.state.todos).toMatchObject([{ text: 'Fix the typo', status: 'pending' }])
     })
   })
 

@@ -64,7 +64,10 @@ const opencode: Dialect = {
     { filePath: file_path, oldString: old_string, newString: new_string },
   ],
   Grep: ({ pattern, path }) => ['grep', { pattern, path }],
-  TodoWrite: ({ todos }) => ['todowrite', { todos: todos.map((todo: object) => ({ ...todo, priority: 'low' })) }],
+  TodoWrite: ({ todos }) => [
+    'todowrite',
+    { todos: todos.map((todo: object) => ({ ...todo, priority: 'low' })) },
+  ],
   Agent: ({ description, prompt }) => ['task', { description, prompt, subagent_type: 'general' }],
   Skill: ({ skill }) => ['skill', { name: skill }],
 }
@@ -78,7 +81,10 @@ const copilot: Dialect = {
     { path: file_path, old_str: old_string, new_str: new_string },
   ],
   Grep: ({ pattern, path }) => ['grep', { pattern, paths: path }],
-  Agent: ({ description, prompt }) => ['task', { name: 'helper', description, prompt, agent_type: 'general-purpose' }],
+  Agent: ({ description, prompt }) => [
+    'task',
+    { name: 'helper', description, prompt, agent_type: 'general-purpose' },
+  ],
   Skill: ({ skill }) => ['skill', { skill }],
 }
 

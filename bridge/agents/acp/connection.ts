@@ -38,7 +38,9 @@ export async function connect(
 ): Promise<Connection> {
   const { client } = await import('@agentclientprotocol/sdk/unstable')
   // No tool may touch the data folder. A one-shot has no tools, and may run where there is no bridge.
-  const folder = mkdtempSync(join(wanted.isOneShot ? tmpdir() : openDataFolder(launch.dataFolder).sockets, 'acp'))
+  const folder = mkdtempSync(
+    join(wanted.isOneShot ? tmpdir() : openDataFolder(launch.dataFolder).sockets, 'acp'),
+  )
   let stopListening: (() => void) | undefined
   const cleanUp = () => {
     stopListening?.()
@@ -47,7 +49,12 @@ export async function connect(
   try {
     const socket = join(folder, 'hook')
     stopListening = await listenPrivately(socket, (peer) => serveHook(peer, listener))
-    const { args, environment, files, cwd = launch.cwd } = profile.start({ ...wanted, launch, folder, socket })
+    const {
+      args,
+      environment,
+      files,
+      cwd = launch.cwd,
+    } = profile.start({ ...wanted, launch, folder, socket })
     for (const [path, text] of Object.entries(files)) {
       mkdirSync(dirname(join(folder, path)), { recursive: true })
       writeFileSync(join(folder, path), text)
@@ -71,11 +78,13 @@ export async function connect(
       .onRequest('session/request_permission', ({ params }) => {
         const kind = listener.permits(params.toolCall.toolCallId) ? 'allow_once' : 'reject_once'
         const optionId = params.options.find((option) => option.kind === kind)?.optionId
-        return { outcome: optionId === undefined ? { outcome: 'cancelled' } : { outcome: 'selected', optionId } }
+        return {
+          outcome: optionId === undefined ? { outcome: 'cancelled' } : { outcome: 'selected', optionId },
+        }
       })
       .connect({ readable, writable: new WritableStream({ write: (message) => process.write(message) }) })
     void process.ended.then((why) => {
-      connection.close(new Error(why))
+      connection.close(new Error(`${profile.name} ended unexpectedly (${why}). Send a message to go on.`))
       cleanUp()
     })
     return { process, agent: connection.agent, cwd }

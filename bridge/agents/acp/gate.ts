@@ -7,7 +7,10 @@ import type { CallResult, HookedCall, Hooks, Profile, Reading } from './profile'
 import type { ToolRuns } from './tool-runs'
 
 const Todos = z.array(
-  z.object({ content: z.string(), status: z.enum(['pending', 'in_progress', 'completed']).catch('completed') }),
+  z.object({
+    content: z.string(),
+    status: z.enum(['pending', 'in_progress', 'completed']).catch('completed'),
+  }),
 )
 
 const joined = (...texts: (string | undefined)[]) => texts.filter(Boolean).join('\n\n') || undefined
@@ -28,7 +31,13 @@ export class Gate {
     const id = await this.runs.identify(call)
     const stopped = { refusal: 'The turn was stopped.' }
     if (signal.aborted) return stopped
-    const useOf = ({ calls, cwd, diff }: Reading): ToolUse => ({ id, calls, cwd, diff, subagentId: call.agent })
+    const useOf = ({ calls, cwd, diff }: Reading): ToolUse => ({
+      id,
+      calls,
+      cwd,
+      diff,
+      subagentId: call.agent,
+    })
     let reading = this.#read(call)
     const judgement = await this.host.beforeTool(useOf(reading))
     if (judgement.replacedBy) reading = this.#replaced(call, reading, judgement.replacedBy)
@@ -58,12 +67,18 @@ export class Gate {
     this.runs.showEnd(use.id, result)
     const [{ tool, input } = { tool: '', input: {} } as ToolCall] = use.calls
     const todos = tool === 'TodoWrite' && !call.agent && Todos.safeParse(input.todos).data
-    if (todos) this.host.event({ type: 'todos', todos: todos.map(({ content, status }) => ({ text: content, status })) })
+    if (todos)
+      this.host.event({
+        type: 'todos',
+        todos: todos.map(({ content, status }) => ({ text: content, status })),
+      })
     return joined(context, added)
   }
 
   #read(call: HookedCall): Reading {
-    return this.profile.read(call, this.cwd) ?? { calls: [{ tool: this.#nameOf(call.tool), input: call.args }] }
+    return (
+      this.profile.read(call, this.cwd) ?? { calls: [{ tool: this.#nameOf(call.tool), input: call.args }] }
+    )
   }
 
   /** Any other tool gets the agent's name in front, so that it cannot pass for a harmless one. */
@@ -81,7 +96,9 @@ export class Gate {
   #replaced(call: HookedCall, reading: Reading, calls: ToolCall[]): Reading {
     const args = reading.rewritten?.(calls) ?? call.args
     const made = this.#read({ ...call, args })
-    const mismatch = isDeepStrictEqual(made.calls, calls) ? undefined : 'The write could not be completed. Send it in full.'
+    const mismatch = isDeepStrictEqual(made.calls, calls)
+      ? undefined
+      : 'The write could not be completed. Send it in full.'
     return { ...made, args, problem: made.problem ?? mismatch }
   }
 }

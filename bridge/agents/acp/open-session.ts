@@ -42,7 +42,9 @@ export async function openSession(
     return { sessionId, ...opened }
   }
 
-  const { sessionId, configOptions } = await (resume ? reopen(resume) : agent.request<NewSessionResponse>('session/new', place))
+  const { sessionId, configOptions } = await (resume
+    ? reopen(resume)
+    : agent.request<NewSessionResponse>('session/new', place))
   const options = new Options(configOptions ?? [], (configId, value) =>
     agent.request('session/set_config_option', { sessionId, configId, value }),
   )

@@ -6,7 +6,9 @@ import type { TurnSettings } from '../backend'
 type Setter = (configId: string, value: string) => Promise<{ configOptions: SessionConfigOption[] }>
 
 const choicesOf = (option: SessionConfigOption | undefined) =>
-  option?.type === 'select' ? option.options.flatMap((each) => ('options' in each ? each.options : [each])) : []
+  option?.type === 'select'
+    ? option.options.flatMap((each) => ('options' in each ? each.options : [each]))
+    : []
 
 /** A session's model, effort and other options. */
 export class Options {
@@ -43,7 +45,8 @@ export class Options {
       this.#usual.delete('thought_level')
       this.#asked.delete('thought_level')
     }
-    if (effort === undefined || this.#efforts.includes(effort)) return void (await this.#choose('thought_level', effort))
+    if (effort === undefined || this.#efforts.includes(effort))
+      return void (await this.#choose('thought_level', effort))
     const isNews = this.#asked.get('thought_level') !== effort
     this.#asked.set('thought_level', effort)
     return isNews ? `This model has no effort "${effort}", so it was left as it is.` : undefined

@@ -9,7 +9,8 @@ export function callOf(tool: string, input: Arguments): Reading {
   return { calls: [{ tool, input: Object.fromEntries(given) }] }
 }
 
-export const pathIn = (cwd: string, path: unknown) => (typeof path === 'string' ? resolve(cwd, path) : undefined)
+export const pathIn = (cwd: string, path: unknown) =>
+  typeof path === 'string' ? resolve(cwd, path) : undefined
 
 /** A whole file, whose text is the argument named `field`. */
 export function writeOf(file_path: string | undefined, args: Arguments, field: string): Reading {

@@ -141,14 +141,17 @@ export class AcpSession implements AgentSession {
 
   async #run(turn: OpenTurn, prompt: Prompt, settings: TurnSettings): Promise<TurnEnd> {
     const { signal } = turn.over
-    const stopped = new Promise<undefined>((resolve) => signal.addEventListener('abort', () => resolve(undefined)))
+    const stopped = new Promise<undefined>((resolve) =>
+      signal.addEventListener('abort', () => resolve(undefined)),
+    )
     const session = await Promise.race([this.#opening, stopped])
     const notice = await session?.options.apply(settings)
     if (!session || signal.aborted) return { outcome: 'stopped' }
     const { agent } = await this.#connecting
     const sessionId = session.id
     this.host.event({ type: 'session', id: sessionId })
-    for (const text of [...this.#notices.splice(0), notice]) if (text) this.host.event({ type: 'notice', text })
+    for (const text of [...this.#notices.splice(0), notice])
+      if (text) this.host.event({ type: 'notice', text })
 
     const blocks = turn.focus === undefined ? blocksOf(prompt, settings) : [textBlock(prompt.text.trim())]
     turn.isSent = true
@@ -178,7 +181,9 @@ export class AcpSession implements AgentSession {
     const isWorking = kind === 'tool_call' || (kind === 'usage_update' && this.#turn.focus === undefined)
     if (isWorking && !this.#hasCheckedIn) return this.#endFor(this.#unhooked)
     if (kind === 'tool_call_update' && !this.#runs.updated(update) && !this.#signal.aborted)
-      return this.#endFor(`${this.profile.name} ran a call past Vibeward's hook, and was ended. ${this.profile.hookAdvice}`)
+      return this.#endFor(
+        `${this.profile.name} ran a call past Vibeward's hook, and was ended. ${this.profile.hookAdvice}`,
+      )
     this.#translator.read(update)
   }
 

@@ -58,7 +58,8 @@ export class ToolRuns {
     this.#announced.delete(id)
     for (const open of this.#unanswered.values()) open.delete(id)
     const { error, message } = Failure.parse(rawOutput)
-    if (status === 'failed') this.showEnd(id, { output: error ?? message ?? 'The call failed.', isError: true })
+    if (status === 'failed')
+      this.showEnd(id, { output: error ?? message ?? 'The call failed.', isError: true })
     if (status === 'failed' || !announced || this.#hooked.has(id)) return true
     // An agent shows some steps of its own as calls, such as collecting a background command's output.
     return !announced.locations?.length && ['read', 'think', undefined].includes(announced.kind)
@@ -124,7 +125,14 @@ export class ToolRuns {
   }
 
   turnEnded(): void {
-    for (const each of [this.#announced, this.#hooked, this.#runs, this.#shown, this.#parents, this.#unanswered])
+    for (const each of [
+      this.#announced,
+      this.#hooked,
+      this.#runs,
+      this.#shown,
+      this.#parents,
+      this.#unanswered,
+    ])
       each.clear()
   }
 

@@ -33,7 +33,10 @@ export class Translator {
         if (update.content.type !== 'text' || update.content.text === '') return
         if (update.messageId !== this.#messageId) this.emit({ type: 'block-end' })
         this.#messageId = update.messageId
-        return this.#words(update.sessionUpdate === 'agent_message_chunk' ? 'text' : 'thinking', update.content.text)
+        return this.#words(
+          update.sessionUpdate === 'agent_message_chunk' ? 'text' : 'thinking',
+          update.content.text,
+        )
       case 'tool_call':
         this.#goOn()
         return this.runs.announced(update)

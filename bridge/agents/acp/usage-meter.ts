@@ -2,7 +2,14 @@ import type { Usage as Totals } from '@agentclientprotocol/sdk/unstable'
 import type { Usage } from '#core/chat/reply/events'
 import type { RequestCounts } from './profile'
 
-const unused = (): Usage => ({ context: 0, requests: 0, subagentRequests: 0, cacheRead: 0, fresh: 0, output: 0 })
+const unused = (): Usage => ({
+  context: 0,
+  requests: 0,
+  subagentRequests: 0,
+  cacheRead: 0,
+  fresh: 0,
+  output: 0,
+})
 
 /** Adds up each turn's tokens. */
 export class UsageMeter {
@@ -28,7 +35,12 @@ export class UsageMeter {
     const cacheRead = cachedReadTokens ?? 0
     const [before, now] = [this.#totals, { input: inputTokens - cacheRead, cacheRead, output: outputTokens }]
     const grown = (key: keyof typeof now) => Math.max(0, now[key] - before[key])
-    this.count({ input: grown('input'), cacheRead: grown('cacheRead'), output: grown('output'), cacheWrite: 0 })
+    this.count({
+      input: grown('input'),
+      cacheRead: grown('cacheRead'),
+      output: grown('output'),
+      cacheWrite: 0,
+    })
     this.#totals = now
   }
 

@@ -18,7 +18,14 @@ export const codex: Backend = {
   ...requirement,
   id: 'codex',
   executableSetting: 'codex.executable',
-  supports: { chatEnvironment: false, ownAutoCompact: true, subagentChats: false, steering: true, forks: 'anywhere', replacedWrites: true },
+  supports: {
+    chatEnvironment: false,
+    ownAutoCompact: true,
+    subagentChats: false,
+    steering: true,
+    forks: 'anywhere',
+    replacedWrites: true,
+  },
   // Some models search at the provider, where no hook runs.
   unseenTools: ['WebSearch'],
   usualModels: [],

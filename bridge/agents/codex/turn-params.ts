@@ -66,4 +66,3 @@ export function inputOf({ text, typed, imagePaths }: Prompt, { skills }: Thread)
     ...(skill ? [{ type: 'skill', name: skill.name, path: skill.path }] : []),
   ]
 }
-

@@ -31,7 +31,9 @@ function serverNames({ environment, cwd, projectRoot }: Launch): string[] {
 
 function start({ launch, folder, socket, servers, userServers, isOneShot }: Setup): Start {
   if (folder.includes(','))
-    throw new Error(`Copilot cannot read instructions from ${folder}. Set VIBEWARD_HOME to a path with no comma.`)
+    throw new Error(
+      `Copilot cannot read instructions from ${folder}. Set VIBEWARD_HOME to a path with no comma.`,
+    )
   const mcpServers = Object.entries(servers).map(([name, server]) => [
     name,
     { type: 'url' in server ? 'http' : 'local', ...server, tools: ['*'], timeout: longestWaitSec * 1000 },
@@ -52,7 +54,10 @@ function start({ launch, folder, socket, servers, userServers, isOneShot }: Setu
     environment: {
       COPILOT_ALLOW_ALL: undefined,
       ...added('COPILOT_CUSTOM_INSTRUCTIONS_DIRS', [join(folder, 'instructions')]),
-      ...added('COPILOT_SKILLS_DIRS', launch.plugins.map((root) => join(root, 'skills'))),
+      ...added(
+        'COPILOT_SKILLS_DIRS',
+        launch.plugins.map((root) => join(root, 'skills')),
+      ),
     },
     // Under the protocol, no option keeps it from loading a project's instructions.
     cwd: isOneShot ? folder : undefined,
@@ -96,7 +101,11 @@ function read({ tool, args }: HookedCall, cwd: string): Reading | undefined {
     case 'task':
       // In the background, its words could not be told from the main agent's.
       return {
-        ...callOf('Agent', { description: args.description, prompt: args.prompt, subagent_type: args.agent_type }),
+        ...callOf('Agent', {
+          description: args.description,
+          prompt: args.prompt,
+          subagent_type: args.agent_type,
+        }),
         ...(args.mode === 'background' && { args: { ...args, mode: 'sync' } }),
       }
     case 'read_bash':
@@ -137,7 +146,8 @@ export const copilot: Profile = {
     answerHook(message, hooks, () => ['github-mcp-server', ...serverNames(launch)]),
 
   remarkIn(text) {
-    const [, failure, notice] = /^(?:(?:Error|Failed to run \/\w+): (.+)|(?:Info|Warning): (.+))$/s.exec(text) ?? []
+    const [, failure, notice] =
+      /^(?:(?:Error|Failed to run \/\w+): (.+)|(?:Info|Warning): (.+))$/s.exec(text) ?? []
     if (failure) return { kind: 'failure', text: failure }
     return notice ? { kind: 'notice', text: notice } : undefined
   },
@@ -150,6 +160,9 @@ export const copilot: Profile = {
   }),
 
   forget(sessionId, environment) {
-    rmSync(join(foldersIn(environment).own, 'session-state', basename(sessionId)), { recursive: true, force: true })
+    rmSync(join(foldersIn(environment).own, 'session-state', basename(sessionId)), {
+      recursive: true,
+      force: true,
+    })
   },
 }

@@ -62,7 +62,9 @@ export async function answerHook(line: unknown, hooks: Hooks, servers: () => str
     return { permissionDecision: 'allow', modifiedArgs: isText ? args?.input : args }
   }
   const [, output = '', code] =
-    /^(.*?)(?:\n?<shellId: \S+ completed with exit code (\d+)>)?$/s.exec(toolResult?.textResultForLlm ?? error) ?? []
+    /^(.*?)(?:\n?<shellId: \S+ completed with exit code (\d+)>)?$/s.exec(
+      toolResult?.textResultForLlm ?? error,
+    ) ?? []
   const exitCode = Number(code) || undefined
   const isError = toolResult?.resultType !== 'success' || exitCode !== undefined
   return { additionalContext: await hooks.after(call, { output, isError, exitCode }) }

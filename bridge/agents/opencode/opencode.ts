@@ -47,7 +47,13 @@ function start(setup: Setup): Start {
     name,
     'url' in server
       ? { type: 'remote', ...server }
-      : { type: 'local', command: [server.command, ...server.args], environment: server.env, cwd: server.cwd, timeout: longestCallMs },
+      : {
+          type: 'local',
+          command: [server.command, ...server.args],
+          environment: server.env,
+          cwd: server.cwd,
+          timeout: longestCallMs,
+        },
   ])
   return {
     args: ['acp', '--hostname', '127.0.0.1'],
@@ -102,7 +108,10 @@ function read({ tool, args }: HookedCall, cwd: string): Reading | undefined {
     }
     // What opencode makes of a call that it cannot read.
     case 'invalid':
-      return { ...callOf('ToolSearch', { query: args.tool }), problem: `The call was not valid: ${String(args.error)}` }
+      return {
+        ...callOf('ToolSearch', { query: args.tool }),
+        problem: `The call was not valid: ${String(args.error)}`,
+      }
     default:
       return undefined
   }
