@@ -45,8 +45,10 @@ export class Options {
       this.#usual.delete('thought_level')
       this.#asked.delete('thought_level')
     }
-    if (effort === undefined || this.#efforts.includes(effort))
-      return void (await this.#choose('thought_level', effort))
+    if (effort === undefined || this.#efforts.includes(effort)) {
+      await this.#choose('thought_level', effort)
+      return undefined
+    }
     const isNews = this.#asked.get('thought_level') !== effort
     this.#asked.set('thought_level', effort)
     return isNews ? `This model has no effort "${effort}", so it was left as it is.` : undefined

@@ -34,7 +34,7 @@ function start({ launch, folder, socket, servers, userServers, isOneShot }: Setu
     throw new Error(
       `Copilot cannot read instructions from ${folder}. Set VIBEWARD_HOME to a path with no comma.`,
     )
-  const mcpServers = Object.entries(servers).map(([name, server]) => [
+  const mcpServers = Object.entries(servers).map(([name, server]): [string, object] => [
     name,
     { type: 'url' in server ? 'http' : 'local', ...server, tools: ['*'], timeout: longestWaitSec * 1000 },
   ])

@@ -43,7 +43,7 @@ function start(setup: Setup): Start {
     compaction: { ...own.compaction, prune: false },
   }
   const skills = launch.plugins.map((root) => join(root, 'skills'))
-  const mcp = Object.entries(servers).map(([name, server]) => [
+  const mcp = Object.entries(servers).map(([name, server]): [string, object] => [
     name,
     'url' in server
       ? { type: 'remote', ...server }
