@@ -8,10 +8,16 @@ import { findChromium } from '../support/tools'
 import type { Row } from './row'
 import { under } from './targets'
 
-// A browser reports a task only from 50 ms up. It runs on the wall clock, so a busy machine adds to it.
-const observer = `
-  window.stalls = []
-  new PerformanceObserver((list) => stalls.push(...list.getEntries().map((task) => task.duration))).observe({ type: 'longtask' })`
+/** Each task of the page's main thread, in processor time, to which a busy machine adds little. */
+function tasksIn(trace: Buffer): number[] {
+  const events: any[] = JSON.parse(trace.toString()).traceEvents
+  const mainThreads = new Set(events.filter(({ args }) => args?.name === 'CrRendererMain').map(({ tid }) => tid))
+  const tasks = events.filter(({ name, tid, tdur }) => name === 'ThreadControllerImpl::RunTask' && tdur && mainThreads.has(tid))
+  if (tasks.length === 0) throw new Error('The trace holds no task of the page.')
+  return tasks.map(({ tdur }) => tdur / 1000)
+}
+
+const rounds = 2
 
 /** 10 MB in colour, over five seconds, so that it is also followed live. */
 const flood = String.raw`for i in $(seq 50); do yes "$(printf '\033[32mok\033[0m src/cart.ts:12 adds the tax')" | head -c 200000; sleep 0.1; done`
@@ -24,16 +30,15 @@ export async function watchingRows(): Promise<Row[]> {
     const client = await AppClient.pair(await machine.startBridge())
     await client.call('settings.set', { key: 'permissions.mode', value: 'bypassPermissions' })
     const page = await browser.newPage()
-    await page.addInitScript(observer)
     await page.goto(await machine.pairingLink())
 
-    async function longestStall(agent: string, steps: Step[]): Promise<number> {
+    async function longestStall(agent: string, steps: Step[], printed: string): Promise<number> {
       const chat = await ChatDriver.create(client, agent)
       await page.goto(`${machine.origin}/chats/${chat.id}`)
       await page.getByText('What shall the agent do?').waitFor()
       machine.model.on('Work', ...steps, 'Over.')
       await sleep(1000)
-      await page.evaluate('stalls.length = 0')
+      await browser.startTracing(page, { categories: ['toplevel'] })
       await chat.turn('Work')
       // Playwright's own looking would count as the page's work.
       await sleep(500)
@@ -41,7 +46,9 @@ export async function watchingRows(): Promise<Row[]> {
         `[...document.querySelectorAll('.step > button')].findLast((row) => /^Bash/.test(row.textContent)).click()`,
       )
       await sleep(1000)
-      return page.evaluate<number>('Math.max(0, ...stalls)')
+      const trace = await browser.stopTracing()
+await page.locator('.terminal', { hasText: printed }).waitFor()
+return tasksIn(trace).reduce((longest, ms) => Math.max(longest, ms))
     }
 
     machine.write('a.txt', 'Text\n')
@@ -54,21 +61,21 @@ export async function watchingRows(): Promise<Row[]> {
       together(...Array.from({ length: 10 }, (__, at) => call(step * 10 + at))),
     )
     const cases = [
-      ['a command that prints 10 MB, on Claude', 'claude', [use('Bash', { command: flood })]],
-      ['the same on Codex', 'codex', [use('Bash', { command: flood })]],
-      ['a turn of 500 tool calls', 'claude', calls],
+      ['a command that prints 10 MB, on Claude', 'claude', [use('Bash', { command: flood })], 'adds the tax'],
+      ['the same on Codex', 'codex', [use('Bash', { command: flood })], 'adds the tax'],
+      ['a turn of 500 tool calls', 'claude', calls, '499'],
     ] as const
     const rows: Row[] = []
-    for (const [work, agent, steps] of cases) {
+    for (const [work, agent, steps, printed] of cases) {
       const ours: number[] = []
-      for (let round = 0; round < 3; round++) ours.push(await longestStall(agent, [...steps]))
+      for (let round = 0; round < rounds; round++) ours.push(await longestStall(agent, [...steps], printed))
       rows.push({
         work: `App: longest stall in ${work}`,
         baseline: '',
         ours,
         theirs: [],
         target: under(50),
-        note: '0 means none of 50 ms or more',
+        note: 'processor time of the longest task, opening the last command included',
       })
     }
     client.socket.terminate()

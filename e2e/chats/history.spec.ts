@@ -88,7 +88,7 @@ test("Claude's conversations come in once, and go on without touching the termin
   const chats = await importAll(client)
   expect(Object.keys(chats).sort()).toEqual([long, branched, forked, inWorktree].sort())
   await expectToolsIn(chats[long])
-  expect(chats[long].state.name).toBe('Bones ab')
+  expect(chats[long].state.name).toBe('Bones: a/b')
   expect(messagesOf(chats[long])).toEqual(['Use tools', '/compact', 'After compacting'])
   expect(chats[long].text).toMatch(/\/compact\n\n## Assistant .*\n> The conversation was compacted/)
   expect(messagesOf(chats[branched])).toEqual(['Trunk', 'Second try'])

@@ -100,7 +100,7 @@ test('a rule is taken from a chat, given a check, and followed from receipt to R
     )
     await screenshots(app, 'drift')
     await app.getByRole('link', { name: /^Turn in/ }).click()
-    await expect(app.locator('.linked')).toHaveText('Pay')
+    await expect(app.locator('.linked > p')).toHaveText('Pay')
     await open(app, 'Context Editor')
     await expect(nodeRow(app, 'Keep money in cents')).toContainText('1 check')
     await expect(nodeRow(app, 'Keep money in cents')).toContainText(/sent 1 time, \d+ tokens · refused 1$/)
@@ -108,7 +108,7 @@ test('a rule is taken from a chat, given a check, and followed from receipt to R
     await screenshots(app, 'usage')
     await app.getByRole('button', { name: 'Edit Keep money in cents' }).click()
     await app.getByRole('dialog').getByRole('link').click()
-    await expect(app.locator('.linked')).toHaveText('Advise')
+    await expect(app.locator('.linked > p')).toHaveText('Advise')
   })
 
   await test.step("an agent's proposal reaches the map when it is accepted", async () => {
@@ -256,7 +256,7 @@ test('Neovim shows the receipt, and hands a selection to the app', async ({
   await page.goto(await nvim.get('opened_url'))
   await expect(page.getByLabel('Content')).toHaveText('Always round once')
   await page.getByRole('dialog').getByRole('link').click()
-  await expect(page.locator('.linked')).toHaveText('Pay')
+  await expect(page.locator('.linked > p')).toHaveText('Pay')
   await nvim.willAnswer('[rule]')
   await nvim.keys(':edit src/pay.js<CR>:VibingSpecs<CR>')
   await nvim.shows('Checked:')
