@@ -11,8 +11,12 @@ import { under } from './targets'
 /** Each task of the page's main thread, in processor time, to which a busy machine adds little. */
 function tasksIn(trace: Buffer): number[] {
   const events: any[] = JSON.parse(trace.toString()).traceEvents
-  const mainThreads = new Set(events.filter(({ args }) => args?.name === 'CrRendererMain').map(({ tid }) => tid))
-  const tasks = events.filter(({ name, tid, tdur }) => name === 'ThreadControllerImpl::RunTask' && tdur && mainThreads.has(tid))
+  const mainThreads = new Set(
+    events.filter(({ args }) => args?.name === 'CrRendererMain').map(({ tid }) => tid),
+  )
+  const tasks = events.filter(
+    ({ name, tid, tdur }) => name === 'ThreadControllerImpl::RunTask' && tdur && mainThreads.has(tid),
+  )
   if (tasks.length === 0) throw new Error('The trace holds no task of the page.')
   return tasks.map(({ tdur }) => tdur / 1000)
 }
@@ -47,8 +51,8 @@ export async function watchingRows(): Promise<Row[]> {
       )
       await sleep(1000)
       const trace = await browser.stopTracing()
-await page.locator('.terminal', { hasText: printed }).waitFor()
-return tasksIn(trace).reduce((longest, ms) => Math.max(longest, ms))
+      await page.locator('.terminal', { hasText: printed }).waitFor()
+      return tasksIn(trace).reduce((longest, ms) => Math.max(longest, ms))
     }
 
     machine.write('a.txt', 'Text\n')

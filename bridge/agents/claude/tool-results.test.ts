@@ -13,5 +13,7 @@ test('a long output is shown by its end', () => {
 
 test('an exit code is given only where it is known', () => {
   const codeOf = (result: object) => outcomeOf('Bash', told, { interrupted: false, ...result }).exitCode
-  expect([{}, { backgroundTaskId: 'b' }, { returnCodeInterpretation: 'No matches found' }].map(codeOf)).toEqual([0, undefined, undefined])
+  expect(
+    [{}, { backgroundTaskId: 'b' }, { returnCodeInterpretation: 'No matches found' }].map(codeOf),
+  ).toEqual([0, undefined, undefined])
 })
