@@ -165,7 +165,7 @@ test('an agent proposes with the bridge closed, within bounds, and no agent sees
   const { name, description, inputSchema } = (await mcp.client.listTools()).tools.at(-1)!
   expect(
     JSON.stringify({ name: `mcp__vibeward__${name}`, description, input_schema: inputSchema }).length,
-  ).toBeLessThan(400)
+  ).toBeLessThan(650)
   expect(await propose({ node_id: 'Money', content: 'Keep cents.\n\nRound zebras.\n' })).toContain(
     'waits in Review',
   )

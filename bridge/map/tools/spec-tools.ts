@@ -65,12 +65,7 @@ const proposeTool = (propose: Propose) =>
       node_id: node_id.optional(),
       type: z.enum(['rule', 'spec']).optional(),
       globs: z.array(z.string()).optional(),
-      checks: z
-        .array(Check)
-        .optional()
-        .describe(
-          'Forbidden: text, regex, code (ast-grep), import, command. frozen, together: a glob. passes: a command',
-        ),
+      checks: z.array(Check.omit({ when: true })).optional(),
     },
     (args, map: SpecMap) => propose(map, args),
   )

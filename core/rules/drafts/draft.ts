@@ -43,6 +43,7 @@ export function requestForMore(drafts: Draft[]): string {
   return [
     "Read this project's agent files, lint settings and a sample of its code. Find up to five conventions that it keeps to, that an agent could break by accident, and that no linter catches.",
     'Propose each with `vibeless_propose`: one or two sentences, the globs of the files it holds for, and a check. Search the code first, and leave out a check that correct code would break. Change no file.',
+    'A check of kind `text`, `regex`, `code` (an ast-grep pattern), `import` or `command` names what is forbidden. `frozen` takes a glob that must not change, `together` one that must change too, and `passes` a command that must succeed.',
     drafts.length > 0 && `These are drafted already: ${drafts.map(({ name }) => name).join('; ')}.`,
   ]
     .filter(Boolean)
