@@ -55,10 +55,26 @@ async function examine(port: number): Promise<Finding[]> {
   return [...findings.flat(), dataFinding]
 }
 
+/** From Node's release schedule. A version that is not listed gets no note. */
+const endsOfLife: Record<number, string> = {
+  20: '2026-04-30',
+  21: '2024-06-01',
+  22: '2027-04-30',
+  23: '2025-06-01',
+  24: '2028-04-30',
+  25: '2026-06-01',
+  26: '2029-04-30',
+}
+
 function recentNode(): string {
   const { node } = process.versions
   if (isOlder(node, oldestNode)) throw new Error(`${node} is too old. Install Node ${oldestNode} or newer.`)
-  return `${node} at ${process.execPath}`
+  const end = endsOfLife[Number.parseInt(node)]
+  const note =
+    end && end < new Date().toISOString()
+      ? `. It has had no security fixes since ${end}: install a newer one`
+      : ''
+  return `${node} at ${process.execPath}${note}`
 }
 
 /** Opens what the bridge needs to start, each of which throws if it is damaged or too new. */

@@ -58,7 +58,7 @@ const sharedSettings = {
   'agent.subagent.enabled': setting(flag, false, "Write subagents' text into the chat file."),
   'agent.subagent.show_prefix': setting(flag, false, "Label that text with the subagent's type."),
   'agent.warm.max_idle': setting(count, 4, 'How many idle agent processes stay warm.'),
-  'agent.warm.idle_sec': setting(count.max(86_400), 900, 'Seconds until an idle agent process is ended.'),
+  'agent.warm.idle_sec': setting(count.max(86_400), 900, 'Seconds until the idle agent process of the chat in view is ended. Others get 90 at most.'),
   'agent.auto_resume_on_limit.enabled': setting(flag, false, 'Continue a turn that a usage limit cut short, once the limit resets.'),
   'agent.auto_resume_on_limit.max_retries': setting(count, 1, 'How often to try that.'),
   'agent.auto_resume_on_limit.fallback_delay_sec': setting(count, 300, 'Seconds to wait when the CLI gives no reset time.'),

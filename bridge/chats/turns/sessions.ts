@@ -24,6 +24,8 @@ export interface WarmProcess {
 }
 
 const reapEveryMs = 5000
+/** Long enough to read another chat's reply and come back. Typing starts a process again. */
+const outOfViewSec = 90
 
 /** The warm CLI processes: one per session, the idle ones capped and reaped. */
 export class Sessions {
@@ -127,8 +129,12 @@ export class Sessions {
     const isBusy = (warm: WarmProcess) => warm.session.busy || warm.chat.turn !== undefined
     for (const warm of this.all.filter(isBusy)) warm.lastUsed = now
     const idle = this.all.filter((warm) => !isBusy(warm)).sort((a, b) => b.lastUsed - a.lastUsed)
+    // Its process holds a chat open, and so does each view of it.
+    const inView = idle.find(({ chat }) => chat.holders.size > 1)
+    const longest = this.settings.get('agent.warm.idle_sec')
     for (const [rank, warm] of idle.entries()) {
-      const tooOld = now - warm.lastUsed > this.settings.get('agent.warm.idle_sec') * 1000
+      const isWanted = warm === inView || warm.chat.stored.data.queue.length > 0
+      const tooOld = now - warm.lastUsed > (isWanted ? longest : Math.min(longest, outOfViewSec)) * 1000
       if (tooOld || rank >= this.settings.get('agent.warm.max_idle')) this.#end(warm)
     }
   }

@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { fakeBridge, until } from '../../../e2e/support/fake-agent'
 import { utilityCall } from '../../agents/utility-call'
 import { editQueued } from '../views/sending'
@@ -164,4 +164,21 @@ test('a chat that names an unknown agent is refused, and no other agent gets its
   const title = { instructions: 'Name it.', text: 'Our secret', backend: chat.backend }
   await expect(utilityCall(kernel, chat.projectId, title)).rejects.toThrow(refusal)
   expect(kernel.sessions.all).toEqual([])
+})
+
+test('two minutes after their turns, only the chat in view keeps its process', async () => {
+  const { kernel, newChat, send, nextTurn } = fakeBridge()
+  const [behind, inView, closed] = [newChat(), newChat(), newChat()]
+  for (const chat of [behind, inView, closed]) {
+    if (chat !== closed) chat.holders.add('a view')
+    await send(chat, 'hello')
+    ;(await nextTurn()).end()
+    await until(chat, 'idle')
+  }
+  kernel.sessions.reap()
+  expect(kernel.sessions.all).toHaveLength(3)
+  const later = vi.spyOn(performance, 'now').mockReturnValue(performance.now() + 120_000)
+  onTestFinished(() => later.mockRestore())
+  kernel.sessions.reap()
+  expect(kernel.sessions.all.map(({ chat }) => chat.id)).toEqual([inView.id])
 })
