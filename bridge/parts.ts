@@ -1,3 +1,4 @@
+import type { Chats } from './chats/chats'
 import { chatsFeature } from './chats/chats-feature'
 import type { Feature } from './chats/feature'
 import { createKernel } from './chats/kernel'
@@ -5,9 +6,11 @@ import { changesFeature } from './features/changes/changes-feature'
 import { contextFeature } from './features/context/context-feature'
 import { forksFeature } from './features/forks/forks-feature'
 import { historyFeature } from './features/history/history-feature'
+import { notificationsFeature } from './features/notifications/notifications-feature'
 import { orchestrationFeature } from './features/orchestration/orchestration-feature'
 import { pluginsFeature, trustPlugins } from './features/plugins/plugins-feature'
 import { schedulingFeature } from './features/scheduling/scheduling-feature'
+import { shippingFeature } from './features/shipping/shipping-feature'
 import { summariesFeature } from './features/summaries/summaries-feature'
 import { worktreesFeature } from './features/worktrees/worktrees-feature'
 import { ProjectFiles } from './map/files/project-files'
@@ -64,7 +67,7 @@ export function createParts(dataFolder: string, origin: string, startedForProjec
     browsers,
   }
   const rules = new Rules({ ...mapParts, settings })
-  const reviews = new Reviews({ ...mapParts, rules })
+  const reviews = new Reviews({ ...mapParts, rules, chats: (): Chats => kernel.chats })
 
   const editors = new Editors()
   const kernel = createKernel(
@@ -91,6 +94,8 @@ export function createParts(dataFolder: string, origin: string, startedForProjec
     rulesFeature({ ...kernel, maps, rules }),
     specToolsFeature(maps, dataFolder, (id) => reviews.updateSoon(id)),
     worktreesFeature({ ...kernel, maps, rules }),
+    shippingFeature({ ...kernel, maps, rules }, (id) => reviews.updateSoon(id)),
+    notificationsFeature(kernel),
     schedulingFeature(kernel),
     contextFeature(kernel),
     historyFeature(kernel),

@@ -9,6 +9,7 @@ import { titleOf } from '../store/chat-index'
 import { createLinkKeys } from '../ui/link-keys'
 import { fromNow } from '../ui/time'
 import { describePending } from './composer/SendLater'
+import { WorkLine } from './shipping/WorkLine'
 import { StatusMark } from './StatusMark'
 
 const isSameOrder = (a: ChatSummary[], b: ChatSummary[]) =>
@@ -66,9 +67,16 @@ export function ChatList(props: { chats: ChatSummary[]; forest: Forest<ChatSumma
                 <StatusMark status={link.online() ? chat.status : 'idle'} unread={chat.unread} />
               </span>
               <span class="row muted small">
-                <span class="grow truncate">
-                  {chat.hasTitle || places().get(chat)?.task ? chat.preview : chat.name}
-                </span>
+                <Show
+                  when={chat.work}
+                  fallback={
+                    <span class="grow truncate">
+                      {chat.hasTitle || places().get(chat)?.task ? chat.preview : chat.name}
+                    </span>
+                  }
+                >
+                  <WorkLine chat={chat} />
+                </Show>
                 <time>{fromNow(chat.updatedAt)}</time>
               </span>
             </A>

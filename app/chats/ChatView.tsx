@@ -22,6 +22,7 @@ import { createCommandRunner } from './commands/create-runner'
 import { Composer } from './composer/Composer'
 import { createOpenChat } from './open-chat'
 import { Queue } from './composer/Queue'
+import { PullRequestBar } from './shipping/PullRequestBar'
 import { TodoList } from './TodoList'
 import { Transcript } from './transcript/Transcript'
 
@@ -159,6 +160,7 @@ export default function ChatView(props: { id: string }) {
               <div class="chat-pending">
                 <ChatNotices chat={chat} state={state()} />
                 <WorktreeJobs jobs={state().worktreeJobs} runner={runner} />
+                <PullRequestBar state={state()} runner={runner} />
                 <TodoList todos={state().todos} />
                 <Queue chat={chat} queue={state().queue} />
                 <For each={state().asks.slice(0, 1)}>

@@ -2,6 +2,7 @@ import { createEffect, createMemo, createSignal, on } from 'solid-js'
 import { createStore, produce, reconcile, unwrap } from 'solid-js/store'
 import { groupBy } from '#core/map/group-by'
 import type { ChatSummary } from '#core/protocol/chat-calls'
+import { readyForReview } from '#core/worktrees/work'
 import { Disconnected, type Link } from '../link/link'
 import type { Database } from './database'
 import type { ProjectStore } from './projects'
@@ -143,6 +144,8 @@ export function createChatIndex(
     all: () => Object.values(byId),
     /** The id of each approval and question that waits, in any project. */
     waiting: createMemo(() => (link.online() ? Object.values(byId).flatMap(({ askIds }) => askIds) : [])),
+    /** A chat for each branch whose next step is the person's. */
+    ready: createMemo(() => (link.online() ? readyForReview(Object.values(byId)) : [])),
     /** Its title or, for a worker that has none, its task. */
     nameOf(chat: ChatSummary): string {
       const orchestrators = (chat.orchestratedBy ?? []).map((path) => at(chat.projectId, path))

@@ -2,6 +2,7 @@ import { createMemo, For, Show } from 'solid-js'
 import { dollars } from '#core/chat/reply/footers'
 import type { ChatSummary } from '#core/protocol/chat-calls'
 import { AllChangedFiles } from '../chats/changes/ChangedFiles'
+import { WorkLine } from '../chats/shipping/WorkLine'
 import { chatStatusName, StatusMark } from '../chats/StatusMark'
 import { ItemSection } from '../plan/ItemDetail'
 import { useServices } from '../services'
@@ -49,7 +50,27 @@ function TicketChat(props: { chat: ChatSummary }) {
           <StatusMark status={status()} unread={props.chat.unread} />
         </span>
         <span class="muted small">{facts().filter(Boolean).join(' · ')}</span>
+        <WorkLine chat={props.chat} />
       </a>
+      <Show when={props.chat.work?.pullRequest ?? props.chat.work?.merge}>
+        <p class="ticket-chat row wrap muted small">
+          <Show when={props.chat.work?.pullRequest}>
+            {(request) => (
+              <a href={request().url} target="_blank" rel="noreferrer">
+                Pull request #{request().number}
+              </a>
+            )}
+          </Show>
+          <Show when={props.chat.work?.merge}>
+            {(merge) => (
+              <span>
+                Merged into {props.chat.work?.base} as <code>{merge().commit.slice(0, 7)}</code>,{' '}
+                {fromNow(merge().at)}
+              </span>
+            )}
+          </Show>
+        </p>
+      </Show>
       <AllChangedFiles chat={props.chat} />
     </li>
   )

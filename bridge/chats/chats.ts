@@ -43,6 +43,11 @@ interface Events {
   continued: [chat: Chat, source: Chat]
   /** From its next turn on, it works in another tree. */
   changedTree: [chat: Chat, from: string, to: string]
+  /** Its worktree was looked at, and its files make this git tree. */
+  reviewed: [chat: Chat, after: string]
+  /** Its worktree was discarded, and is kept at `ref`. */
+  discarded: [chat: Chat, ref: string]
+  restored: [chat: Chat, ref: string]
   /** Its branch went into the base, which is now at `commit`. */
   merged: [chat: Chat, merge: { branch: string; base: string; commit: string }]
   /** The conversation went back or forward again, so its next session may lack what the last was told. */

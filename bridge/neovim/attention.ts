@@ -1,6 +1,8 @@
 import type { Chat } from '../chats/chat'
 import { describeAsk } from '#core/chat/asks/describe-ask'
 import { lostChatsNews } from '#core/chat/commands/lost-chats'
+import type { ChatSummary } from '#core/protocol/chat-calls'
+import { overlapWords, readyForReview, workWords } from '#core/worktrees/work'
 import type { Editor } from './editor'
 
 const isWaiting = ({ asks }: Chat) => asks.all.length > 0
@@ -42,13 +44,26 @@ export function offerLostChats(editor: Editor): void {
 
 /** Picks one of the chats that wait for the person, in any project, and shows it. A worker may have no window. */
 export async function openInbox(editor: Editor): Promise<void> {
-  const { chats } = editor.needs
-  const waiting = chats.opened.filter(isWaiting)
-  if (waiting.length === 0) return editor.notify('Nothing waits for you.')
-  const chosen = await editor.select('Waiting for you', waiting, ({ stored, project, asks }) => {
-    const { hasTitle, name, preview } = chats.summarize(stored)
+  const { chats, projects } = editor.needs
+  const nameOf = ({ projectId, hasTitle, name, preview }: ChatSummary) =>
+    `[${projects.get(projectId).name}] ${hasTitle ? name : preview.slice(0, 40)}`
+  const asking = chats.opened.filter(isWaiting).map(({ stored, asks }) => {
+    const chat = chats.summarize(stored)
     const asked = asks.all.map(describeAsk).join(' ').slice(0, 80)
-    return `[${project.name}] ${hasTitle ? name : preview.slice(0, 40)}: ${asked}`
+    return { id: chat.id, label: `${nameOf(chat)}${chat.branch ? ` (${chat.branch})` : ''}: ${asked}` }
   })
+  const onBranches = chats.library
+    .all()
+    .filter((stored) => chats.addedToSummary(stored).work && chats.library.isThere(stored))
+  const ready = readyForReview(onBranches.map((stored) => chats.summarize(stored))).map((chat) => ({
+    id: chat.id,
+    label: [
+      `${nameOf(chat)}: Ready for review`,
+      workWords(chat),
+      ...(chat.work ? overlapWords(chat.work) : []),
+    ].join(' · '),
+  }))
+  if (asking.length + ready.length === 0) return editor.notify('Nothing waits for you.')
+  const chosen = await editor.select('Waiting for you', [...asking, ...ready], ({ label }) => label)
   if (chosen) await editor.showChat(chats.get(chosen.id), editor.positionInView)
 }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import type { commandCalls } from '#core/protocol/neovim-calls'
+import { isOpenRequest } from '#core/worktrees/work'
 import { utilityCall } from '../agents/utility-call'
 import { complete } from '../chats/views/completion'
 import type { Handlers } from '../base/connection'
@@ -30,6 +31,14 @@ export function commandHandlers(editor: Editor, services: NeovimServices): Handl
       if (needsTrust) await ensureTrusted(editor, where.projectId)
       await runAndFollow(editor, { where, name, position }, argument)
       if (chat) await editor.viewOf(chat)?.shown()
+    },
+    async pullRequest({ buffer, title, skipsEditing }) {
+      const { chat } = editor.view(buffer)
+      await ensureTrusted(editor, chat.projectId)
+      const isOpen = isOpenRequest(needs.chats.summarize(chat.stored).work?.pullRequest)
+      await (isOpen && !title && !skipsEditing
+        ? runAndFollow(editor, { where: chat, name: 'pull-request-status' }, 'steps')
+        : runAndFollow(editor, { where: chat, name: 'pull-request', skipsEditing }, title))
     },
     inbox: () => openInbox(editor),
     chats: () => pickChat(editor),

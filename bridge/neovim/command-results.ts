@@ -3,6 +3,7 @@ import type { CommandResult } from '#core/protocol/chat-calls'
 import type { Chat } from '../chats/chat'
 import type { Editor } from './editor'
 import { buildPermission } from './permission-builder'
+import { decidePullRequest } from './pull-request'
 import { showWorktree } from './worktree-review'
 
 interface Origin {
@@ -11,6 +12,8 @@ interface Origin {
   name?: string
   /** Where a chat that it gives is opened. */
   position?: string
+  /** A draft that it gives is taken as it is. */
+  skipsEditing?: boolean
 }
 
 export async function runAndFollow(editor: Editor, origin: Origin & { name: string }, argument: string) {
@@ -30,6 +33,15 @@ export async function follow(editor: Editor, result: CommandResult, origin: Orig
   if (undo) editor.lastUndo = { ...undo, projectId: where.projectId }
   if (message) editor.notify(undo ? `${message} :VibingUndo takes it back.` : message)
 
+  if (result.openPullRequest && 'file' in where) {
+    const decision = await decidePullRequest(
+      editor,
+      where,
+      result.openPullRequest.title,
+      !!origin.skipsEditing,
+    )
+    if (decision) await runAndFollow(editor, { where, name: 'pull-request' }, JSON.stringify(decision))
+  }
   const built = openPermissions && (await buildPermission(editor))
   if (built) await runAndFollow(editor, { where, name: built.command }, built.argument)
   const picked =

@@ -1,6 +1,7 @@
 import { isOpen, ticketsOf, type Ticket } from '#core/map/plan'
 import { ticketDraft } from '#core/map/ticket-draft'
 import type { ChatSummary } from '#core/protocol/chat-calls'
+import { workWords } from '#core/worktrees/work'
 import { readChat } from '../chats/storage/chat-bytes'
 import type { SpecMaps } from '../map/spec-maps'
 import { statusWords, titleOf } from './chat/look'
@@ -25,7 +26,7 @@ export function lastChatPath(editor: Editor): string | undefined {
 }
 
 function chatLine(chat: ChatSummary): string {
-  const facts = [titleOf(chat), statusWords[chat.status]]
+  const facts = [titleOf(chat), workWords(chat), statusWords[chat.status]]
   return `${chat.unread ? '●' : ' '} ${facts.filter(Boolean).join(' · ')}`
 }
 

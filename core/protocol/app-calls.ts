@@ -10,6 +10,7 @@ import { projectCalls, type ProjectEvents } from './project-calls'
 import { reviewCalls, type ReviewEvents } from './review-calls'
 import { ruleCalls, type RuleEvents } from './rule-calls'
 import { pairingCalls, settingsCalls, type SettingsEvents } from './settings-calls'
+import { shippingCalls } from './shipping-calls'
 import { ticketCalls } from './ticket-calls'
 import { topologyCalls, type TopologyEvents } from './topology-calls'
 import { worktreeCalls } from './worktree-calls'
@@ -28,6 +29,7 @@ export const appCalls = {
   ...undoCalls,
   ...ticketCalls,
   ...worktreeCalls,
+  ...shippingCalls,
   ...neovimCalls,
   ...topologyCalls,
   ...importCalls,

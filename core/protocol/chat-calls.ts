@@ -4,12 +4,14 @@ import type { BranchComment } from '../chat/diffs/branch-comments'
 import type { Todo, ToolOutcome, ToolRun, TurnEnd } from '../chat/reply/events'
 import type { ToolFacts } from '../chat/reply/tool-facts'
 import type { Linked } from '../chat/orchestration/tree'
+import type { TicketNews } from '../map/review/ticket-status'
 import { permissionModes, type ChatPermissions, type Grant } from '../permissions/types'
 import type { RuleStop } from '../permissions/types'
 import type { RunningCheck } from '../rules/passes'
 import type { Receipt } from '../rules/receipt'
 import { takes } from './call'
 import { Id } from './project-calls'
+import type { BranchWork } from './shipping-calls'
 import type { WorktreeJobs } from './worktree-jobs'
 
 export type ChatStatus = 'idle' | 'responding' | 'waiting_approval' | 'asked_question' | 'error'
@@ -42,6 +44,10 @@ export interface ChatSummary extends Linked {
   ticket?: string
   /** Only for a ticket's chat, or one in a tree. */
   changes?: ChatChanges
+  /** Of its worktree or its pull request. It stays once that is merged. */
+  branch?: string
+  work?: BranchWork
+  ticketNews?: TicketNews
 }
 
 /** What all of a chat's turns changed: the first files, each with the patches that hold its diffs. */
@@ -186,6 +192,10 @@ export interface CommandResult {
   undo?: { name: string; argument: string }
   openPermissions?: boolean
   openWorktree?: boolean
+  /** The draft of a pull request, or of a push to the one that is open. */
+  openPullRequest?: { title?: string }
+  /** The chat's branch was merged, which finishes its ticket. */
+  isMerged?: boolean
   /** The command needs one of these as its argument: ask, then run it again. */
   pick?: {
     title: string

@@ -133,6 +133,7 @@ export const commandCalls = {
   clearContext: takes(z.object({ buffer: buffer.optional() })).returns(),
   /** One answer outside any chat, for `get_adapter()`. */
   prompt: takes(z.object({ text: z.string() })).returns<string>(),
+  pullRequest: takes(z.object({ buffer, title: z.string(), skipsEditing: z.boolean() })).returns(),
   inbox: takes(none).returns(),
   chats: takes(none).returns(),
   tickets: takes(none).returns(),

@@ -99,6 +99,7 @@ const sharedSettings = {
   'rules.command_seconds': setting(count, 600, 'How long a command that a rule demands may run.'),
   'worktrees.setup': setting(text.optional(), undefined, 'A shell command that readies each new worktree, such as npm ci.', 'usually'),
   'worktrees.run': setting(text.optional(), undefined, "A shell command that starts a worktree's code, on the port in $PORT.", 'usually'),
+  'notifications.command': setting(text.optional(), undefined, 'A shell command to run when a chat waits or finishes. $VIBEWARD_MESSAGE says what happened.'),
   'mcp.enabled': setting(flag, true, 'Give agents the editor and chat tools.'),
   'daily_summary.save_dir': setting(text.optional(), undefined, 'Where daily summaries are written.'),
   'daily_summary.search_dirs': setting(texts, [], 'Folders to search for chats when summarising all projects.'),

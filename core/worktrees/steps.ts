@@ -25,13 +25,16 @@ export function conflictWords({ base, isMerging }: WorktreeReview, { conflicts }
   return conflicts.length > 0 ? `Conflicts with ${base} in ${files}` : 'No conflicts'
 }
 
-export function verdictOf({ rules, violations }: WorktreeStanding): string {
+export function verdictOf({ rules, violations }: Pick<WorktreeStanding, 'rules' | 'violations'>): string {
   if (violations.length > 0) return counted(violations.length, 'violation')
   return rules === 0 ? 'No rule checks these files' : `Keeps the ${counted(rules, 'rule')} with checks`
 }
 
 /** What a merge has to be confirmed over. */
-export function objectionsOf({ checks, violations }: WorktreeStanding): string[] {
+export function objectionsOf({
+  checks,
+  violations,
+}: Pick<WorktreeStanding, 'checks' | 'violations'>): string[] {
   return [
     ...checks
       .filter(({ outcome }) => outcome !== 'passed')

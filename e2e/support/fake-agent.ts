@@ -66,7 +66,7 @@ export function fakeBridge() {
     start: (_launch, resume, _settings, host) => fakeSession(resume?.sessionId, host, prompts),
   })
 
-  const { kernel, projects, environments, settings, rules, mapWriter, topologies } = createParts(
+  const { kernel, projects, environments, settings, rules, reviews, mapWriter, topologies } = createParts(
     join(root, 'data'),
     '',
     true,
@@ -76,6 +76,7 @@ export function fakeBridge() {
   startChats(kernel)
   onTestFinished(async () => {
     await stopChats(kernel)
+    reviews.close()
     rules.close()
     topologies.close()
     backends.pop()
@@ -84,6 +85,7 @@ export function fakeBridge() {
     kernel,
     settings,
     rules,
+    reviews,
     utilityRequests,
     projectId: project.id,
     root: project.path,

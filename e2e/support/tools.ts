@@ -70,7 +70,10 @@ export function installNeovim(): string {
   return installFromConda('nvim', version)
 }
 
+export const installGh = () => installFromConda('gh', '2.102.0')
+
 export function installMissingTools(): void {
+  installGh()
   if (!findNeovim()) installNeovim()
   installAgents('agents', agentVersions)
   installAgents('acp-agents', { 'opencode-ai': '1.19.5', '@github/copilot': '1.0.102' })

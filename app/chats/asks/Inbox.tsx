@@ -12,9 +12,10 @@ import { Contained } from '../../ui/Contained'
 import { EmptyState } from '../../ui/EmptyState'
 import { keepFocusIn } from '../../ui/keep-focus'
 import LongMarkdown from '../../ui/LongMarkdown'
+import { ReadyForReview } from '../shipping/ReadyForReview'
 import { AskCard } from './AskCard'
 
-/** Every approval and question that waits, in any project. */
+/** Every approval, question and finished branch that waits, in any project. */
 export default function Inbox() {
   const { chats, link } = useServices()
   // A newcomer goes last, so that it cannot move another's button under the pointer.
@@ -31,18 +32,19 @@ export default function Inbox() {
         <h2>Inbox</h2>
       </header>
       <Show
-        when={waiting().length > 0}
+        when={waiting().length + chats.ready().length > 0}
         fallback={
           <EmptyState
             icon={InboxIcon}
             title={link.online() ? 'Nothing waits for you' : 'The bridge is offline'}
           >
-            <p>Approvals and questions from the chats of all projects gather here.</p>
+            <p>Approvals, questions and finished branches from all projects gather here.</p>
           </EmptyState>
         }
       >
         <div class="screen-body inbox">
           <For each={waiting()}>{(chat) => <AsksOf chat={chat} />}</For>
+          <ReadyForReview chats={chats.ready()} />
         </div>
       </Show>
     </section>
@@ -67,6 +69,11 @@ function AsksOf(props: { chat: ChatSummary }) {
           {chats.nameOf(props.chat)}
         </A>
         <Badge>{projects.byId(props.chat.projectId)?.name}</Badge>
+        <Show when={props.chat.branch}>
+          <Badge tone="violet" title="Its branch">
+            {props.chat.branch}
+          </Badge>
+        </Show>
       </header>
       <For each={asks}>
         {(ask) => (

@@ -9,7 +9,7 @@ export function InboxLink() {
     <A href="/chats/inbox" class="inbox-link link-row row">
       <InboxIcon aria-hidden="true" />
       <span class="grow">Inbox</span>
-      <Count of={chats.waiting().length} />
+      <Count of={chats.waiting().length + chats.ready().length} />
     </A>
   )
 }

@@ -115,6 +115,9 @@ export function MergeBar(props: { branch: Branch; review: WorktreeReview }) {
               Remove the worktree after merging
             </label>
             <Button onClick={() => setDiscarding(true)}>Discard…</Button>
+            <Button disabled={props.review.files.length === 0} onClick={() => branch.run('pull-request')}>
+              Pull request…
+            </Button>
             <Button
               ref={(button) => (mergeButton = button)}
               variant="primary"

@@ -6,6 +6,7 @@ import { Markdown } from '../../ui/Markdown'
 import { Picker } from '../../ui/Picker'
 import { ArgumentDialog } from './ArgumentDialog'
 import type { OpenChat } from '../open-chat'
+import { PullRequestDialog } from '../shipping/PullRequestDialog'
 import { PermissionsDialog } from './PermissionsDialog'
 import { PickSeveral } from './PickSeveral'
 
@@ -51,6 +52,15 @@ export default function CommandDialogs(props: {
           <Show when={open().state()}>
             {(state) => <PermissionsDialog chat={open()} state={state()} onClose={props.onClose} />}
           </Show>
+        )}
+      </Match>
+      <Match when={props.shown?.openPullRequest && props.chat} keyed>
+        {(chat) => (
+          <PullRequestDialog
+            chat={chat}
+            title={props.shown?.openPullRequest?.title}
+            onClose={props.onClose}
+          />
         )}
       </Match>
       <Match when={props.shown?.pick} keyed>

@@ -11,7 +11,7 @@ export const CommandDialogs = lazy(() => import('./CommandDialogs'))
 
 /** Runs the bridge's commands in a chat or, with none, in the project, and does what their results ask of a view. */
 export function createCommandRunner(chat?: OpenChat): CommandRunner {
-  const { link, projects, hasNeovim, report } = useServices()
+  const { link, maps, projects, hasNeovim, report } = useServices()
   const navigate = useNavigate()
   const [shown, setShown] = createSignal<CommandResult & { name: string }>()
   const [asking, setAsking] = createSignal<CommandInfo>()
@@ -25,6 +25,9 @@ export function createCommandRunner(chat?: OpenChat): CommandRunner {
     }
     if (message) toast(message, { action: takeBack })
     if (openChat) navigate(`/chats/${openChat}`, { state: { isNew: true } })
+    const merged = result.isMerged && chat?.state()
+    if (merged)
+      import('../shipping/finish-ticket').then(({ finishTicket }) => finishTicket(maps, merged)).catch(report)
     if (result.openWorktree && chat) navigate(`/chats/${chat.id}?review`)
     if (openFile && hasNeovim(projectId))
       link.call('neovim.open', { projectId, path: openFile }).catch(report)

@@ -16,7 +16,7 @@ import type { ChangesNeeds } from './needs'
 import { revertNewsHooks } from './news'
 import { fileDiff, readPatch } from './patches'
 import { changesOf } from './stored'
-import { storeTotals } from './totals'
+import { followTotals, storeTotals } from './totals'
 import { Verdicts } from './verdicts'
 
 const dayMs = 86_400_000
@@ -26,6 +26,7 @@ export function changesFeature(given: ChangesNeeds): Feature[] {
   const { chats, browsers, dataFolder } = given
   const verdicts = new Verdicts(dataFolder).on('change', (changed) => browsers.emit('verdicts', changed))
   const needs = { ...given, verdicts }
+  followTotals(chats, verdicts)
   return [
     listingHooks(needs),
     { turn: revertNewsHooks },
@@ -36,7 +37,7 @@ export function changesFeature(given: ChangesNeeds): Feature[] {
           fileDiff(readPatch(needs, chats.get(id).projectId, patch), file),
         'chat.verdicts': ({ id, patch }) => verdicts.list(chats.get(id).projectId, patch),
       },
-      turn: { ended: storeTotals },
+      turn: { ended: (chat) => storeTotals(verdicts, chat) },
       view: { summary: (stored) => ({ changes: changesOf(stored).data.changes }) },
       start() {
         const tidy = () => inBackground('Deleting expired changes', expire(needs))

@@ -23,5 +23,9 @@ export type RevertNews = z.output<typeof RevertNews>
 
 export const changesOf = StoredChat.slice({
   changes: z.object({ count: z.number(), files: z.array(ChangedFile) }).optional(),
+  /** When it last changed its tree, or was merged. */
+  movedAt: z.number().optional(),
+  /** The spans of time whose turns were discarded with a worktree, and the ref that can restore each. */
+  discarded: z.array(z.object({ ref: z.string(), from: z.number(), to: z.number() })).optional(),
   revertNews: z.array(RevertNews).optional(),
 })

@@ -10,7 +10,7 @@ import { review } from '../../git/worktrees/review'
 import { isInside } from '../../base/paths'
 import type { Chat } from '../../chats/chat'
 import type { InChat } from '../../chats/command'
-import { refuseWhileAtWork, whileIdle } from './idle'
+import { refuseWhileAtWork, whileIdle } from '../../chats/idle-trees'
 import { moveChat, worktreeNewsOf } from './moving'
 import type { Chats } from '../../chats/chats'
 import { commitMessageFor } from './review/commit-message'
@@ -88,6 +88,7 @@ function mergeNow(
       const commit = (await repository.commitOf(refOf(base))) ?? ''
       chats.emit('merged', chat, { branch: now.name, base, commit })
       const merged = (ending: string) => ({
+        isMerged: true,
         message: [`Merged ${now.name} into ${base}${ending}`, ...notes].join(' '),
       })
       if (!removing) return merged('.')
@@ -116,6 +117,7 @@ export function discardWorktree(
       const now = await lastLook(context, opened, removing)
       refuseChanged(now, seen)
       const ref = await discard(opened)
+      context.chats.emit('discarded', chat, ref)
       leave(
         context.chats,
         chat,

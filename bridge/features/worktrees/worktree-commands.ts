@@ -15,7 +15,7 @@ import {
 } from '../../chats/command'
 import { moveChat, worktreeNewsOf } from './moving'
 import { discardWorktree, mergeWorktree } from './finishing'
-import { refuseWhileAtWork } from './idle'
+import { refuseWhileAtWork } from '../../chats/idle-trees'
 import { treeOf, type WithWorktrees } from './worktrees'
 
 function startChatIn({ chats, worktrees, projectId }: InProject<WithWorktrees>, worktree: Worktree): string {
@@ -143,6 +143,7 @@ const restoreCommand: ProjectCommand<WithWorktrees> = {
       if (!context.chats.library.find(chatId)) return { message, openChat: startChatIn(context, worktree) }
       const chat = context.chats.get(chatId)
       moveChat(context.chats, chat, worktree.path)
+      context.chats.emit('restored', chat, kept.ref)
       worktreeNewsOf(chat.stored).save({ worktreeNews: undefined })
       return { message }
     }),

@@ -13,7 +13,7 @@ import { askQuestions, whileResponding } from '../../chats/questions'
 import type { Turn } from '../../chats/turn'
 import { moveChat } from './moving'
 import { keptHiddenEdits, lastLook } from './finishing'
-import { refuseWhileAtWork } from './idle'
+import { refuseWhileAtWork } from '../../chats/idle-trees'
 import { gainedInFolder } from '../../chats/permissions/folder-gains'
 import type { WithWorktrees } from './worktrees'
 

@@ -120,6 +120,7 @@ export class Worktrees {
     if (known) return known
     const now = await review(await this.open(chat))
     this.#reviews.set(tree, now)
+    this.needs.chats.emit('reviewed', chat, now.after)
     return now
   }
 

@@ -83,7 +83,7 @@ export async function refuseUnfinished(git: Git, name: string): Promise<void> {
 }
 
 /** A merge takes only a submodule's commit along, so the rest of the work would be left behind. */
-async function refuseUncommittedIn(git: Git, submodules: Submodule[]): Promise<void> {
+export async function refuseUncommittedIn(git: Git, submodules: Submodule[]): Promise<void> {
   for (const { path } of submodules.filter((each) => isCheckedOut(git.folder, each))) {
     const files = (await statusOf(git.in(join(git.folder, path)))).map((entry) => entry.path)
     if (files.length > 0)
@@ -158,7 +158,11 @@ function existing(path: string) {
   }
 }
 
-export async function commitAll({ repository, worktree }: Opened, message: string): Promise<void> {
+export async function commitAll(
+  { repository, worktree }: Opened,
+  message: string,
+  purpose: 'merged' | 'pushed' = 'merged',
+): Promise<void> {
   const git = repository.in(worktree.path)
   const [staged, status] = await Promise.all([writeTree(git), statusOf(git)])
   try {
@@ -169,7 +173,7 @@ export async function commitAll({ repository, worktree }: Opened, message: strin
       undo: [['read-tree', '--reset', staged]],
     })
   } catch (error) {
-    const what = `The work in ${nameOf(worktree)} could not be committed, so nothing was merged.`
+    const what = `The work in ${nameOf(worktree)} could not be committed, so nothing was ${purpose}.`
     throw new Error(`${what} ${messageOf(error)}`, { cause: error })
   }
 }

@@ -8,7 +8,7 @@ import { nameOf, refOf, type Opened } from './repository'
 import { isCheckedOut, submodulesIn } from './submodules'
 import { withScratchIndex, writeTree } from './trees'
 
-const isUnkept = (entry: StatusEntry) => isIgnored(entry) || isInnerRepository(entry)
+export const isUnkept = (entry: StatusEntry) => isIgnored(entry) || isInnerRepository(entry)
 
 export const isMerging = (tree: string) => existsSync(join(gitFolderOf(tree) ?? tree, 'MERGE_HEAD'))
 
@@ -54,7 +54,7 @@ async function forkOf({ repository, worktree }: Opened) {
 }
 
 /** `after` is the tree that committing everything would give. */
-function filesOf({ repository, worktree }: Opened) {
+export function filesOf({ repository, worktree }: Opened) {
   return withScratchIndex(repository, worktree.path, 'copied', async (git) => {
     const status = await statusOf(git, '--ignored=matching')
     // By name, since `git add` would look at every file a second time.

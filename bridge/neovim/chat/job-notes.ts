@@ -1,5 +1,7 @@
 import { stripVTControlCharacters } from 'node:util'
 import { jobWords } from '#core/worktrees/words'
+import { isOpenRequest, requestFacts } from '#core/worktrees/work'
+import type { BranchWork } from '#core/protocol/shipping-calls'
 import type { Look } from '#core/protocol/neovim-calls'
 import type { JobKind, ShownJob, WorktreeJobs } from '#core/protocol/worktree-jobs'
 import { visible } from '#core/text/visible'
@@ -36,4 +38,18 @@ export function jobNotes({ setup, run, offer }: WorktreeJobs = {}): Notes {
     ? [[`${commands.setup} offers to run: ${shown(offer.command)}`, 'VibingHint']]
     : []
   return [...notesOn('setup', setup), ...notesOn('run', run), ...offered]
+}
+
+/** How its branch's pull request stands, in the same place. */
+export function requestNotes({ pullRequest, link, merge }: Partial<BranchWork> = {}): Notes {
+  if (link && !merge) return [[`Open the pull request at ${link}`, 'VibingHint']]
+  if (!pullRequest) return []
+  const facts = requestFacts(pullRequest)
+  const words = [
+    ...facts.map(({ text }) => text),
+    pullRequest.problem && shown(pullRequest.problem),
+    isOpenRequest(pullRequest) && ':VibingPullRequest',
+  ]
+  const isAmiss = facts.some(({ tone }) => tone === 'danger' || tone === 'warning')
+  return [[`Pull request ${words.filter(Boolean).join(' · ')}`, isAmiss ? 'VibingWarning' : 'VibingNote']]
 }

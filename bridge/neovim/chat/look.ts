@@ -9,7 +9,7 @@ import type { SettingsReader } from '../../agents/backend'
 import type { Chat } from '../../chats/chat'
 import { stateOf, type StateNeeds } from '../../chats/views/chat-state'
 import { alwaysInProject, optionCount, unconfirmedId } from './answers'
-import { jobNotes, tailOf } from './job-notes'
+import { jobNotes, requestNotes, tailOf } from './job-notes'
 
 type Note = Look['notes'][number]
 
@@ -91,6 +91,7 @@ function notesOf(state: ChatState, settings: SettingsReader): Note[] {
     ...listed(standingOf(state), 'VibingNote'),
     ...tailOf(state.checking?.output),
     ...jobNotes(state.worktreeJobs),
+    ...requestNotes(state.work),
     ...listed(
       state.queue.map(
         ({ text, steering, held }) => `${steering ? 'Sending' : held ? 'Held' : 'Queued'}: ${short(text)}`,

@@ -1,5 +1,6 @@
 import type { MapReader } from '#core/map/importers/import-plan'
 import type { Proposal } from '#core/map/review/proposal'
+import type { TicketNews } from '#core/map/review/ticket-status'
 import type { DriftReport } from '../checks/project-drift'
 import type { SpecMap } from '../../map/spec-map'
 
@@ -12,6 +13,8 @@ export interface ReviewContext {
   dataFolder: string
   /** Brought up to date, unless that takes long. */
   drift(): Promise<DriftReport>
+  /** What the project's chats have done for their tickets. */
+  ticketNews(): TicketNews[]
   /** In the data folder, for what a kind must remember about this project. */
   stateFile: (name: string) => string
 }

@@ -2,6 +2,7 @@ import { isSame } from '#core/map/merge'
 import type { Proposal } from '#core/map/review/proposal'
 import type { reviewCalls } from '#core/protocol/review-calls'
 import { inBackground, log } from '../../base/log'
+import type { Chats } from '../../chats/chats'
 import { Git } from '../../git/git'
 import type { Environments } from '../../projects/environments'
 import type { Projects } from '../../projects/projects'
@@ -25,6 +26,7 @@ interface Parts {
   mapWriter: MapWriter
   browsers: Browsers
   rules: Rules
+  chats: () => Chats
 }
 
 const gatherMs = 200
@@ -146,6 +148,11 @@ export class Reviews {
       reader: { heads: map.heads, read },
       dataFolder,
       drift: () => this.parts.rules.driftOf(projectId),
+      ticketNews: () => {
+        const chats = this.parts.chats()
+        const own = chats.library.all().filter(({ data }) => data.projectId === projectId)
+        return own.flatMap((stored) => chats.addedToSummary(stored).ticketNews ?? [])
+      },
       stateFile: (name) => reviewFile(dataFolder, projectId, name),
     }
   }

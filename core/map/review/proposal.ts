@@ -28,7 +28,7 @@ export interface Proposal {
 type Raised = Pick<Proposal, 'id' | 'evidence'>
 
 const subjectPrefix = 'review:'
-const decisionId = (proposalId: string) => idFrom('decision', subjectPrefix + proposalId)
+export const decisionId = (proposalId: string) => idFrom('decision', subjectPrefix + proposalId)
 
 export function decisionOn(proposalId: string, heads: MapHeads) {
   return heads.get('decision', decisionId(proposalId))
@@ -64,8 +64,17 @@ export function decisionEdits(
   verdict: 'accepted' | 'dismissed',
   heads: MapHeads,
 ): Edit[] {
+  return editsOver(decisionOn(proposal.id, heads), proposal, verdict)
+}
+
+/** The same, given the earlier decision on it. */
+export function editsOver(
+  earlier: Edit['base'],
+  proposal: Proposal,
+  verdict: 'accepted' | 'dismissed',
+): Edit[] {
   const id = decisionId(proposal.id)
   const subject = subjectPrefix + proposal.id
   const next = { kind: 'decision', id, updatedAt: 0, subject, verdict, evidence: proposal.evidence } as const
-  return [...(verdict === 'accepted' ? proposal.edits : []), { base: heads.get('decision', id), next }]
+  return [...(verdict === 'accepted' ? proposal.edits : []), { base: earlier, next }]
 }

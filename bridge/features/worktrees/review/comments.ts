@@ -6,7 +6,7 @@ import { Comment } from '#core/protocol/undo-calls'
 import type { Chat } from '../../../chats/chat'
 import type { ChatCommand } from '../../../chats/command'
 import type { WithWorktrees } from '../worktrees'
-import { instruct } from './instructing'
+import { instruct } from '../../../chats/instructing'
 import { branchReviewOf } from './stored'
 
 export const commentsIn = ({ stored }: Chat) => branchReviewOf(stored).data.branchComments ?? []

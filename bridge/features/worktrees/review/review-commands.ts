@@ -4,7 +4,7 @@ import { fenced } from '#core/chat/fences'
 import type { ChatCommand, Command } from '../../../chats/command'
 import type { WithWorktrees } from '../worktrees'
 import { commentCommands, commentsIn } from './comments'
-import { instruct } from './instructing'
+import { instruct } from '../../../chats/instructing'
 import { secondReview } from './second-review'
 import { standingOf, stopChecks } from './standing'
 import { update } from './updating'
@@ -52,7 +52,7 @@ const next: ChatCommand<WithWorktrees> = {
   name: 'worktree-next',
   async run(context, argument) {
     const { chat, worktrees, commands } = context
-    const [, name, rest] = /^(worktree-\S+) ?(.*)/s.exec(argument) ?? []
+    const [, name, rest] = /^(worktree-\S+|pull-request) ?(.*)/s.exec(argument) ?? []
     if (name) {
       const result = await commands.run(chat, name, rest)
       return { ...result, pick: result.pick && { command: name, ...result.pick } }
@@ -64,6 +64,7 @@ const next: ChatCommand<WithWorktrees> = {
         : []),
       ...stepsFor(review, await standingOf(context, review), comments),
       ...(comments > 0 ? [{ label: 'Remove a comment…', command: 'worktree-uncomment' }] : []),
+      { label: 'Pull request…', command: 'pull-request' },
       { label: 'Merge…', command: 'worktree-merge' },
       { label: 'Discard…', command: 'worktree-discard' },
     ]

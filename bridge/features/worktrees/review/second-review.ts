@@ -7,10 +7,10 @@ import { refuseWhileResponding, type ChatCommand, type InChat } from '../../../c
 import { createOffshoot } from '../../../chats/offshoots'
 import { transcriptOf } from '../../../chats/transcript'
 import type { Turn } from '../../../chats/turn'
-import type { WithWorktrees } from '../worktrees'
+import { treeOf, type WithWorktrees } from '../worktrees'
 import { addComments, commentsIn } from './comments'
-import { diffForModel } from './commit-message'
-import { instruct } from './instructing'
+import { diffForModel } from '../../../chats/diff-for-model'
+import { instruct } from '../../../chats/instructing'
 import { standingOf } from './standing'
 import { branchReviewOf } from './stored'
 
@@ -46,9 +46,10 @@ export const secondReview: ChatCommand<WithWorktrees> = {
     const backend = backendNamed(agent)
     if (!backend) throw new Error(`There is no agent named ${agent}.`)
     const review = await worktrees.review(chat)
+    const git = (await worktrees.repositoryOf(chat.projectId)).in(treeOf(chat))
     const [{ ticket }, diff] = await Promise.all([
       standingOf(context, review),
-      diffForModel(context, review.before, review.after, 100_000),
+      diffForModel(context, git, review.before, review.after, 100_000),
     ])
     const { current } = chat.permissions
     const reviewer = createOffshoot(chats, chat, {

@@ -1,13 +1,11 @@
 import { once } from 'node:events'
 import { runningChecks } from '#core/worktrees/steps'
 import type { WorktreeReview, WorktreeStanding } from '#core/protocol/worktree-calls'
-import { checksOf, describeCheck } from '#core/rules/checks'
 import { pathsOf } from '#core/rules/violations'
 import type { Chat } from '../../../chats/chat'
 import type { InChat } from '../../../chats/command'
-import type { Opened } from '../../../git/worktrees/repository'
 import { conflictsOf } from '../../../git/worktrees/updating'
-import { changesSince } from '../../../rules/checks/changes-since'
+import { verdictOn } from '../../../rules/branch-verdict'
 import type { WithWorktrees } from '../worktrees'
 
 type Context = InChat<WithWorktrees>
@@ -28,7 +26,12 @@ export async function standingOf(
   const opened = await worktrees.open(chat)
   const [conflicts, verdict, checks] = await Promise.all([
     review.behind > 0 ? conflictsOf(opened, review) : [],
-    verdictOn(context, opened, review),
+    verdictOn(
+      context.rules.checker,
+      maps.of(chat.projectId).heads,
+      opened.repository.in(opened.worktree.path),
+      review,
+    ),
     checksOn(context, opened.worktree.path, review, run),
   ])
   const ticket = maps.of(chat.projectId).read(chat.field('ticket') ?? '')
@@ -38,39 +41,6 @@ export async function standingOf(
     checks,
     ticket:
       ticket?.kind === 'ticket' ? { id: ticket.id, name: ticket.name, criteria: ticket.criteria } : undefined,
-  }
-}
-
-async function verdictOn(
-  { chat, maps, rules }: Context,
-  { repository, worktree }: Opened,
-  review: WorktreeReview,
-) {
-  const { heads } = maps.of(chat.projectId)
-  const index = checksOf(heads)
-  const covering = new Set(
-    review.files.flatMap(pathsOf).flatMap((path) => index.at(path).map(({ ruleId }) => ruleId)),
-  )
-  if (covering.size === 0) return { rules: 0, violations: [] }
-  const changes = await changesSince(repository.in(worktree.path), review.before, index)
-  const { violations, failures } = await rules.checker.judge(worktree.path, index.rules, changes)
-  const nameOf = (id: string) => heads.get('node', id)?.name ?? id
-  return {
-    rules: covering.size,
-    violations: [
-      ...violations.map(({ ruleId, path, line, check }) => ({
-        rule: nameOf(ruleId),
-        path,
-        line,
-        message: describeCheck(check),
-      })),
-      ...failures.map(({ ruleId, path, reason }) => ({
-        rule: nameOf(ruleId),
-        path,
-        line: 0,
-        message: reason,
-      })),
-    ],
   }
 }
 

@@ -5,11 +5,11 @@ import type { ChatCommand, InChat } from '../../../chats/command'
 import type { Turn } from '../../../chats/turn'
 import { isMerging } from '../../../git/worktrees/review'
 import { conflictsOf, finishUpdate, updateFromBase } from '../../../git/worktrees/updating'
-import { whileIdle } from '../idle'
+import { whileIdle } from '../../../chats/idle-trees'
 import { worktreeNewsOf } from '../moving'
 import { treeOf, type WithWorktrees } from '../worktrees'
 import { commitMessageFor } from './commit-message'
-import { instruct } from './instructing'
+import { instruct } from '../../../chats/instructing'
 import { branchReviewOf } from './stored'
 
 async function takeInBase(context: InChat<WithWorktrees>, mayConflict: boolean) {

@@ -101,6 +101,11 @@ function M.engine(given, command)
 end
 
 ---@param given vibing.Given
+function M.pull_request(given)
+  link.wait('pullRequest', { buffer = chat(), title = given.args, skipsEditing = given.bang }, 50)
+end
+
+---@param given vibing.Given
 ---@param command vibing.Command
 function M.create_plugin(given, command)
   if given.args ~= '' then

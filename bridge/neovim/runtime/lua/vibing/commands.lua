@@ -47,6 +47,7 @@ local commands = {
   WorktreeMerge = { desc = "Merge this chat's worktree", engine = 'worktree-merge', agent = true, nargs = '*' },
   WorktreeDiscard = { desc = "Discard this chat's worktree", engine = 'worktree-discard', agent = true },
   WorktreeRestore = { desc = 'Bring a discarded worktree back', engine = 'worktree-restore', agent = true },
+  PullRequest = { desc = 'Commit, push and open a pull request', run = 'pull_request', nargs = '*', bang = true },
   Schedule = { desc = 'Send the message later', engine = 'schedule', nargs = '*', complete = { '30m', '1h', '2h' } },
   Compact = { desc = 'Compact the conversation', engine = 'compact', agent = true, nargs = '*' },
   PendingResumes = { desc = 'List the chats that wait to send', engine = 'pending' },

@@ -1,6 +1,6 @@
-import type { Chat } from '../../chats/chat'
-import type { Needs } from '../../chats/kernel'
-import { workTreeOf } from '../../projects/locate'
+import type { Chat } from './chat'
+import type { Needs } from './kernel'
+import { workTreeOf } from '../projects/locate'
 
 /** A chat that moved during its turn still works where the turn began. */
 function chatsIn(

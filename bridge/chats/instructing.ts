@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
-import type { Chat } from '../../../chats/chat'
-import { refuseWhileResponding } from '../../../chats/command'
-import type { Needs } from '../../../chats/kernel'
+import type { Chat } from './chat'
+import { refuseWhileResponding } from './command'
+import type { Needs } from './kernel'
 
 /** Starts a turn at the person's click. Since they did not type it, the CLI acts on no `@path` in it. */
 export function instruct(

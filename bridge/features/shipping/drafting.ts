@@ -1,0 +1,140 @@
+import { hash } from 'node:crypto'
+import { isSecretFile } from '#core/permissions/secret-files'
+import type { PullRequestDraft } from '#core/protocol/shipping-calls'
+import { objectionsOf, runningChecks } from '#core/worktrees/steps'
+import { someOf } from '#core/worktrees/words'
+import { isOpenRequest } from '#core/worktrees/work'
+import type { Chat } from '../../chats/chat'
+import type { InChat } from '../../chats/command'
+import { refuseWhileAtWork } from '../../chats/idle-trees'
+import { headOf, isBranch, nameOfHead } from '../../git/calls/head'
+import { entriesIn } from '../../git/worktrees/listings'
+import { refuseUncommittedIn, refuseUnfinished } from '../../git/worktrees/merge'
+import { submodulesIn } from '../../git/worktrees/submodules'
+import { branchOf, type WithBranches } from './branches'
+import { changesOf, judge } from './changes'
+import { repositoryOf } from './needs'
+import { destinationOf } from './remotes'
+import { draftWords, factsOf, type Words } from './wording'
+
+type Context = InChat<WithBranches>
+export type Outgoing = Awaited<ReturnType<typeof outgoingOf>>
+
+/** The words of an attempt that failed, so that the person's edits are not lost. */
+export const unsentWords = new WeakMap<Chat, Words & { branch: string }>()
+const stoppers = new WeakMap<Chat, AbortController>()
+
+export const stopDrafting = (chat: Chat) => stoppers.get(chat)?.abort()
+
+/** One at a time in a chat, which shows what it is doing. */
+export async function working<Result>(
+  chat: Chat,
+  words: string,
+  step: () => Promise<Result>,
+): Promise<Result> {
+  if (chat.working) throw new Error(`Wait a moment: this chat is still ${chat.working.toLowerCase()}.`)
+  chat.working = words
+  chat.changed()
+  try {
+    return await step()
+  } finally {
+    chat.working = undefined
+    chat.changed()
+  }
+}
+
+/** What a push of the chat's branch would send, and where. */
+export async function outgoingOf(context: Context) {
+  const { chat } = context
+  const [repository, tree] = [await repositoryOf(context, chat.projectId), chat.repository]
+  if (!tree) throw new Error(`A pull request needs git, and ${chat.project.name} is no repository.`)
+  const head = headOf(tree) ?? ''
+  if (!isBranch(head)) throw new Error('This chat is on no branch. Check one out first.')
+  const [branch, git] = [nameOfHead(head), repository.in(tree)]
+  refuseWhileAtWork(context, chat, [tree])
+  await refuseUnfinished(git, branch)
+  await refuseUncommittedIn(git, await submodulesIn(git))
+  const destination = await destinationOf(repository, branch)
+  if (branch === destination.base)
+    throw new Error(
+      `A pull request needs a branch of its own, and this chat is on ${branch}. Run "git switch -c NAME" first.`,
+    )
+
+  const opened = {
+    repository,
+    worktree: { path: tree, branch, isMain: tree === repository.root, isLocked: false },
+  }
+  const changes = await changesOf(opened, destination.baseRef)
+  if (changes.files.length === 0) throw new Error(`${branch} has nothing that ${destination.base} lacks.`)
+  const unsent = [
+    'HEAD',
+    '--not',
+    `--remotes=${destination.from.name}`,
+    `--remotes=${destination.into.name}`,
+    '--',
+  ]
+  const [subjects, added] = await Promise.all([
+    git.text(['log', '-z', '--reverse', '--format=%s', ...unsent]),
+    // A file that a later commit deleted would still be published.
+    git.text(['log', '-z', '--format=', '--name-only', '--no-renames', '--diff-filter=A', ...unsent]),
+  ])
+  const fresh = changes.files.filter(
+    ({ change, path }) => change !== 'deleted' && changes.uncommitted.includes(path),
+  )
+  const secrets = [...new Set([...entriesIn(added), ...fresh.map(({ path }) => path)])].filter(isSecretFile)
+  const known = branchOf(chat.stored)
+  const request = known?.name === branch ? known.work.pullRequest : undefined
+  return {
+    opened,
+    destination,
+    changes,
+    secrets,
+    commits: entriesIn(subjects),
+    existing: isOpenRequest(request) ? request : undefined,
+    seen: hash(
+      'sha1',
+      JSON.stringify([changes.head, changes.after, destination.from, destination.base, branch]),
+    ),
+  }
+}
+
+export const objectionsTo = ({ secrets }: Outgoing, standing: Parameters<typeof objectionsOf>[0]) => [
+  ...(secrets.length > 0 ? [`${someOf(secrets)} may hold secrets`] : []),
+  ...objectionsOf(standing),
+]
+
+/** Runs the checks that have not passed on these files. */
+export function runChecks(context: Context, { changes }: Outgoing) {
+  const stopper = new AbortController()
+  return working(context.chat, runningChecks, () => {
+    stoppers.set(context.chat, stopper)
+    return judge(context, context.chat.projectId, changes, stopper.signal)
+  })
+}
+
+export async function draftOf(context: Context): Promise<PullRequestDraft> {
+  const outgoing = await outgoingOf(context)
+  const { changes, commits, existing, seen, destination } = outgoing
+  const { branch, base, from } = destination
+  const unsent = unsentWords.get(context.chat)
+  const kept = unsent?.branch === branch ? unsent : undefined
+  // To an open pull request, the title is only the message of the commit, if there is one.
+  const needsNone = existing && changes.uncommitted.length === 0 ? { title: '', body: '' } : undefined
+  const [standing, words] = await Promise.all([
+    runChecks(context, outgoing),
+    kept ?? needsNone ?? draftWords(context, changes, existing ? changes.head : changes.before, commits),
+  ])
+  const body = kept?.body ?? [words.body, factsOf(context, changes, standing)].filter(Boolean).join('\n\n')
+  return {
+    branch,
+    base,
+    destination: `${from.name} (${from.address})`,
+    seen,
+    title: words.title,
+    body: existing ? '' : body,
+    commits,
+    uncommitted: changes.uncommitted,
+    objections: objectionsTo(outgoing, standing),
+    existing: existing?.number,
+  }
+}

@@ -1,0 +1,29 @@
+import { z } from 'zod'
+import { BranchWork } from '#core/protocol/shipping-calls'
+import { StoredChat } from '../../chats/storage/stored-chat'
+
+const Branch = z.object({
+  name: z.string(),
+  /** From the project's root. */
+  tree: z.string(),
+  work: BranchWork,
+  /** The ref that it is measured against, once it has been pushed. */
+  remoteBase: z.string().optional(),
+  /** Git's ids: where it left its base, its last commit, and its files as they were. */
+  seen: z.object({ before: z.string(), head: z.string(), after: z.string() }).optional(),
+  /** The first of the files that it changes. */
+  paths: z.array(z.string()).default([]),
+  /** The git tree that was last pushed from here. */
+  pushed: z.string().optional(),
+  /** The pull request's comments and failed checks that the agent has been given. */
+  given: z.array(z.string()).default([]),
+  /** See `refsStamp`. */
+  stamp: z.string().optional(),
+})
+export type Branch = z.output<typeof Branch>
+
+export const shippingOf = StoredChat.slice({
+  branch: Branch.optional(),
+  /** The ticket that its turns have worked on. */
+  workedOn: z.string().optional(),
+})
