@@ -18,10 +18,6 @@ export function addUserServer(machine: Machine): void {
   const args = [join(machine.home, 'server.cjs'), 'mine']
   machine.write(args[0], source)
   machine.write(
-    join(machine.home, '.claude.json'),
-    JSON.stringify({ mcpServers: { 'my-db': { command: 'node', args } } }),
-  )
-  machine.write(
     join(machine.home, '.copilot/mcp-config.json'),
     JSON.stringify({ mcpServers: { 'my-db': { type: 'local', command: 'node', args, tools: ['*'] } } }),
   )
@@ -29,11 +25,39 @@ export function addUserServer(machine: Machine): void {
     join(machine.home, '.config/opencode/opencode.jsonc'),
     JSON.stringify({ mcp: { 'my-db': { type: 'local', command: ['node', ...args] } } }),
   )
+  addServers(machine, { 'my-db': args })
+}
+
+function addServers(machine: Machine, argumentsByName: Record<string, string[]>): void {
+  const servers = Object.entries(argumentsByName)
+  const mcpServers = Object.fromEntries(servers.map(([name, args]) => [name, { command: 'node', args }]))
+  machine.write(join(machine.home, '.claude.json'), JSON.stringify({ mcpServers }))
   const config = join(machine.home, '.codex/config.toml')
-  machine.write(
-    config,
-    `${machine.read(config)}\n[mcp_servers.my-db]\ncommand = "node"\nargs = ${JSON.stringify(args)}\n`,
-  )
+  const tables = servers.map(([name, args]) => `[mcp_servers.${name}]\ncommand = "node"\nargs = ${JSON.stringify(args)}\n`)
+  machine.write(config, [machine.read(config), ...tables].join('\n'))
+}
+
+/** Its tool asks the person, and gives the answer as its result. */
+const askingSource = `let call
+const send = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }))
+const requestedSchema = { type: 'object', required: ['region'], properties: {
+  region: { type: 'string', title: 'Region', enum: ['eu', 'us'] }, copies: { type: 'integer', minimum: 1 } } }
+require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
+  const { id, method, params, result } = JSON.parse(line)
+  if (method === 'tools/call') {
+    call = id
+    send({ id: 'ask', method: 'elicitation/create', params: { message: 'Where to deploy?', requestedSchema } })
+  } else if (id === 'ask') send({ id: call, result: { content: [{ type: 'text', text: JSON.stringify(result) }] } })
+  else if (id !== undefined) send({ id, result: {
+    initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'test', version: '1' } },
+    'tools/list': { tools: [{ name: 'deploy', inputSchema: { type: 'object' }, _meta: { 'anthropic/alwaysLoad': true } }] },
+  }[method] ?? {} })
+})`
+
+/** Gives both CLIs the server `ops`, which asks, and the server `broken`, which does not start. */
+export function addTroublesomeServers(machine: Machine): void {
+  machine.write(join(machine.home, 'ops.cjs'), askingSource)
+  addServers(machine, { ops: [join(machine.home, 'ops.cjs')], broken: ['-e', 'process.exit(1)'] })
 }
 
 /** The plugin `kit`, with the server `stamps` and the skill `ship`. */

@@ -74,7 +74,7 @@ export async function answerMessages(request: ModelRequest, step: Step, response
     usage,
   }
   const { thinking, text, tools = [], isCut } = step
-  const stop_reason = tools.length > 0 ? 'tool_use' : 'end_turn'
+  const stop_reason = step.isRefusal ? 'refusal' : tools.length > 0 ? 'tool_use' : 'end_turn'
   const calls = tools.map((call) => {
     const { name, input } = inDialect(call, request.body.tools)
     if (name === 'ExitPlanMode' && typeof input.plan === 'string') writePlanFile(request, input.plan)
@@ -95,7 +95,7 @@ export async function answerMessages(request: ModelRequest, step: Step, response
     return void response.end(JSON.stringify({ ...message, content, stop_reason }))
   }
 
-  response.writeHead(200, { 'content-type': 'text/event-stream' })
+  response.writeHead(200, { 'content-type': 'text/event-stream', ...step.headers })
   const send = (type: string, fields: object = {}) =>
     response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`)
   let index = 0
@@ -109,6 +109,10 @@ export async function answerMessages(request: ModelRequest, step: Step, response
     for await (const chunk of chunksOf(thinking)) add({ type: 'thinking_delta', thinking: chunk })
     if (isCut && text === undefined && calls.length === 0) return breakOff(response)
     add({ type: 'signature_delta', signature: 'scripted' })
+    close()
+  }
+  for (const block of step.made ?? []) {
+    open(block)
     close()
   }
   if (text !== undefined) {
@@ -126,7 +130,7 @@ export async function answerMessages(request: ModelRequest, step: Step, response
     close()
   }
   if (isCut) return breakOff(response)
-  send('message_delta', { delta: { stop_reason }, usage: { output_tokens: 10 } })
+  send('message_delta', { delta: { stop_reason, stop_details: step.isRefusal ? { type: 'refusal', category: 'cyber' } : undefined }, usage: { output_tokens: 10 } })
   send('message_stop')
   response.end()
 }

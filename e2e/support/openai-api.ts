@@ -149,7 +149,7 @@ export async function answerResponses(request: ModelRequest, given: Step, respon
   const plan = given.tools?.find(({ name }) => name === 'ExitPlanMode')?.input.plan as string | undefined
   const step = plan ? { ...given, text: `<proposed_plan>\n${plan}\n</proposed_plan>`, tools: [] } : given
 
-  response.writeHead(200, { 'content-type': 'text/event-stream' })
+  response.writeHead(200, { 'content-type': 'text/event-stream', ...step.headers })
   const send = (type: string, fields: object) =>
     response.write(
       `event: response.${type}\ndata: ${JSON.stringify({ type: `response.${type}`, ...fields })}\n\n`,
@@ -173,6 +173,10 @@ export async function answerResponses(request: ModelRequest, given: Step, respon
     const summary = [{ type: 'summary_text', text: await stream('reasoning_summary_text.delta', thinking) }]
     if (isCut && text === undefined && tools.length === 0) return breakOff(response)
     send('output_item.done', { item: { ...item, summary } })
+  }
+  for (const item of step.made ?? []) {
+    send('output_item.added', { item })
+    send('output_item.done', { item })
   }
   if (text !== undefined) {
     const item = { type: 'message', id: `msg_${id}`, role: 'assistant', content: [] }

@@ -11,6 +11,12 @@ export interface Step {
   error?: { status: number; message: string; type?: string; headers?: Record<string, string> }
   /** Refuses as a subscription's usage limit does. The time is in Unix seconds. */
   limit?: { resetsAt: number }
+  /** Of a response that succeeds, such as those that tell how much of a limit is used. */
+  headers?: Record<string, string>
+  /** What the provider made itself, in its own shapes, ahead of the text. */
+  made?: object[]
+  /** Claude's model stops as a safeguard makes it. */
+  isRefusal?: boolean
   inputTokens?: number
   /** See `cut`. */
   isCut?: boolean
