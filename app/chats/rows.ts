@@ -17,7 +17,7 @@ export type RowContent = (
   /** Closes a reply. */
   | { kind: 'end'; header: Header }
   | { kind: 'summary'; text: string }
-  | { kind: 'message'; text: string; header: Header; isFirstPiece: boolean }
+  | { kind: 'message'; text: string; header: Header; isFirstPiece: boolean; replyAbove?: string }
 ) & {
   /** The reply that it belongs to or, for a message, that answers it. */
   turn?: string
@@ -54,7 +54,12 @@ function rowFor(content: RowContent, old: Row | undefined): Row {
   return { content: read, set: (next) => void write(next) }
 }
 
-function contentsOf(document: ChatDocument, section: Section, turn: string | undefined): RowContent[] {
+function contentsOf(
+  document: ChatDocument,
+  section: Section,
+  turn: string | undefined,
+  replyAbove?: string,
+): RowContent[] {
   const { header } = section
   if (header.kind !== 'Assistant') {
     return splitMarkdown(document.message(section), { isPlain: true }).map((text, at) => ({
@@ -62,6 +67,7 @@ function contentsOf(document: ChatDocument, section: Section, turn: string | und
       text,
       header,
       turn,
+      replyAbove,
       isFirstPiece: at === 0,
     }))
   }
@@ -145,7 +151,7 @@ export class Rows {
       ]
       const isSame = before?.header === header && before.turn === turn && before.length === length
       if (isSame && !isTouched(section.from, section.to)) return before
-      const rows = contentsOf(document, section, turn).map((content, index) =>
+      const rows = contentsOf(document, section, turn, this.#keys[at - 1]).map((content, index) =>
         rowFor(content, before?.rows[index]),
       )
       moved ||= rows.length !== before?.rows.length || rows.some((row, index) => row !== before.rows[index])

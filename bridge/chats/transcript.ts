@@ -1,4 +1,4 @@
-import type { ChatDocument, Section } from '#core/chat/document'
+import { replyKeys, type ChatDocument, type Section } from '#core/chat/document'
 import { parseReply } from '#core/chat/reply/reply-parts'
 import type { Chat } from './chat'
 
@@ -37,6 +37,11 @@ export function finishedSections({ file: { document }, turn }: Chat): Section[] 
 
 /** For a new session that has to know what was said before this turn. Empty if nothing was. */
 export function replayOf(chat: Chat): string {
-  const earlier = transcriptOf(chat.file.document, longestReplay, finishedSections(chat))
+  const { document } = chat.file
+  // What the person left behind with `/new-session` stays behind.
+  const fresh = new Set(chat.sidecar.turns.flatMap(({ key, beganAfresh }) => (beganAfresh ? key : [])))
+  const firstReply = replyKeys(document.headers()).findLastIndex((key) => key && fresh.has(key))
+  const sections = finishedSections(chat).slice(Math.max(0, firstReply - 1))
+  const earlier = transcriptOf(document, longestReplay, sections)
   return earlier && `The conversation so far:\n\n${earlier}`
 }

@@ -21,6 +21,7 @@ export function replyStyleOf(settings: SettingsReader): ReplyStyle {
 /** As much of a chat as a turn writes to. */
 interface Owner {
   file: ChatFile
+  backend: { id: string }
   turnSettings: TurnSettings
   record(turn: TurnRecord): void
 }
@@ -103,12 +104,21 @@ export class Turn {
   }
 
   #openReply(message: Message | undefined): TurnRecord {
-    const { file, turnSettings } = this.chat
+    const { file, backend, turnSettings } = this.chat
     file.edit(addSection(file.document, { kind: 'Assistant' }))
     this.#toolCount = 0
     const key = replyKeys(file.document.headers()).findLast(Boolean) ?? ''
     const { model, effort } = turnSettings
-    return { key, outcome: 'done', endedAt: 0, failedTools: [], model, effort, images: message?.images }
+    return {
+      key,
+      outcome: 'done',
+      endedAt: 0,
+      failedTools: [],
+      agent: backend.id,
+      model,
+      effort,
+      images: message?.images,
+    }
   }
 
   #append(text: string): void {

@@ -1,4 +1,4 @@
-import { contextLabel, type ContextEntry } from '#core/chat/commands/context-entry'
+import { asMentioned, contextLabel, type ContextEntry } from '#core/chat/commands/context-entry'
 import { messageOf } from '#core/text/message-of'
 import type { Chat } from '../chats/chat'
 import { displayPath, realPath } from '../base/paths'
@@ -20,7 +20,7 @@ export async function addToContext(
   const label = chat ? await editor.call('chat.addContext', { id: chat.id, ...entry }) : contextLabel(shown)
   if (!chat) editor.waitingContext.push(entry)
   editor.notify(`Added ${label} to the context${chat ? '' : ' of the next chat that you open'}.`)
-  return `@file:${label}`
+  return `@file:${asMentioned(label)}`
 }
 
 export function deliverWaitingContext(editor: Editor, chat: Chat): void {

@@ -79,6 +79,8 @@ export interface ModelChoice {
   id: string
   name: string
   efforts: string[]
+  /** It answers when the chat names no model. */
+  isDefault?: boolean
 }
 
 export interface RunningCall extends Pick<ToolFacts, 'about' | 'steps'> {
@@ -100,6 +102,8 @@ export interface ChatState extends ChatSummary {
   model?: string
   models: ModelChoice[]
   effort?: string
+  /** Those that the chat's model takes. */
+  efforts: string[]
   workingDir?: string
   inWorktree?: boolean
   worktreeJobs?: WorktreeJobs
@@ -156,6 +160,7 @@ export interface TurnRecord extends Pick<TurnEnd, 'outcome' | 'usage' | 'resumeP
   key: string
   endedAt: number
   sessionId?: string
+  agent?: string
   model?: string
   effort?: string
   cost?: number

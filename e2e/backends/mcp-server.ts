@@ -33,7 +33,9 @@ function addServers(machine: Machine, argumentsByName: Record<string, string[]>)
   const mcpServers = Object.fromEntries(servers.map(([name, args]) => [name, { command: 'node', args }]))
   machine.write(join(machine.home, '.claude.json'), JSON.stringify({ mcpServers }))
   const config = join(machine.home, '.codex/config.toml')
-  const tables = servers.map(([name, args]) => `[mcp_servers.${name}]\ncommand = "node"\nargs = ${JSON.stringify(args)}\n`)
+  const tables = servers.map(
+    ([name, args]) => `[mcp_servers.${name}]\ncommand = "node"\nargs = ${JSON.stringify(args)}\n`,
+  )
   machine.write(config, [machine.read(config), ...tables].join('\n'))
 }
 

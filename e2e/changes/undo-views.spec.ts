@@ -68,6 +68,12 @@ test('a turn is reviewed, commented on and rewound in the app', async ({ machine
   await card.locator('.diff-line', { hasText: 'const currency' }).locator('span').first().click()
   await app.getByLabel('Comment').fill('Move this to settings.')
   await screenshots(app, 'review-turn')
+  const fold = card.getByRole('button', { name: /src\/cart.js/, expanded: true })
+  await fold.click()
+  await expect(app.getByLabel('Comment')).toBeHidden()
+  await card.getByRole('button', { name: /src\/cart.js/, expanded: false }).click()
+  await expect(app.getByLabel('Comment')).toHaveValue('Move this to settings.')
+  await expect(card).toContainText('In your next message')
   await press('Add comment')
   await expect(message).toHaveValue(
     /^On `src\/cart.js:2`:\n```\n- .*\n\+ .*count.*\n```\nCount may be missing.\n\nOn `src\/cart.js:9`/,

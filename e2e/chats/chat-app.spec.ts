@@ -256,6 +256,7 @@ test('a missing CLI is named, and the message stays in the box', async ({ machin
   await expect(page.getByRole('alert')).toContainText('not trusted yet')
   await button(page, 'Trust project').click()
   await expect(button(page, 'Trust project')).toBeHidden()
+  await expect(page.getByText('not trusted yet')).toBeHidden()
   await button(page, 'Send').click()
   await expect(page.getByRole('alert')).toContainText('Claude Code was not found on PATH. Install it')
   await expect(box(page)).toHaveValue('Anyone there?')

@@ -130,7 +130,10 @@ export async function answerMessages(request: ModelRequest, step: Step, response
     close()
   }
   if (isCut) return breakOff(response)
-  send('message_delta', { delta: { stop_reason, stop_details: step.isRefusal ? { type: 'refusal', category: 'cyber' } : undefined }, usage: { output_tokens: 10 } })
+  send('message_delta', {
+    delta: { stop_reason, stop_details: step.isRefusal ? { type: 'refusal', category: 'cyber' } : undefined },
+    usage: { output_tokens: 10 },
+  })
   send('message_stop')
   response.end()
 }

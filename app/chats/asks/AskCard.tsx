@@ -1,5 +1,5 @@
 import './AskCard.css'
-import { createSignal, ErrorBoundary, For, Index, Match, Show, Switch, type ParentProps } from 'solid-js'
+import { ErrorBoundary, For, Index, Match, Show, Switch, type ParentProps } from 'solid-js'
 import { createStore } from 'solid-js/store'
 import type { Answer, Approval, ApprovalAction, Ask, Question } from '#core/chat/asks/asks'
 import { splitAtCodeSpans } from '#core/text/code-spans'
@@ -8,9 +8,16 @@ import { visible } from '#core/text/visible'
 import { Button } from '../../ui/Button'
 import { DiffView } from '../../ui/DiffView'
 import { Form } from '../../ui/Form'
+import { createHalfTyped } from '../../ui/half-typed'
 
 interface Answerable {
   onAnswer: (answer: Answer) => Promise<void>
+}
+
+/** Keeps what is typed for an ask until it is answered, here or in the Inbox. */
+function createUnsent<Value>(props: Answerable & { id: string }) {
+  const [value, set] = createHalfTyped<Value>(`answer.${props.id}`)
+  return [value, set, (answer: Answer) => props.onAnswer(answer).then(() => set())] as const
 }
 
 type CardProps = Answerable & { ask: Ask; more?: number }
@@ -49,21 +56,21 @@ function Card(props: CardProps) {
           <span class="muted small">{props.more} more waiting</span>
         </Show>
       </header>
-      <Switch fallback={<PlanChoice onAnswer={props.onAnswer} />}>
+      <Switch fallback={<PlanChoice id={props.ask.id} onAnswer={props.onAnswer} />}>
         <Match when={props.ask.kind === 'approval' && props.ask}>
-          {(approval) => <ApprovalChoice approval={approval()} onAnswer={props.onAnswer} />}
+          {(approval) => <ApprovalChoice id={props.ask.id} approval={approval()} onAnswer={props.onAnswer} />}
         </Match>
         <Match when={props.ask.kind === 'question' && props.ask}>
-          {(ask) => <Questions questions={ask().questions} onAnswer={props.onAnswer} />}
+          {(ask) => <Questions id={props.ask.id} questions={ask().questions} onAnswer={props.onAnswer} />}
         </Match>
       </Switch>
     </section>
   )
 }
 
-function ApprovalChoice(props: Answerable & { approval: Approval }) {
-  const [message, setMessage] = createSignal('')
-  const answer = (action: ApprovalAction) => () => props.onAnswer({ action, message: message() })
+function ApprovalChoice(props: Answerable & { id: string; approval: Approval }) {
+  const [message, setMessage, send] = createUnsent<string>(props)
+  const answer = (action: ApprovalAction) => () => send({ action, message: message() })
   return (
     <>
       <div class="ask-subject" tabIndex={0}>
@@ -98,7 +105,12 @@ function ApprovalChoice(props: Answerable & { approval: Approval }) {
             <Button onClick={answer('allow_for_project')}>Always in this project</Button>
           </Show>
         </Show>
-        <Refusal label="What to do instead" onInput={setMessage} onRefuse={answer('deny_once')}>
+        <Refusal
+          label="What to do instead"
+          text={message()}
+          onInput={setMessage}
+          onRefuse={answer('deny_once')}
+        >
           <Button type="submit" variant="danger">
             Deny
           </Button>
@@ -135,17 +147,18 @@ function Prefixes(props: Answerable & { offered: string[] }) {
   )
 }
 
-function PlanChoice(props: Answerable) {
-  const [message, setMessage] = createSignal('')
+function PlanChoice(props: Answerable & { id: string }) {
+  const [message, setMessage, send] = createUnsent<string>(props)
   return (
     <div class="row wrap">
-      <Button variant="primary" onClick={() => props.onAnswer({ action: 'allow_once' })}>
+      <Button variant="primary" onClick={() => send({ action: 'allow_once' })}>
         Approve plan
       </Button>
       <Refusal
         label="What to change"
+        text={message()}
         onInput={setMessage}
-        onRefuse={() => props.onAnswer({ action: 'deny_once', message: message() })}
+        onRefuse={() => send({ action: 'deny_once', message: message() })}
       >
         <Button type="submit">Keep planning</Button>
       </Refusal>
@@ -155,7 +168,12 @@ function PlanChoice(props: Answerable) {
 
 /** A form, so that Enter in the words for the agent refuses with them. */
 function Refusal(
-  props: ParentProps<{ label: string; onInput: (text: string) => void; onRefuse: () => unknown }>,
+  props: ParentProps<{
+    label: string
+    text?: string
+    onInput: (text: string) => void
+    onRefuse: () => unknown
+  }>,
 ) {
   return (
     <Form class="ask-refusal" onSubmit={props.onRefuse}>
@@ -164,6 +182,7 @@ function Refusal(
           class="grow"
           aria-label={props.label}
           placeholder={props.label}
+          value={props.text ?? ''}
           onInput={(event) => props.onInput(event.currentTarget.value)}
         />
         {props.children}
@@ -172,12 +191,21 @@ function Refusal(
   )
 }
 
-function Questions(props: Answerable & { questions: Question[] }) {
-  const [given, setGiven] = createStore(props.questions.map(() => ({ chosen: [] as string[], other: '' })))
-  const answers = () => given.map(({ chosen, other }) => [...chosen, other.trim()].filter(Boolean).join(', '))
+interface Given {
+  chosen: string[]
+  other: string
+}
+
+function Questions(props: Answerable & { id: string; questions: Question[] }) {
+  const [kept, keep, send] = createUnsent<Given[]>(props)
+  const givenAt = (at: number): Given => kept()?.[at] ?? { chosen: [], other: '' }
+  const given = () => props.questions.map((_, at) => givenAt(at))
+  const give = (at: number, change: Partial<Given>) => keep(given().with(at, { ...givenAt(at), ...change }))
+  const answers = () =>
+    given().map(({ chosen, other }) => [...chosen, other.trim()].filter(Boolean).join(', '))
   const group = crypto.randomUUID()
   return (
-    <Form onSubmit={() => props.onAnswer({ answers: answers() })}>
+    <Form onSubmit={() => send({ answers: answers() })}>
       <For each={props.questions}>
         {({ question, options, multiSelect }, at) => (
           <fieldset>
@@ -188,11 +216,14 @@ function Questions(props: Answerable & { questions: Question[] }) {
                   <input
                     type={multiSelect ? 'checkbox' : 'radio'}
                     name={`${group}-${at()}`}
+                    checked={givenAt(at()).chosen.includes(label)}
                     onChange={({ currentTarget: { checked } }) =>
-                      setGiven(at(), 'chosen', (chosen) => [
-                        ...(multiSelect ? chosen.filter((other) => other !== label) : []),
-                        ...(checked ? [label] : []),
-                      ])
+                      give(at(), {
+                        chosen: [
+                          ...(multiSelect ? givenAt(at()).chosen.filter((other) => other !== label) : []),
+                          ...(checked ? [label] : []),
+                        ],
+                      })
                     }
                   />
                   <span>
@@ -204,7 +235,8 @@ function Questions(props: Answerable & { questions: Question[] }) {
             <input
               aria-label="Your own answer"
               placeholder="Your own answer"
-              onInput={(event) => setGiven(at(), 'other', event.currentTarget.value)}
+              value={givenAt(at()).other}
+              onInput={(event) => give(at(), { other: event.currentTarget.value })}
             />
           </fieldset>
         )}

@@ -1,5 +1,5 @@
 import X from 'lucide-solid/icons/x'
-import { createMemo, createResource, createSignal, For, Show } from 'solid-js'
+import { createMemo, createResource, For, Show } from 'solid-js'
 import { anchorOf, isOnLine, type BranchComment } from '#core/chat/diffs/branch-comments'
 import { diffLinesOf, type DiffLine } from '#core/chat/diffs/diff-lines'
 import type { WorktreeReview } from '#core/protocol/worktree-calls'
@@ -9,6 +9,7 @@ import { Badge } from '../../ui/Badge'
 import { IconButton } from '../../ui/Button'
 import { DiffView } from '../../ui/DiffView'
 import { FileLine } from '../changes/ChangedFiles'
+import { createCommentDraft, isSameLine } from '../changes/comment-draft'
 import { CommentForm } from '../changes/CommentForm'
 import type { Branch } from './branch'
 
@@ -20,9 +21,7 @@ export function BranchDiff(props: {
 }) {
   const { branch } = props
   const { path, from } = props.file
-  let lineWithFocus: Element | null = null
-  const [picked, setPicked] = createSignal<DiffLine[]>()
-  const [typed, setTyped] = createSignal('')
+  const typing = createCommentDraft(`${branch.chat.id}.branch.${path}`)
   const [loaded] = createResource(
     createMemo(() => props.review.before + props.review.after),
     () =>
@@ -43,22 +42,18 @@ export function BranchDiff(props: {
   const unplaced = () => comments().filter((comment) => !lines().some((line) => isOnLine(comment, line)))
   // By number, so that the form stays when the diff is loaded again.
   const isPicked = (line: DiffLine) => {
-    const chosen = picked()
+    const chosen = typing.lines()
     if (!chosen) return false
-    return anchorOf(chosen).line === undefined ? line === chosen.at(-1) : isOnLine(anchorOf(chosen), line)
-  }
-
-  function closeForm(): void {
-    setPicked()
-    setTyped('')
-    if (lineWithFocus instanceof HTMLElement) lineWithFocus.focus()
+    return anchorOf(chosen).line === undefined
+      ? isSameLine(chosen.at(-1), line)
+      : isOnLine(anchorOf(chosen), line)
   }
 
   async function addComment(): Promise<void> {
-    if (typed().trim() === '') return
-    const argument = JSON.stringify({ file: path, lines: picked(), text: typed() })
+    if (typing.text().trim() === '') return
+    const argument = JSON.stringify({ file: path, lines: typing.lines(), text: typing.text() })
     await branch.chat.call('chat.command', { name: 'worktree-comment', argument })
-    closeForm()
+    typing.close()
   }
 
   const shownComment = (comment: BranchComment, place = '') => (
@@ -95,10 +90,7 @@ export function BranchDiff(props: {
       </For>
       <DiffView
         diff={diff()}
-        onPick={(chosen) => {
-          lineWithFocus = document.activeElement
-          setPicked(chosen)
-        }}
+        onPick={(chosen) => typing.open(chosen)}
         below={(line) => (
           <>
             <For each={violations().filter((each) => isOnLine(each, line))}>
@@ -112,7 +104,7 @@ export function BranchDiff(props: {
               {(comment) => shownComment(comment)}
             </For>
             <Show when={isPicked(line)}>
-              <CommentForm text={typed()} onInput={setTyped} onSubmit={addComment} onClose={closeForm} />
+              <CommentForm draft={typing} onSubmit={addComment} />
             </Show>
           </>
         )}

@@ -1,14 +1,16 @@
-import { createMemo, createSignal, For, Show } from 'solid-js'
+import { createMemo, For, Show } from 'solid-js'
 import { commentOn, diffLinesOf, type DiffLine } from '#core/chat/diffs/diff-lines'
 import { readDraft } from '#core/chat/edits'
 import { revertOf } from '#core/chat/diffs/verdicts'
 import type { Verdict } from '#core/protocol/undo-calls'
 import { MakeRule } from '../../context/MakeRule'
 import { DiffView } from '../../ui/DiffView'
+import { createHalfTyped } from '../../ui/half-typed'
 import { explainKeys } from '../../ui/shortcuts'
 import { toastError } from '../../ui/toast'
 import type { CommandRunner } from '../command-runner'
 import type { OpenChat } from '../open-chat'
+import { createCommentDraft, isSameLine } from './comment-draft'
 import { CommentForm } from './CommentForm'
 import { runOn, toggleKept, VerdictButtons, type Judged } from './VerdictButtons'
 
@@ -23,10 +25,10 @@ interface TurnDiffProps {
 
 /** One file of a turn, whose hunks can be kept or reverted, and whose lines take comments. */
 export function TurnDiff(props: TurnDiffProps) {
-  let lineWithFocus: Element | null = null
-  const [picked, setPicked] = createSignal<DiffLine[]>()
-  const [typed, setTyped] = createSignal('')
-  const [comments, setComments] = createSignal<{ lines: DiffLine[]; text: string }[]>([])
+  const name = `${props.chat.id}.${props.patch}.${props.file}`
+  const typing = createCommentDraft(name)
+  const [added, setComments] = createHalfTyped<{ lines: DiffLine[]; text: string }[]>(`comments.${name}`)
+  const comments = () => added() ?? []
   const draft = createMemo(() => {
     const document = comments().length > 0 && props.chat.document()
     return document ? readDraft(document).text : ''
@@ -56,18 +58,12 @@ export function TurnDiff(props: TurnDiffProps) {
     <MakeRule chatId={props.chat.id} correction={{ kind: 'lines', file: props.file, lines, said }} />
   )
 
-  function closeForm(): void {
-    setPicked()
-    setTyped('')
-    if (lineWithFocus instanceof HTMLElement) lineWithFocus.focus()
-  }
-
   async function addComment(): Promise<void> {
-    const comment = { lines: picked() ?? [], text: typed() }
+    const comment = { lines: typing.lines() ?? [], text: typing.text() }
     if (comment.text.trim() === '') return
     await props.runner.run('comment', JSON.stringify({ file: props.file, ...comment }))
     setComments([...waiting(), comment])
-    closeForm()
+    typing.close()
   }
 
   return (
@@ -75,11 +71,7 @@ export function TurnDiff(props: TurnDiffProps) {
       <DiffView
         diff={props.diff}
         isFaded={({ hunk }) => !!revertOf(props.parts[hunk])}
-        onPick={(lines) => {
-          lineWithFocus = document.activeElement
-          setPicked()
-          setPicked(lines)
-        }}
+        onPick={(lines) => typing.open(lines)}
         keys={{
           s: (line) => void toggleKept(judged(line)).catch(toastError),
           x: (line) => void runOn(judged(line), 'revert').catch(toastError),
@@ -97,7 +89,7 @@ export function TurnDiff(props: TurnDiffProps) {
         }
         below={(line) => (
           <>
-            <For each={waiting().filter(({ lines }) => lines.at(-1) === line)}>
+            <For each={waiting().filter(({ lines }) => isSameLine(lines.at(-1), line))}>
               {({ text, lines }) => (
                 <div class="diff-comment row wrap">
                   <p class="grow plain-text">
@@ -115,8 +107,8 @@ export function TurnDiff(props: TurnDiffProps) {
                 )}
               </div>
             </Show>
-            <Show when={picked()?.at(-1) === line}>
-              <CommentForm text={typed()} onInput={setTyped} onSubmit={addComment} onClose={closeForm} />
+            <Show when={isSameLine(typing.lines()?.at(-1), line)}>
+              <CommentForm draft={typing} onSubmit={addComment} />
             </Show>
           </>
         )}

@@ -4,9 +4,11 @@ import ArrowUp from 'lucide-solid/icons/arrow-up'
 import Square from 'lucide-solid/icons/square'
 import X from 'lucide-solid/icons/x'
 import { createEffect, createMemo, createSignal, For, on, onMount, Show } from 'solid-js'
+import { openMention } from '#core/chat/commands/context-entry'
 import type { Completion, SendResult } from '#core/protocol/chat-calls'
 import { limits, refuseOver } from '#core/protocol/limits'
 import { messageOf } from '#core/text/message-of'
+import { useServices } from '../../services'
 import { Banner } from '../../ui/Banner'
 import { Button, IconButton } from '../../ui/Button'
 import { ChoiceList, createChoiceCursor } from '../../ui/ChoiceList'
@@ -21,10 +23,12 @@ import { PendingBanner, SendLater } from './SendLater'
 import { ChatImage } from '../transcript/TranscriptRow'
 import { TurnPickers } from './TurnPickers'
 
+const onlyImages = 'Only images can be attached. Put any other file in the project, and mention it with @.'
 const steerKeys = { key: 'Enter', mod: true }
 
 export function Composer(props: { chat: OpenChat; runner: CommandRunner; onSend: () => void }) {
   const { chat, runner } = props
+  const { projects } = useServices()
   let box!: HTMLTextAreaElement
   const draft = createDraft(chat)
   const [completions, setCompletions] = createSignal<Completion[]>([])
@@ -62,7 +66,7 @@ export function Composer(props: { chat: OpenChat; runner: CommandRunner; onSend:
         ({ insert, from }) => insert !== typed.slice(from) && insert.includes(typed.slice(from + 1)),
       ),
     )
-    if (!/^\/|(^|\s)@\S*$/.test(typed.slice(-500))) return void setCompletions([])
+    if (!typed.startsWith('/') && !openMention(typed)) return void setCompletions([])
     chat.call('chat.complete', { typed }).then(
       (found) =>
         typedLine() === typed &&
@@ -108,8 +112,13 @@ export function Composer(props: { chat: OpenChat; runner: CommandRunner; onSend:
   }
 
   function attach(event: Event, files: FileList | undefined): void {
-    for (const image of Array.from(files ?? []).filter(({ type }) => type.startsWith('image/'))) {
-      event.preventDefault()
+    const all = Array.from(files ?? [])
+    if (all.length === 0) return
+    event.preventDefault()
+    const images = all.filter(({ type }) => type.startsWith('image/'))
+    const others = all.filter((file) => !images.includes(file)).map(({ name }) => name)
+    setProblem(others.length > 0 ? `Not attached: ${others.join(', ')}. ${onlyImages}` : undefined)
+    for (const image of images) {
       const attached = dataUrlOf(image)
         .then((dataUrl) => chat.call('chat.attachImage', { dataUrl }))
         .catch(toastError)
@@ -136,6 +145,8 @@ export function Composer(props: { chat: OpenChat; runner: CommandRunner; onSend:
   // A new chat is there to be typed in; reading an old one leaves the panel shortcuts working.
   const { state: arrival } = useLocation<{ isNew: boolean }>()
   onMount(() => arrival?.isNew && box.focus())
+  const isTrusted = createMemo(() => projects.byId(chat.state()?.projectId ?? '')?.trusted)
+  createEffect(on(isTrusted, (trusted) => trusted && setProblem()))
   // The button that answered is gone.
   createEffect(
     on(

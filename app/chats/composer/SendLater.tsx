@@ -1,7 +1,7 @@
 import '../commands/commands.css'
 import Clock from 'lucide-solid/icons/clock'
 import { createSignal, For, Show } from 'solid-js'
-import { parseSendTime, sendTimeForms } from '#core/chat/commands/send-time'
+import { parseSendTime, sendTimeForms, withoutTimeZone } from '#core/chat/commands/send-time'
 import type { PendingSend } from '#core/protocol/chat-calls'
 import { Banner } from '../../ui/Banner'
 import { Button, IconButton } from '../../ui/Button'
@@ -36,7 +36,7 @@ export function SendLater(props: { chat: OpenChat; draft: Draft }) {
 
   async function schedule(when: string): Promise<void> {
     await props.draft.flush()
-    await props.chat.call('chat.command', { name: 'schedule', argument: when })
+    await props.chat.call('chat.command', { name: 'schedule', argument: withoutTimeZone(when, Date.now()) })
     setTyped()
   }
 

@@ -10,10 +10,13 @@ interface Option {
 }
 
 export function TurnPickers(props: { chat: OpenChat; state: ChatState }) {
-  const efforts = () =>
-    props.state.models.find(({ id }) => id === (props.state.model ?? 'default'))?.efforts ??
-    props.state.models[0]?.efforts ??
-    []
+  const efforts = () => {
+    const taken = ['default', ...props.state.efforts]
+    return [...new Set([...taken, props.state.effort ?? 'default'])].map((id) => ({
+      id,
+      name: `${id.charAt(0).toUpperCase()}${id.slice(1)} effort${taken.includes(id) ? '' : ' (not for this model)'}`,
+    }))
+  }
 
   function Choose(choice: { label: string; command: string; value: string; options: Option[] }) {
     const names = () =>
@@ -54,15 +57,7 @@ export function TurnPickers(props: { chat: OpenChat; state: ChatState }) {
         value={props.state.model ?? 'default'}
         options={[{ id: 'default', name: 'Default model' }, ...props.state.models]}
       />
-      <Choose
-        label="Effort"
-        command="effort"
-        value={props.state.effort ?? 'default'}
-        options={['default', ...efforts()].map((id) => ({
-          id,
-          name: `${id.charAt(0).toUpperCase()}${id.slice(1)} effort`,
-        }))}
-      />
+      <Choose label="Effort" command="effort" value={props.state.effort ?? 'default'} options={efforts()} />
       <Choose
         label="Permission mode"
         command="permission"

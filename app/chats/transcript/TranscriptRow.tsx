@@ -2,6 +2,7 @@ import Undo2 from 'lucide-solid/icons/undo-2'
 import { createResource, For, Match, Show, Switch } from 'solid-js'
 import type { Header } from '#core/chat/header'
 import { withChatNames } from '#core/chat/orchestration/delivery'
+import { wasSteered } from '#core/chat/reply/steering'
 import { timeOfStamp } from '#core/chat/time'
 import { useServices } from '../../services'
 import { Banner } from '../../ui/Banner'
@@ -99,6 +100,10 @@ function Message(props: {
       const chat = chatAt(path)
       return chat && chats.nameOf(chat)
     })
+  const canRewind = () =>
+    props.chat.isLive() &&
+    !props.chat.isResponding() &&
+    !wasSteered(props.chat.turn(props.message.replyAbove))
   const images = () => (props.message.isFirstPiece ? props.chat.turn(props.message.turn)?.images : undefined)
   return (
     <div
@@ -118,7 +123,7 @@ function Message(props: {
       </Show>
       <Show when={props.message.isFirstPiece}>
         <div class="message-actions">
-          <Show when={props.chat.isLive() && !props.chat.isResponding() && props.message.turn}>
+          <Show when={canRewind() && props.message.turn}>
             {(turn) => (
               <IconButton
                 label="Rewind to here"

@@ -174,6 +174,7 @@ export class ClaudeSession implements AgentSession {
         id: model.value,
         name: model.displayName,
         efforts: model.supportedEffortLevels,
+        isDefault: model.value === 'default',
       })),
     }
   }

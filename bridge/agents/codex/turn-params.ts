@@ -5,9 +5,14 @@ import { profileName } from './profile'
 const effortsOf = (model: Thread['models'][number]) =>
   model.supportedReasoningEfforts.map(({ reasoningEffort }) => reasoningEffort)
 
-export function catalogOf({ models, skills }: Thread): Catalog {
+export function catalogOf({ models, defaultModel, skills }: Thread): Catalog {
   return {
-    models: models.map((model) => ({ id: model.model, name: model.displayName, efforts: effortsOf(model) })),
+    models: models.map((model) => ({
+      id: model.model,
+      name: model.displayName,
+      efforts: effortsOf(model),
+      isDefault: model.model === defaultModel,
+    })),
     commands: [
       { name: 'compact', description: 'Summarise the conversation to free context' },
       ...skills.map(({ name, description }) => ({ name, description })),

@@ -14,6 +14,9 @@ import type { Needs } from '../kernel'
 
 // Custom commands, skills and subagents are Markdown files. They are read afresh each time, and never run.
 
+/** A link may lead in a circle. */
+const deepestFolder = 4
+
 export type PromptNeeds = Needs<'environments' | 'features'>
 
 export interface PromptFile {
@@ -40,10 +43,13 @@ function namesIn(folder: string): string[] {
   }
 }
 
-function markdownIn(folder: string, within?: string, prefix = ''): PromptFile[] {
-  return namesIn(folder)
-    .filter((name) => /\.md$/i.test(name))
-    .map((name) => ({ name: prefix + name.slice(0, -3), path: join(folder, name), within }))
+/** `ops/ship.md` is named `ops:ship`. */
+function markdownIn(folder: string, within?: string, prefix = '', depth = 0): PromptFile[] {
+  return namesIn(folder).flatMap((name) => {
+    const path = join(folder, name)
+    if (/\.md$/i.test(name)) return { name: prefix + name.slice(0, -3), path, within }
+    return depth < deepestFolder ? markdownIn(path, within, `${prefix}${name}:`, depth + 1) : []
+  })
 }
 
 function skillsIn(folder: string, within?: string, prefix = ''): PromptFile[] {

@@ -3,20 +3,34 @@ import { backendNamed, noSuchAgent } from '../../agents/backends'
 import { refuseWhileResponding, type ChatCommand, type InChat } from '../command'
 import type { Needs } from '../kernel'
 
-export function effortsOf({ chat, sessions }: InChat<Needs<'sessions'>>): string[] {
-  const listed = sessions.modelsOf(chat).find(({ id }) => id === chat.field('model'))?.efforts ?? []
-  return ['default', ...new Set([...efforts, ...listed])]
+type InSession = InChat<Needs<'sessions'>>
+
+/** Those that the chat's model takes. For one that the CLI has not listed, the usual ones. */
+export function effortsOf({ chat, sessions }: InSession): string[] {
+  const wanted = chat.turnSettings.model
+  const listed = sessions.modelsOf(chat).find(({ id, isDefault }) => (wanted ? id === wanted : isDefault))
+  return listed?.efforts ?? [...efforts]
 }
 
-export const agent: ChatCommand = {
+/** After a change of model or agent. Gives words for it. */
+function dropEffortNotTaken(context: InSession): string | undefined {
+  const level = context.chat.turnSettings.effort
+  if (!level || effortsOf(context).includes(level)) return undefined
+  context.chat.setFields({ effort: undefined }, 'person')
+  return `This model has no effort "${level}", so it uses its default.`
+}
+
+export const agent: ChatCommand<Needs<'sessions'>> = {
   name: 'agent',
-  run({ chat }, name) {
+  run(context, name) {
+    const { chat } = context
     const backend = backendNamed(name)
     if (!backend) throw new Error(noSuchAgent(name))
     refuseWhileResponding(chat, 'change the agent')
     // Agents spell even the same model differently.
     const kept = backend === chat.backend ? chat.field('model') : undefined
     chat.setFields({ agent: backend.id, model: kept }, 'person')
+    return { message: dropEffortNotTaken(context) }
   },
 }
 
@@ -24,26 +38,27 @@ export const model: ChatCommand<Needs<'sessions'>> = {
   name: 'model',
   slash: { usage: '<model>', about: 'Set the model' },
   values: ({ chat, sessions }) => sessions.modelsOf(chat).map(({ id }) => id),
-  run({ chat }, name) {
+  run(context, name) {
+    const { chat } = context
     if (name === '') return { message: `Model: ${chat.turnSettings.model ?? 'default'}` }
     if (!/^\w\S*$/.test(name) || (name !== 'default' && !chat.backend.takesModel(name))) {
       throw new Error(`"${name}" is not a model of ${chat.backend.name}.`)
     }
     chat.setFields({ model: name }, 'person')
-    return { message: `Model: ${name}` }
+    return { message: [`Model: ${name}`, dropEffortNotTaken(context)].filter(Boolean).join('. ') }
   },
 }
 
 export const effort: ChatCommand<Needs<'sessions'>> = {
   name: 'effort',
   slash: { usage: '<level>', about: 'Set the reasoning effort' },
-  values: effortsOf,
+  values: (context) => ['default', ...effortsOf(context)],
   run(context, typed) {
     const level = typed.toLowerCase()
     if (level === '') return { message: `Effort: ${context.chat.field('effort') ?? 'default'}` }
-    const levels = effortsOf(context)
+    const levels = ['default', ...effortsOf(context)]
     if (!levels.includes(level))
-      throw new Error(`"${typed}" is not an effort. Choose from: ${levels.join(', ')}.`)
+      throw new Error(`"${typed}" is not an effort of this model. Choose from: ${levels.join(', ')}.`)
     context.chat.setFields({ effort: level === 'default' ? undefined : level }, 'person')
     return { message: `Effort: ${level}` }
   },

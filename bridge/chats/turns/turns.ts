@@ -200,8 +200,12 @@ export class Turns {
   async #startAfresh(chat: Chat, turn: Turn): Promise<void> {
     Object.assign(turn, { isFreshStart: true, session: undefined })
     chat.setFields({ session_id: '~', forked_from: undefined })
+    const { id, name } = chat.backend
+    const earlier = chat.sidecar.turns.findLast(({ sessionId }) => sessionId)?.agent ?? id
     turn.note(
-      `${chat.backend.name} no longer has this chat's session. A new one was started from the transcript.`,
+      earlier === id
+        ? `${name} no longer has this chat's session. A new one was started from the transcript.`
+        : `${name} takes over from here, and was given the conversation so far.`,
     )
     try {
       await this.#dispatch(chat, turn, await this.#acquire(chat))

@@ -6,6 +6,7 @@ import type { ChatState } from '#core/protocol/chat-calls'
 import { messageOf } from '#core/text/message-of'
 import { backendNamed, backends, noSuchAgent } from '../../agents/backends'
 import type { Chat } from '../chat'
+import { effortsOf } from '../commands/session-commands'
 import type { Needs } from '../kernel'
 import { languageOf } from '../turns/launch'
 import { projectPrompt } from '../turns/project-prompt'
@@ -22,6 +23,7 @@ export function stateOf(chat: Chat, needs: StateNeeds): ChatState {
     model: chat.turnSettings.model,
     models: needs.sessions.modelsOf(chat),
     effort: chat.turnSettings.effort,
+    efforts: effortsOf({ ...needs, chat }),
     workingDir: chat.field('working_dir'),
     permissions: chat.permissions.current,
     grants: [

@@ -1,4 +1,5 @@
 import type { Text } from '@codemirror/state'
+import { asMentioned, openMention } from '#core/chat/commands/context-entry'
 import { Frontmatter } from '#core/chat/frontmatter'
 import type { Completion } from '#core/protocol/chat-calls'
 import { longestFrontmatter } from '../storage/chat-bytes'
@@ -32,8 +33,8 @@ export async function complete(
     prefix = '',
     most = mostOffered,
   ): Completion[] =>
-    best(start.slice(prefix.length), candidates, most).map((value) => ({
-      insert: prefix + value,
+    best(start.slice(prefix.length).replace(/^"/, ''), candidates, most).map((value) => ({
+      insert: prefix + (prefix.startsWith('@') ? asMentioned(value) : value),
       from: typed.length - start.length,
     }))
 
@@ -54,7 +55,7 @@ export async function complete(
     ?.values?.(context)
   if (values?.length && argument !== undefined) return offer(argument, values)
 
-  const [, mention, prefix = ''] = /(?:^|\s)((@(?:file:|agent:)?)\S*)$/.exec(typed) ?? []
+  const { mention, prefix } = openMention(typed) ?? {}
   if (!mention) return []
   if (prefix !== '@agent:') return offer(mention, await filesFor(context, chat), prefix)
   const listed = sessions.catalogOf(chat)?.subagents

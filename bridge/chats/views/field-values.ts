@@ -25,7 +25,7 @@ export function fieldValues(context: InChat<Needs<'sessions'>>, key: string): re
     case 'model':
       return context.sessions.modelsOf(context.chat).map(({ id }) => id)
     case 'effort':
-      return effortsOf(context).filter((effort) => effort !== 'default')
+      return effortsOf(context)
     case 'mode':
       return ['code', 'plan', 'explore']
     case 'language':

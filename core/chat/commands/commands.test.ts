@@ -82,6 +82,7 @@ test('context labels and mentions', () => {
     expect(contextLabel(parseContextLabel(typed))).toBe('a b.ts:L10-L20')
   expect(parseContextLabel('C:notes')).toEqual({ path: 'C:notes' })
   expect(() => parseContextLabel('a.ts:L20-L10')).toThrow('names no lines')
+  expect(mentionsIn('@file:"my docs/a.md:L2", @"b c."', { bare: true })).toEqual(['my docs/a.md:L2', 'b c.'])
   expect(mentionsIn('See @file:a.ts, @b.ts and me@c.ts', { bare: false })).toEqual(['a.ts'])
   expect(mentionsIn('See @file:a.ts, @b.ts and me@c.ts', { bare: true })).toEqual(['a.ts', 'b.ts'])
 })

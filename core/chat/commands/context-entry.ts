@@ -27,6 +27,17 @@ export function parseContextLabel(typed: string): ContextEntry {
 
 /** What follows each `@` that starts a word. Without `bare`, only `@file:` counts. */
 export function mentionsIn(text: string, { bare }: { bare: boolean }): string[] {
-  const mentions = text.matchAll(bare ? /(?<!\S)@(?:file:)?(\S+)/g : /(?<!\S)@file:(\S+)/g)
-  return [...new Set(Array.from(mentions, ([, label = '']) => label.replace(/[.,;:!?)]{1,5}$/, '')))]
+  const labels = [...text.matchAll(/(?<!\S)@(file:)?(?:"([^"\n]{1,4096})"|(\S+))/g)]
+    .filter(([, file]) => bare || file)
+    .map(([, , quoted, word = '']) => quoted ?? word.replace(/[.,;:!?)]{1,5}$/, ''))
+  return [...new Set(labels)]
+}
+
+/** A path as it is written after `@`, where a space would end it. */
+export const asMentioned = (label: string) => (/\s/.test(label) ? `"${label}"` : label)
+
+/** The mention that a line ends in, and how it starts: `@`, `@file:` or `@agent:`. */
+export function openMention(line: string): { mention: string; prefix: string } | undefined {
+  const [, mention, prefix] = /(?:^|\s)((@(?:file:|agent:)?)(?:"[^"]*|\S*))$/.exec(line.slice(-500)) ?? []
+  return mention && prefix ? { mention, prefix } : undefined
 }

@@ -42,7 +42,7 @@ test.each([
   '2027-02-29 10:00',
   '2027-13-01 10:00',
   '2027-08-14',
-  '2027-08-14T07:05Z',
+  '2027-08-14T25:05Z',
 ])('"%s" is refused', (typed) =>
   expect(() => parseSendTime(typed, Date.parse('2027-01-01'))).toThrow('is not a time'),
 )

@@ -5,16 +5,24 @@ export const sendTimeForms = '90s, 30m, 1h30m, 18:30 or 2027-08-14 07:05'
 const dayMs = 86_400_000
 const furthestDays = 366
 const offset = /^(?:(\d+) ?d)? ?(?:(\d+) ?h)? ?(?:(\d+) ?m)? ?(?:(\d+) ?s)?$/
+const instant = /^\d{4}-\d\d-\d\dt[\d:.]+(z|[+-]\d\d:\d\d)$/
 const moment = /^(?:(\d{4})-(\d\d?)-(\d\d?)[t ])?(\d\d?):(\d\d)(?::(\d\d))?$/
 
 /** When to send, from an offset, a clock time or a local date and time. Only the last may lie in the past. */
 export function parseSendTime(typed: string, now: number): number {
   const text = typed.normalize('NFKC').trim().toLowerCase().replace(/\s+/g, ' ')
-  const at = afterOffset(text, now) ?? atMoment(text, new Date(now))
+  const at = afterOffset(text, now) ?? atInstant(text) ?? atMoment(text, new Date(now))
   if (at === undefined) throw new Error(`"${typed.trim()}" is not a time. Write it like ${sendTimeForms}.`)
   if (at - now > furthestDays * dayMs) throw new Error(`"${typed.trim()}" is more than a year away.`)
   return at
 }
+
+/** The same time for a bridge in another time zone. An offset stays, so that the two clocks need not agree. */
+export function withoutTimeZone(typed: string, now: number): string {
+  return typed.normalize('NFKC').includes(':') ? new Date(parseSendTime(typed, now)).toISOString() : typed
+}
+
+const atInstant = (text: string) => (instant.test(text) && Date.parse(text.toUpperCase())) || undefined
 
 const numbersIn = (match: RegExpExecArray) => match.slice(1).map((digits) => Number(digits ?? 0))
 

@@ -4,6 +4,7 @@ import { replyKeys, type Section } from '#core/chat/document'
 import { parseReply } from '#core/chat/reply/reply-parts'
 import { revertOf } from '#core/chat/diffs/verdicts'
 import type { CommandResult } from '#core/protocol/chat-calls'
+import { wasSteered } from '#core/chat/reply/steering'
 import type { Rewind } from '#core/protocol/undo-calls'
 import type { Chat } from '../../../chats/chat'
 import { refuseWhileResponding } from '../../../chats/command'
@@ -23,12 +24,10 @@ interface Point {
   turn: string
 }
 
-/** A message that steered a running turn is none: neither the session nor the files were noted there. */
+/** A message that steered a running turn is none. */
 function pointsIn({ file: { document }, sidecar }: Chat): Point[] {
   const keys = replyKeys(document.headers())
-  const cutShort = new Set<string | undefined>(
-    sidecar.turns.filter(({ outcome, sessionId }) => outcome === 'done' && !sessionId).map(({ key }) => key),
-  )
+  const cutShort = new Set<string | undefined>(sidecar.turns.filter(wasSteered).map(({ key }) => key))
   return document.sections().flatMap((section, index) => {
     const turn = keys[index + 1]
     return turn && !keys[index] && !cutShort.has(keys[index - 1]) ? { index, section, turn } : []
