@@ -16,7 +16,7 @@ import { defaultPermissionsOf } from './chat-permissions'
 import type { StoredChat } from './storage/stored-chat'
 import { FolderWatch } from './storage/folder-watch'
 import { makeChatFolder } from './storage/folders'
-import { isChatFile, readHead, type Library } from './storage/library'
+import { isChatFile, type Library } from './storage/library'
 import type { Hooks } from './hooks'
 
 const closeUnusedEveryMs = 60_000
@@ -95,13 +95,19 @@ export class Chats extends EventEmitter<Events> {
     const open = this.opened.filter((chat) => chat.projectId === projectId)
     for (const chat of open) chat.file.checkDisk()
     const storedChats = new Set([...this.library.chatsOf(projectId), ...open.map(({ stored }) => stored)])
-    return [...storedChats].map((stored) => this.summarize(stored))
+    const root = this.projects.linked(projectId).path
+    return [...storedChats].map((stored) => this.summarize(stored, root))
   }
 
-  summarize(stored: StoredChat): ChatSummary {
+  summarize(stored: StoredChat, root?: string): ChatSummary {
     const chat = this.#open.get(stored.id)
     const added = this.addedToSummary(stored)
-    if (!chat) return this.library.summarize(stored, readHead(this.library.pathOf(stored)), added)
+    if (!chat)
+      return this.library.summarizeFile(
+        stored,
+        root ?? this.projects.linked(stored.data.projectId).path,
+        added,
+      )
     const { frontmatter, document, savedAt } = chat.file
     return {
       ...this.library.summarize(stored, { frontmatter, document, savedAt }, added),

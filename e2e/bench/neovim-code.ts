@@ -108,7 +108,7 @@ export async function neovimCodeRows(): Promise<Row[]> {
   machine.commit('Begin')
   await machine.vibeward('trust')
   const client = await AppClient.pair(await machine.startBridge())
-  await putRecords(client, mapped('No TODO', 'Finish it.', ['broken.txt'], forbids('text', 'TODO')))
+  await putRecords(client, mapped('Finished', 'Finish it.', ['broken.txt'], forbids('text', 'TODO')))
   const nvim = await Neovim.start(machine)
   try {
     const file_path = `${machine.project}/hunks.txt`

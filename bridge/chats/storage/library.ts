@@ -21,6 +21,7 @@ import type { ChatSummary } from '#core/protocol/chat-calls'
 import type { SettingsReader } from '../../agents/backend'
 import { log } from '../../base/log'
 import { displayPath, expandHome, isInside, realPath } from '../../base/paths'
+import { stampOf } from '../../map/files/stamp'
 import type { Projects } from '../../projects/projects'
 import { StoredChat } from './stored-chat'
 import { chosenChatFolder } from './folders'
@@ -41,6 +42,7 @@ export class Library extends EventEmitter<{ moved: [stored: StoredChat, pathBefo
   readonly #byPath = new Map<string, StoredChat>()
   /** As last listed, to find a chat again that was renamed without ever having had a turn here. */
   readonly #seenAs = new WeakMap<StoredChat, string | undefined>()
+  readonly #summaries = new WeakMap<StoredChat, { stamp: string; data: object; summary: ChatSummary }>()
 
   constructor(
     dataFolder: string,
@@ -92,18 +94,24 @@ export class Library extends EventEmitter<{ moved: [stored: StoredChat, pathBefo
   }
 
   chatsOf(projectId: string): StoredChat[] {
-    const found = this.foldersOf(projectId).flatMap((folder) =>
-      (existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [])
-        .filter((entry) => entry.isFile() && chatFileEnding.test(entry.name))
-        .map(({ name }) => join(folder, name)),
+    const root = this.projects.linked(projectId).path
+    // By the path that is stored, which is worked out for a folder and not for each of its files.
+    const found = new Set(
+      this.foldersOf(projectId).flatMap((folder) => {
+        const start = displayPath(root, join(folder, '_')).slice(0, -1)
+        return (existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [])
+          .filter((entry) => entry.isFile() && chatFileEnding.test(entry.name))
+          .map(({ name }) => start + name)
+      }),
     )
     const projects = this.projects.list()
     const isOwn = (path: string) => (this.ownerOf(path, projects) ?? projectId) === projectId
-    const unknown = found.filter((path) => isOwn(path) && !this.known(projectId, path))
+    const isThere = (stored: StoredChat) => found.has(stored.data.path) || this.isThere(stored)
+    const unknown = [...found].filter((path) => isOwn(path) && !this.#byPath.has(pathKey(projectId, path)))
     const own = () => this.all().filter(({ data }) => data.projectId === projectId)
-    const lost = unknown.length > 0 ? own().filter((stored) => !this.isThere(stored)) : []
-    for (const path of unknown) this.at(projectId, path, lost)
-    return own().filter((stored) => this.isThere(stored) && (hasSettled(stored) || isOwn(stored.data.path)))
+    const lost = unknown.length > 0 ? own().filter((stored) => !isThere(stored)) : []
+    for (const path of unknown) this.at(projectId, resolve(root, path), lost)
+    return own().filter((stored) => isThere(stored) && (hasSettled(stored) || isOwn(stored.data.path)))
   }
 
   /** The project that a chat in a folder shared by all projects was made or used in. Until then it is any project's. */
@@ -180,6 +188,18 @@ export class Library extends EventEmitter<{ moved: [stored: StoredChat, pathBefo
     this.#byId.delete(stored.id)
     this.#byPath.delete(pathKey(stored.data.projectId, stored.data.path))
     rmSync(stored.folder, { recursive: true, force: true })
+  }
+
+  /** Of a chat that is not open. Its file is read again only when it, or what is stored of it, has changed. */
+  summarizeFile(stored: StoredChat, root: string, added: Partial<ChatSummary>): ChatSummary {
+    const { data } = stored
+    const path = isAbsolute(data.path) ? data.path : `${root}/${data.path}`
+    const stamp = `${stampOf(path)} ${root} ${this.settings.get('adapter', data.projectId)} ${JSON.stringify(added)}`
+    const last = this.#summaries.get(stored)
+    if (last?.stamp === stamp && last.data === data) return last.summary
+    const summary = this.summarize(stored, readHead(path), added)
+    this.#summaries.set(stored, { stamp, data, summary })
+    return summary
   }
 
   summarize(
