@@ -12,5 +12,6 @@ export default defineConfig({
     include: ['{core,bridge,app,workers,e2e}/**/*.test.ts'],
     setupFiles: soaking ? ['e2e/soak/more-runs.ts'] : [],
     testTimeout: soaking ? 1_800_000 : 120_000,
+    hookTimeout: 120_000,
   },
 })
