@@ -60,7 +60,8 @@ export class RangeEdit {
       await editor.call('chat.addContext', { id: chat.id, ...entry })
     const range = lines.from === lines.to ? `line ${lines.from}` : `lines ${lines.from} to ${lines.to}`
     const where = `This is about ${range} of ${codeSpan(displayPath(chat.cwd, path))}. Edit the file, change nothing else unless you must, and answer in one sentence.`
-    await sendText(editor, chat, `${prompt}\n\n${where}`, '')
+    // A sentence of its own, since the chat is named after the first one.
+    await sendText(editor, chat, `${prompt.trim().replace(/(?<=[\p{L}\d])$/u, '.')}\n\n${where}`, '')
     this.#show()
   }
 
@@ -124,7 +125,7 @@ export class RangeEdit {
       said.text.length > longestLastWord
         ? `${said.text.slice(0, longestLastWord)}… :VibingChats has the rest.`
         : said.text
-    this.editor.notify(visible(text), said.kind === 'error' ? 'WARN' : 'INFO')
+    this.editor.notify(visible(text.replace(/^> /gm, '')), said.kind === 'error' ? 'WARN' : 'INFO')
     if (text === said.text) this.chat.stored.save({ unread: false })
   }
 }
