@@ -112,7 +112,7 @@ program
 program
   .command('connect')
   .description("set a client up to use the spec map outside Vibeward's chats")
-  .argument('<client>', 'claude, codex or cursor')
+  .argument('<client>', 'claude, codex, opencode, copilot, gemini or cursor')
   .option('--project', "change this project's config, which teams commit, and not your own")
   .option('--remove', 'take the setup out again')
   .option('-y, --yes', 'make the change without asking')

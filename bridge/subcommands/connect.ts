@@ -6,14 +6,17 @@ import { claude } from '../connect/claude'
 import type { Client, Setup } from '../connect/client'
 import { codex } from '../connect/codex'
 import { applyEdit, planEdits, type FileEdit } from '../connect/config-files'
+import { copilot } from '../connect/copilot'
 import { cursor } from '../connect/cursor'
+import { gemini } from '../connect/gemini'
+import { opencode } from '../connect/opencode'
 import { openDataFolder } from '../base/data-folder'
 import { packageFile } from '../base/package-file'
 import { existingFolder, workTreeOf } from '../projects/locate'
 import { isInside, realPath } from '../base/paths'
 import { Projects } from '../projects/projects'
 
-const clients = new Map<string, Client>(Object.entries({ claude, codex, cursor }))
+const clients = new Map<string, Client>(Object.entries({ claude, codex, opencode, copilot, gemini, cursor }))
 
 interface Options {
   project?: boolean

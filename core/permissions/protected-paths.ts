@@ -6,8 +6,8 @@ import type { CallFolders } from './types'
 const protectedBy = {
   'can run code or grant permissions':
     '.git .gitconfig .claude .claude.json .codex .agents .mcp.json .gemini .opencode opencode.json opencode.jsonc ' +
-    '.cursor/hooks* .cursor/mcp.json .cursor/cli.json .github/hooks .github/copilot .github/mcp.json ' +
-    '.vibing/plugins .vibing/codex-permissions.toml .vibing/system-prompt.md',
+    '.copilot .config/opencode .cursor/hooks* .cursor/mcp.json .cursor/cli.json .github/hooks .github/copilot .github/mcp.json ' +
+    '.github/agents .github/extensions .github/lsp.json .vibing/plugins .vibing/codex-permissions.toml .vibing/system-prompt.md',
   'runs when you use git':
     '.husky .huskyrc* husky.config.* .githooks .git-hooks .lefthook* lefthook.* lefthook-local.* ' +
     '.pre-commit-config.* prek.toml hk.pkl .overcommit.yml .simple-git-hooks.* simple-git-hooks.* ' +

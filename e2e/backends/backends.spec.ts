@@ -1,3 +1,4 @@
+import { acpOnly } from './acp-only'
 import { claudeOnly } from './claude-only'
 import { codexOnly } from './codex-only'
 import { faultContract } from './faults'
@@ -29,5 +30,6 @@ for (const agent of acpAgents) {
     permissionContract(agent)
     sessionContract(agent)
     faultContract(agent)
+    acpOnly(agent)
   })
 }

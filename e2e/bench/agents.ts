@@ -45,7 +45,7 @@ export async function inTurns(
   return timings.map((samples) => samples.slice(1))
 }
 
-const firstTexts = (timings: Timing[]) => timings.map(({ firstText }) => firstText)
+export const firstTexts = (timings: Timing[]) => timings.map(({ firstText }) => firstText)
 export const wholes = (timings: Timing[]) => timings.map(({ whole }) => whole)
 export const gap = (ours: number[], theirs: number[], per = 1) => {
   const ms = (percentile(ours, 0.5) - percentile(theirs, 0.5)) / per

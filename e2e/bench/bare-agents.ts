@@ -1,9 +1,8 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process'
 import { EventEmitter, on, once } from 'node:events'
-import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import type { Machine } from '../support/machine'
-import { agentsBin } from '../support/tools'
+import { executableOf } from '../support/tools'
 
 /** Times from sending a prompt, in milliseconds. */
 export interface Timing {
@@ -17,13 +16,13 @@ export interface Runner {
 }
 
 /** A CLI with nothing of ours around it. */
-class Bare extends EventEmitter {
+export class Bare extends EventEmitter {
   readonly #child: ChildProcessWithoutNullStreams
   readonly #closed: Promise<unknown>
 
   constructor(machine: Machine, agent: string, args: string[]) {
     super()
-    this.#child = spawn(join(agentsBin, agent), args, { cwd: machine.project, env: machine.env })
+    this.#child = spawn(executableOf(agent), args, { cwd: machine.project, env: machine.env })
     this.#closed = once(this.#child, 'close')
     this.#child.stderr.resume()
     createInterface({ input: this.#child.stdout }).on('line', (line) =>

@@ -6,6 +6,7 @@ import { ratioOf } from './targets'
 // `npm run bench -- search chat` runs only those suites.
 const suites: Record<string, () => Promise<Row[]>> = {
   agents: async () => (await import('./agents')).agentRows(),
+  'acp-agents': async () => (await import('./acp-agents')).acpAgentRows(),
   search: async () => (await import('./search')).searchRows(),
   'held-write': async () => (await import('./held-write')).heldWriteRows(),
   suggestions: async () => (await import('./suggestions')).suggestionRows(),

@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
+import { installAcpAgents } from '../support/acp-agents'
 import { ChatDriver } from '../support/chat-driver'
 import { expect, test } from '../support/fixtures'
 import type { Machine } from '../support/machine'
@@ -156,5 +157,30 @@ test('connect asks on a terminal, keeps links and modes, and leaves broken confi
   symlinkSync(join(machine.home, '.cursor'), join(machine.project, '.codex'))
   expect(await refusal('codex', '--project')).toContain('lies outside the project')
   expect(existsSync(join(machine.home, '.cursor/config.toml'))).toBe(false)
-  expect(await refusal('vim')).toContain('Choose from: claude, codex, cursor')
+  expect(await refusal('vim')).toContain('Choose from: claude, codex, opencode, copilot, gemini, cursor')
+})
+
+for (const [agent, args] of Object.entries({ opencode: ['run'], copilot: ['--allow-tool=vibeward', '-p'] })) {
+  test(`plain ${agent} reads the map once connected`, async ({ machine, client }) => {
+    installAcpAgents(machine)
+    await putRecords(client, [rule])
+    expect((await machine.vibeward('connect', agent, '--yes')).stdout).toContain('is connected')
+    machine.model.on('Look', search, 'Done.')
+    await once(
+      spawn(agent, [...args, 'Look'], { cwd: machine.project, env: machine.env, stdio: 'ignore' }),
+      'close',
+    )
+    expect(machine.model.last('Look').toolResults.join()).toContain('Zebra crossings')
+  })
+}
+
+test("Gemini CLI's settings get the server, and are as before without it", async ({ machine }) => {
+  const before = '{\n  // Mine\n  "ui": { "theme": "dark" }\n}\n'
+  machine.write('.gemini/settings.json', before)
+  await machine.vibeward('connect', 'gemini', '--project', '--yes')
+  expect(machine.read('.gemini/settings.json').replace(/\s/g, '')).toContain(
+    '"mcpServers":{"vibeward":{"command":"vibeward","args":["mcp"]}}',
+  )
+  await machine.vibeward('connect', 'gemini', '--project', '--remove', '--yes')
+  expect(machine.read('.gemini/settings.json')).toBe(before)
 })

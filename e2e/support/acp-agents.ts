@@ -26,7 +26,7 @@ interface Computer {
 }
 
 /** opencode would download a package into each of its config folders, unless it seems to be there. */
-export function writeOpencodeFolder(machine: Computer, folder: string): void {
+function writeOpencodeFolder(machine: Computer, folder: string): void {
   const packages = { '': { dependencies: { '@opencode-ai/plugin': '*' } } }
   machine.write(join(folder, 'node_modules/.keep'), '')
   machine.write(join(folder, 'package-lock.json'), JSON.stringify({ packages }))
@@ -55,7 +55,10 @@ export function installAcpAgents(machine: Computer): void {
 type Call = NonNullable<Step['tools']>[number]
 type Dialect = Record<string, (input: any) => [name: string, input: object]>
 
+const patchOf = (lines: string[]) => ['*** Begin Patch', ...lines, '*** End Patch\n'].join('\n')
+
 const opencode: Dialect = {
+  apply_patch: ({ lines }) => ['apply_patch', { patchText: patchOf(lines) }],
   Bash: ({ command }) => ['bash', { command }],
   Read: ({ file_path }) => ['read', { filePath: file_path }],
   Write: ({ file_path, content }) => ['write', { filePath: file_path, content }],
@@ -73,6 +76,7 @@ const opencode: Dialect = {
 }
 
 const copilot: Dialect = {
+  apply_patch: ({ lines }) => ['apply_patch', { input: patchOf(lines) }],
   Bash: ({ command }) => ['bash', { command, description: 'Run it' }],
   Read: ({ file_path }) => ['view', { path: file_path }],
   Write: ({ file_path, content }) => ['create', { path: file_path, file_text: content }],

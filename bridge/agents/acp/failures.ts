@@ -3,6 +3,7 @@ import { messageOf } from '#core/text/message-of'
 import type { Profile } from './profile'
 
 const loginRequired = -32_000
+export const notLoggedIn = 'is not logged in, or its key was refused'
 
 export class SessionLost extends Error {
   override message = 'The session was not found.'
@@ -20,7 +21,7 @@ export function failureOf({ name, loginCommand }: Profile, error: unknown, statu
   const message = messageOf(error).replace(/^Internal error: /, '')
   const code = status ?? Number(/^(?:Error: )?(\d{3}) |\(HTTP (\d{3})\)/.exec(message)?.slice(1).join(''))
   if (isLoginFailure(error, code)) {
-    const advice = `${name} is not logged in, or its key was refused. Run "${loginCommand}" in a terminal.`
+    const advice = `${name} ${notLoggedIn}. Run "${loginCommand}" in a terminal.`
     return { outcome: 'failed', error: `${advice} (${message})` }
   }
   if (error instanceof SessionLost) return { outcome: 'failed', error: message, sessionLost: true }

@@ -4,6 +4,7 @@ import type { ToolCall } from '#core/permissions/types'
 import type { Decision, SessionHost, ToolUse } from '../backend'
 import { chatToolNames } from './chat-tools'
 import type { CallResult, HookedCall, Hooks, Profile, Reading } from './profile'
+import { withWholePaths } from './readings'
 import type { ToolRuns } from './tool-runs'
 
 const Todos = z.array(
@@ -65,8 +66,8 @@ export class Gate {
     const { use, context } = run
     const added = await this.host.afterTool({ ...use, output: result.output })
     this.runs.showEnd(use.id, result)
-    const [{ tool, input } = { tool: '', input: {} } as ToolCall] = use.calls
-    const todos = tool === 'TodoWrite' && !call.agent && Todos.safeParse(input.todos).data
+    const [first] = use.calls
+    const todos = first?.tool === 'TodoWrite' && !call.agent && Todos.safeParse(first.input.todos).data
     if (todos)
       this.host.event({
         type: 'todos',
@@ -76,9 +77,10 @@ export class Gate {
   }
 
   #read(call: HookedCall): Reading {
-    return (
-      this.profile.read(call, this.cwd) ?? { calls: [{ tool: this.#nameOf(call.tool), input: call.args }] }
-    )
+    const args = withWholePaths(call.args, this.profile.pathFields, this.cwd)
+    const reading = this.profile.read({ ...call, args }, this.cwd)
+    if (!reading) return { calls: [{ tool: this.#nameOf(call.tool), input: call.args }] }
+    return isDeepStrictEqual(args, call.args) ? reading : { args, ...reading }
   }
 
   /** Any other tool gets the agent's name in front, so that it cannot pass for a harmless one. */

@@ -104,7 +104,9 @@ export interface Profile
   start(setup: Setup): Start
   /** Answers one line from the hook. */
   hook(message: unknown, hooks: Hooks, launch: Launch): Promise<unknown>
-  /** Undefined for a tool that is not built in. */
+  /** The arguments of built-in tools that hold a path, or a list of them. */
+  pathFields: string[]
+  /** Undefined for a tool that is not built in. Its paths are absolute by then. */
   read(call: HookedCall, cwd: string): Reading | undefined
   /** How a server's name starts the names of its tools. */
   toolPrefix(server: string): string

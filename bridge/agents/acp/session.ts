@@ -6,6 +6,7 @@ import { stopWithinMs } from '../cli-process'
 import { compactFocusIn } from '../compact-focus'
 import { chatTools } from './chat-tools'
 import { connect, type Connection } from './connection'
+import { notLoggedIn } from './failures'
 import { Gate } from './gate'
 import { openSession, type OpenSession } from './open-session'
 import type { HookedCall, Hooks, Profile } from './profile'
@@ -84,7 +85,9 @@ export class AcpSession implements AgentSession {
     this.#translator.beginTurn(turn.focus !== undefined)
     void this.#run(turn, prompt, settings)
       .catch((error: unknown) => this.#translator.refused(this.#breach ?? error))
-      .then((end) => {
+      .then(async (end) => {
+        // Only a new process sees a new login.
+        if (this.#breach || end.error?.includes(notLoggedIn)) await this.end()
         const ending = turn.over.signal.aborted && !this.#breach ? { outcome: 'stopped' as const } : end
         this.#turn = undefined
         turn.over.abort()
@@ -145,7 +148,7 @@ export class AcpSession implements AgentSession {
       signal.addEventListener('abort', () => resolve(undefined)),
     )
     const session = await Promise.race([this.#opening, stopped])
-    const notice = await session?.options.apply(settings)
+    const notice = await Promise.race([session?.options.apply(settings), stopped])
     if (!session || signal.aborted) return { outcome: 'stopped' }
     const { agent } = await this.#connecting
     const sessionId = session.id

@@ -18,6 +18,8 @@ export interface Run {
   args?: Arguments
   /** For the model, with the result. */
   context?: string
+  /** What it has printed so far. */
+  printed?: string
 }
 
 const Failure = z.object({ error: z.string().optional(), message: z.string().optional() }).catch({})
@@ -52,8 +54,11 @@ export class ToolRuns {
   }
 
   /** False if the call has done something though the hook never saw it. */
-  updated({ toolCallId: id, status, rawOutput }: ToolCallUpdate): boolean {
-    if (status !== 'completed' && status !== 'failed') return true
+  updated({ toolCallId: id, status, rawOutput, content }: ToolCallUpdate): boolean {
+    if (status !== 'completed' && status !== 'failed') {
+      this.#showOutput(id, content)
+      return true
+    }
     const announced = this.#announced.get(id)
     this.#announced.delete(id)
     for (const open of this.#unanswered.values()) open.delete(id)
@@ -134,6 +139,16 @@ export class ToolRuns {
       this.#unanswered,
     ])
       each.clear()
+  }
+
+  /** Each update has all the output again, or the end of it once it is long. */
+  #showOutput(id: string, content: ToolCallUpdate['content']): void {
+    const [run, first] = [this.#runs.get(id), content?.[0]]
+    if (!run || first?.type !== 'content' || first.content.type !== 'text') return
+    const [before, now] = [run.printed ?? '', first.content.text]
+    run.printed = now
+    const text = now.startsWith(before) ? now.slice(before.length) : now
+    if (text) this.emit({ type: 'tool-output', id, text })
   }
 
   /** No hook names the call, so subagents that start together are paired with theirs in order. */

@@ -5,7 +5,7 @@ import { parse } from 'jsonc-parser'
 import { z } from 'zod'
 import type { Environment } from '../../projects/environments'
 import type { HookedCall, Profile, Reading, Setup, Start } from '../acp/profile'
-import { callOf, patchOf, pathIn, searchOf, writeOf } from '../acp/readings'
+import { callOf, patchOf, searchOf, writeOf } from '../acp/readings'
 import type { Launch } from '../backend'
 import { currentText } from '../file-text'
 import { answerHook, hooksFile, longestWaitSec } from './hooks'
@@ -71,7 +71,7 @@ function start({ launch, folder, socket, servers, userServers, isOneShot }: Setu
 }
 
 function read({ tool, args }: HookedCall, cwd: string): Reading | undefined {
-  const file_path = pathIn(cwd, args.path)
+  const file_path = args.path
   switch (tool) {
     case 'bash':
       // A detached command would outlive Stop.
@@ -89,9 +89,9 @@ function read({ tool, args }: HookedCall, cwd: string): Reading | undefined {
       return patchOf(cwd, args, 'input')
     case 'grep':
     case 'rg':
-      return searchOf('Grep', cwd, args.paths ?? args.path, { pattern: args.pattern, glob: args.glob })
+      return searchOf('Grep', args.paths ?? args.path, { pattern: args.pattern, glob: args.glob })
     case 'glob':
-      return searchOf('Glob', cwd, args.paths ?? args.path, { pattern: args.pattern })
+      return searchOf('Glob', args.paths ?? args.path, { pattern: args.pattern })
     case 'web_fetch':
       return callOf('WebFetch', { url: args.url })
     case 'web_search':
@@ -140,6 +140,7 @@ export const copilot: Profile = {
   longestToolContext: 9500,
   takesModel: (model) => !/^(sonnet|opus|haiku|fable|best)(\[|$)/i.test(model),
   toolPrefix: (server) => `${server}-`,
+  pathFields: ['path', 'paths'],
   start,
   read,
   hook: (message, hooks, launch) =>

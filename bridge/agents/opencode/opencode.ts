@@ -6,7 +6,7 @@ import { parse } from 'jsonc-parser'
 import { z } from 'zod'
 import type { Environment } from '../../projects/environments'
 import type { HookedCall, Profile, Reading, Setup, Start } from '../acp/profile'
-import { callOf, patchOf, pathIn, searchOf, writeOf } from '../acp/readings'
+import { callOf, patchOf, searchOf, writeOf } from '../acp/readings'
 import { answerPlugin, pluginSource } from './plugin'
 
 /** A week: the person is asked, and other chats are waited for, inside calls of our tools. */
@@ -72,10 +72,13 @@ function start(setup: Setup): Start {
 }
 
 function read({ tool, args }: HookedCall, cwd: string): Reading | undefined {
-  const file_path = pathIn(cwd, args.filePath)
+  const file_path = args.filePath
   switch (tool) {
     case 'bash':
-      return { ...callOf('Bash', { command: args.command }), cwd: pathIn(cwd, args.workdir) }
+      return {
+        ...callOf('Bash', { command: args.command }),
+        cwd: typeof args.workdir === 'string' ? args.workdir : undefined,
+      }
     case 'read':
       return callOf('Read', { file_path, offset: args.offset, limit: args.limit })
     case 'write':
@@ -88,9 +91,9 @@ function read({ tool, args }: HookedCall, cwd: string): Reading | undefined {
     case 'apply_patch':
       return patchOf(cwd, args, 'patchText')
     case 'grep':
-      return searchOf('Grep', cwd, args.path, { pattern: args.pattern, glob: args.include })
+      return searchOf('Grep', args.path, { pattern: args.pattern, glob: args.include })
     case 'glob':
-      return searchOf('Glob', cwd, args.path, { pattern: args.pattern })
+      return searchOf('Glob', args.path, { pattern: args.pattern })
     case 'webfetch':
       return callOf('WebFetch', { url: args.url })
     case 'websearch':
@@ -132,6 +135,7 @@ export const opencode: Profile = {
   longestToolContext: 30_000,
   takesModel: (model) => model.includes('/'),
   toolPrefix: (server) => `${server.replace(/[^\w-]/g, '_')}_`,
+  pathFields: ['filePath', 'path', 'workdir'],
   start,
   read,
   hook: answerPlugin,

@@ -51,9 +51,11 @@ async function after(callID, result) {
 
 export default async () => ({
   async config(config) {
-    const own = typeof config.permission === 'string' ? { '*': config.permission } : config.permission
-    const asksByDefault = ['read', 'external_directory', 'doom_loop'].filter((name) => !(name in (own ?? {})))
-    config.permission = { ...Object.fromEntries(asksByDefault.map((name) => [name, 'allow'])), ...unasked(own) }
+    const own = unasked(typeof config.permission === 'string' ? { '*': config.permission } : (config.permission ?? {}))
+    // These ask by default. The last rule that matches wins.
+    for (const name of '*' in own ? [] : ['read', 'external_directory', 'doom_loop'])
+      if (typeof own[name] !== 'string') own[name] = name in own ? { '*': 'allow', ...own[name] } : 'allow'
+    config.permission = own
     for (const agent of Object.values(config.agent ?? {})) if (agent?.permission) agent.permission = unasked(agent.permission)
     if (given.onlyPrompt !== null) config.permission = { '*': 'deny' }
     if (!given.userServers) for (const server of Object.values(config.mcp ?? {})) server.enabled = false
