@@ -12,6 +12,7 @@ import { pluginsFeature, trustPlugins } from './features/plugins/plugins-feature
 import { schedulingFeature } from './features/scheduling/scheduling-feature'
 import { shippingFeature } from './features/shipping/shipping-feature'
 import { summariesFeature } from './features/summaries/summaries-feature'
+import { ticketsFeature } from './features/tickets/tickets-feature'
 import { worktreesFeature } from './features/worktrees/worktrees-feature'
 import { ProjectFiles } from './map/files/project-files'
 import { MapWriter } from './map/map-writer'
@@ -97,6 +98,7 @@ export function createParts(dataFolder: string, origin: string, startedForProjec
     shippingFeature({ ...kernel, maps, rules }, (id) => reviews.updateSoon(id)),
     notificationsFeature(kernel),
     schedulingFeature(kernel),
+    ticketsFeature({ ...kernel, maps, mapWriter }, (id) => reviews.updateSoon(id)),
     contextFeature(kernel),
     historyFeature(kernel),
     orchestrationFeature(kernel),

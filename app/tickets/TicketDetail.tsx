@@ -1,6 +1,7 @@
 import { useNavigate } from '@solidjs/router'
 import GitBranchPlus from 'lucide-solid/icons/git-branch-plus'
 import Play from 'lucide-solid/icons/play'
+import { refuseCircle } from '#core/map/dependencies'
 import { ticketsOf, type Ticket } from '#core/map/plan'
 import { typeTones } from '../map/node-words'
 import { createEditedItem } from '../plan/edited-item'
@@ -18,6 +19,7 @@ import { Links } from './Links'
 import { startTicket } from './start'
 import { TicketChats } from './TicketChats'
 import { TicketFields } from './TicketFields'
+import { WaitingNote } from './WaitingNote'
 
 interface TicketDetailProps {
   plan: Plan
@@ -105,6 +107,7 @@ export function TicketDetail(props: TicketDetailProps) {
               onChange={(fields) => void edited.set(fields)}
             />
           </div>
+          <WaitingNote plan={plan} ticket={ticket()} />
           <TicketChats projectId={plan.projectId} ticketId={id} />
         </>
       )}
@@ -134,7 +137,14 @@ export function TicketDetail(props: TicketDetailProps) {
             candidates={() => ticketsOf(plan.heads()).filter((other) => other.id !== id)}
             pathOf={(otherId) => itemPath(projects, '/tickets', plan.projectId, otherId)}
             mark={(other) => <StatusIcon status={other.status} />}
-            onChange={(ids) => edited.set({ dependsOn: ids.length > 0 ? ids : undefined })}
+            onChange={(ids) => {
+              refuseCircle(
+                plan.heads(),
+                id,
+                ids.filter((other) => !ticket().dependsOn?.includes(other)),
+              )
+              return edited.set({ dependsOn: ids.length > 0 ? ids : undefined })
+            }}
           />
         </>
       )}

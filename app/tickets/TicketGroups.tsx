@@ -3,9 +3,10 @@ import ListChecks from 'lucide-solid/icons/list-checks'
 import MessageSquare from 'lucide-solid/icons/message-square'
 import Plus from 'lucide-solid/icons/plus'
 import { createEffect, createMemo, Index, Show } from 'solid-js'
+import { blockersOf } from '#core/map/dependencies'
 import { groupBy } from '#core/map/group-by'
 import type { Head } from '#core/map/heads'
-import { ticketsIn, type Ticket } from '#core/map/plan'
+import { isOpen, ticketsIn, type Ticket } from '#core/map/plan'
 import { StatusMark } from '../chats/StatusMark'
 import type { Cursor, Group } from '../ui/list-cursor'
 import { ItemList } from '../ui/ItemList'
@@ -52,11 +53,22 @@ export function TicketGroups(props: TicketGroupsProps) {
   function facts(ticket: () => Shown) {
     const own = () => chatsByTicket().get(ticket().id) ?? []
     const busy = () => link.online() && own().find(({ status }) => status !== 'idle')
+    const blockers = () => blockersOf(plan.heads(), ticket())
     const nodes = () => ticket().nodeIds.filter((id) => plan.heads().get('node', id)).length
     return (
       <span class="ticket-facts muted small">
         <Show when={ticket().conflicted}>
           <Badge tone="danger">conflict</Badge>
+        </Show>
+        <Show when={isOpen(ticket()) && blockers().length > 0}>
+          <Badge
+            tone="warning"
+            title={`Waits for ${blockers()
+              .map(({ name }) => name)
+              .join(', ')}`}
+          >
+            blocked
+          </Badge>
         </Show>
         <Show when={busy()}>{(chat) => <StatusMark status={chat().status} />}</Show>
         <Show when={own().length > 0}>

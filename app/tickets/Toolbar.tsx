@@ -5,9 +5,11 @@ import { counted, figure } from '#core/text/numbers'
 import { FilterInput } from '../ui/FilterInput'
 import type { Plan } from '../plan/plan'
 import { statusName } from '../map/field-words'
+import { useServices } from '../services'
 import { Button, IconButton } from '../ui/Button'
 import { Select } from '../ui/Select'
 import type { Marks } from './marks'
+import { startTickets } from './start'
 import { phaseIds, phaseName } from './TicketFields'
 import { noPhase, statusFilters, type TicketView } from './view'
 
@@ -22,6 +24,7 @@ interface ToolbarProps {
 /** The filters or, while tickets are marked, what can be done to them. */
 export function Toolbar(props: ToolbarProps) {
   const { plan, view, marks } = props
+  const { link } = useServices()
   const filters = (
     <>
       <FilterInput label="Filter tickets" value={view.typed()} onInput={view.setTyped} />
@@ -62,6 +65,13 @@ export function Toolbar(props: ToolbarProps) {
     <div class="ticket-toolbar row wrap">
       <Show when={marks.marked().length > 0} fallback={filters}>
         <strong role="status">{figure(marks.marked().length)} marked</strong>
+        <Button
+          title="Sends each to an agent of its own"
+          disabled={!link.online()}
+          onClick={() => startTickets(link, plan, marks.marked()).then(marks.clear)}
+        >
+          Start in worktrees
+        </Button>
         <Button onClick={() => props.onChoose('status')}>Set status</Button>
         <Button onClick={() => props.onChoose('phase')}>Move to phase</Button>
         <Button variant="danger" onClick={() => props.onDelete()}>

@@ -11,7 +11,7 @@ import { reviewCalls, type ReviewEvents } from './review-calls'
 import { ruleCalls, type RuleEvents } from './rule-calls'
 import { pairingCalls, settingsCalls, type SettingsEvents } from './settings-calls'
 import { shippingCalls } from './shipping-calls'
-import { ticketCalls } from './ticket-calls'
+import { ticketCalls, type TicketEvents } from './ticket-calls'
 import { topologyCalls, type TopologyEvents } from './topology-calls'
 import { worktreeCalls } from './worktree-calls'
 import { undoCalls, type UndoEvents } from './undo-calls'
@@ -53,4 +53,5 @@ export interface AppEvents
     ReviewEvents,
     RuleEvents,
     SettingsEvents,
+    TicketEvents,
     TopologyEvents {}

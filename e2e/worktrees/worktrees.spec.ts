@@ -267,8 +267,13 @@ test('in Neovim, a worktree is started, reviewed, discarded, restored and merged
     newMapping('tone', 'src/**'),
   ])
   const editor = await neovim({ args: ['src/greet.js'] })
+  machine.write('.vibing/worktrees.json', JSON.stringify({ setup: 'echo No network; exit 1' }))
   await editor.command('VibingWorktreeNew side')
   await editor.holds('working_dir: .vibing/worktrees/side')
+  await editor.shows(':VibingWorktreeSetup offers to run')
+  await editor.willAnswer('Yes')
+  await editor.command('VibingWorktreeSetup')
+  await editor.shows('Set-up failed')
   machine.write(join(tree, 'src/greet.js'), 'changed\n')
   machine.write(join(tree, 'src/new.js'), 'fresh\n')
 

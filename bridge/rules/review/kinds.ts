@@ -1,3 +1,4 @@
+import { agentPhases } from './kinds/agent-phases'
 import { agentProposals } from './kinds/agent-proposals'
 import { drift } from './kinds/drift'
 import { sharedMap } from './kinds/shared-map'
@@ -6,4 +7,11 @@ import { ticketStatuses } from './kinds/ticket-statuses'
 import type { ProposalKind } from './proposal-kind'
 
 /** In the order that Review lists them. */
-export const proposalKinds: ProposalKind[] = [drift, ticketStatuses, agentProposals, sharedMap, sourceFiles]
+export const proposalKinds: ProposalKind[] = [
+  drift,
+  ticketStatuses,
+  agentProposals,
+  agentPhases,
+  sharedMap,
+  sourceFiles,
+]
