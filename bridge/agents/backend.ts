@@ -126,6 +126,8 @@ export interface AgentSession {
   readonly busy: boolean
   /** A subagent or command outlives its turn. */
   readonly hasBackgroundWork: boolean
+  /** The prompts that the CLI will send itself later, as for `/loop`, if it is still running then. */
+  readonly wakeUps?: string[]
   /** The calls whose subagents are still working. */
   readonly subagents: string[]
   readonly catalog: Promise<Catalog>

@@ -1,5 +1,5 @@
 import { replyKeys } from '#core/chat/document'
-import { addSection, appendToReply, openReply, stampSection } from '#core/chat/edits'
+import { addSection, appendToReply, openReply, replaceEndOfReply, stampSection } from '#core/chat/edits'
 import type { AgentEvent, ToolOutcome } from '#core/chat/reply/events'
 import type { ToolFacts } from '#core/chat/reply/tool-facts'
 import { ReplyWriter, type ReplyStyle } from '#core/chat/reply/reply-writer'
@@ -64,6 +64,7 @@ export class Turn {
   }
 
   fold(event: AgentEvent): void {
+    if (event.type === 'retracted') return this.#retract(event.blocks)
     if (event.type === 'text' || event.type === 'tool-start') this.hasOutput = true
     this.#append(this.#writer.fold(event))
   }
@@ -119,6 +120,17 @@ export class Turn {
       effort,
       images: message?.images,
     }
+  }
+
+  #retract(blocks: string[]): void {
+    const { rest, before, after } = this.#writer.retract(blocks)
+    this.#append(rest)
+    const { file } = this.chat
+    const reply = openReply(file.document)
+    if (!reply || before === '') return
+    const edit = replaceEndOfReply(file.document, reply, before, after)
+    if (edit) file.edit(edit)
+    else this.#append(`\n${this.#writer.note('The agent took back part of the text above.')}`)
   }
 
   #append(text: string): void {

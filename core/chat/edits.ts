@@ -61,9 +61,25 @@ export function openReply(document: ChatDocument): Section | undefined {
   return last?.header.kind === 'Assistant' && !last.header.stamp ? last : undefined
 }
 
-export function appendToReply(document: ChatDocument, reply: Section, text: string): Replacement[] {
+function endOfReply(document: ChatDocument, reply: Section): number {
   const ending = document.text.sliceString(reply.to - 2, reply.to)
-  return insertAt(reply.to - (ending === '\n\n' ? 2 : ending.endsWith('\n') ? 1 : 0), text)
+  return reply.to - (ending === '\n\n' ? 2 : ending.endsWith('\n') ? 1 : 0)
+}
+
+export function appendToReply(document: ChatDocument, reply: Section, text: string): Replacement[] {
+  return insertAt(endOfReply(document, reply), text)
+}
+
+/** Undefined if the reply no longer ends so, because somebody has edited it. */
+export function replaceEndOfReply(
+  document: ChatDocument,
+  reply: Section,
+  before: string,
+  after: string,
+): Replacement[] | undefined {
+  const to = endOfReply(document, reply)
+  const from = Math.max(reply.headerTo, to - before.length)
+  return document.text.sliceString(from, to) === before ? [replacement(before, after, from)] : undefined
 }
 
 export function stampSection({ header, from, headerTo }: Section, stamp: string): Replacement[] {

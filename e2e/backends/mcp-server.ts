@@ -39,8 +39,9 @@ function addServers(machine: Machine, argumentsByName: Record<string, string[]>)
   machine.write(config, [machine.read(config), ...tables].join('\n'))
 }
 
-/** Its tool asks the person, and gives the answer as its result. */
+/** Its tool asks the person, and gives the answer as its result, with an image. */
 const askingSource = `let call
+const image = { type: 'image', mimeType: 'image/png', data: 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==' }
 const send = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }))
 const requestedSchema = { type: 'object', required: ['region'], properties: {
   region: { type: 'string', title: 'Region', enum: ['eu', 'us'] }, copies: { type: 'integer', minimum: 1 } } }
@@ -49,7 +50,7 @@ require('readline').createInterface({ input: process.stdin }).on('line', (line) 
   if (method === 'tools/call') {
     call = id
     send({ id: 'ask', method: 'elicitation/create', params: { message: 'Where to deploy?', requestedSchema } })
-  } else if (id === 'ask') send({ id: call, result: { content: [{ type: 'text', text: JSON.stringify(result) }] } })
+  } else if (id === 'ask') send({ id: call, result: { content: [{ type: 'text', text: JSON.stringify(result) }, image] } })
   else if (id !== undefined) send({ id, result: {
     initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'test', version: '1' } },
     'tools/list': { tools: [{ name: 'deploy', inputSchema: { type: 'object' }, _meta: { 'anthropic/alwaysLoad': true } }] },

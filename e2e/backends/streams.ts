@@ -7,6 +7,9 @@ import { cut, gate, say, think, together, use } from '../support/script'
 
 const bash = (command: string) => use('Bash', { command })
 
+/** Claude asks its model for notes to the person in place of reasoning, and those are shown as text. */
+export const thinkingSign = (agent: string) => (agent === 'claude' ? '' : '💭 ')
+
 export function streamContract(agent: string): void {
   const isAcp = acpAgents.includes(agent)
   test('shows thinking as it comes, and each parallel call with its own result', async ({
@@ -18,10 +21,10 @@ export function streamContract(agent: string): void {
     machine.model.on('Look', together(think('Two ', held.wait, 'things'), bash('echo one'), bash('echo two')))
     await chat.command('allow', 'Bash')
     await chat.send('Look')
-    await chat.until(() => chat.text.includes('💭 Two'))
+    await chat.until(() => chat.text.includes(`\n${thinkingSign(agent)}Two`))
     held.open()
     await chat.idle()
-    expect(chat.text).toContain('💭 Two things\n')
+    expect(chat.text).toContain(`\n${thinkingSign(agent)}Two things\n`)
     for (const word of ['one', 'two']) expect(chat.text).toContain(`⏺ Bash(echo ${word})\n  ⎿  ${word}\n`)
     expect(chat.turns.at(-1).usage.requests).toBe(2)
   })

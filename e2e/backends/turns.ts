@@ -4,6 +4,7 @@ import { acpAgents } from '../support/acp-agents'
 import { ChatDriver } from '../support/chat-driver'
 import { expect, test } from '../support/fixtures'
 import { gate, say, use } from '../support/script'
+import { thinkingSign } from './streams'
 
 const pixel =
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=='
@@ -19,7 +20,7 @@ export function turnContract(agent: string): void {
       const held = gate()
       model.on('Greet', { thinking: 'Be brief.', text: ['Hello ', held.wait, 'there'], inputTokens: 7000 })
       await chat.send('Greet me')
-      await chat.until(() => chat.text.includes('💭 Be brief.\n\nHello'))
+      await chat.until(() => chat.text.includes(`\n${thinkingSign(agent)}Be brief.\n\nHello`))
       held.open()
       await chat.idle()
       expect(chat.text).toContain('Hello there\n')

@@ -26,6 +26,9 @@ export const oldestClaude = join(folder, 'oldest-claude/node_modules/.bin/claude
 export const executableOf = (agent: string) =>
   join(existsSync(join(acpAgentsBin, agent)) ? acpAgentsBin : agentsBin, agent)
 
+/** The types of what that `claude` sends. */
+export const claudeTypes = join(folder, 'claude-types/node_modules/@anthropic-ai/claude-agent-sdk/sdk.d.ts')
+
 const onPath = (name: string) => which.sync(name, { nothrow: true }) ?? undefined
 const run = (program: string, ...args: string[]) => void execFileSync(program, args, { stdio: 'inherit' })
 
@@ -78,6 +81,9 @@ export function installMissingTools(): void {
   installAgents('agents', agentVersions)
   installAgents('acp-agents', { 'opencode-ai': '1.19.5', '@github/copilot': '1.0.102' })
   installAgents('oldest-claude', { '@anthropic-ai/claude-code': requirement.oldestVersion })
+  // The SDK's releases are numbered after the CLI's. Its own copy of the CLI is an optional dependency.
+  const sdk = agentVersions['@anthropic-ai/claude-code'].replace(/^2\.1/, '0.3')
+  installAgents('claude-types', { '@anthropic-ai/claude-agent-sdk': sdk }, '--omit=optional', '--omit=peer')
   if (findChromium()) return
   if (process.getuid?.() === 0 && onPath('apt-get')) {
     run('apt-get', 'update', '-qq')
@@ -85,7 +91,7 @@ export function installMissingTools(): void {
   } else run('npx', 'playwright', 'install', 'chromium')
 }
 
-function installAgents(place: string, versions: Record<string, string>): void {
+function installAgents(place: string, versions: Record<string, string>, ...flags: string[]): void {
   const prefix = join(folder, place)
   const installed = ([name, version]: [string, string]) => {
     const manifest = join(prefix, 'node_modules', name, 'package.json')
@@ -94,5 +100,5 @@ function installAgents(place: string, versions: Record<string, string>): void {
   if (Object.entries(versions).every(installed)) return
   mkdirSync(prefix, { recursive: true })
   const packages = Object.entries(versions).map(([name, version]) => `${name}@${version}`)
-  run('npm', 'install', '--prefix', prefix, '--no-audit', '--no-fund', ...packages)
+  run('npm', 'install', '--prefix', prefix, '--no-audit', '--no-fund', ...flags, ...packages)
 }

@@ -20,7 +20,7 @@ import { AddContext, ContextChips } from './ContextEntries'
 import { createDraft } from './draft'
 import type { OpenChat } from '../open-chat'
 import { PendingBanner, SendLater } from './SendLater'
-import { ChatImage } from '../transcript/TranscriptRow'
+import { ChatImage } from '../transcript/ChatImage'
 import { TurnPickers } from './TurnPickers'
 
 const onlyImages = 'Only images can be attached. Put any other file in the project, and mention it with @.'

@@ -12,6 +12,7 @@ import { Disclosure } from '../../ui/Disclosure'
 import { Markdown } from '../../ui/Markdown'
 import { duration } from '../../ui/time'
 import type { OpenChat } from '../open-chat'
+import { ChatImage } from './ChatImage'
 import { OpenInNeovim } from '../OpenInNeovim'
 import type { ToolContent } from '../rows'
 import { toolLabel, useShortPaths } from './tool-words'
@@ -39,22 +40,32 @@ function endingOf({ chat, turn }: InReply, { index }: ToolContent): Ending {
 export function ToolCall(props: InReply & { tool: ToolContent }) {
   const ending = createMemo(() => endingOf(props, props.tool))
   return (
-    <Disclosure
-      class="step"
-      summary={
-        <Summary chat={props.chat} name={props.tool.name} argument={props.tool.argument} ending={ending()} />
-      }
-      action={
-        <Show when={fileTools.has(props.tool.name)}>
-          <OpenInNeovim
+    <>
+      <Disclosure
+        class="step"
+        summary={
+          <Summary
             chat={props.chat}
-            place={{ path: props.tool.argument, tool: { turn: props.turn ?? '', index: props.tool.index } }}
+            name={props.tool.name}
+            argument={props.tool.argument}
+            ending={ending()}
           />
-        </Show>
-      }
-    >
-      <Details chat={props.chat} turn={props.turn} tool={props.tool} steps={ending().steps} />
-    </Disclosure>
+        }
+        action={
+          <Show when={fileTools.has(props.tool.name)}>
+            <OpenInNeovim
+              chat={props.chat}
+              place={{ path: props.tool.argument, tool: { turn: props.turn ?? '', index: props.tool.index } }}
+            />
+          </Show>
+        }
+      >
+        <Details chat={props.chat} turn={props.turn} tool={props.tool} steps={ending().steps} />
+      </Disclosure>
+      <Index each={ending().images}>
+        {(name) => <ChatImage chat={props.chat} name={name()} alt={`From ${toolLabel(props.tool.name)}`} />}
+      </Index>
+    </>
   )
 }
 

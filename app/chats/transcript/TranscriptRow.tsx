@@ -1,5 +1,5 @@
 import Undo2 from 'lucide-solid/icons/undo-2'
-import { createResource, For, Match, Show, Switch } from 'solid-js'
+import { For, Match, Show, Switch } from 'solid-js'
 import type { Header } from '#core/chat/header'
 import { withChatNames } from '#core/chat/orchestration/delivery'
 import { wasSteered } from '#core/chat/reply/steering'
@@ -15,6 +15,7 @@ import { clockTime, dateAndTime } from '../../ui/time'
 import { ChangedFiles } from '../changes/ChangedFiles'
 import type { CommandRunner } from '../command-runner'
 import type { OpenChat } from '../open-chat'
+import { ChatImage } from './ChatImage'
 import { Receipt } from './Receipt'
 import { textUnder, type RowContent } from '../rows'
 import { Lookups, ToolCall } from './ToolCall'
@@ -159,17 +160,6 @@ function Time(props: { header: Header }) {
           {clockTime(time())}
         </time>
       )}
-    </Show>
-  )
-}
-
-export function ChatImage(props: { chat: OpenChat; name: string }) {
-  const [url] = createResource(() => props.chat.call('chat.image', { name: props.name }).catch(() => ''), {
-    initialValue: '',
-  })
-  return (
-    <Show when={url.state === 'ready' && url()}>
-      <img class="chat-image" src={url()} alt="Attached" />
     </Show>
   )
 }

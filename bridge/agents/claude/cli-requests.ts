@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { serveToolsByMessage } from '../../mcp/serve'
 import type { Decision, UseJudgement, SessionHost, ToolUse } from '../backend'
+import { elicit } from '../elicitation'
 import { searchTools } from './arguments'
 import { denial, eventOf, outputOf } from './hook-io'
 import type { CliRequest } from './messages'
@@ -21,6 +22,7 @@ export const hooks = {
   PostToolBatch: hook('batch'),
   InstructionsLoaded: hook('instructions'),
   PostCompact: hook('compacted'),
+  Stop: hook('stop'),
 }
 
 const Questions = z.object({
@@ -40,6 +42,8 @@ type Request<Subtype> = Extract<CliRequest, { subtype: Subtype }>
 
 /** Answers what the CLI asks of us: hooks, approvals and our MCP servers' messages. */
 export class CliRequests {
+  /** As the last turn left them. */
+  wakeUps: string[] = []
   readonly #servers
   /** What the hook said of the uses that are still open. */
   readonly #judgements = new Map<string, UseJudgement & { cwd?: string }>()
@@ -54,12 +58,17 @@ export class CliRequests {
   async answer(request: CliRequest, signal: AbortSignal): Promise<object> {
     if (request.subtype === 'hook_callback') return this.#answerHook(request.input, signal)
     if (request.subtype === 'can_use_tool') return this.#answerApproval(request, signal)
+    if (request.subtype === 'elicitation') {
+      const { mcp_server_name: server, message, url, requested_schema: schema } = request
+      return elicit({ server, message, url, schema }, this.host, signal)
+    }
     const handle = await this.#servers.get(request.server_name)
     if (!handle) throw new Error(`There is no MCP server named ${request.server_name}.`)
     return { mcp_response: await handle(request.message) }
   }
 
   async #answerHook(input: Request<'hook_callback'>['input'], signal: AbortSignal): Promise<object> {
+    if (input.hook_event_name === 'Stop') this.wakeUps = input.session_crons.map(({ prompt }) => prompt)
     if (!('tool_name' in input)) {
       const event = eventOf(input)
       if (event) this.host.event(event)

@@ -34,7 +34,8 @@ export const HookInput = z.discriminatedUnion('hook_event_name', [
   }),
   hook(['InstructionsLoaded'], { file_path: z.string(), trigger_file_path: z.string().optional() }),
   hook(['UserPromptSubmit'], { prompt: z.string().catch('') }),
-  hook(['PostCompact', 'Stop'], {}),
+  hook(['PostCompact'], {}),
+  hook(['Stop'], { session_crons: z.array(z.object({ prompt: z.string() })).catch([]) }),
 ])
 export type HookInput = z.infer<typeof HookInput>
 

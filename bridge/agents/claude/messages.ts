@@ -7,6 +7,19 @@ import { Account } from './payer'
 const Input = z.record(z.string(), z.unknown())
 const parent = { parent_tool_use_id: z.string().nullish() }
 
+const word = z.string().optional().catch(undefined)
+
+/** Of a tool's result. */
+const Part = z.object({
+  type: z.string(),
+  text: word,
+  tool_name: word,
+  url: word,
+  stdout: word,
+  error_code: word,
+  source: z.object({ media_type: z.string(), data: z.string() }).optional().catch(undefined),
+})
+
 export const Block = z.object({
   type: z.string(),
   text: z.string().optional(),
@@ -16,10 +29,7 @@ export const Block = z.object({
   tool_use_id: z.string().optional(),
   is_error: z.boolean().optional(),
   content: z
-    .union([
-      z.string(),
-      z.array(z.object({ type: z.string(), text: z.string().optional(), tool_name: z.string().optional() })),
-    ])
+    .union([z.string(), z.array(Part), Part.transform((part) => [part])])
     .optional()
     .catch(undefined),
 })
@@ -38,8 +48,10 @@ export const messageSchemas = {
   stream_event: z.object({
     type: z.literal('stream_event'),
     ...parent,
+    thinking_display: word,
     event: z.object({
       type: z.string(),
+      index: z.number().optional(),
       message: z.object({ id: z.string() }).optional(),
       delta: z.object({ text: z.string().optional(), thinking: z.string().optional() }).optional(),
     }),
@@ -49,6 +61,7 @@ export const messageSchemas = {
     ...parent,
     uuid: z.string().optional(),
     error: z.string().optional(),
+    supersedes: z.array(z.string()).optional(),
     message: z.object({ id: z.string(), content: z.array(Block), usage: TokenCounts.optional() }),
   }),
   user: z.object({
@@ -59,7 +72,31 @@ export const messageSchemas = {
   }),
   system: z.object({
     type: z.literal('system'),
-    subtype: z.string(),
+    subtype: z.enum([
+      'api_retry',
+      'background_tasks_changed',
+      'compact_boundary',
+      'informational',
+      'init',
+      'local_command_output',
+      'model_refusal_fallback',
+      'notification',
+      'permission_denied',
+      'session_state_changed',
+      'session_writes_lost',
+      'status',
+      'task_notification',
+      'task_started',
+    ]),
+    level: word,
+    prevent_continuation: z.boolean().optional(),
+    text: word,
+    priority: word,
+    message: word,
+    decision_reason: word,
+    original_model: word,
+    fallback_model: word,
+    retracted_message_uuids: z.array(z.string()).optional(),
     session_id: z.string().optional(),
     state: z.string().optional().catch(undefined),
     status: z.string().nullish().catch(undefined),
@@ -100,6 +137,9 @@ export const messageSchemas = {
       status: z.string(),
       resetsAt: z.number().optional(),
       rateLimitType: z.string().optional(),
+      utilization: z.number().optional(),
+      surpassedThreshold: z.number().optional(),
+      overageStatus: word,
       isUsingOverage: z.boolean().optional(),
     }),
   }),
@@ -132,6 +172,13 @@ export const CliRequest = z.discriminatedUnion('subtype', [
     tool_use_id: z.string(),
     agent_id: z.string().optional(),
     decision_reason: z.string().optional(),
+  }),
+  z.object({
+    subtype: z.literal('elicitation'),
+    mcp_server_name: z.string(),
+    message: z.string(),
+    url: word,
+    requested_schema: Input.optional(),
   }),
 ])
 export type CliRequest = z.infer<typeof CliRequest>

@@ -12,12 +12,13 @@ import { installedVersionProblem, versionProblem } from '../versions'
 import { cliMode, requirement, sessionArguments, sessionEnvironment, temporaryFolders } from './arguments'
 import { CliRequests, hooks } from './cli-requests'
 import { ControlChannel } from './control-channel'
+import { ignoredMessages } from './ignored'
 import { Initialized, messageSchemas, type Message } from './messages'
 import { OwnAgents } from './own-agents'
 import { payerOf, type Account } from './payer'
 import { Translator } from './translator'
 
-const Typed = z.object({ type: z.string() })
+const Typed = z.object({ type: z.string(), subtype: z.string().optional().catch(undefined) })
 const isKnown = (type: string): type is keyof typeof messageSchemas => Object.hasOwn(messageSchemas, type)
 
 export class ClaudeSession implements AgentSession {
@@ -29,8 +30,7 @@ export class ClaudeSession implements AgentSession {
   /** What the CLI is set to now. */
   #applied: { model?: string; effort?: string; mode: string }
   #unreadable = ''
-  /** Kept until the next turn begins, since a notice is written into a reply. */
-  readonly #notices: string[] = []
+  readonly #requests: CliRequests
   #account: Account = {}
   #isUsingOverage = false
   #hasSpoken = false
@@ -59,15 +59,15 @@ export class ClaudeSession implements AgentSession {
       resume?.todos,
       temporaryFolders(launch),
     )
-    const requests = new CliRequests(host, this.#agents)
+    this.#requests = new CliRequests(host, this.#agents)
     this.#process = new CliProcess(
       { ...launch, environment: sessionEnvironment(launch) },
-      sessionArguments(launch, resume, settings, (problem) => this.#notices.push(problem)),
+      sessionArguments(launch, resume, settings, (problem) => this.#translator.say([problem])),
       { message: (message) => this.#read(message), trace: (line) => host.trace(line) },
     )
     this.#control = new ControlChannel(
       (message) => this.#process.write(message),
-      (request, signal) => requests.answer(request, signal),
+      (request, signal) => this.#requests.answer(request, signal),
     )
     this.catalog = this.#initialize(launch, host)
     this.#outgoing(() => this.catalog.then(() => resume && this.#readCostSoFar())).catch(() => {})
@@ -93,6 +93,10 @@ export class ClaudeSession implements AgentSession {
     return this.#backgroundTasks.length > 0
   }
 
+  get wakeUps() {
+    return this.#requests.wakeUps
+  }
+
   get subagents() {
     return this.busy ? [...this.#agents.running.values()] : []
   }
@@ -100,7 +104,6 @@ export class ClaudeSession implements AgentSession {
   send(prompt: Prompt, settings: TurnSettings): void {
     if (!this.busy) this.#agents.running.clear()
     this.#translator.beginTurnForPrompt()
-    for (const text of this.#notices.splice(0)) this.host.event({ type: 'notice', text })
     this.#inOrder(async () => {
       await this.catalog
       this.#control.refuseIfClosed()
@@ -262,10 +265,11 @@ export class ClaudeSession implements AgentSession {
   }
 
   #read(json: unknown): void {
-    const { type } = Typed.parse(json)
+    const { type, subtype } = Typed.parse(json)
     this.#hasSpoken = true
     const message: Message | undefined = isKnown(type) ? messageSchemas[type].safeParse(json).data : undefined
-    if (!message) return reportUnknown('Claude', type)
+    const name = (type === 'system' && subtype) || type
+    if (!message) return ignoredMessages.includes(name) ? undefined : reportUnknown('Claude', name)
     if (message.type === 'system') {
       if (message.subtype === 'session_state_changed') this.#working = message.state !== 'idle'
       if (message.subtype === 'background_tasks_changed')

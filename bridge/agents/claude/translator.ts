@@ -1,11 +1,14 @@
 import type { AgentEvent, Todo, ToolOutcome, ToolRun, TurnEnd, Usage } from '#core/chat/reply/events'
 import { explainFailure, type Block, type Message } from './messages'
+import { isRefusing, Notices } from './notices'
+import { StreamedBlocks } from './streamed-blocks'
 import { TodoList } from './todo-list'
 import { followOutput, outcomeOf } from './tool-results'
 import { UsageMeter } from './usage-meter'
 
 interface OpenTurn {
   meter: UsageMeter
+  blocks: StreamedBlocks
   /** Prompts that no result has answered yet. The CLI may merge them, or answer them one by one. */
   waiting: Set<string>
   /** Those of them that steer, until the CLI starts on them. */
@@ -25,9 +28,11 @@ export class Translator {
   #turn: OpenTurn | undefined
   #streamedMessage: string | undefined
   #loaded: Usage['loaded']
-  readonly #failedServers = new Set<string>()
+  readonly #notices = new Notices()
+  /** A notice is written into a reply, so between turns it waits. */
+  readonly #unsaid: string[] = []
   #sessionLost = false
-  readonly #tools = new Map<string, ToolRun & Pick<ToolOutcome, 'subagent'>>()
+  readonly #tools = new Map<string, ToolRun & Pick<ToolOutcome, 'subagent' | 'denial'>>()
   /** How to stop following each command's output, by its call. */
   readonly #following = new Map<string, () => void>()
   readonly #todos: TodoList
@@ -46,12 +51,23 @@ export class Translator {
   }
 
   beginTurn(): OpenTurn {
-    return (this.#turn ??= { meter: new UsageMeter(), waiting: new Set(), steers: new Map() })
+    return (this.#turn ??= {
+      meter: new UsageMeter(),
+      blocks: new StreamedBlocks((blocks) => this.emit({ type: 'retracted', blocks })),
+      waiting: new Set(),
+      steers: new Map(),
+    })
   }
 
   /** A resumed CLI may give a result of its own first, as for a background command that it has lost. */
   beginTurnForPrompt(): void {
     this.beginTurn().isPromptDue = true
+    this.say([])
+  }
+
+  say(notices: string[]): void {
+    this.#unsaid.push(...notices.filter((text) => text.trim()))
+    if (this.#turn) for (const text of this.#unsaid.splice(0)) this.emit({ type: 'notice', text })
   }
 
   expect(uuid: string, steeringPromptId?: string): void {
@@ -85,8 +101,12 @@ export class Translator {
       case 'assistant':
         return this.#readAssistant(message)
       case 'user':
-        return this.#readToolResults(message)
+        for (const block of typeof message.message.content === 'string' ? [] : message.message.content)
+          if (block.type === 'tool_result') this.#endTool(block, message.tool_use_result)
+        return
       case 'system':
+        this.#turn?.blocks.supersede(message.retracted_message_uuids)
+        this.say(this.#notices.of(message))
         return this.#readSystem(message)
       case 'result':
         return this.#readResult(message)
@@ -97,23 +117,32 @@ export class Translator {
         return this.emit({ type: 'steered', promptId })
       }
       case 'rate_limit_event': {
-        const { status, resetsAt, rateLimitType } = message.rate_limit_info
-        if (this.#turn && status === 'rejected') this.#turn.limit = { resetsAt, type: rateLimitType }
-        return
+        const limit = message.rate_limit_info
+        if (this.#turn)
+          this.#turn.limit = isRefusing(limit)
+            ? { resetsAt: limit.resetsAt, type: limit.rateLimitType }
+            : undefined
+        return this.say(this.#notices.ofLimit(limit))
       }
       default:
     }
   }
 
-  #readStream({ event, parent_tool_use_id }: Message<'stream_event'>): void {
+  #readStream({ event, parent_tool_use_id, thinking_display }: Message<'stream_event'>): void {
     if (parent_tool_use_id) return
     if (event.type === 'message_start') {
       this.#streamedMessage = event.message?.id
       if (!this.#turn) this.#beginUnprompted()
+      this.#turn?.blocks.responseBegan()
     }
-    if (event.delta?.text) this.emit({ type: 'text', text: event.delta.text })
-    else if (event.delta?.thinking) this.emit({ type: 'thinking', text: event.delta.thinking })
-    else if (event.type === 'content_block_stop') this.emit({ type: 'block-end' })
+    if (event.type === 'content_block_stop') return this.emit({ type: 'block-end' })
+    const text = event.delta?.text || event.delta?.thinking
+    if (!text) return
+    const block = `${this.#streamedMessage} ${event.index}`
+    this.#turn?.blocks.streamed(block)
+    // In this display a thinking block holds no reasoning, but a note for the person.
+    const isSaid = event.delta?.text || thinking_display === 'updates'
+    this.emit({ type: isSaid ? 'text' : 'thinking', text, block })
   }
 
   #beginUnprompted(): void {
@@ -121,55 +150,65 @@ export class Translator {
     this.emit({ type: 'unprompted' })
   }
 
-  #readAssistant({ message, error, uuid, parent_tool_use_id }: Message<'assistant'>): void {
+  #readAssistant({ message, error, uuid, supersedes, parent_tool_use_id }: Message<'assistant'>): void {
     const parentId = parent_tool_use_id ?? undefined
     if (!this.#turn && !parentId) this.#beginUnprompted()
     const turn = this.#turn
     if (turn && !parentId) turn.errorKind = error
+    turn?.blocks.supersede(supersedes)
     // The result repeats an error's text.
     if (error) return
     if (turn && !parentId) turn.resumePoint = uuid
     if (message.usage) turn?.meter.countResponse(message.id, message.usage, parentId !== undefined)
 
-    for (const { type, text, id, name, input = {} } of message.content) {
-      if (type === 'tool_use' && id && name) {
+    const wasStreamed = message.id === this.#streamedMessage
+    if (!parentId && !wasStreamed) turn?.blocks.responseBegan()
+    for (const block of message.content) {
+      const { type, text, id, name, input = {} } = block
+      // Tools that the provider runs have types such as `server_tool_use` and `web_search_tool_result`.
+      if (type.endsWith('_tool_result')) this.#endTool(block)
+      else if (type.endsWith('tool_use') && id && name) {
         this.#tools.set(id, { id, parentId, name, input })
         this.emit({ type: 'tool-start', id, parentId, name, input })
       } else if (text && parentId) this.emit({ type: 'subagent-text', parentId, text })
-      else if (text && message.id !== this.#streamedMessage) this.#emitWhole(text)
+      else if (wasStreamed) turn?.blocks.confirm(uuid)
+      else if (text) this.#emitWhole(text, uuid)
     }
   }
 
-  #emitWhole(text: string): void {
-    this.emit({ type: 'text', text })
+  #emitWhole(text: string, block?: string): void {
+    this.emit({ type: 'text', text, block })
     this.emit({ type: 'block-end' })
   }
 
-  #readToolResults({ message, tool_use_result }: Message<'user'>): void {
-    for (const block of typeof message.content === 'string' ? [] : message.content) {
-      const tool = block.type === 'tool_result' ? this.#tools.get(block.tool_use_id ?? '') : undefined
-      if (!tool) continue
-      this.#tools.delete(tool.id)
-      const isError = block.is_error === true
-      this.#following.get(tool.id)?.()
-      const outcome = outcomeOf(tool.name, { output: outputOf(block), isError }, tool_use_result)
-      this.emit({ type: 'tool-end', id: tool.id, ...outcome, subagent: tool.subagent })
-      const todos = isError || tool.parentId ? undefined : this.#todos.after(tool, tool_use_result)
-      if (todos) this.emit({ type: 'todos', todos })
-    }
+  #endTool(block: Block, tool_use_result?: unknown): void {
+    const tool = this.#tools.get(block.tool_use_id ?? '')
+    if (!tool) return
+    const parts = typeof block.content === 'string' ? [] : (block.content ?? [])
+    // A file that was read is the person's own, and needs no copy.
+    const images =
+      tool.name === 'Read'
+        ? []
+        : parts.flatMap(({ source }) => (source ? `data:${source.media_type};base64,${source.data}` : []))
+    this.#tools.delete(tool.id)
+    const isError = block.is_error === true || parts.some(({ error_code }) => error_code)
+    this.#following.get(tool.id)?.()
+    const outcome = outcomeOf(tool.name, { output: outputOf(block), isError }, tool_use_result)
+    this.emit({
+      type: 'tool-end',
+      id: tool.id,
+      ...outcome,
+      subagent: tool.subagent,
+      denial: tool.denial,
+      ...(images.length > 0 && { images }),
+    })
+    const todos = isError || tool.parentId ? undefined : this.#todos.after(tool, tool_use_result)
+    if (todos) this.emit({ type: 'todos', todos })
   }
 
   #readSystem(message: Message<'system'>): void {
     switch (message.subtype) {
       case 'init':
-        // The CLI repeats plugin errors in every turn, so only the first turn shows them.
-        for (const error of (this.#loaded ? undefined : message.plugin_errors) ?? [])
-          this.emit({ type: 'notice', text: error.message })
-        for (const { name = '', status } of message.mcp_servers ?? []) {
-          if (status !== 'failed' || !/^plugin[:_]/.test(name) || this.#failedServers.has(name)) continue
-          this.#failedServers.add(name)
-          this.emit({ type: 'notice', text: `The MCP server ${name} did not start.` })
-        }
         this.#loaded = { tools: message.tools?.length ?? 0, mcpServers: message.mcp_servers?.length ?? 0 }
         // Claude's own `/clear` starts another session, and its count.
         if (this.#sessionId && this.#sessionId !== message.session_id) this.costSoFar = 0
@@ -188,6 +227,11 @@ export class Translator {
       }
       case 'local_command_output':
         return this.#emitWhole(message.content ?? '')
+      case 'permission_denied': {
+        const tool = this.#tools.get(message.tool_use_id ?? '')
+        if (tool) tool.denial = message.decision_reason ?? message.message
+        return
+      }
       case 'task_started': {
         const tool = this.#tools.get(message.tool_use_id ?? '')
         const { task_id: id, subagent_type: type } = message
@@ -240,6 +284,11 @@ function outputOf({ content = '' }: Block): string {
   const text =
     typeof content === 'string'
       ? content
-      : content.map((part) => part.text ?? part.tool_name ?? `[${part.type}]`).join('\n')
+      : content
+          .map(
+            (part) =>
+              part.text ?? part.tool_name ?? part.url ?? part.stdout ?? part.error_code ?? `[${part.type}]`,
+          )
+          .join('\n')
   return text.replace(/^PreToolUse:\S+ hook error: /, '').replace(/<\/?tool_use_error>/g, '')
 }

@@ -6,15 +6,8 @@ import { CliProcess } from '../cli-process'
 import { reportUnknown } from '../unknown-messages'
 import { installedVersionProblem, versionProblem, type Requirement } from '../versions'
 import { notLoggedIn } from './failures'
-import {
-  Account,
-  Configuration,
-  Envelope,
-  Initialized,
-  Notification,
-  ServerRequest,
-  unwantedNotifications,
-} from './messages'
+import { ignoredNotifications } from './ignored'
+import { Account, Configuration, Envelope, Initialized, Notification, ServerRequest } from './messages'
 
 const payers: Record<string, string> = { apiKey: 'API key', chatgpt: 'subscription' }
 
@@ -76,7 +69,7 @@ export class AppServer {
   async greet(): Promise<void> {
     const greeting = await this.request('initialize', {
       clientInfo: { name: clientName, title: 'Vibeward', version },
-      capabilities: { experimentalApi: true, optOutNotificationMethods: unwantedNotifications },
+      capabilities: { experimentalApi: true, optOutNotificationMethods: ignoredNotifications },
     }).catch(async (error: unknown) => {
       throw new Error((await installedVersionProblem(requirement, this.place)) ?? messageOf(error))
     })
@@ -127,7 +120,8 @@ export class AppServer {
     const work = (signal: AbortSignal) => {
       const request = ServerRequest.safeParse(json).data
       if (request) return this.client.answer(request, signal)
-      reportUnknown('Codex', method)
+      const message = `Codex asked for ${method}, which Vibeward does not handle. It was refused.`
+      this.client.notified({ method: 'warning', params: { message } })
       throw new Error(`Vibeward does not handle ${method}.`)
     }
     void this.#received.answer(id, work, ({ result, error }) =>

@@ -1,3 +1,4 @@
+import { z } from 'zod'
 import type { TurnEnd } from '#core/chat/reply/events'
 import type { LimitWindow, TurnError } from './messages'
 
@@ -8,13 +9,29 @@ const kindOf = ({ codexErrorInfo }: TurnError) => JSON.stringify(codexErrorInfo 
 export const isLoginFailure = (error: TurnError) => /"unauthorized"|"httpStatusCode":401/.test(kindOf(error))
 
 /** In the words that Claude's limits go by. */
-const limitTypes: Record<number, string> = { 300: 'five_hour', 10_080: 'seven_day' }
+export const limitTypes: Record<number, string> = { 300: 'five_hour', 10_080: 'seven_day' }
+
+const ErrorBody = z.union([
+  z.object({ error: z.object({ message: z.string() }) }).transform(({ error }) => error.message),
+  z.object({ detail: z.string() }).transform(({ detail }) => detail),
+  z.object({ message: z.string() }).transform(({ message }) => message),
+])
+
+/** Codex passes on the provider's whole answer to a request that it refused. */
+function inWords(message: string): string {
+  const [from, to] = [message.indexOf('{'), message.lastIndexOf('}') + 1]
+  try {
+    return message.slice(0, from) + ErrorBody.parse(JSON.parse(message.slice(from, to))) + message.slice(to)
+  } catch {
+    return message
+  }
+}
 
 /** A limit's error has its reset time only in prose, so that comes from the windows last reported. */
 export function failureOf(error: TurnError | null | undefined, windows: LimitWindow[] = []): TurnEnd {
   if (!error) return { outcome: 'failed', error: 'Codex failed without saying why.' }
-  if (isLoginFailure(error)) return { outcome: 'failed', error: `${notLoggedIn} (${error.message})` }
-  const failure = { outcome: 'failed', error: error.message } as const
+  if (isLoginFailure(error)) return { outcome: 'failed', error: `${notLoggedIn} (${inWords(error.message)})` }
+  const failure = { outcome: 'failed', error: inWords(error.message) } as const
   if (/"rateLimitExceeded"|"httpStatusCode":429/.test(kindOf(error))) return { ...failure, limit: {} }
   if (error.codexErrorInfo !== 'usageLimitExceeded') return failure
 

@@ -4,6 +4,7 @@ import type { ToolCall } from '#core/permissions/types'
 import { messageOf } from '#core/text/message-of'
 import type { ToolServer } from '../../mcp/tool'
 import type { Decision, SessionHost, ToolUse } from '../backend'
+import { elicit } from '../elicitation'
 import type { AppServer } from './app-server'
 import { AfterUse, BeforeUse, hookServer } from './hook'
 import type { Params, ServerRequest } from './messages'
@@ -62,6 +63,7 @@ export class Gate {
       case 'item/fileChange/requestApproval':
         return { decision: (await this.#approvePatch(params, signal)) ? 'accept' : 'decline' }
       case 'mcpServer/elicitation/request':
+        if (!params._meta) return this.#elicit(params, signal)
         return (await this.#approveMcpCall(params, signal))
           ? { action: 'accept', content: {} }
           : { action: 'decline' }
@@ -83,7 +85,11 @@ export class Gate {
     const signal = this.threads.signalOf(threadId)
     const deny = (reason: string) => ({ permissionDecision: 'deny', permissionDecisionReason: reason })
     const read = await this.#read(input, threadId).catch(messageOf)
-    if (typeof read === 'string') return deny(read)
+    if (typeof read === 'string') {
+      const calls = [{ tool: input.tool_name, input: input.tool_input }]
+      this.runs.refused(threadId, { id: input.tool_use_id, calls }, read, read)
+      return deny(read)
+    }
     const judgement = await this.host.beforeTool(read.use)
     const { use, problem, patch } = judgement.replacedBy
       ? replaced(read.use, input, judgement.replacedBy)
@@ -193,7 +199,13 @@ export class Gate {
     )
   }
 
-  /** A server's own request for input is declined: there is no form to show it in. */
+  #elicit(params: Params<'mcpServer/elicitation/request'>, signal: AbortSignal) {
+    const { threadId, serverName: server, message = 'Verify that it is you', url, mode } = params
+    // Proof of who the person is cannot be typed.
+    const schema = mode === 'openai/userVerification' ? mode : params.requestedSchema
+    return this.#waitForPerson(threadId, () => elicit({ server, message, url, schema }, this.host, signal))
+  }
+
   #approveMcpCall(
     { threadId, serverName, _meta }: Params<'mcpServer/elicitation/request'>,
     signal: AbortSignal,
@@ -208,6 +220,8 @@ export class Gate {
     const use = { ...given, id: randomUUID(), subagentId: this.threads.subagentId(threadId) }
     const { leftToCli } = await this.host.beforeTool(use)
     const decision = await this.host.approve(use, signal, cliReason ?? (leftToCli ? unreviewed : undefined))
+    // Such as a host that a command wants to reach, of which Codex makes no item.
+    if (!decision.allowed && !use.partOf) this.runs.refused(threadId, use, decision.message)
     return decision.allowed
   }
 }

@@ -41,7 +41,13 @@ export const Item = z.discriminatedUnion('type', [
     tool: text,
     arguments: Input,
     status: text,
-    result: z.object({ content: z.array(z.object({ type: text, text: text.optional() })) }).nullish(),
+    result: z
+      .object({
+        content: z.array(
+          z.object({ type: text, text: text.optional(), mimeType: text.optional(), data: text.optional() }),
+        ),
+      })
+      .nullish(),
     error: z.object({ message: text }).nullish(),
   }),
   item('subAgentActivity', { kind: text, agentThreadId: text, agentPath: text }),
@@ -53,6 +59,14 @@ export const Item = z.discriminatedUnion('type', [
   }),
   item('webSearch', { query: text }),
   item('imageView', { path: text }),
+  item('imageGeneration', {
+    status: text,
+    revisedPrompt: text.nullish(),
+    /** A PNG, in Base64. */
+    result: text.nullish(),
+    savedPath: text.nullish(),
+    failure: z.object({ type: text }).nullish(),
+  }),
   item('contextCompaction', {}),
 ])
 export type Item = z.infer<typeof Item>
@@ -102,29 +116,32 @@ export const Notification = z.discriminatedUnion('method', [
     rateLimits: z.object({ primary: LimitWindow.nullish(), secondary: LimitWindow.nullish() }),
   }),
   message('error', { ...inThread, error: TurnError, willRetry: z.boolean() }),
+  message('model/rerouted', { fromModel: text, toModel: text }),
+  message('item/mcpToolCall/progress', { itemId: text, message: text }),
+  message('item/autoApprovalReview/completed', {
+    review: z.object({ status: text, rationale: text.nullish() }),
+  }),
+  message('hook/completed', {
+    run: z.object({
+      eventName: text,
+      source: text,
+      status: text,
+      entries: z.array(z.object({ kind: text, text })),
+    }),
+  }),
   message('warning', { message: text }),
   message('guardianWarning', { message: text }),
   message('configWarning', { summary: text }),
-  message('mcpServer/startupStatus/updated', { name: text, status: text, error: text.nullish() }),
+  message('mcpServer/startupStatus/updated', {
+    name: text,
+    status: text,
+    error: text.nullish(),
+    failureReason: text.nullish(),
+  }),
   message('serverRequest/resolved', { requestId: z.union([text, z.number()]) }),
 ])
 export type Notification = z.infer<typeof Notification>
 export type Params<Method> = Extract<Notification | ServerRequest, { method: Method }>['params']
-
-/** Frequent, and of no use to us. */
-export const unwantedNotifications = [
-  'hook/started',
-  'hook/completed',
-  'item/plan/delta',
-  'remoteControl/status/changed',
-  'skills/changed',
-  'thread/goal/cleared',
-  'thread/readState/changed',
-  'thread/settings/updated',
-  'thread/started',
-  'thread/status/changed',
-  'turn/diff/updated',
-]
 
 export const ServerRequest = z.discriminatedUnion('method', [
   message('item/commandExecution/requestApproval', {
@@ -140,6 +157,10 @@ export const ServerRequest = z.discriminatedUnion('method', [
   message('mcpServer/elicitation/request', {
     ...inThread,
     serverName: text,
+    mode: text.optional(),
+    message: text.optional(),
+    url: text.optional(),
+    requestedSchema: z.unknown().optional(),
     _meta: z
       .object({ codex_approval_kind: z.literal('mcp_tool_call'), tool_name: text, tool_params: Input })
       .optional()
@@ -184,7 +205,13 @@ const listOf = <Shape extends z.ZodRawShape>(shape: Shape) => z.object({ data: z
 
 export const Hooks = listOf({ hooks: z.array(z.object({ key: text, currentHash: text, source: text })) })
 export const Profiles = listOf({ id: text, allowed: z.boolean().default(true) })
-export const McpServer = z.object({ name: text, tools: z.record(text, z.object({ name: text })) })
+export const McpServer = z.object({
+  name: text,
+  tools: z.record(
+    text,
+    z.object({ name: text, _meta: z.object({ connector_name: text }).optional().catch(undefined) }),
+  ),
+})
 export const Skills = listOf({
   skills: z.array(z.object({ name: text, description: text, path: text, enabled: z.boolean() })),
   errors: z.array(z.object({ path: text, message: text })).default([]),

@@ -9,12 +9,13 @@ import { allPages } from './paged'
 type Input = ToolCall['input']
 
 /** Codex's hook runs a tool's namespace and name together. */
-const namespaces = /^(collaboration|multi_agent_v1|clock|goals|message_user)/
+const namespaces = /^(collaboration|multi_agent_v1|clock|goals|message_user|image_gen)/
 
 /** Codex's own tools, by the Claude tool that permissions know them as. */
 const equivalents = {
   Agent: 'spawn_agent',
   AskUserQuestion: 'request_user_input request_user_input_async send_user_message_async',
+  GenerateImage: 'imagegen',
   ListMcpResourcesTool: 'list_mcp_resources list_mcp_resource_templates',
   ReadMcpResourceTool: 'read_mcp_resource',
   SendMessage: 'send_message send_input followup_task resume_agent send_message_to_user_async',
@@ -68,6 +69,18 @@ export function asyncQuestionsIn({ tool, input }: ToolCall): Question[] | undefi
 export const mcpName = (server: string, tool: string) => `mcp__${server}__${tool}`
 export const asIdentifier = (name: string) => name.replace(/\W/g, '_')
 
+const appsServer = 'codex_apps'
+
+/** Codex makes a namespace of each app: `calendar_list_events` is spelled `calendar__list_events`. */
+function isAppTool(spelled: string, { name, _meta }: z.infer<typeof McpServer>['tools'][string]): boolean {
+  const plain = (text: string) => text.toLowerCase().replace(/[\W_]+/g, '_')
+  const spellings = _meta ? [name, `${_meta.connector_name} ${name}`] : [name]
+  return (
+    spelled.startsWith(mcpName(appsServer, '')) &&
+    spellings.some((each) => plain(mcpName(appsServer, each)) === plain(spelled))
+  )
+}
+
 /** The hook spells `mcp__my-db__drop-table` as an identifier, which no list entry would match. */
 export class McpNames {
   readonly #own = new Map<string, string>()
@@ -97,9 +110,13 @@ export class McpNames {
     )
     // A name that is too long, or that would be spelled like another, is cut and gets a hash.
     const stem = spelled.replace(/_[\da-f]{12}$/, '')
-    const exact = names.filter((name) => asIdentifier(name) === spelled)
-    const [only, ...more] =
-      exact.length > 0 ? exact : names.filter((name) => asIdentifier(name).startsWith(stem))
+    const apps = Object.values(listed.find(({ name }) => name === appsServer)?.tools ?? {})
+    const matches = [
+      names.filter((name) => asIdentifier(name) === spelled),
+      apps.filter((tool) => isAppTool(spelled, tool)).map(({ name }) => mcpName(appsServer, name)),
+      names.filter((name) => asIdentifier(name).startsWith(stem)),
+    ]
+    const [only, ...more] = matches.find((found) => found.length > 0) ?? []
     if (!only || more.length > 0) throw new Error(`Vibeward cannot tell which MCP tool ${spelled} is.`)
     this.#others.set(spelled, only)
     return only

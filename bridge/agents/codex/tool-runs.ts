@@ -45,8 +45,8 @@ export class ToolRuns {
   }
 
   /** Codex makes no item of a call that the hook refused. */
-  refused(threadId: string, { id, calls }: ToolUse, output: string): void {
-    this.#showEnd(this.#showStart(threadId, id, calls), { output, isError: true })
+  refused(threadId: string, { id, calls }: ToolUse, output: string, denial?: string): void {
+    this.#showEnd(this.#showStart(threadId, id, calls), { output, isError: true, denial })
   }
 
   takePassed(id: string, output: string): ToolUse | undefined {
@@ -139,6 +139,8 @@ function callsOf(item: Item): ToolCall[] | undefined {
     case 'webSearch':
       // A search at the provider names its query only when it is over.
       return item.query ? [{ tool: 'WebSearch', input: { query: item.query } }] : undefined
+    case 'imageGeneration':
+      return [{ tool: 'GenerateImage', input: { prompt: item.revisedPrompt ?? '' } }]
     case 'imageView':
       return [{ tool: 'Read', input: { file_path: item.path } }]
     case 'subAgentActivity':
@@ -158,6 +160,7 @@ function outcomeOf(item: Item): ToolOutcome {
       lines.filter(Boolean).join('\n') ||
       (isError ? `The call ${status === 'declined' ? 'was declined' : 'failed'}.` : ''),
     isError,
+    denial: status === 'declined' ? 'It was not approved.' : undefined,
   })
   switch (item.type) {
     case 'commandExecution':
@@ -165,11 +168,23 @@ function outcomeOf(item: Item): ToolOutcome {
         ...result(!!item.exitCode && `Exit code ${item.exitCode}`, item.aggregatedOutput?.trimEnd()),
         exitCode: item.exitCode ?? undefined,
       }
-    case 'mcpToolCall':
-      return result(
-        item.error?.message,
-        ...(item.result?.content ?? []).map((part) => part.text ?? `[${part.type}]`),
-      )
+    case 'mcpToolCall': {
+      const parts = item.result?.content ?? []
+      return {
+        ...result(item.error?.message, ...parts.map((part) => part.text ?? `[${part.type}]`)),
+        images: parts.flatMap(({ type, mimeType, data }) =>
+          type === 'image' ? `data:${mimeType};base64,${data}` : [],
+        ),
+      }
+    }
+    case 'imageGeneration':
+      return {
+        ...result(
+          item.savedPath,
+          item.failure?.type === 'usageLimitExceeded' && 'The limit on images is reached.',
+        ),
+        images: item.result ? [`data:image/png;base64,${item.result}`] : [],
+      }
     case 'subAgentActivity':
     case 'collabAgentToolCall':
       return result(!isError && 'Started in the background.')

@@ -1,5 +1,7 @@
 import type { AgentEvent, Todo, TurnEnd } from '#core/chat/reply/events'
-import type { Item, LimitWindow, Notification } from './messages'
+import { limitWarning } from '../limit-words'
+import { limitTypes } from './failures'
+import type { Item, LimitWindow, Notification, Params } from './messages'
 import type { Threads } from './threads'
 import type { ToolRuns } from './tool-runs'
 import { UsageMeter } from './usage-meter'
@@ -10,6 +12,8 @@ interface OpenTurn {
   plan?: string
   resumePoint?: string
 }
+
+const warnAtPercent = 90
 
 const todoStatuses = new Map<string, Todo['status']>([
   ['inProgress', 'in_progress'],
@@ -23,6 +27,7 @@ export class Translator {
   readonly #meter = new UsageMeter()
   readonly #notices = new Set<string>()
   readonly #unsaid: string[] = []
+  /** It has been shown in part, and is not complete yet. */
   #streamedItem: string | undefined
 
   constructor(
@@ -44,9 +49,9 @@ export class Translator {
   }
 
   /** Said once a process, in the running turn or else the next. */
-  notice(text: string): void {
-    if (!this.#notices.has(text)) this.#unsaid.push(text)
-    this.#notices.add(text)
+  notice(text: string, key = text): void {
+    if (!this.#notices.has(key)) this.#unsaid.push(text)
+    this.#notices.add(key)
     if (this.threads.mainTurn) this.#sayNotices()
   }
 
@@ -78,9 +83,12 @@ export class Translator {
         return this.emit({
           type: method === 'item/agentMessage/delta' ? 'text' : 'thinking',
           text: params.delta,
+          block: params.itemId,
         })
       case 'item/commandExecution/outputDelta':
         return this.emit({ type: 'tool-output', id: params.itemId, text: params.delta })
+      case 'item/mcpToolCall/progress':
+        return this.emit({ type: 'tool-output', id: params.itemId, text: `${params.message}\n` })
       case 'item/reasoning/summaryPartAdded':
         if (isMain) this.emit({ type: 'block-end' })
         return
@@ -102,11 +110,28 @@ export class Translator {
       case 'account/rateLimits/updated': {
         const windows = [params.rateLimits.primary, params.rateLimits.secondary].filter((window) => !!window)
         if (windows.length > 0) this.limits = windows
+        for (const { usedPercent, windowDurationMins, resetsAt } of windows) {
+          const type = limitTypes[windowDurationMins ?? 0]
+          if (usedPercent >= warnAtPercent && usedPercent < 100)
+            this.notice(limitWarning(usedPercent, type, resetsAt), `${type} ${Math.floor(usedPercent / 5)}`)
+        }
         return
       }
       case 'error':
-        if (isMain && params.willRetry) this.emit({ type: 'activity', text: params.error.message })
+        if (!isMain || !params.willRetry) return
+        if (this.#streamedItem) this.emit({ type: 'retracted', blocks: [this.#streamedItem] })
+        return this.emit({ type: 'activity', text: params.error.message })
+      case 'model/rerouted':
+        return this.notice(`OpenAI passed this request from ${params.fromModel} to ${params.toModel}.`)
+      case 'item/autoApprovalReview/completed':
+        if (['denied', 'timedOut'].includes(params.review.status))
+          this.emit({
+            type: 'notice',
+            text: `Codex's reviewer did not approve a call. ${params.review.rationale ?? ''}`,
+          })
         return
+      case 'hook/completed':
+        return this.#readHook(params)
       case 'warning':
       case 'guardianWarning':
         return this.notice(params.message)
@@ -115,7 +140,9 @@ export class Translator {
         if (!params.summary.includes('bundled bubblewrap')) this.notice(params.summary)
         return
       case 'mcpServer/startupStatus/updated':
-        if (params.status === 'failed')
+        if (params.failureReason === 'reauthenticationRequired')
+          this.notice(`The MCP server ${params.name} needs a login. Run "codex mcp login ${params.name}".`)
+        else if (params.status === 'failed')
           this.notice(params.error ?? `The MCP server ${params.name} did not start.`)
         return
       default:
@@ -133,12 +160,22 @@ export class Translator {
     this.#sayNotices()
   }
 
+  /** What our own hook refuses is shown as a denied call. */
+  #readHook({ run }: Params<'hook/completed'>): void {
+    if (run.source === 'sessionFlags') return
+    const said = run.entries.flatMap(({ kind, text }) => (kind === 'context' ? [] : text)).join('\n')
+    if (['blocked', 'stopped'].includes(run.status))
+      this.emit({ type: 'notice', text: `Blocked by your ${run.eventName} hook. ${said}` })
+    else if (said) this.notice(`Your ${run.eventName} hook says: ${said}`)
+  }
+
   #sayNotices(): void {
     for (const text of this.#unsaid.splice(0)) this.emit({ type: 'notice', text })
   }
 
   #readStart(item: Item): void {
     // A message that a steer cut short is never completed.
+    this.#streamedItem = item.type === 'userMessage' ? undefined : this.#streamedItem
     if (item.type === 'agentMessage') this.emit({ type: 'block-end' })
     else if (item.type === 'contextCompaction')
       this.emit({ type: 'activity', text: 'Compacting the conversation' })
@@ -155,6 +192,7 @@ export class Translator {
       const text = item.type === 'agentMessage' ? item.text : item.summary.join('\n\n')
       if (text && item.id !== this.#streamedItem)
         this.emit({ type: item.type === 'reasoning' ? 'thinking' : 'text', text })
+      this.#streamedItem = undefined
       this.emit({ type: 'block-end' })
     } else if (item.type === 'plan' && this.turn) this.turn.plan = item.text
     else if (item.type === 'contextCompaction') this.emit({ type: 'compacted' })

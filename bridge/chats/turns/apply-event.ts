@@ -1,5 +1,6 @@
 import type { AgentEvent } from '#core/chat/reply/events'
 import { factsOf } from '#core/chat/reply/tool-facts'
+import { messageOf } from '#core/text/message-of'
 import { inBackground } from '../../base/log'
 import type { Chat } from '../chat'
 import { addMessage, saveAndDequeue } from '../messages'
@@ -47,8 +48,7 @@ export function applyEvent(source: { chat: Chat; key?: string }, event: AgentEve
       return chat.progressed()
     }
     case 'tool-end':
-      if (!endTool(chat, event)) return
-      break
+      return endTool(chat, event)
     case 'subagent-text':
       chat.sidecar.addStep({ parentId: event.parentId, text: event.text })
       break
@@ -70,10 +70,28 @@ export function applyEvent(source: { chat: Chat; key?: string }, event: AgentEve
   turn?.fold(event)
 }
 
-/** False if no such call is running. */
-function endTool(chat: Chat, event: AgentEvent & { type: 'tool-end' }): boolean {
-  const running = chat.running.get(event.id)
-  if (!running) return false
+type ToolEnd = AgentEvent & { type: 'tool-end' }
+
+/** The output names each copy, for a view that shows no images. */
+function withImagesKept({ sidecar }: Chat, event: ToolEnd): ToolEnd {
+  if (!event.images?.length) return { ...event, images: undefined }
+  const [images, lines]: [string[], string[]] = [[], []]
+  for (const dataUrl of event.images) {
+    try {
+      const name = sidecar.addImage(dataUrl)
+      images.push(name)
+      lines.push(sidecar.imagePath(name))
+    } catch (error) {
+      lines.push(`An image was not kept. ${messageOf(error)}`)
+    }
+  }
+  return { ...event, images, output: [event.output, ...lines].filter(Boolean).join('\n') }
+}
+
+function endTool(chat: Chat, given: ToolEnd): void {
+  const running = chat.running.get(given.id)
+  if (!running) return
+  const event = withImagesKept(chat, given)
   chat.running.delete(event.id)
   const { startedAt, steps, printed: _printed, ...tool } = running
   const { type: _type, id, useId = id, ...told } = event
@@ -94,5 +112,5 @@ function endTool(chat: Chat, event: AgentEvent & { type: 'tool-end' }): boolean 
   if (told.isError) chat.changed()
   else chat.toolChanged(id)
   if (parent || Object.values(facts).some(Boolean)) chat.progressed()
-  return true
+  chat.turn?.fold(event)
 }

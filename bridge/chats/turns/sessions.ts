@@ -27,6 +27,11 @@ const reapEveryMs = 5000
 /** Long enough to read another chat's reply and come back. Typing starts a process again. */
 const outOfViewSec = 90
 
+/** None once the chat has left that session behind, so that the process can be ended. */
+export function wakeUpsOf({ session, backend, chat, key }: WarmProcess): string[] {
+  return (backend === chat.backend && key === chat.field('session_id') && session.wakeUps) || []
+}
+
 /** The warm CLI processes: one per session, the idle ones capped and reaped. */
 export class Sessions {
   readonly #all = new Set<WarmProcess>()
@@ -126,7 +131,8 @@ export class Sessions {
   /** Ends idle processes that are too many or too old. */
   reap(): void {
     const now = performance.now()
-    const isBusy = (warm: WarmProcess) => warm.session.busy || warm.chat.turn !== undefined
+    const isBusy = (warm: WarmProcess) =>
+      warm.session.busy || warm.chat.turn !== undefined || wakeUpsOf(warm).length > 0
     for (const warm of this.all.filter(isBusy)) warm.lastUsed = now
     const idle = this.all.filter((warm) => !isBusy(warm)).sort((a, b) => b.lastUsed - a.lastUsed)
     // Its process holds a chat open, and so does each view of it.

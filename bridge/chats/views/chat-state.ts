@@ -10,6 +10,7 @@ import { effortsOf } from '../commands/session-commands'
 import type { Needs } from '../kernel'
 import { languageOf } from '../turns/launch'
 import { projectPrompt } from '../turns/project-prompt'
+import { wakeUpsOf } from '../turns/sessions'
 import { waitingMessages } from '../messages'
 
 export type StateNeeds = Needs<'chats' | 'sessions' | 'gate' | 'deliveries' | 'settings' | 'features'>
@@ -92,11 +93,14 @@ export function confirm(chat: Chat, needs: StateNeeds, shown: string[], accept: 
   chat.changed()
 }
 
-function warningsOf(chat: Chat, { settings, gate, deliveries }: StateNeeds): string[] {
+function warningsOf(chat: Chat, { settings, gate, deliveries, sessions }: StateNeeds): string[] {
+  const warm = sessions.of(chat)
+  const wakeUps = (warm ? wakeUpsOf(warm) : []).map((prompt) => `"${prompt.slice(0, 60)}"`).join(', ')
   const agent = chat.backend.id
   const language = languageOf(chat, settings)
   return [
     chat.file.problem,
+    wakeUps && `${chat.backend.name} stays running, to wake itself with ${wakeUps}. Ask it to cancel that.`,
     !backendNamed(agent) && noSuchAgent(agent),
     !chat.backend.supports.steering &&
       Boolean(chat.turn?.steering.size) &&

@@ -117,7 +117,7 @@ function readChoices(questions: Question[], block: string, typed: string): Answe
     start = Math.max(start, found)
     const left = question.options.filter(({ label }, at) => own.includes(labelLine(question, label, at)))
     const untouched = left.length === question.options.length
-    const chosen = question.multiSelect ? !(untouched && typed) : left.length === 1
+    const chosen = !(untouched && typed) && (question.multiSelect || left.length === 1)
     return chosen ? left.map(({ label }) => label).join(', ') : ''
   })
   if (!typed && answers.some((answer, at) => answer === '' && !questions[at]?.multiSelect)) return undefined

@@ -22,6 +22,8 @@ export interface ToolOutcome {
   /** Why it was not allowed to run, in words for the person. */
   denial?: string
   exitCode?: number
+  /** What it made or showed. A backend gives data URLs, for which the chat puts the names of its copies. */
+  images?: string[]
   /** The hunks that it changed in its file, if the CLI says. */
   diff?: string
   /** Set by the chat, not by a backend, if a rule kept the call from running. */
@@ -69,7 +71,10 @@ export type AgentEvent =
   | { type: 'unprompted' }
   /** A message sent during the turn has reached the model. */
   | { type: 'steered'; promptId: string }
-  | { type: 'text' | 'thinking'; text: string }
+  /** `block` names the stretch that it is part of, if the CLI may take that back. */
+  | { type: 'text' | 'thinking'; text: string; block?: string }
+  /** The CLI dropped these from the conversation, as when it tries a broken response again. */
+  | { type: 'retracted'; blocks: string[] }
   | { type: 'block-end' }
   | ({ type: 'tool-start' } & ToolRun)
   /** `useId` is the id under which it was judged, where one use is shown as several calls. */

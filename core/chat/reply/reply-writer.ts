@@ -15,7 +15,10 @@ const continuation = '\n     '
 export class ReplyWriter {
   readonly #running = new Map<string, ToolRun>()
   readonly #subagentLines = new Map<string, string[]>()
+  /** All that was written in this section, with the name of the block that each piece came from. */
+  #pieces: { text: string; block?: string }[] = []
   #started = false
+  #blockName: string | undefined
   #block: 'text' | 'thinking' | undefined
   /** The line being streamed, and whether it is still held back to see if it needs an escape. */
   #line = ''
@@ -30,7 +33,7 @@ export class ReplyWriter {
     switch (event.type) {
       case 'text':
       case 'thinking':
-        return this.#stream(event.type, event.text)
+        return this.#stream(event.type, event.text, event.block)
       case 'block-end':
         return this.#endBlock()
       case 'tool-start':
@@ -63,14 +66,37 @@ export class ReplyWriter {
 
   /** Structure of our own, written as it is. */
   paragraph(markdown: string): string {
-    return this.#endBlock() + this.#gap() + markdown
+    return this.#endBlock() + this.#kept(this.#gap() + markdown)
   }
 
   /** Ends this section; what follows goes under a new header. */
   endSection(): string {
     const rest = this.#endBlock()
     this.#started = false
+    this.#pieces = []
     return rest
+  }
+
+  /** Takes blocks out. Once `rest` is appended the reply ends in `before`, which is to become `after`. */
+  retract(blocks: string[]): { rest: string; before: string; after: string } {
+    const isRetracted = (block?: string) => block !== undefined && blocks.includes(block)
+    const rest = isRetracted(this.#blockName) ? this.#endBlock() : ''
+    const first = this.#pieces.findIndex(({ block }) => isRetracted(block))
+    const tail = first < 0 ? [] : this.#pieces.splice(first)
+    const before = tail.map(({ text }) => text).join('')
+    const left = tail.filter(({ block }) => !isRetracted(block))
+    if (first === 0 && left[0]) left[0].text = left[0].text.replace(/^\n\n/, '\n')
+    else if (first === 0 && this.#block) this.#breaks = this.#breaks.replace(/^\n\n/, '\n')
+    else if (first === 0) this.#started = false
+    this.#pieces.push(...left)
+    return { rest, before, after: left.map(({ text }) => text).join('') }
+  }
+
+  #kept(text: string, block?: string): string {
+    const last = this.#pieces.at(-1)
+    if (last && last.block === block) last.text += text
+    else if (text) this.#pieces.push({ text, block })
+    return text
   }
 
   #gap(): string {
@@ -79,13 +105,14 @@ export class ReplyWriter {
     return gap
   }
 
-  #stream(block: 'text' | 'thinking', text: string): string {
-    let written = ''
-    if (this.#block !== block) {
+  #stream(block: 'text' | 'thinking', text: string, name: string | undefined): string {
+    let [ended, written] = ['', '']
+    if (this.#block !== block || this.#blockName !== name) {
       if (text.trim() === '') return ''
-      written = this.#endBlock()
+      ended = this.#endBlock()
       this.#breaks = this.#gap() + (block === 'thinking' ? '💭 ' : '')
       this.#block = block
+      this.#blockName = name
       text = text.replace(/^\n+/, '')
     }
     for (const [index, piece] of text.split('\n').entries()) {
@@ -97,7 +124,7 @@ export class ReplyWriter {
       if (!this.#held) written += piece
       else if (!isUndecided(this.#line)) written += this.#release()
     }
-    return written
+    return ended + this.#kept(written, name)
   }
 
   #release(): string {
@@ -118,7 +145,8 @@ export class ReplyWriter {
   #endBlock(): string {
     // An open fence would turn the rest of the chat into code in an editor.
     const rest = this.#endLine() + (this.#fence ? `\n${this.#fence}` : '')
-    this.#block = this.#fence = undefined
+    this.#kept(rest, this.#blockName)
+    this.#block = this.#blockName = this.#fence = undefined
     this.#breaks = ''
     return rest
   }

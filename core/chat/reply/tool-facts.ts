@@ -9,6 +9,7 @@ export interface ToolFacts {
   exitCode?: number
   lines?: { added: number; removed: number }
   denial?: string
+  images?: string[]
   /** How many calls its subagent has made. */
   steps?: number
 }
@@ -22,11 +23,11 @@ export function aboutOf({ name, input }: ToolRun): string | undefined {
 }
 
 export function factsOf(tool: ToolRun, outcome: ToolOutcome, ms: number): ToolFacts {
-  const { denial, exitCode, isError, stop } = outcome
+  const { denial, exitCode, images, isError, stop } = outcome
   const about = aboutOf(tool)
   if (denial) return { about, denial: denial.slice(0, longestWords) }
   const lines = isError || stop ? undefined : linesOf(tool, outcome.diff)
-  return { about, exitCode, lines, ms: ms >= 1000 || tool.name === 'Bash' ? ms : undefined }
+  return { about, exitCode, images, lines, ms: ms >= 1000 || tool.name === 'Bash' ? ms : undefined }
 }
 
 function linesOf({ name, input }: ToolRun, diff: string | undefined): ToolFacts['lines'] {

@@ -1,0 +1,31 @@
+/** The blocks of text that a turn has streamed, and which of them the CLI keeps. */
+export class StreamedBlocks {
+  /** Shown, but not yet sent whole. Those of a broken response never are. */
+  readonly #unconfirmed = new Set<string>()
+  readonly #byUuid = new Map<string, string>()
+
+  constructor(private readonly retract: (blocks: string[]) => void) {}
+
+  streamed(block: string): void {
+    this.#unconfirmed.add(block)
+  }
+
+  /** The CLI sends blocks whole in the order in which it streamed them. */
+  confirm(uuid = ''): void {
+    const [oldest] = this.#unconfirmed
+    if (oldest === undefined) return
+    this.#unconfirmed.delete(oldest)
+    this.#byUuid.set(uuid, oldest)
+  }
+
+  /** Only now is a broken one taken back: if nothing follows it, it is all that there is to read. */
+  responseBegan(): void {
+    if (this.#unconfirmed.size > 0) this.retract([...this.#unconfirmed])
+    this.#unconfirmed.clear()
+  }
+
+  /** A block that came whole is named by its message. */
+  supersede(uuids: string[] = []): void {
+    if (uuids.length > 0) this.retract(uuids.map((uuid) => this.#byUuid.get(uuid) ?? uuid))
+  }
+}

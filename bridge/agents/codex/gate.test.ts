@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest'
+import type { AgentEvent } from '#core/chat/reply/events'
+import { Gate } from './gate'
+import { Threads } from './threads'
+import { ToolRuns } from './tool-runs'
+
+const tools = {
+  a: { name: 'calendar_list_events' },
+  b: { name: 'search', _meta: { connector_name: 'Google Drive' } },
+}
+
+test("an app's tool is judged by its listed name, and one that is not listed shows as denied", async () => {
+  const [judged, events]: [string[], AgentEvent[]] = [[], []]
+  const host: any = {
+    toolServers: [],
+    beforeTool: async ({ calls }: any) => (judged.push(calls[0].tool), { action: 'allow' }),
+  }
+  const server: any = { request: async () => ({ data: [{ name: 'codex_apps', tools }] }) }
+  const threads = new Threads()
+  const gate = new Gate(host, () => server, threads, new ToolRuns(threads, (event) => events.push(event)))
+  for (const name of ['calendar__list_events', 'google_drive__search', 'mail__send'])
+    await gate.hook.call('PreToolUse', {
+      tool_name: `mcp__codex_apps__${name}`,
+      tool_input: {},
+      tool_use_id: name,
+      turn_id: 't',
+      cwd: '/',
+    })
+  expect(judged).toEqual(['mcp__codex_apps__calendar_list_events', 'mcp__codex_apps__search'])
+  expect(events).toMatchObject([
+    { name: 'mcp__codex_apps__mail__send' },
+    { denial: expect.stringContaining('cannot tell') },
+  ])
+})
