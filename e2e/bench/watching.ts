@@ -35,6 +35,7 @@ export async function watchingRows(): Promise<Row[]> {
     await client.call('settings.set', { key: 'permissions.mode', value: 'bypassPermissions' })
     const page = await browser.newPage()
     await page.goto(await machine.pairingLink())
+    await page.getByText('Connected', { exact: true }).waitFor({ state: 'attached' })
 
     async function longestStall(agent: string, steps: Step[], printed: string): Promise<number> {
       const chat = await ChatDriver.create(client, agent)
