@@ -63,7 +63,7 @@ export default function Search() {
     if (found === 'project') return `/spec/${id}`
     if (found !== 'chat') return itemPath(projects, groups[found].path, projectId, id)
     const find = marks.map((mark) => text.slice(...mark)).join(' ')
-    return `/chats/${id}${find && `?${new URLSearchParams({ find, near: text }).toString()}`}`
+    return `/chats/${encodeURIComponent(id)}${find && `?${new URLSearchParams({ find, near: text }).toString()}`}`
   }
 
   function show(option: ItemType | undefined): void {

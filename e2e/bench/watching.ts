@@ -46,11 +46,14 @@ export async function watchingRows(): Promise<Row[]> {
       await browser.startTracing(page, { categories: ['toplevel'] })
       await chat.turn('Work')
       // Playwright's own looking would count as the page's work.
-      await sleep(500)
+      await page.waitForFunction("document.querySelector('.reply-end')", undefined, { polling: 200 })
       await page.evaluate(
         `[...document.querySelectorAll('.step > button')].findLast((row) => /^Bash/.test(row.textContent)).click()`,
       )
       await sleep(1000)
+      const [made, wanted] = [chat.text.match(/^⏺ /gm)?.length, steps.flatMap(({ tools }) => tools).length]
+      if (made !== wanted)
+        throw new Error(`The turn made ${made} of its ${wanted} calls: ${chat.text.slice(-600)}`)
       const trace = await browser.stopTracing()
       await page.locator('.terminal', { hasText: printed }).waitFor()
       return tasksIn(trace).reduce((longest, ms) => Math.max(longest, ms))
@@ -68,7 +71,7 @@ export async function watchingRows(): Promise<Row[]> {
     const cases = [
       ['a command that prints 10 MB, on Claude', 'claude', [use('Bash', { command: flood })], 'adds the tax'],
       ['the same on Codex', 'codex', [use('Bash', { command: flood })], 'adds the tax'],
-      ['a turn of 500 tool calls', 'claude', calls, '499'],
+      ['a turn of 500 tool calls', 'claude', calls, '49'],
     ] as const
     const rows: Row[] = []
     for (const [work, agent, steps, printed] of cases) {

@@ -84,7 +84,7 @@ test('Search covers every project and kind, follows edits, and opens what it fin
     Projects: `/spec/${projectId}`,
     Phases: '/phases/billing',
     Tickets: '/tickets/pdf',
-    Chats: '/chats/a%20chat',
+    Chats: '/chats/a%20chat?find=invoice&near=Why+is+the+invoice+a+cent+off%3F',
   }
   for (const [name, path] of Object.entries(opens)) {
     await expect(app.getByRole('region', { name }).getByRole('link')).toHaveAttribute('href', path)
