@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs'
 import type { commandCalls } from '#core/protocol/neovim-calls'
+import { runningChecks } from '#core/worktrees/steps'
 import { isOpenRequest } from '#core/worktrees/work'
 import { utilityCall } from '../agents/utility-call'
 import { complete } from '../chats/views/completion'
+import { stopChecks } from '../chats/working'
 import type { Handlers } from '../base/connection'
 import { openInbox } from './attention'
 import { clippingOf } from './chat/clipping'
@@ -35,6 +37,10 @@ export function commandHandlers(editor: Editor, services: NeovimServices): Handl
     async pullRequest({ buffer, title, skipsEditing }) {
       const { chat } = editor.view(buffer)
       await ensureTrusted(editor, chat.projectId)
+      if (chat.working === runningChecks) {
+        if (await editor.select(runningChecks, ['Stop them'], String)) stopChecks(chat)
+        return
+      }
       const isOpen = isOpenRequest(needs.chats.summarize(chat.stored).work?.pullRequest)
       await (isOpen && !title && !skipsEditing
         ? runAndFollow(editor, { where: chat, name: 'pull-request-status' }, 'steps')

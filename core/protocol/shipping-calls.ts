@@ -31,7 +31,7 @@ export const BranchWork = z.object({
   pullRequest: PullRequest.optional(),
   /** The forge's page for opening one, where `gh` could not. */
   link: z.url({ protocol: /^https?$/ }).optional(),
-  /** Its files differ from what was last pushed from here. */
+  /** Its files differ from what was last pushed. */
   isUnpushed: z.boolean().optional(),
   merge: z.object({ commit: z.string(), at: z.number() }).optional(),
 })

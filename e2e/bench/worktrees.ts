@@ -1,14 +1,23 @@
+import { rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as after } from 'node:timers/promises'
+import type { ChatSummary } from '#core/protocol/chat-calls'
 import { AppClient } from '../support/app-client'
 import { ChatDriver } from '../support/chat-driver'
 import { Machine } from '../support/machine'
 import { interleave, timed, type Row } from './row'
-import { slowerBy } from './targets'
+import { and, faster, slowerBy } from './targets'
 
 const rounds = 5
 
 export async function worktreeRows(): Promise<Row[]> {
-  return [...(await rowsFor(100)), ...(await rowsFor(10_000)), ...(await branchRows()), await pluginRow()]
+  return [
+    ...(await rowsFor(100)),
+    ...(await rowsFor(10_000)),
+    ...(await branchRows()),
+    await listRow(),
+    await pluginRow(),
+  ]
 }
 
 async function onMachine<Result>(work: (machine: Machine, client: AppClient) => Promise<Result>) {
@@ -139,6 +148,54 @@ function branchRows(): Promise<Row[]> {
       )
     }
     return rows
+  })
+}
+
+/** A `git` ahead of the real one on the bridge's PATH counts its runs. */
+function listRow(): Promise<Row> {
+  return onMachine(async (machine, client) => {
+    const { projectId } = client
+    const trees: string[] = []
+    for (let at = 0; at < 20; at++) {
+      const { openChat } = await client.call('chats.command', {
+        projectId,
+        name: 'worktree-new',
+        argument: `side-${at}`,
+      })
+      trees.push(`.vibing/worktrees/side-${at}`)
+      machine.write(`${trees[at]}/src/greet.js`, `// ${at}\n`)
+      await client.call('chat.worktree', { id: openChat })
+    }
+    const list = (): Promise<ChatSummary[]> => client.call('chats.list', { projectId })
+    while (!(await list()).every(({ work }) => work?.overlaps?.length === 19)) await after(100)
+
+    const runs = join(machine.root, 'git-runs')
+    machine.write(runs, '')
+    const counting = `#!/bin/sh\necho "$*" >> '${runs}'\nPATH=/usr/bin:/bin exec git "$@"\n`
+    writeFileSync(join(machine.root, 'bin/git'), counting, { mode: 0o755 })
+    const [ours, theirs]: number[][] = [[], []]
+    for (let second = 0; second < 10; second++) {
+      ours.push(await timed(list))
+      await after(1000)
+    }
+    const count = machine.read(runs).split('\n').length - 1
+    machine.git('commit', '-q', '--allow-empty', '-m', 'Move the base')
+    // So that a count of none cannot come from a counter that sees nothing.
+    while (!machine.read(runs).includes('merge-base')) await after(100)
+    await machine.stopBridge()
+    rmSync(join(machine.root, 'bin/git'))
+    for (let round = 0; round < rounds; round++)
+      theirs.push(
+        await timed(() => trees.forEach((tree) => machine.git('-C', tree, 'diff', '--shortstat', 'main'))),
+      )
+    return {
+      work: "List twenty branches' rows, with their sizes and overlaps",
+      baseline: '`git diff --shortstat` in each',
+      ours,
+      theirs,
+      target: and(faster(1), 'no git process while nothing changes', count === 0),
+      note: `${count} git processes in 10 s`,
+    }
   })
 }
 

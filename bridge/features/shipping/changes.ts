@@ -63,13 +63,14 @@ export async function holds(git: Git, ref: string, { before, head, after }: NonN
 }
 
 /** Changes when the branch, its base or its worktree moves. Runs no git. */
-export function refsStamp(root: string, { name, tree, work, remoteBase }: Branch): string {
+export function refsStamp(root: string, { name, tree, work, remoteBase, pushed }: Branch): string {
   const own = gitFolderOf(root) ?? root
   const shared = basename(dirname(own)) === 'worktrees' ? dirname(dirname(own)) : own
   const refs = [
     `refs/heads/${name}`,
     `refs/heads/${work.base ?? name}`,
     remoteBase ?? [],
+    pushed?.ref ?? [],
     'packed-refs',
     'reftable/tables.list',
   ]

@@ -1,12 +1,13 @@
 import { hash } from 'node:crypto'
 import { isSecretFile } from '#core/permissions/secret-files'
 import type { PullRequestDraft } from '#core/protocol/shipping-calls'
-import { objectionsOf, runningChecks } from '#core/worktrees/steps'
+import { objectionsOf } from '#core/worktrees/steps'
 import { someOf } from '#core/worktrees/words'
 import { isOpenRequest } from '#core/worktrees/work'
 import type { Chat } from '../../chats/chat'
 import type { InChat } from '../../chats/command'
 import { refuseWhileAtWork } from '../../chats/idle-trees'
+import { whileChecking } from '../../chats/working'
 import { headOf, isBranch, nameOfHead } from '../../git/calls/head'
 import { entriesIn } from '../../git/worktrees/listings'
 import { refuseUncommittedIn, refuseUnfinished } from '../../git/worktrees/merge'
@@ -22,26 +23,6 @@ export type Outgoing = Awaited<ReturnType<typeof outgoingOf>>
 
 /** The words of an attempt that failed, so that the person's edits are not lost. */
 export const unsentWords = new WeakMap<Chat, Words & { branch: string }>()
-const stoppers = new WeakMap<Chat, AbortController>()
-
-export const stopDrafting = (chat: Chat) => stoppers.get(chat)?.abort()
-
-/** One at a time in a chat, which shows what it is doing. */
-export async function working<Result>(
-  chat: Chat,
-  words: string,
-  step: () => Promise<Result>,
-): Promise<Result> {
-  if (chat.working) throw new Error(`Wait a moment: this chat is still ${chat.working.toLowerCase()}.`)
-  chat.working = words
-  chat.changed()
-  try {
-    return await step()
-  } finally {
-    chat.working = undefined
-    chat.changed()
-  }
-}
 
 /** What a push of the chat's branch would send, and where. */
 export async function outgoingOf(context: Context) {
@@ -103,15 +84,6 @@ export const objectionsTo = ({ secrets }: Outgoing, standing: Parameters<typeof 
   ...objectionsOf(standing),
 ]
 
-/** Runs the checks that have not passed on these files. */
-export function runChecks(context: Context, { changes }: Outgoing) {
-  const stopper = new AbortController()
-  return working(context.chat, runningChecks, () => {
-    stoppers.set(context.chat, stopper)
-    return judge(context, context.chat.projectId, changes, stopper.signal)
-  })
-}
-
 export async function draftOf(context: Context): Promise<PullRequestDraft> {
   const outgoing = await outgoingOf(context)
   const { changes, commits, existing, seen, destination } = outgoing
@@ -121,7 +93,7 @@ export async function draftOf(context: Context): Promise<PullRequestDraft> {
   // To an open pull request, the title is only the message of the commit, if there is one.
   const needsNone = existing && changes.uncommitted.length === 0 ? { title: '', body: '' } : undefined
   const [standing, words] = await Promise.all([
-    runChecks(context, outgoing),
+    whileChecking(context.chat, (stopped) => judge(context, context.chat.projectId, changes, stopped)),
     kept ?? needsNone ?? draftWords(context, changes, existing ? changes.head : changes.before, commits),
   ])
   const body = kept?.body ?? [words.body, factsOf(context, changes, standing)].filter(Boolean).join('\n\n')

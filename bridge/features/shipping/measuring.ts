@@ -43,9 +43,10 @@ export function measure(needs: WithBranches, stored: StoredChat): Promise<void> 
         merge,
       }
       const paths = now.files.slice(0, mostPaths).map(({ path }) => path)
-      const isUnpushed = branch.pushed !== undefined && branch.pushed !== now.after
-      // The forge may have reported a merge meanwhile.
-      if (!isNew) work.merge ??= branchOf(stored)?.work.merge
+      const isUnpushed = await isAhead(repository, branch, now)
+      // It may have been merged, here or on the forge, while git was being read.
+      const reported = branchOf(stored)?.work.merge
+      if (reported?.commit !== branch.work.merge?.commit) work.merge = reported
       branches.change(
         stored,
         { seen: now.files.length > 0 ? seen : undefined, paths },
@@ -72,6 +73,13 @@ async function mergeOf(repository: Repository, refs: string[], seen: NonNullable
       return { commit, at: Date.now() }
   }
   return undefined
+}
+
+/** It may also have been pushed from a terminal. */
+async function isAhead({ git }: Repository, { pushed }: Branch, { after }: Changes): Promise<boolean> {
+  if (!pushed || pushed.tree === after) return false
+  const tree = await git.text(['rev-parse', '--verify', '--quiet', `${pushed.ref}^{tree}`], { okCodes: [1] })
+  return tree.trim() !== after
 }
 
 function sizeOf({ files }: Changes) {

@@ -4,10 +4,11 @@ import { isGitHub, linkToOpen } from '#core/worktrees/forges'
 import { inBackground } from '../../base/log'
 import type { InChat } from '../../chats/command'
 import { whileIdle } from '../../chats/idle-trees'
+import { working } from '../../chats/working'
 import { commitAll } from '../../git/worktrees/merge'
 import type { WithBranches } from './branches'
 import { judge } from './changes'
-import { objectionsTo, outgoingOf, unsentWords, working, type Outgoing } from './drafting'
+import { objectionsTo, outgoingOf, unsentWords, type Outgoing } from './drafting'
 import { refresh } from './following'
 import { createRequest, GhFailure } from './gh'
 import { measure } from './measuring'
@@ -41,7 +42,7 @@ export function send(context: Context, decision: PullRequestDecision): Promise<C
       return { pick: { title: `Nothing was pushed: ${objections.join('; ')}.`, options } }
     }
 
-    const [commit = '', pushed] = await whileIdle(context, chat, [opened.worktree.path], async () => {
+    const [commit = '', tree = ''] = await whileIdle(context, chat, [opened.worktree.path], async () => {
       refuseChanged(await outgoingOf(context), decision.seen)
       if (changes.uncommitted.length > 0) await commitAll(opened, words.title, 'pushed')
       return (await changes.git.text(['rev-parse', 'HEAD', 'HEAD^{tree}'])).split('\n')
@@ -49,6 +50,7 @@ export function send(context: Context, decision: PullRequestDecision): Promise<C
     await push(opened, destination, commit)
     branches.follow(chat, opened.worktree.path)
     branches.noteTicket(chat)
+    const pushed = { tree, ref: `refs/remotes/${destination.from.name}/${destination.branch}` }
     branches.change(chat.stored, { pushed, remoteBase: destination.baseRef }, { base: destination.base })
     await measure(context, chat.stored)
     const message = await open(context, outgoing, words)

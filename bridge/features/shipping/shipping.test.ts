@@ -72,6 +72,9 @@ test('a pull request is drafted with nothing sent, opened, answered, pushed to a
     rules,
     projectId,
     utilityRequests,
+    untilState,
+    state,
+    inTree,
     proposed,
   } = await hosted("mkdir .github; printf '\\357\\273\\277## Why\\r\\n' > .github/PULL_REQUEST_TEMPLATE.md")
   const checks = [{ kind: 'passes', pattern: 'test -e cart.txt', when: 'merge' } as const]
@@ -136,9 +139,14 @@ test('a pull request is drafted with nothing sent, opened, answered, pushed to a
   await work(chat, 'echo rounded >> cart.txt')
   expect((await ship(chat)).message).toBe('Pushed side to pull request #1.')
   expect(github.shell('git show side:cart.txt')).toBe('total\nrounded')
+  await work(chat, 'echo more >> cart.txt')
+  await untilState(chat, (now) => now.work?.isUnpushed)
+  inTree('git commit -qam More; git push -q')
+  await run(chat, 'pull-request-status')
+  expect(state(chat).work?.isUnpushed).toBe(false)
   github.merge(1)
   await run(chat, 'pull-request-status')
-  await row(chat, 'side · +2 −0 · #1 merged')
+  await row(chat, 'side · +3 −0 · #1 merged')
   expect(await proposed()).toEqual([
     expect.stringMatching(/as pull request #1\. Accepting marks the ticket Done/),
   ])

@@ -13,8 +13,8 @@ const Branch = z.object({
   seen: z.object({ before: z.string(), head: z.string(), after: z.string() }).optional(),
   /** The first of the files that it changes. */
   paths: z.array(z.string()).default([]),
-  /** The git tree that was last pushed from here. */
-  pushed: z.string().optional(),
+  /** The git tree that was last pushed from here, and the ref that follows the remote's branch. */
+  pushed: z.object({ tree: z.string(), ref: z.string() }).optional(),
   /** The pull request's comments and failed checks that the agent has been given. */
   given: z.array(z.string()).default([]),
   /** See `refsStamp`. */

@@ -2,11 +2,12 @@ import { z } from 'zod'
 import { checkWords, runningChecks, stepsFor, type Step } from '#core/worktrees/steps'
 import { fenced } from '#core/chat/fences'
 import type { ChatCommand, Command } from '../../../chats/command'
+import { stopChecks } from '../../../chats/working'
 import type { WithWorktrees } from '../worktrees'
 import { commentCommands, commentsIn } from './comments'
 import { instruct } from '../../../chats/instructing'
 import { secondReview } from './second-review'
-import { standingOf, stopChecks } from './standing'
+import { standingOf } from './standing'
 import { update } from './updating'
 
 const check: ChatCommand<WithWorktrees> = {

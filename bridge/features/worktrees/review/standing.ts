@@ -1,18 +1,13 @@
 import { once } from 'node:events'
-import { runningChecks } from '#core/worktrees/steps'
 import type { WorktreeReview, WorktreeStanding } from '#core/protocol/worktree-calls'
 import { pathsOf } from '#core/rules/violations'
-import type { Chat } from '../../../chats/chat'
 import type { InChat } from '../../../chats/command'
+import { whileChecking } from '../../../chats/working'
 import { conflictsOf } from '../../../git/worktrees/updating'
 import { verdictOn } from '../../../rules/branch-verdict'
 import type { WithWorktrees } from '../worktrees'
 
 type Context = InChat<WithWorktrees>
-
-const running = new WeakMap<Chat, AbortController>()
-
-export const stopChecks = (chat: Chat) => running.get(chat)?.abort()
 
 /** Which checks are run first: none, those with no result for this tree, or all that have not passed. */
 type Run = 'none' | 'due' | 'unpassed'
@@ -54,16 +49,8 @@ async function checksOn(
   const known = await rules.passes.beforeMerge({ ...wanted, run: false })
   const outcomes = { none: [], due: ['due', 'stopped'], unpassed: ['due', 'stopped', 'failed'] }[run]
   if (!known.some(({ outcome }) => outcomes.some((each) => each === outcome))) return known
-  if (chat.working) throw new Error(`Wait a moment: this chat is still ${chat.working.toLowerCase()}.`)
-  const stopping = new AbortController()
-  running.set(chat, stopping)
-  chat.working = runningChecks
-  chat.changed()
-  try {
-    await Promise.race([worktrees.jobs.of(tree)?.setup?.ended, once(stopping.signal, 'abort')])
-    return await rules.passes.beforeMerge({ ...wanted, run: true, signal: stopping.signal })
-  } finally {
-    chat.working = undefined
-    chat.changed()
-  }
+  return whileChecking(chat, async (signal) => {
+    await Promise.race([worktrees.jobs.of(tree)?.setup?.ended, once(signal, 'abort')])
+    return rules.passes.beforeMerge({ ...wanted, run: true, signal })
+  })
 }
