@@ -49,7 +49,7 @@ export function checksFor(thing: string, act: Act): LikelyCheck[] {
 
 function commandIn(thing: string, act: Act): string[] {
   const command = thing.replace(/( (<[^>]*>|\.\.\.|…))+$/, '')
-  const isCommand = programs.test(command) || (act === 'run' && /^[\w./]+[\w-]* /.test(command))
+  const isCommand = programs.test(command) || (act === 'run' && /^\.\/|^[\w./]+[\w-]* /.test(command))
   // "Never use `git`" or "`python`" is about one use of it, which the words around it name.
   const isTooWide = /^(git|gh|go|cargo|node|make|python3?|rm)$/.test(command)
   return isCommand && !isTooWide && /^[\w .:=/@-]+$/.test(command) ? [command] : []

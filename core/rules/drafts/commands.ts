@@ -47,7 +47,8 @@ const changesOrWaits =
 /** One command, with nothing of the machine that it ran on. */
 const plain = /^(?!cd |echo |\w+=|.*\binstall\b)[\w ./:=@,-]+$/
 const wanted =
-  /\b(before (you )?(commit|finish|push|submit|open|mark|consider|complet|hand)|after (any |all |making |every |each )?(code )?(change|edit)|always run|must pass)/i
+  /\b(before (you )?(commit|finish|push|submit|open|mark|consider|complet|hand)|after (any |all |making |every |each )?(code )?(change|edit)|always run|must pass|(make sure|ensure) (that )?`[^`]+` passes)/i
+const whenDone = /\b(when|once) (you are |you['’]re )?(done|finished)\b/i
 
 const Step = z.object({
   run: z.string().optional(),
@@ -96,8 +97,11 @@ function draftOf({ command, role, stack, source, line, quote }: Command): Draft 
 }
 
 function fromTask(task: Task, present: Stack[]): Command[] {
-  const role = roles.find((each) => taskNames[each].includes(task.name))
   const used = tools.filter(([tool]) => tool.test(task.body))
+  // One of another name, which an agent file asks for, is known by the slowest thing that it runs.
+  const role =
+    roles.find((each) => taskNames[each].includes(task.name)) ??
+    (['test', 'lint', 'types'] as const).find((each) => used.some(([, does]) => does === each))
   const stack = task.stack ?? used[0]?.[2] ?? present[0]
   // `check` may be anything, the whole test suite included.
   const isUnclear =
@@ -116,18 +120,39 @@ function fromLine(command: string, source: string, text: string): Command[] {
   return [{ command, role, stack, source, ...placeIn(text, command) }]
 }
 
+/** A block of commands, as the list of code spans that it stands for. */
+function withBlocksAsLists(markdown: string): string {
+  return markdown.replace(/^```(\w*)\n([^]*?)^```$/gm, (whole, language: string, lines: string) =>
+    /^(sh|bash|shell|console|)$/.test(language) && !/\bcd /.test(lines)
+      ? lines.replace(
+          /^(?:\$ )?([^#\n]*?) *(?:#.*)?$/gm,
+          (_, command: string) => command && `- \`${command}\``,
+        )
+      : whole,
+  )
+}
+
 function askedFor(source: string, text: string, tasks: Task[], present: Stack[]): Command[] {
   const withoutRun = (command: string) => command.replace(' run ', ' ')
-  return statementsOf(text)
+  return statementsOf(withBlocksAsLists(text))
     .filter(
       (each) =>
-        wanted.test(`${each.lead} ${each.text}`) && !/\b(never|not|don't|avoid|if|when)\b/i.test(each.text),
+        [wanted, whenDone].some((words) => words.test(`${each.lead} ${each.text}`)) &&
+        !/\b(never|not|don't|avoid|if|when)\b/i.test(each.text.replace(whenDone, '')),
     )
     .flatMap((each) => [...each.text.matchAll(/`([^`]+)`/g)].map((span) => span[1]!))
     .flatMap((command) => {
       const task = tasks.find((each) => withoutRun(each.command) === withoutRun(command))
       if (!task) return fromLine(command, source, text)
-      return fromTask({ ...task, command, source, ...placeIn(text, `\`${command}\``) }, present)
+      return fromTask(
+        {
+          ...task,
+          command,
+          source,
+          ...placeIn(text, text.includes(`\`${command}\``) ? `\`${command}\`` : command),
+        },
+        present,
+      )
     })
 }
 

@@ -3,6 +3,7 @@ import { groupBy } from '../../map/group-by'
 import type { OfferedNode } from '../../map/importers/offer'
 import { folderOf, resolveFrom } from '../../map/importers/paths'
 import type { SourceTree } from '../../map/importers/source-tree'
+import type { Check } from '../../map/records'
 import { checksFor, type LikelyCheck } from './check-for'
 import { placeIn, type Draft } from './draft'
 import { isLockFile } from './generated'
@@ -15,6 +16,19 @@ type Found = Pick<Draft, 'name' | 'globs' | 'checks'>
 
 const changeBoth =
   /^(?:when(?:ever)?|if|after) (?:you )?(?:chang|edit|modify|updat|touch)\w* (?:the |files in |anything in )?`([^`]+)`,? (?:you must |always |also |remember to )*(?:update|regenerate|change|edit) (?:the )?`([^`]+)`(?: too| as well| accordingly| to match| in the same \w+)?\.?$/i
+
+/** Frozen also refuses new files, and a folder of migrations grows by those. */
+const canFreeze = (path: string) => !isLockFile(path) && !/\bmigrat/i.test(path)
+
+/** "Use `pytest -x`, not `pytest`": refusing the one would refuse the other. */
+function refusesAdvice({ kind, pattern }: Check, { advice }: Statement, { things }: Prohibition): boolean {
+  const advised = [...advice.matchAll(/`([^`]+)`/g)]
+    .map((span) => span[1]!)
+    .filter((each) => !things.includes(each))
+  return kind === 'command' && advised.some((each) => each.startsWith(`${pattern} `))
+}
+
+const aboutTests = /^(?:unit |writing )?test(?:s|ing)?(?: (?:guidelines|conventions|rules))?(?::|$)/i
 
 /** The sentences of one rule file that a program can enforce. */
 export function draftsFromRuleFile(file: RuleFile, tree: SourceTree): Draft[] {
@@ -51,12 +65,14 @@ function foundIn(statement: Statement, file: RuleFile, tree: SourceTree): Found[
   if (prohibition.act === 'edit') {
     const paths = prohibition.only
       ? []
-      : prohibition.things.filter((each) => !isLockFile(each)).flatMap((each) => pathOf(each) ?? [])
+      : prohibition.things.filter(canFreeze).flatMap((each) => pathOf(each) ?? [])
     const checks = paths.map((pattern) => ({ kind: 'frozen' as const, pattern }))
     return paths.length > 0 ? [{ name: `Do not edit ${paths.join(', ')}`, globs: paths, checks }] : []
   }
   const likely = prohibition.things.flatMap((thing) =>
-    checksFor(thing, prohibition.act).map((each) => ({ ...each, thing })),
+    checksFor(thing, prohibition.act)
+      .filter(({ check }) => !refusesAdvice(check, statement, prohibition))
+      .map((each) => ({ ...each, thing })),
   )
   return [
     ...groupBy(likely, ({ check }) => [check.kind === 'command' ? 'commands' : 'code']).values(),
@@ -68,13 +84,21 @@ function foundIn(statement: Statement, file: RuleFile, tree: SourceTree): Found[
       return file.globs.length > 0 || prohibition.only
         ? []
         : { name: `Never run ${things}`, globs: [], checks }
-    const globs = globsFor(group, prohibition, file, tree)
+    const isOfTests = [statement.text, statement.lead, statement.heading].some((each) =>
+      aboutTests.test(each),
+    )
+    const globs = globsFor(group, prohibition.only ?? (isOfTests ? 'tests' : undefined), file, tree)
     return globs.length > 0 ? { name: `No ${things}`, globs, checks } : []
   })
 }
 
 /** None if the project has no such code. */
-function globsFor(likely: LikelyCheck[], { only }: Prohibition, file: RuleFile, tree: SourceTree): string[] {
+function globsFor(
+  likely: LikelyCheck[],
+  only: Prohibition['only'],
+  file: RuleFile,
+  tree: SourceTree,
+): string[] {
   const [, ruleFolder] = (file.globs.length === 1 && /^([^*{]+)\/\*\*$/.exec(file.globs[0]!)) || []
   const folder = (typeof only === 'object' ? resolveFrom(ruleFolder ?? '', only.folder) : ruleFolder) ?? ''
   const present = stacksOf(tree.filesBelow(folder))

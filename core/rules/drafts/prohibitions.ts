@@ -16,12 +16,12 @@ export interface Prohibition {
 const span = '`[^`]+`'
 const list = `${span}(?: ?(?:,|/|,? ?(?:or|and|nor)) ?${span})*`
 const never =
-  "never(?: ever)?|(?:do|must|should|shall) not|don['’]t|mustn['’]t|avoid|no|(?:absolutely )?(?:forbidden|banned|prohibited)"
+  "(?:(?:must|should) )?never(?: ever)?|(?:(?:do|must|should|shall) not|don['’]t)(?: ever)?|mustn['’]t|under no circumstances|avoid|no|(?:absolutely )?(?:forbidden|banned|prohibited)"
 const verbs: Record<Act, string> = {
   run: 'run|running|execute|invoke',
   edit: '(?:hand-)?edit|editing|modify|modifying|touch|change|update',
   import: 'import|importing|imports|depend on',
-  use: 'use|using|call|calling|add|adding|write|introduce|leave|commit|bypass(?: \\w+)? with|skip hooks with',
+  use: 'use|using|call|calling|add|adding|write|introduce|leave|(?:commit|push) with|commit|bypass(?: \\w+)? with|skip hooks with',
 }
 const verb = Object.values(verbs).join('|')
 const nouns =
@@ -34,11 +34,16 @@ const forbidding = new RegExp(
   'i',
 )
 const replacing = new RegExp(
-  `^(?:[\\w ]{1,24}: )?(?:always |only )?(?<verb>use|run|import) (?:the )?${list}(?: for (?:all )?(?:logging|package management|everything))?[ ,;(—–-]*(?:instead of|rather than|(?:and )?not|never)(?: raw)? (?<things>${list})(?<rest>.*)`,
+  `^(?:[\\w ]{1,24}: )?(?:always |only )?(?<verb>use|run|import) (?:the )?(?:${list}|(?:\\w+ )?logg(?:er|ing)(?: module)?)(?: for (?:all )?(?:logging|package management|everything))?[ ,;(—–-]*(?:instead of|rather than|(?:and )?not|never)(?: raw)? (?<things>${list})(?<rest>.*)`,
   'i',
 )
 const isForbidden = new RegExp(
-  `^(?<things>${list})(?: ${nouns})? (?:is|are) (?:strictly )?(?:forbidden|banned|prohibited|not allowed|never allowed)(?<rest>.*)`,
+  `^(?<things>${list})(?: ${nouns})? (?:(?:is|are) (?:strictly )?(?:forbidden|banned|prohibited|(?:not|never) (?:allowed|permitted))|(?:must|should) (?:not|never) be (?:used|called))(?<rest>.*)`,
+  'i',
+)
+/** The path comes first: "`gen/` is generated; do not edit it". */
+const isGenerated = new RegExp(
+  `^(?:the |everything in |(?:all |the )?files (?:in|under) )?(?<things>${list})(?: ${nouns})?(?:(?: is| are| ?[:—–-])? \\(?(?:auto-?)?generated(?: code| files| (?:by|from) (?:${span}|[\\w ]{1,30}))?[ ,;.:(—–-]+(?:so |and )?(?:${never}) (?:manually )?(?:${verbs.edit})(?: it| them)?| (?:must|should) (?:not|never) be (?:edited|modified))(?<rest>.*)`,
   'i',
 )
 const listed = new RegExp(`^(?<things>${list})(?<rest>.*)`)
@@ -48,7 +53,7 @@ const forbiddingLead = new RegExp(
 )
 
 const harmless = new RegExp(
-  `^(?: (?:${nouns}|directly|manually|by hand|anywhere|at all|ever|yourself|here|in this (?:repo(?:sitory)?|project|codebase)))*`,
+  `^(?: (?:${nouns}|directly|manually|by hand|for (?:logging|debugging)|anywhere|at all|ever|yourself|here|in this (?:repo(?:sitory)?|project|codebase)))*`,
   'i',
 )
 const places: [RegExp, Prohibition['only']][] = [
@@ -63,24 +68,47 @@ const places: [RegExp, Prohibition['only']][] = [
 const unlessAsked =
   /(?:,? (?:unless|without)) (?:\w+ ){0,3}?(?:user|explicit(?:ly)?|asked|told|instructed|requested|permission|approval)\b.*/i
 const endOfClause =
-  /^\)?(?:[.!]?$|[;:] | ?[—–→] ?| --? | \(|,? (?:or any|because|since|as (?:it|they|this)|which|(?:always )?use|prefer|instead)\b)/i
+  /^\)?(?:[.!]?$|[;:] | ?[—–→] ?| --? | \(|,? (?:or any|because|since|as (?:it|they|this)|which|(?:always )?use|prefer|instead)\b|, (?:it is|it['’]s|they are|CI) )/i
 const exception =
-  /\b(?:unless|except|only (?:if|when|for)|if (?:you|it|needed|necessary)|when(?:ever)?|where possible|is (?:fine|ok|okay|allowed)|are (?:fine|ok|allowed))\b/i
+  /\b(?:unless|except|only (?:if|when|for)|if (?:you|it|needed|necessary)|when(?:ever)?|where possible|is (?:fine|ok|okay|allowed)|are (?:fine|ok|allowed)|only [\w ]+ (?:may|can))\b|^ \((?:in|on|to|for|from|with|inside|outside)\b|^,? or any [^.;]*\b(?:in|on|for)\b/i
 /** What comes before "never" may narrow it: "In migrations, never…". */
-const condition = /\b(?:when|if|while|unless|during|for|in|on|inside|within|after|before|once|until)\b/i
+const condition =
+  /\b(?:when|if|while|unless|during|for|in|on|inside|within|after|before|once|until|example)\b/i
 const packageManager =
   /(`[^`]*`)|\b(npm|npx|yarn|pnpm|bun|pip|uv|poetry)\b(?=[.,;)]|$| (?:or|and|instead|not|rather|directly|for)\b)/g
 
-export function prohibitionIn({ text, lead, heading }: Statement): Prohibition | undefined {
-  const quoted = text.replace(packageManager, (_, code?: string, name?: string) => code ?? `\`${name}\``)
+/** Code that people write without backticks: a call, a git command with an option, a folder. */
+const bareCode =
+  /(`[^`]*`)|(?<= )(console\.\w+(?:\(\))?|\.?\w[\w.]*\(\)|git [a-z]+(?: --?[a-z][\w-]*)+|(?:[\w.-]+\/)+)(?=[.,;]?(?: |$))/g
+const forcePush = /(`[^`]*`)|\bforce[- ]push\b/gi
+
+function withBackticks(text: string): string {
+  const quote = (_: string, code?: string, bare?: string) => code ?? `\`${bare}\``
+  return text
+    .replace(forcePush, (_, code?: string) => code ?? '`git push --force`, `git push -f`')
+    .replace(bareCode, quote)
+    .replace(packageManager, quote)
+}
+
+export function prohibitionIn({ text, next, lead, heading }: Statement): Prohibition | undefined {
+  if (/^(?:the (?:only |one )?)?except/i.test(next)) return undefined
+  const quoted = withBackticks(text)
+  const generated = [quoted, `${quoted} ${next}`].map((each) => isGenerated.exec(each)).find(Boolean)
   const led = lead ? (forbiddingLead.exec(lead) ?? forbiddingLead.exec(heading)) : null
-  const match = [forbidding, replacing, isForbidden, ...(led ? [listed] : [])]
-    .map((form) => form.exec(quoted))
-    .find(Boolean)
+  const match =
+    generated ??
+    [forbidding, replacing, isForbidden, ...(led ? [listed] : [])]
+      .map((form) => form.exec(quoted))
+      .find(Boolean)
   if (!match || condition.test(quoted.slice(0, match.index))) return undefined
   if (lead.endsWith(':') && condition.test(lead)) return undefined
 
-  const { verb: said = led?.groups?.verb ?? 'use', things, within, rest: tail = '' } = match.groups!
+  const {
+    verb: said = generated ? 'edit' : (led?.groups?.verb ?? 'use'),
+    things,
+    within,
+    rest: tail = '',
+  } = match.groups!
   const act = (Object.keys(verbs) as Act[]).find((each) =>
     new RegExp(`^(?:${verbs[each]})$`, 'i').test(said),
   )!

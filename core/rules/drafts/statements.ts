@@ -5,6 +5,8 @@ export interface Statement {
   text: string
   /** With the sentence after it, if that says what to do instead. */
   advice: string
+  /** The sentence after it in the same paragraph, or nothing. */
+  next: string
   line: number
   /** For the first sentence of a list item: the line that opens its list, or else its heading. */
   lead: string
@@ -31,9 +33,13 @@ export function statementsOf(markdown: string): Statement[] {
       const span = /`[^`]+`/.exec(text)?.[0] ?? text
       return {
         text,
-        advice: /^((always |only )?(use|run|call|prefer|edit|change)|instead)\b/i.test(next)
-          ? `${text} ${next}`
-          : text,
+        next,
+        advice:
+          /^((always |only )?(use|run|call|prefer|edit|change)|instead|(do not|don't|never) (edit|modify) (it|them))\b/i.test(
+            next,
+          )
+            ? `${text} ${next}`
+            : text,
         line:
           block.line +
           Math.max(
