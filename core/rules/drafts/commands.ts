@@ -65,9 +65,7 @@ export function commandDrafts(tree: SourceTree, ruleFiles: string[]): Draft[] {
   const present = stacksOf(tree.paths)
   const tasks = tasksOf(tree)
   const found = [
-    ...ruleFiles.flatMap(
-      (path) => tree.attempt(path, () => askedFor(path, tree.text(path), tasks, present)) ?? [],
-    ),
+    ...ruleFiles.flatMap((path) => tree.attempt(path, () => askedFor(path, tree, tasks, present)) ?? []),
     ...roles
       .flatMap((role) => taskNames[role].flatMap((name) => tasks.filter((task) => task.name === name)))
       .flatMap((task) => fromTask(task, present)),
@@ -122,17 +120,23 @@ function fromLine(command: string, source: string, text: string): Command[] {
 
 /** A block of commands, as the list of code spans that it stands for. */
 function withBlocksAsLists(markdown: string): string {
-  return markdown.replace(/^```(\w*)\n([^]*?)^```$/gm, (whole, language: string, lines: string) =>
+  return markdown.replace(/^```(\w*)\n([^]*?)(?:^```$|(?![^]))/gm, (whole, language: string, lines: string) =>
     /^(sh|bash|shell|console|)$/.test(language) && !/\bcd /.test(lines)
-      ? lines.replace(
-          /^(?:\$ )?([^#\n]*?) *(?:#.*)?$/gm,
-          (_, command: string) => command && `- \`${command}\``,
-        )
+      ? lines.replace(/^(?:\$ )?([^#\n]*).*/gm, (_, command: string) => command && `- \`${command.trim()}\``)
       : whole,
   )
 }
 
-function askedFor(source: string, text: string, tasks: Task[], present: Stack[]): Command[] {
+/** A script of the project's own, such as `./scripts/lint.sh`, is a task named by its file. */
+function scriptTask(command: string, tree: SourceTree): Pick<Task, 'name' | 'body'> | undefined {
+  const [, path, name] = /^(?:bash |sh )?(?:\.\/)?((?:[\w-]+\/)*([\w-]+)(?:\.sh)?)$/.exec(command) ?? []
+  return path && name && /[ /]/.test(command) && tree.hasFile(path)
+    ? { name, body: tree.text(path) }
+    : undefined
+}
+
+function askedFor(source: string, tree: SourceTree, tasks: Task[], present: Stack[]): Command[] {
+  const text = tree.text(source)
   const withoutRun = (command: string) => command.replace(' run ', ' ')
   return statementsOf(withBlocksAsLists(text))
     .filter(
@@ -142,7 +146,8 @@ function askedFor(source: string, text: string, tasks: Task[], present: Stack[])
     )
     .flatMap((each) => [...each.text.matchAll(/`([^`]+)`/g)].map((span) => span[1]!))
     .flatMap((command) => {
-      const task = tasks.find((each) => withoutRun(each.command) === withoutRun(command))
+      const task =
+        tasks.find((each) => withoutRun(each.command) === withoutRun(command)) ?? scriptTask(command, tree)
       if (!task) return fromLine(command, source, text)
       return fromTask(
         {

@@ -138,6 +138,9 @@ describe("a project's commands", () => {
     expect(checksOf({ ...files, 'AGENTS.md': 'When you are done, run `npm run verify`.' })).toEqual([
       'passes npm run verify',
     ])
+    const script = { 'a.py': '', 'AGENTS.md': 'Run `./bin/lint.sh` before you finish.' }
+    expect(checksOf({ ...script, 'bin/lint.sh': 'ruff check .' })).toEqual(['passes ./bin/lint.sh'])
+    expect(checksOf({ ...script, 'bin/lint.sh': 'ruff check --fix .' })).toEqual([])
   })
 
   test('are taken from CI before the usual ones', () => {
