@@ -1,5 +1,6 @@
 import type { Question } from '#core/chat/asks/asks'
 import type { AgentEvent, Todo } from '#core/chat/reply/events'
+import type { Sandbox } from '#core/permissions/sandbox'
 import type { PermissionMode, ToolCall, Judgement } from '#core/permissions/types'
 import type { ModelChoice } from '#core/protocol/chat-calls'
 import type { Settings, SettingKey } from '#core/protocol/settings'
@@ -29,6 +30,8 @@ export interface Launch {
   allowedUnseen: string[]
   /** False when even a read-only command would be refused or asked about. */
   canSearchByShell: boolean
+  /** If set, commands run in the CLI's sandbox with these bounds, and their calls say `inSandbox`. */
+  sandbox?: Sandbox
   /** Whatever else the backend starts its CLI with; see `Backend.launchOptions`. */
   options: Record<string, unknown>
 }
@@ -167,6 +170,13 @@ export interface Backend extends Requirement {
     forks: 'anywhere' | 'at its end' | 'nowhere'
     /** It honours a judgement's `replacedBy`, so a held write can be confirmed without being typed again. */
     replacedWrites?: boolean
+  }
+  /** Without one, the Sandboxed mode is refused. */
+  sandbox?: {
+    /** What to install or allow, if it cannot start here. */
+    problem(cli: CliInFolder): Promise<string | undefined>
+    /** `sandbox` in the person's Claude settings is about this one. */
+    followsClaudeSettings?: boolean
   }
   /** Tools whose calls the CLI does not show us in time to judge them. */
   unseenTools: string[]

@@ -120,7 +120,7 @@ export class ChatPermissions {
 
   /** Narrows the mode that an approved plan would return to as well. */
   narrowTo(limit: Permissions): void {
-    const { mode } = commonTo({ ...limit, mode: this.#modeOutsidePlan }, limit)
+    const { mode } = commonTo({ ...limit, mode: this.modeOutsidePlan }, limit)
     const narrowed = commonTo(this.current, limit)
     if (!isDeepStrictEqual(narrowed, this.current)) this.set(narrowed)
     this.chat.stored.saveOrHold(mode === 'plan' ? { plansUnasked: false } : { modeBeforePlan: mode })
@@ -130,7 +130,7 @@ export class ChatPermissions {
   get forWorkers(): Permissions {
     const permissions = this.current
     const isOwnPlan = permissions.mode === 'plan' && this.chat.stored.data.plansUnasked
-    return isOwnPlan ? { ...permissions, mode: this.#modeOutsidePlan } : permissions
+    return isOwnPlan ? { ...permissions, mode: this.modeOutsidePlan } : permissions
   }
 
   /** The agent has chosen to plan. */
@@ -142,14 +142,14 @@ export class ChatPermissions {
 
   /** A plan was approved, which by itself grants no more than the chat had before. */
   leavePlanMode(): void {
-    if (this.current.mode === 'plan') this.set({ ...this.current, mode: this.#modeOutsidePlan })
+    if (this.current.mode === 'plan') this.set({ ...this.current, mode: this.modeOutsidePlan })
   }
 
   get #defaults(): Permissions {
     return defaultPermissionsOf(this.settings, this.chat.stored.data.projectId)
   }
 
-  get #modeOutsidePlan(): PermissionMode {
+  get modeOutsidePlan(): PermissionMode {
     const { modeBeforePlan } = this.chat.stored.data
     const modes = [this.confirmed.permissions.mode, modeBeforePlan, this.#defaults.mode]
     return modes.find((mode) => mode && mode !== 'plan') ?? 'acceptEdits'
@@ -162,7 +162,7 @@ export class ChatPermissions {
   /** For a chat made from another: it may do what that one could, and no more. */
   inheritFrom(source: ChatPermissions): void {
     this.#confirm({ ...source.confirmed, permissions: source.current, delegatedScope: [] })
-    this.chat.stored.saveOrHold({ modeBeforePlan: source.#modeOutsidePlan })
+    this.chat.stored.saveOrHold({ modeBeforePlan: source.modeOutsidePlan })
   }
 
   confirmScope(delegatedScope: string[]): void {
@@ -216,7 +216,7 @@ export class ChatPermissions {
     )
       return
     const plansUnasked = confirmed.permissions.mode === 'plan' && this.chat.stored.data.plansUnasked
-    this.chat.stored.saveOrHold({ confirmed, modeBeforePlan: this.#modeOutsidePlan, plansUnasked })
+    this.chat.stored.saveOrHold({ confirmed, modeBeforePlan: this.modeOutsidePlan, plansUnasked })
     this.chat.emit('permissions')
   }
 

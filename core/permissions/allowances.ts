@@ -47,7 +47,10 @@ export function entryAllowing(
 
 /** Whether a file may be read unasked: it lies where the chat works, or a `Read(path)` entry names it. */
 export function isReadable(entries: Entry[], file: FileUse, place: CallFolders): boolean {
-  if (isInsideAny([...place.roots, ...place.readable, ...place.scratch], file.real)) return true
+  if (
+    isInsideAny([...place.roots, ...place.readable, ...place.scratch, ...(place.additional ?? [])], file.real)
+  )
+    return true
   return entries.some(
     (entry) => entry.form === 'path' && entry.tool === 'read' && allowsPath(entry, file, place),
   )

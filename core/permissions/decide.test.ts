@@ -292,6 +292,22 @@ table('asking before edits', [
   [write('src/a.ts'), { ...shipped, mode: 'dontAsk' }, 'allow'],
 ])
 
+const boxed = (command: string) => ({ ...call('Bash', { command }), inSandbox: true })
+table('the sandboxed mode', [
+  [boxed('npm test > log 2>&1; cat /etc/passwd'), { mode: 'sandboxed' }, 'allow'],
+  [write('src/a.ts'), { mode: 'sandboxed' }, 'allow'],
+  ['npm test', { mode: 'sandboxed' }, 'ask'],
+  [boxed('npm test'), { mode: 'acceptEdits' }, 'ask'],
+  [boxed('npm test'), { mode: 'plan', allow: ['SandboxedCommands'] }, 'ask'],
+  [boxed('npm test'), { mode: 'sandboxed', deny: ['Bash(npm:*)'] }, 'deny'],
+  [boxed('npm test'), { mode: 'sandboxed', ask: ['Edit'] }, 'ask'],
+  ...['cat .env', 'echo x > .envrc', 'echo x | sh', 'echo x > .vibing/worktrees/a/x'].map((command) => [
+    boxed(command),
+    { mode: 'sandboxed' },
+    'ask',
+  ]),
+])
+
 table('other tools', [
   [call('ScheduleWakeup', { prompt: 'Check the build' }), shipped, 'allow'],
   [call('ScheduleWakeup', { prompt: 'Read @.env' }), shipped, 'ask'],

@@ -8,6 +8,7 @@ import { inDataFolder, isInOwnTree } from './protected-paths'
 import { readRequest, type Request } from './request'
 import { restrictionNear, restrictionOn, type Restriction } from './restrictions'
 import { safeguardIn } from './safeguards'
+import { isBeyondSandbox } from './sandbox'
 import { defaultDenial } from './shell/dangers'
 import { leavesSandbox } from './tools'
 import type { PermissionLists, CallFolders, Policy, ToolCall, Judgement } from './types'
@@ -95,7 +96,10 @@ function judge(at: Case): Judgement {
       (mode === 'auto' ? allow('mode', "auto mode leaves it to the CLI's own review.") : lacking)
     )
   return (
-    judgements.find(({ by }) => by !== 'default') ?? judgements[0] ?? allow('default', 'It runs no program.')
+    judgements.find(({ by }) => by === 'sandbox') ??
+    judgements.find(({ by }) => by !== 'default') ??
+    judgements[0] ??
+    allow('default', 'It runs no program.')
   )
 }
 
@@ -157,6 +161,22 @@ function shown(part: Part, { tool }: Request): string {
   }
 }
 
+/** Stands for `sandbox.autoAllowBashIfSandboxed` among the allowances from Claude's settings. */
+export const sandboxedCommands = 'SandboxedCommands'
+
+/** Whether the sandbox is trusted to hold this part, in place of the person. */
+function isLeftToSandbox(part: Part, { request, policy, place, ...lists }: Case): boolean {
+  const isWanted =
+    policy.chat.mode === 'sandboxed' || lists.allow.some(({ text }) => text === sandboxedCommands)
+  if (!request.inSandbox || !isWanted || [...lists.deny, ...lists.ask].some(isBeyondSandbox)) return false
+  return !(
+    part.kind === 'file' &&
+    part.access === 'write' &&
+    isInsideAny(place.roots, part.real) &&
+    !isInOwnTree(part.real, place)
+  )
+}
+
 /** Allows a part or asks about it; nothing for a part that has no say. */
 function partJudgement(part: Part, at: Case): Judgement | undefined {
   const { request, policy, place } = at
@@ -176,26 +196,28 @@ function partJudgement(part: Part, at: Case): Judgement | undefined {
     if (near) return ask(near.by, possibly(near))
   }
   if (followsItsCall(part)) return undefined
-  if (looksOnly) {
-    const outside = part.files.find((file) => !isReadable(at.allow, file, place))
-    if (!outside) return allow('default', 'It only reads, inside the project.')
+  const outside = looksOnly && part.files.find((file) => !isReadable(at.allow, file, place))
+  if (looksOnly && !outside) return allow('default', 'It only reads, inside the project.')
+  if (isLeftToSandbox(part, at)) return allow('sandbox', 'It runs in the sandbox.')
+  if (outside) {
     return ask(
       'default',
       `${shown(part, request)} may read outside the project: ${quoted(outside.real ?? outside.named)}.`,
     )
   }
 
-  const acceptsEdits = policy.chat.mode === 'acceptEdits'
+  const acceptsEdits = policy.chat.mode === 'acceptEdits' || policy.chat.mode === 'sandboxed'
   if (part.kind === 'doubt') return ask('default', part.reason)
   if (part.kind === 'tool' && part.effect === 'none')
     return allow('default', `${request.tool} runs and writes nothing.`)
   if (part.kind === 'tool' && part.effect === 'edit' && acceptsEdits)
-    return allow('mode', 'acceptEdits mode allows it.')
+    return allow('mode', `${policy.chat.mode} mode allows it.`)
   if (part.kind === 'file') {
     if (part.access === 'read' && isReadable(at.allow, part, place)) return allow('default', 'It only reads.')
     if (isInsideAny(place.scratch, part.real)) return allow('default', "It writes the CLI's own notes.")
     const inside = isInOwnTree(part.real, place)
-    if (inside && part.via === 'tool' && acceptsEdits) return allow('mode', 'acceptEdits mode allows it.')
+    if (inside && part.via === 'tool' && acceptsEdits)
+      return allow('mode', `${policy.chat.mode} mode allows it.`)
     if (inside && part.via === 'tool' && policy.chat.mode === 'default')
       return ask('default', 'This chat asks before edits.')
     if (!inside && part.real) {

@@ -1,5 +1,5 @@
 import type { FileUse } from './parts'
-import { folded, normalized, realPathOf, segmentsOf, spellingsOf } from './paths'
+import { folded, isInside, normalized, realPathOf, segmentsOf, spellingsOf } from './paths'
 import { isInOwnTree, namesWorktrees, worktreeOf } from './protected-paths'
 import type { CallFolders } from './types'
 import { alternativesOf, escaped, hasWildcard, matchesName, matchesSequence, unescaped } from './wildcard'
@@ -81,6 +81,25 @@ export function restrictsAny(entry: PathEntry, files: FileUse[], place: CallFold
   return restrictingPatterns(entry, files, place).some((pattern) => {
     const segments = [...segmentsOf(pattern), '**']
     return paths.some((path) => matchesSequence(segments, path, '**', matchesSegment))
+  })
+}
+
+/** Those of many real paths that a restriction holds for. */
+export function restrictedAmong(entry: PathEntry, paths: string[], place: CallFolders): string[] {
+  const patterns = restrictingPatterns(entry, [], place).map(segmentsOf)
+  return paths.filter((path) => {
+    const segments = segmentsOf(folded(path))
+    return patterns.some((pattern) => matchesSequence(pattern, segments, '**', matchesSegment))
+  })
+}
+
+/** For a restriction outside the project, where nothing is walked: the folder or file before its first wildcard. */
+export function fixedPathsOf(entry: PathEntry, place: CallFolders): string[] {
+  return (alternativesOf(entry.argument) ?? []).flatMap((pattern) => {
+    const segments = segmentsOf(anchored(pattern, entry, place) ?? '')
+    const wild = segments.findIndex(hasWildcard)
+    const path = unescaped(`/${segments.slice(0, wild < 0 ? undefined : wild).join('/')}`)
+    return place.roots.some((root) => isInside(path, root) || isInside(root, path)) ? [] : [path]
   })
 }
 

@@ -1,5 +1,5 @@
 // "Always" for a command: `node --test *` stands for every command that starts with those words.
-import { quoted, type Run } from './parts'
+import type { Run } from './parts'
 import { nameOf } from './paths'
 import { wrappers } from './shell/wrappers'
 
@@ -32,7 +32,10 @@ function namesItsCode(program: string, after: string[]): boolean {
   if (interpreter.test(program)) {
     const [first, second] = after.filter((word) => !plainOption.test(word))
     if (first === '-m') return second !== undefined && !isOption(second)
-    return first !== undefined && (!isOption(first) || (first === '--test' && program.startsWith('node')))
+    return (
+      first !== undefined &&
+      (!isOption(first) || (/^--(test|check)$/.test(first) && program.startsWith('node')))
+    )
   }
   if (!launcher.test(program) && !wrappers.has(program)) return true
   const verbs = after.filter((word) => !isOption(word) && !/^\d|=/.test(word))
@@ -49,11 +52,9 @@ export function prefixProblem(prefix: string): string | undefined {
   if (!prefix.includes('*')) return prefix.trim() === '' ? 'The command to allow is empty.' : undefined
   const words = prefix.trim().split(/\s+/)
   if (words.pop() !== '*' || words.length === 0 || !words.every((word) => /^[\w./:@=+,-]+$/.test(word)))
-    return `Write ${quoted(prefix)} as plain words with one * after them, such as \`npm test *\`.`
+    return `Write "${prefix}" as plain words with one * after them, such as "npm test *".`
   const program = openProgram(words)
-  return (
-    program && `${quoted(prefix)} would let ${program} run any code. Add the words that say what it runs.`
-  )
+  return program && `"${prefix}" would let ${program} run any code. Add the words that say what it runs.`
 }
 
 /** What to offer for a run: its program and the words that choose what that does. */

@@ -35,7 +35,8 @@ export const worktreeOf = (path: string) => /^.*?\/\.(?:vibing|claude)\/worktree
 export const namesWorktrees = (pattern: string) => /\.(vibing|claude)\/worktrees/.test(pattern)
 
 /** A worktree's folder lies inside the project, and is another tree all the same. */
-export function isInOwnTree(path: string | undefined, { tree }: CallFolders): boolean {
+export function isInOwnTree(path: string | undefined, { tree, additional = [] }: CallFolders): boolean {
+  if (isInsideAny(additional, path)) return true
   return path !== undefined && isInside(tree, path) && worktreeOf(path.slice(tree.length)) === undefined
 }
 
@@ -48,6 +49,14 @@ function protectionByName(pathInRoot: string): string | undefined {
     if (name) return `${name} ${why}`
   }
   return undefined
+}
+
+/** Whether this entry of a folder is protected as a whole, as `.husky` is, and `config.toml` in `.cargo`. */
+export function isProtectedEntry(folderName: string, name: string): boolean {
+  if (protectionByName(`/${name}`)) return true
+  const isPairProtected =
+    folderName.startsWith('.') && protectionByName(`/${folderName}/${name}`) !== undefined
+  return isPairProtected && !protectionByName(`/${folderName}`)
 }
 
 /** Why the file that a write falls in is protected, such as ".husky runs when you use git". */

@@ -140,13 +140,13 @@ function partsOf(request: Omit<Request, 'parts'>, place: CallFolders): Part[] {
 
 /** Never throws: what cannot be read becomes a doubt, which asks. */
 export function readRequest(
-  { tool, input, staysInChat, searchesDenied }: ToolCall,
+  { tool, input, staysInChat, searchesDenied, inSandbox }: ToolCall,
   place: CallFolders,
 ): Request {
   const key = toolKey(tool)
   const kind = key === 'sendmessage' && staysInChat ? 'harmless' : kindOf(key, input)
   const command = kind === 'shell' || kind === 'code' ? textsIn(input[codeFieldOf(key)])[0] : undefined
-  const request = { tool, input, searchesDenied, key, kind, names: namesOf(key, kind), command }
+  const request = { tool, input, searchesDenied, inSandbox, key, kind, names: namesOf(key, kind), command }
   try {
     if (!place.cwd.startsWith('/')) throw new Error(`${place.cwd} is no POSIX path`)
     return { ...request, parts: partsOf(request, place) }

@@ -32,7 +32,7 @@ export function secretIn(part: Part, allow: Entry[], place: CallFolders): string
 }
 
 /** `Read(.env)` and `Edit(**\/*.pem)` mean secret files. `Read` and `Edit(src/**)` do not. */
-function isAllowedByName(
+export function isAllowedByName(
   path: string,
   access: FileUse['access'],
   allow: Entry[],

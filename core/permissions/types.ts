@@ -1,6 +1,7 @@
 export const permissionModes = [
   'default',
   'acceptEdits',
+  'sandboxed',
   'plan',
   'auto',
   'dontAsk',
@@ -16,6 +17,8 @@ export interface ToolCall {
   staysInChat?: boolean
   /** The CLI cannot keep the files that may not be read out of this search. */
   searchesDenied?: boolean
+  /** The backend vouches that this command runs in the sandbox that its launch described. */
+  inSandbox?: boolean
 }
 
 export interface PermissionLists {
@@ -66,6 +69,8 @@ export interface CallFolders {
   roots: string[]
   /** The one of them that the chat may edit unasked: its worktree if it has one, else the project. */
   tree: string
+  /** `additionalDirectories` from the person's Claude settings, which count as part of that tree. */
+  additional?: string[]
   home: string
   dataFolder: string
   /** Folders that may be read though they lie outside the roots, such as loaded plugins. */
@@ -99,7 +104,7 @@ export interface Judgement {
   action: 'allow' | 'ask' | 'deny'
   /** One sentence for the person or the model, naming the entry, rule or mode that decided. */
   reason: string
-  by: 'grant' | 'list' | 'rule' | 'mode' | 'default'
+  by: 'grant' | 'list' | 'rule' | 'mode' | 'sandbox' | 'default'
 }
 
 /** A held call has not failed: it is made again once the model has read its rules. A refused one broke a check. */

@@ -13,6 +13,7 @@ const modesByWidth: PermissionMode[] = [
   'dontAsk',
   'default',
   'acceptEdits',
+  'sandboxed',
   'auto',
   'bypassPermissions',
 ]

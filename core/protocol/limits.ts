@@ -17,6 +17,7 @@ export const limits = {
   copilotBytes: 0.1 * MB,
   dataFileBytes: 30 * MB,
   importBytes: 200 * MB,
+  sandboxPaths: 500,
   projectFiles: 300_000,
   codeFileBytes: 2 * MB,
   checkedFileBytes: 10 * MB,

@@ -5,8 +5,11 @@ import { ChatDriver } from '../support/chat-driver'
 import { expect, test } from '../support/fixtures'
 import { use } from '../support/script'
 import { oldestClaude } from '../support/tools'
+import { sandboxContract } from './sandbox'
 
 export function claudeOnly(): void {
+  sandboxContract('claude')
+
   test("at its oldest, holds a skill's inline command and Grep to permissions", async ({
     machine,
     client,

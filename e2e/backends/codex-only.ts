@@ -7,8 +7,11 @@ import { expect } from '../support/fixtures'
 import { patch, use } from '../support/script'
 import { test } from './bare-session'
 import { descendantsOf, livingProcesses } from './processes'
+import { sandboxContract } from './sandbox'
 
 export function codexOnly(): void {
+  sandboxContract('codex')
+
   test('tells what a patch or command would do, and compacts by itself', async ({ machine, start }) => {
     const { model, project } = machine
     const uses: ToolUse[] = []

@@ -177,3 +177,23 @@ test("one project's variables reach neither another's agent nor the logs", async
   expect(readFileSync(dump, 'utf8')).not.toContain('marker-secret')
   expect(machine.bridgeOutput).not.toMatch(new RegExp(`${client.token}|marker-`))
 })
+
+test('in the app, Always keeps a prefix that the person can edit', async ({ machine, app }) => {
+  machine.model.on(
+    'Test',
+    bash('node --check src/greet.js'),
+    bash('node --check ./src/greet.js'),
+    'Both parse.',
+  )
+  await app.getByRole('button', { name: 'New chat' }).first().click()
+  await app.getByLabel('Message', { exact: true }).fill('Test')
+  await app.getByRole('button', { name: 'Send' }).click()
+  const prefix = app.getByLabel('Commands to always allow')
+  await expect(prefix).toHaveValue('node --check *')
+  await prefix.fill('node *')
+  await prefix.press('Enter')
+  await expect(app.getByRole('alert')).toContainText('would let node run any code')
+  await prefix.fill('node --check *')
+  await prefix.press('Enter')
+  await expect(app.getByText('Both parse.')).toBeVisible()
+})

@@ -197,7 +197,7 @@ test('approvals and questions are answered in the buffer', async ({ machine, cli
   await nvim.shows('Command: touch c')
   await nvim.keys('?^1. allow_once<CR><CR>')
   await nvim.shows('Command: touch d')
-  await nvim.willAnswer('touch *')
+  await nvim.willAnswer('touch d *')
   await nvim.keys('g5')
   await nvim.shows('Which size?')
   await nvim.keys('g2')

@@ -84,6 +84,11 @@ export function installMissingTools(): void {
   // The SDK's releases are numbered after the CLI's. Its own copy of the CLI is an optional dependency.
   const sdk = agentVersions['@anthropic-ai/claude-code'].replace(/^2\.1/, '0.3')
   installAgents('claude-types', { '@anthropic-ai/claude-agent-sdk': sdk }, '--omit=optional', '--omit=peer')
+  // For Claude's sandbox.
+  if (process.getuid?.() === 0 && onPath('apt-get') && !(onPath('bwrap') && onPath('socat'))) {
+    run('apt-get', 'update', '-qq')
+    run('apt-get', 'install', '-y', '-qq', '--no-install-recommends', 'bubblewrap', 'socat')
+  }
   if (findChromium()) return
   if (process.getuid?.() === 0 && onPath('apt-get')) {
     run('apt-get', 'update', '-qq')

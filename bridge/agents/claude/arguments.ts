@@ -7,6 +7,7 @@ import type { Requirement } from '../versions'
 import { inChatVariable } from './hook-io'
 import { withoutDeclinedKey } from './payer'
 import { writePluginConfig } from './plugin-config'
+import { sandboxSettings } from './sandbox'
 
 export const requirement: Requirement = {
   name: 'Claude Code',
@@ -75,7 +76,13 @@ export function sessionArguments(
     ),
     ...'--permission-prompt-tool stdio --forward-subagent-text'.split(' '),
     // Another session's message would be carried out with this chat's permissions.
-    ...flag('settings', JSON.stringify({ crossSessionInbound: 'refuse' })),
+    ...flag(
+      'settings',
+      JSON.stringify({
+        crossSessionInbound: 'refuse',
+        sandbox: launch.sandbox && sandboxSettings(launch.sandbox),
+      }),
+    ),
     ...flag('allowedTools', launch.canSearchByShell ? undefined : searchTools.join()),
     // Otherwise a resumed session keeps the system prompt of its first request.
     ...flag('system-prompt-snapshot', 'off'),

@@ -8,6 +8,7 @@ import { longestHookContext } from './hook-io'
 import { installedPlugins } from '../installed-plugins'
 import { instructionFiles } from './instruction-files'
 import { checkLogin } from './login'
+import { sandboxProblem } from './sandbox'
 import { ClaudeSession } from './session'
 
 export const claude: Backend = {
@@ -22,6 +23,7 @@ export const claude: Backend = {
     forks: 'anywhere',
     replacedWrites: true,
   },
+  sandbox: { problem: sandboxProblem, followsClaudeSettings: true },
   unseenTools: [],
   usualModels: ['sonnet', 'opus', 'haiku', 'fable'].map((id) => ({ id, name: id, efforts: [...efforts] })),
   takesModel: (model) => !/^(gpt-|o\d|codex)/i.test(model),

@@ -51,6 +51,7 @@ export class CliRequests {
   constructor(
     private readonly host: SessionHost,
     private readonly agents: OwnAgents,
+    private readonly sandbox?: { holdsEveryCommand(): Promise<boolean> },
   ) {
     this.#servers = new Map(host.toolServers.map((server) => [server.name, serveToolsByMessage(server)]))
   }
@@ -96,12 +97,20 @@ export class CliRequests {
       return additionalContext ? output({ additionalContext }) : {}
     }
 
-    const judgement = await this.host.beforeTool(use)
+    const inSandbox =
+      this.sandbox !== undefined && tool === 'Bash' && !input.tool_input.dangerouslyDisableSandbox
+    const judgement = await this.host.beforeTool({
+      ...use,
+      calls: use.calls.map((call) => ({ ...call, inSandbox })),
+    })
     if (judgement.action === 'deny') return output(denial(judgement.reason, judgement.context))
     this.#judgements.set(id, { ...judgement, cwd: input.cwd })
     // The CLI would not review a tool that it was told is allowed.
     const permissionDecision = judgement.leftToCli && searchTools.includes(tool) ? 'ask' : judgement.action
-    const leftToCli = permissionDecision === 'allow' && (judgement.leftToCli || interactiveTools.has(tool))
+    // If its settings exclude some commands from the sandbox, the CLI asks about those, and any that it cannot read.
+    const mayBeExcluded = judgement.by === 'sandbox' && !(await this.sandbox?.holdsEveryCommand())
+    const leftToCli =
+      permissionDecision === 'allow' && (judgement.leftToCli || mayBeExcluded || interactiveTools.has(tool))
     const decided = leftToCli ? {} : { permissionDecision, permissionDecisionReason: judgement.reason }
     return output({
       ...decided,
@@ -133,7 +142,11 @@ export class CliRequests {
         ? undefined
         : (request.decision_reason ?? 'Claude Code asks for this itself.')
     const calls = [this.agents.vouchFor(id, { tool, input })]
-    const use = { id, calls, cwd: judgement?.cwd, subagentId: request.agent_id }
+    const caveat =
+      this.sandbox !== undefined && tool === 'Bash' && input.dangerouslyDisableSandbox
+        ? 'It runs outside the sandbox.'
+        : undefined
+    const use = { id, calls, caveat, cwd: judgement?.cwd, subagentId: request.agent_id }
     return reply(await this.host.approve(use, signal, cliReason))
   }
 }

@@ -16,6 +16,7 @@ import { ignoredMessages } from './ignored'
 import { Initialized, messageSchemas, type Message } from './messages'
 import { OwnAgents } from './own-agents'
 import { payerOf, type Account } from './payer'
+import { holdsEveryCommand } from './sandbox'
 import { Translator } from './translator'
 
 const Typed = z.object({ type: z.string(), subtype: z.string().optional().catch(undefined) })
@@ -59,7 +60,14 @@ export class ClaudeSession implements AgentSession {
       resume?.todos,
       temporaryFolders(launch),
     )
-    this.#requests = new CliRequests(host, this.#agents)
+    this.#requests = new CliRequests(
+      host,
+      this.#agents,
+      launch.sandbox && {
+        holdsEveryCommand: () =>
+          this.#control.request('get_settings', {}).then(holdsEveryCommand, () => false),
+      },
+    )
     this.#process = new CliProcess(
       { ...launch, environment: sessionEnvironment(launch) },
       sessionArguments(launch, resume, settings, (problem) => this.#translator.say([problem])),

@@ -7,6 +7,7 @@ import { requirement } from './app-server'
 import { longestHookContext } from './hook'
 import { checkLogin } from './login'
 import { launchOptions } from './open-thread'
+import { sandboxProblem } from './sandbox'
 import { CodexSession } from './session'
 
 function homesIn(environment: Environment) {
@@ -26,6 +27,7 @@ export const codex: Backend = {
     forks: 'anywhere',
     replacedWrites: true,
   },
+  sandbox: { problem: sandboxProblem },
   // Some models search at the provider, where no hook runs.
   unseenTools: ['WebSearch'],
   usualModels: [],

@@ -34,6 +34,8 @@ function replaced(use: ToolUse, { tool_input: input, cwd }: BeforeUse, calls: To
 export class Gate {
   /** Whether commands run under a sandbox profile now. */
   isSandboxed = false
+  /** Whether that is the sandbox which the launch describes. */
+  followsLaunch = false
   readonly hook: ToolServer = {
     name: hookServer,
     onDemand: true,
@@ -135,7 +137,13 @@ export class Gate {
       if (/^(cd [^\n]+&& *)?apply_?patch *<</.test(command))
         throw new Error('Call the apply_patch tool itself, not through the shell')
       const caveat = this.isSandboxed ? sandboxed : undefined
-      return { use: { ...where, calls: [{ tool: name, input: { command } }], caveat } }
+      return {
+        use: {
+          ...where,
+          calls: [{ tool: name, input: { command }, ...(this.followsLaunch && { inSandbox: true }) }],
+          caveat,
+        },
+      }
     }
     const calls = name.startsWith('mcp__')
       ? [{ tool: await this.#names.real(name, threadId), input }]

@@ -11,6 +11,7 @@ import { workTreeOf } from '../../projects/locate'
 import { displayPath, expandHome, inAnyCase, isInside, realPath } from '../../base/paths'
 import type { Launch, SettingsReader } from '../backend'
 import { currentText } from '../file-text'
+import { filesystemOf, narrowed } from './sandbox'
 
 const generated = `# Codex's sandbox. Once you change this profile, it also holds in bypassPermissions mode.
 default_permissions = "vibing-project"
@@ -67,7 +68,7 @@ export const profileName = 'vibeward-session'
 export interface Profile {
   /** For the thread's configuration. */
   config: { permissions: object; features?: object }
-  /** The person made it differ from the generated one. */
+  /** It differs from the generated one, and so holds in every mode. */
   isChanged: boolean
   /** Its file, if it lets a command do more than the generated one does. */
   widenedBy?: ProfileFile
@@ -108,6 +109,13 @@ async function readProfile(file: ProfileFile | undefined, launch: Launch): Promi
       throw new Error(`The profile ${base} is not defined, or extends itself.`)
     chain.push(definition)
     base = definition.extends
+  }
+
+  if (launch.sandbox) {
+    const own = Object.entries(permissions).map(([key, definition]) => [key, narrowed(definition)] as const)
+    const filesystem = filesystemOf(launch.sandbox, launch.projectRoot)
+    const all = { ...Object.fromEntries(own), [profileName]: { extends: name, filesystem } }
+    return { config: { permissions: all }, isChanged: true }
   }
 
   const entries = chain.flatMap(({ extends: _base, description: _about, ...rest }) => leavesOf(rest))

@@ -165,6 +165,7 @@ export class CodexSession implements AgentSession {
     const params = turnParams(thread, this.settings, this.launch.instructions)
     if (this.#stopping) return
     this.#gate.isSandboxed = usesSandbox(thread, this.settings)
+    this.#gate.followsLaunch = this.launch.sandbox !== undefined
     // Stating the sandbox again would make Codex read all its configuration again.
     const changed = Object.entries(params).filter(
       ([key, value]) => !isDeepStrictEqual(value, this.#stated[key]),

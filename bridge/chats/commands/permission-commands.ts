@@ -4,6 +4,8 @@ import { doubtAbout, knownTools } from '#core/permissions/patterns'
 import { permissionModes, type PermissionLists } from '#core/permissions/types'
 import type { ChatCommand } from '../command'
 import { refuseMalformed } from '../chat-permissions'
+import type { Needs } from '../kernel'
+import { requireSandbox } from '../permissions/sandbox-guard'
 
 const spelledOut = (entry: string) =>
   entry.replace(
@@ -43,14 +45,19 @@ export const allow = listCommand('allow', 'Run a tool unasked, or show the list;
 export const ask = listCommand('ask', 'Always ask about a tool, or show the list')
 export const deny = listCommand('deny', 'Refuse a tool, or show the list')
 
-export const permission: ChatCommand = {
+export const permission: ChatCommand<Needs<'turns'>> = {
   name: 'permission',
   slash: { usage: '[mode]', about: 'Set the permission mode, or show it' },
   values: () => [...permissionModes],
-  run({ chat }, name) {
+  async run({ chat, turns }, name) {
     const mode = name === '' ? chat.permissions.current.mode : permissionModeNamed(name)
     if (!mode)
       throw new Error(`"${name}" is not a permission mode. Choose from: ${permissionModes.join(', ')}.`)
+    if (name && mode === 'sandboxed') {
+      // Where no agent can start yet, the first message finds out.
+      const launch = await turns.launchFor(chat).catch(() => undefined)
+      if (launch) await requireSandbox(chat.backend, launch)
+    }
     if (name) chat.permissions.set({ ...chat.permissions.current, mode })
     return { message: `Permission mode: ${mode}` }
   },

@@ -2,6 +2,7 @@ import { readFileSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
+import { sandboxedCommands } from '#core/permissions/decide'
 import type { PermissionLists, Policy } from '#core/permissions/types'
 import { messageOf } from '#core/text/message-of'
 import type { SettingsReader } from '../../agents/backend'
@@ -12,7 +13,24 @@ import type { Environment } from '../../projects/environments'
 
 const entries = z.array(z.string()).default([])
 const Lists = z.object({ allow: entries, ask: entries, deny: entries }).prefault({})
-const SettingsFile = z.object({ permissions: Lists })
+const SettingsFile = z.object({
+  permissions: z
+    .object({ allow: entries, ask: entries, deny: entries, additionalDirectories: entries })
+    .prefault({}),
+  sandbox: z.object({ enabled: z.boolean(), autoAllowBashIfSandboxed: z.boolean() }).partial().catch({}),
+})
+
+// Settings that grant something are kept as allow entries, so that an agent's change to them is doubted like any other.
+const directoryEntry = (folder: string) => `AdditionalDirectory(${folder})`
+
+/** As written in the settings. */
+export const additionalDirectories = ({ lists }: Inherited) =>
+  lists.flatMap(({ allow }) =>
+    allow.flatMap((entry) => /^AdditionalDirectory\((.+)\)$/s.exec(entry)?.[1] ?? []),
+  )
+
+export const allowsSandboxedCommands = ({ lists }: Inherited) =>
+  lists.some(({ allow }) => allow.includes(sandboxedCommands))
 
 const Known = z.object({
   inForce: Lists,
@@ -158,8 +176,11 @@ export class ClaudeSettings {
 /** Undefined for a file that is there and cannot be read. */
 function readLists(file: string, problems: string[]): PermissionLists | undefined {
   try {
-    return SettingsFile.parse(JSON.parse(new TextDecoder().decode(readFileSync(file)).trim() || '{}'))
-      .permissions
+    const json: unknown = JSON.parse(new TextDecoder().decode(readFileSync(file)).trim() || '{}')
+    const { permissions, sandbox } = SettingsFile.parse(json)
+    const { allow, ask, deny, additionalDirectories: folders } = permissions
+    const sandboxed = sandbox.enabled && sandbox.autoAllowBashIfSandboxed ? [sandboxedCommands] : []
+    return { allow: [...allow, ...folders.map(directoryEntry), ...sandboxed], ask, deny }
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException
     if (code === 'ENOENT' || code === 'ENOTDIR') return { allow: [], ask: [], deny: [] }

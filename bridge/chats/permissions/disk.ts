@@ -1,18 +1,15 @@
 // What `decide()` needs from the disk to know the secret and protected files that a call does not name.
 // A decision is made at once, so all of this is synchronous, and bounded.
 import { spawnSync } from 'node:child_process'
-import { readdirSync, readFileSync, statSync } from 'node:fs'
+import { readFileSync, statSync } from 'node:fs'
 import { join, resolve } from 'node:path'
-import { isSecretFile } from '#core/permissions/secret-files'
 import type { Disk } from '#core/permissions/types'
 import { isInside, namesIn, realPath } from '../../base/paths'
 import type { Environment } from '../../projects/environments'
+import { secretsBelow } from './find-files'
 
-const mostFolders = 50_000
 const largestSecretBytes = 2 ** 20
 const listingWithinMs = 1000
-/** Installed packages hold test keys and none of the person's, and are most of a project's files. */
-const skipped = new Set(['.git', 'node_modules', 'site-packages', '__pycache__'])
 
 /** For one turn of a chat that works in `tree`. */
 export function diskOf(tree: string, environment: Environment): Disk {
@@ -47,49 +44,6 @@ export function diskOf(tree: string, environment: Environment): Disk {
 
   let hooks: string[] | undefined
   return { secretsBelow, holdsAny, outputOf, gitHooks: () => (hooks ??= findHooks()) }
-}
-
-function secretsBelow(root: string): string[] | undefined {
-  const secrets: string[] = []
-  const folders = [root]
-  for (const folder of folders) {
-    if (folders.length > mostFolders) return undefined
-    const listing = listingOf(folder)
-    for (const path of listing.secrets) secrets.push(path)
-    for (const path of listing.folders) folders.push(path)
-  }
-  return secrets
-}
-
-interface Listing {
-  secrets: string[]
-  folders: string[]
-}
-
-/** A folder's time changes with its entries, so a later search costs one `stat` for each folder. */
-const listings = new Map<string, Listing & { changedAt: number }>()
-/** Some file systems keep times no finer than this. */
-const clockStepMs = 2000
-
-function listingOf(folder: string): Listing {
-  const listing: Listing = { secrets: [], folders: [] }
-  try {
-    const changedAt = statSync(folder).ctimeMs
-    const known = listings.get(folder)
-    if (known?.changedAt === changedAt) return known
-    for (const entry of readdirSync(folder, { withFileTypes: true })) {
-      const path = `${folder}/${entry.name}`
-      if (entry.isDirectory()) {
-        if (!skipped.has(entry.name)) listing.folders.push(path)
-      } else if (isSecretFile(path) || (entry.isSymbolicLink() && isSecretFile(realPath(path) ?? '')))
-        listing.secrets.push(path)
-    }
-    if (listings.size > mostFolders) listings.clear()
-    if (Date.now() - changedAt > clockStepMs) listings.set(folder, { ...listing, changedAt })
-  } catch {
-    // It is no folder, or one that the search cannot read either.
-  }
-  return listing
 }
 
 function holdsAny(file: string, words: string[]): boolean {

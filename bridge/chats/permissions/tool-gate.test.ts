@@ -1,3 +1,5 @@
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { fakeBridge, until } from '../../../e2e/support/fake-agent'
 
@@ -34,6 +36,41 @@ test('a kept prefix settles what waits in every chat of the project', async () =
   expect(() => keep('npm test *')).toThrow('would not allow this command')
   keep('node --test *')
   expect(await Promise.all(waiting)).toEqual([{ allowed: true }, { allowed: true }])
+})
+
+test('the Sandboxed mode is refused, with what to install, where no sandbox works', async () => {
+  const { newChat, send } = fakeBridge()
+  const chat = newChat()
+  chat.backend.sandbox = { problem: async () => 'Install a box' }
+  await expect(send(chat, '/permission sandboxed')).rejects.toThrow('does not work here. Install a box')
+  expect(chat.permissions.current.mode).toBe('acceptEdits')
+  chat.permissions.set({ ...chat.permissions.current, mode: 'sandboxed' })
+  await expect(send(chat, 'go')).rejects.toThrow('Install a box')
+})
+
+test("the person's Claude settings open more folders, and let the sandbox answer", async () => {
+  const { root, newChat, send, nextTurn } = fakeBridge()
+  const settings = {
+    permissions: { additionalDirectories: ['~/notes'] },
+    sandbox: { enabled: true, autoAllowBashIfSandboxed: true },
+  }
+  mkdirSync(join(root, '../.claude'))
+  writeFileSync(join(root, '../.claude/settings.json'), JSON.stringify(settings))
+  const chat = newChat()
+  chat.backend.sandbox = { problem: async () => undefined, followsClaudeSettings: true }
+  await send(chat, 'go')
+  const { host } = await nextTurn()
+  const calls = [
+    ...['notes/a.md', 'notes/.env', 'other/a.md'].map((path) => ({
+      tool: 'Write',
+      input: { file_path: join(root, '..', path) },
+    })),
+    ...[true, false].map((inSandbox) => ({ tool: 'Bash', input: { command: 'make' }, inSandbox })),
+  ]
+  const actions: string[] = []
+  for (const call of calls)
+    actions.push((await host.beforeTool({ id: String(actions.length), calls: [call] })).action)
+  expect(actions).toEqual(['allow', 'ask', 'ask', 'allow', 'ask'])
 })
 
 test("a denial carries the person's words, and no feature is told that the call runs", async () => {

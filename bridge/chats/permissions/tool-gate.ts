@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { homedir } from 'node:os'
+import { resolve } from 'node:path'
 import type { Answer } from '#core/chat/asks/asks'
 import { decide, prefixesFor } from '#core/permissions/decide'
 import { effectsOf } from '#core/permissions/effects'
@@ -14,9 +15,21 @@ import { isInside, namesIn, realPath } from '../../base/paths'
 import type { Chat } from '../chat'
 import type { Hooks, KnownUse } from '../hooks'
 import { describeApproval } from './approval'
-import { ClaudeSettings, type Inherited } from './claude-settings'
+import {
+  additionalDirectories,
+  allowsSandboxedCommands,
+  ClaudeSettings,
+  type Inherited,
+} from './claude-settings'
 import { diskOf } from './disk'
 import { ProjectGrants } from './project-grants'
+import {
+  holdNewProtected,
+  protectedFiles,
+  requireSandbox,
+  sandboxNow,
+  type ProtectedFiles,
+} from './sandbox-guard'
 import { whileResponding } from '../questions'
 
 const joined = (texts: (string | undefined)[]) => texts.filter(Boolean).join('\n\n') || undefined
@@ -36,9 +49,11 @@ export class ToolGate {
   readonly claudeSettings: ClaudeSettings
   readonly projectGrants: ProjectGrants
   /** Where each chat runs and what it inherits, as `prepare` last found them. */
-  readonly #prepared = new WeakMap<Chat, { place: CallFolders; inherited: Inherited }>()
+  readonly #prepared = new WeakMap<Chat, { place: CallFolders; inherited: Inherited; launch: Launch }>()
   /** Uses that the features have already guarded, by chat. */
   readonly #guarded = new WeakMap<Chat, Set<string>>()
+  /** The protected files that there were before each sandboxed command that still runs. */
+  readonly #protectedBefore = new WeakMap<Chat, Map<string, ProtectedFiles>>()
 
   constructor(
     private readonly dataFolder: string,
@@ -71,7 +86,11 @@ export class ToolGate {
       namesIn,
     }
     const inherited = await this.claudeSettings.read(launch.projectRoot, launch.environment)
-    this.#prepared.set(chat, { place, inherited })
+    const named = additionalDirectories(inherited).map((path) => path.replace(/^~(?=\/|$)/, () => place.home))
+    place.additional = real(named.map((path) => resolve(launch.projectRoot, path)))
+    this.#prepared.set(chat, { place, inherited, launch })
+    if (await this.#usesSandbox(chat, launch, inherited))
+      launch.sandbox = sandboxNow(this.#policyOf(chat), place)
     this.#guarded.set(chat, new Set())
     chat.verdicts.clear()
     const listing = { id: '', calls: [{ tool: 'Bash', input: { command: 'ls' } }] }
@@ -79,6 +98,24 @@ export class ToolGate {
     launch.allowedUnseen = chat.backend.unseenTools.filter(
       (tool) => this.judge(chat, { id: tool, calls: [{ tool, input: {} }] }).action === 'allow',
     )
+  }
+
+  /** Throws for the Sandboxed mode where no sandbox works. Without one, Claude's setting just leaves commands asking. */
+  async #usesSandbox(chat: Chat, launch: Launch, inherited: Inherited): Promise<boolean> {
+    const { backend, permissions } = chat
+    const mode = permissions.modeOutsidePlan
+    const isInherited =
+      backend.sandbox?.followsClaudeSettings &&
+      allowsSandboxedCommands(inherited) &&
+      !/^(auto|bypass)/.test(mode)
+    if (mode !== 'sandboxed' && !isInherited) return false
+    try {
+      await requireSandbox(backend, launch)
+      return true
+    } catch (error) {
+      if (permissions.current.mode === 'sandboxed') throw error
+      return false
+    }
   }
 
   inheritedBy(chat: Chat): Inherited | undefined {
@@ -106,6 +143,10 @@ export class ToolGate {
       if (judgement.action === 'deny') chat.verdicts.set(use.id, { denial: judgement.reason })
       if (judgement.action !== 'allow') return judgement
       const leftToCli = judgement.by === 'mode' && chat.permissions.current.mode === 'auto'
+      if (judgement.by === 'sandbox') {
+        const running = this.#protectedBefore.get(chat) ?? new Map<string, ProtectedFiles>()
+        this.#protectedBefore.set(chat, running.set(use.id, this.#protectedFiles(chat)))
+      }
       await this.#beforeRun(chat, use)
       return { ...judgement, leftToCli }
     } catch (error) {
@@ -134,10 +175,29 @@ export class ToolGate {
     try {
       const use = await this.#withEffects(chat, given)
       for (const { tool } of this.features) texts.push((await tool?.afterRun?.(chat, use)) ?? undefined)
+      texts.push(await this.#holdNewProtected(chat, use))
     } catch (error) {
       log('Following up a tool call failed', error)
     }
     return joined(texts)
+  }
+
+  #protectedFiles(chat: Chat): ProtectedFiles {
+    return protectedFiles(this.placeOf(chat), this.#prepared.get(chat)?.launch.sandbox?.readOnly ?? [])
+  }
+
+  async #holdNewProtected(chat: Chat, { id }: ToolUse): Promise<string | undefined> {
+    const running = this.#protectedBefore.get(chat)
+    const before = running?.get(id)
+    running?.delete(id)
+    const reason =
+      'A sandboxed command wrote this protected file, which your own tools may run. If you deny, it is renamed.'
+    const mayKeep = (file_path: string) =>
+      this.askPerson(chat, 'KeepFile', { file_path }, reason).then(
+        () => true,
+        () => false,
+      )
+    return before && holdNewProtected(before, this.#protectedFiles(chat), mayKeep)
   }
 
   /** For a tool of ours that is about to do what no list can allow. Throws unless the person agrees. */

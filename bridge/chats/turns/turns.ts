@@ -103,6 +103,10 @@ export class Turns {
     await ended
   }
 
+  launchFor(chat: Chat): Promise<Launch> {
+    return launchFor(chat, this.services)
+  }
+
   /** Readies the gate for the chat as it is now, and gives what its CLI would start with. Throws if none can. */
   async prepare(chat: Chat): Promise<Launch> {
     const launch = await launchFor(chat, this.services)
