@@ -96,6 +96,10 @@ export class CallChanges {
     return ignoredAmong(new Git(tree, await this.environments.of(chat.project.path)), paths)
   }
 
+  async secretFilesAround(chat: Chat): Promise<string[]> {
+    return chat.repository ? this.watch.secretFiles(await this.#callerOf(chat)) : []
+  }
+
   /** Takes up what a killed bridge was recording. `ofTurn` has it for these chats once `isDone` settles. */
   resume(): { chats: Chat[]; isDone: Promise<unknown> } {
     const chats = this.watch.interrupted().flatMap((id) => {

@@ -199,6 +199,34 @@ test('the text of secret and ignored files stays out of the patch, and is restor
   )
 })
 
+test("a secret's text stays out of the patch under any name, and is restored", async () => {
+  const key = 'sk-live-0123456789abcdef'
+  const { turn, run, read } = await changingChat(`
+    echo .env > .gitignore; printf 'KEY=${key}\\nPIN=hush\\n' > .env; echo 'grep PIN .env > copy' > backup.sh
+    mkdir web; echo hush > shared.conf; ln -s ../shared.conf web/.env; ${commit}`)
+  const first = await turn(async (agent) => {
+    await agent.bash('sh backup.sh')
+    await agent.write('client.js', `connect('${key}')\n`)
+    await agent.write('web/.env', 'hush again\n')
+    await agent.write('a.txt', 'plain\n')
+  })
+  const second = await turn((agent) => agent.bash('rm .env client.js copy'))
+  expect(paths(first.files)).toEqual(['a.txt', 'client.js', 'copy', 'shared.conf'])
+  expect(read(first.patch)).toContain('+plain')
+  expect(read(first.patch) + read(second.patch)).not.toMatch(/hush|sk-live/)
+  await run('revert', { patch: second.patch, commands })
+  expect(read('copy')).toBe('PIN=hush\n')
+})
+
+test("a revert says that a nested repository's history did not come back", async () => {
+  const { turn, run, read } = await changingChat(`${commit}; git init -q lib; cd lib; echo old > f; ${commit}`)
+  const { patch } = await turn((agent) => agent.bash('rm -rf lib'))
+  expect((await run('revert', { patch, commands })).message).toBe(
+    'Reverted lib/f. Left unchanged: lib/.git is a folder of which no copy was kept.',
+  )
+  expect(read('lib/f')).toBe('old\n')
+})
+
 test('a file past the limit is listed as not kept, and a revert says that it left it', async () => {
   const { turn, run, write, root } = await changingChat(commit)
   write('big.bin', '')

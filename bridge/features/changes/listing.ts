@@ -18,6 +18,7 @@ import { diffOf, type FileDiff } from './diff-text'
 import { keptTurnFile, nameOf, type KeptFile } from './kept-turns'
 import type { ChangesNeeds } from './needs'
 import { savePatch } from './patches'
+import { secretsIn } from './secret-text'
 import { someOf } from './wording'
 
 interface Listing {
@@ -90,8 +91,11 @@ async function listTurn({ callChanges, dataFolder }: ChangesNeeds, chat: Chat): 
   const kept = changes.flatMap((change) => keptFilesOf(root, change))
   const inside = kept.map(nameOf).filter((path) => !isAbsolute(path))
   const ignored = await callChanges.ignoredAmong(chat, root, inside)
+  const secrets = await secretsIn(store, await callChanges.secretFilesAround(chat), changes)
   const fromSecrets = new Set(
-    changes.flatMap((each) => (each.readSecret ? displayPath(root, each.path) : [])),
+    changes.flatMap(({ path, readSecret }) =>
+      readSecret || secrets.files.has(path) ? displayPath(root, path) : [],
+    ),
   )
   const isPrivate = (path: string | undefined) =>
     path !== undefined &&
@@ -104,7 +108,8 @@ async function listTurn({ callChanges, dataFolder }: ChangesNeeds, chat: Chat): 
     const diff = diffOf(store, file, room > 0)
     room -= diff.text.length
     whole.push(diff.text)
-    shown.push(isPrivate(file.before?.path) || isPrivate(file.after?.path) ? diff.bare : diff.text)
+    const isWithheld = isPrivate(file.before?.path) || isPrivate(file.after?.path) || secrets.showIn(diff.text)
+    shown.push(isWithheld ? diff.bare : diff.text)
     files.push(listed(file, diff, ignored.has(nameOf(file))))
   }
 

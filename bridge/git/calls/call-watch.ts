@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { rmSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { namesIn, realPath } from '../../base/paths'
+import { isInside, namesIn, realPath } from '../../base/paths'
 import type { Environment } from '../../projects/environments'
 import { fetchFromGit } from './committed-files'
 import { ContentStore } from './content-store'
@@ -57,6 +57,14 @@ export class CallWatch {
   /** Reads a caller's tree ahead of its first command. */
   async prepare(caller: Caller): Promise<void> {
     if (!this.#trees.has(caller.root)) await this.#look(caller, [caller.root])
+  }
+
+  /** In the caller's tree, and in the known trees that hold it, as a project holds its worktrees. */
+  async secretFiles(caller: Caller): Promise<string[]> {
+    if (!this.#trees.get(caller.root)?.isKnown) await this.#look(caller, [caller.root])
+    return [...this.#trees.values()].flatMap(({ root, secretFiles }) =>
+      isInside(root, caller.root) ? [...secretFiles] : [],
+    )
   }
 
   /** When this settles, what the call may replace is on disk. */

@@ -1,5 +1,6 @@
 import { readdirSync, type Stats } from 'node:fs'
 import { basename, dirname } from 'node:path'
+import { isSecretFile } from '#core/permissions/secret-files'
 import { limits } from '#core/protocol/limits'
 import { oneAtATime } from '#core/protocol/one-at-a-time'
 import { pacer } from '../../base/pacer'
@@ -64,6 +65,8 @@ const entriesPerLine = 2000
 
 /** Knows every file under a folder, and where a copy of its bytes is. Git's opinion of a file plays no part. */
 export class Tree {
+  /** The paths that hold secrets, going by their names. */
+  readonly secretFiles = new Set<string>()
   readonly #top: Folder
   readonly #events = new FolderEvents()
   readonly #inOrder = oneAtATime()
@@ -80,12 +83,17 @@ export class Tree {
     this.#top.isWanted = true
   }
 
+  get isKnown(): boolean {
+    return this.#isKnown
+  }
+
   /** Starts from what an earlier bridge knew. */
   resume(): void {
     for (const [path, version] of this.around.log.read()) {
       const folder = version || this.#find(dirname(path)) ? this.#make(dirname(path)) : undefined
       if (version) folder?.files.set(basename(path), version)
       else folder?.files.delete(basename(path))
+      if (version && isSecretFile(path)) this.secretFiles.add(path)
       if (path === this.root) this.#isKnown = true
     }
   }
@@ -203,7 +211,14 @@ export class Tree {
     }
     for (const name of names) {
       const path = `${folder.path}/${name}`
-      const stats = name === '.git' || this.around.isOurs(path) ? undefined : statsOf(path)
+      const stats = this.around.isOurs(path) ? undefined : statsOf(path)
+      if (name === '.git') {
+        // No copy is kept of a nested repository's history, and a revert has to say so.
+        if (!stats?.isDirectory() || !folder.parent) continue
+        files.add(name)
+        this.#found(folder, name, versionOf(stats))
+        continue
+      }
       if (stats?.isDirectory()) folders.set(name, stats)
       if (!stats || stats.isDirectory()) continue
       files.add(name)
@@ -297,9 +312,12 @@ export class Tree {
   }
 
   #put(folder: Folder, name: string, version: Version | undefined): void {
+    const path = `${folder.path}/${name}`
+    if (!version) this.secretFiles.delete(path)
+    else if (!folder.files.has(name) && isSecretFile(path)) this.secretFiles.add(path)
     if (version) folder.files.set(name, version)
     else folder.files.delete(name)
-    this.#unlogged.push([`${folder.path}/${name}`, version])
+    this.#unlogged.push([path, version])
   }
 
   #log(): void {
