@@ -12,6 +12,7 @@ import { Badge } from '../ui/Badge'
 import { Banner } from '../ui/Banner'
 import { Button } from '../ui/Button'
 import { DiffView } from '../ui/DiffView'
+import { oncePerRunOfTaps } from '../ui/double-tap'
 import { EmptyState } from '../ui/EmptyState'
 import { createLinkKeys } from '../ui/link-keys'
 import { Screen } from '../ui/Screen'
@@ -70,8 +71,9 @@ export default function Review() {
     if (next) navigate(`/review/${next.id}`, { replace: true })
   }
 
-  offerCommand({ key: 'a' }, 'Accept this proposal', () => decideCurrent('accepted'))
-  offerCommand({ key: 'd' }, 'Dismiss this proposal', () => decideCurrent('dismissed'))
+  const byKey = (verdict: Verdict) => oncePerRunOfTaps(() => decideCurrent(verdict))
+  offerCommand({ key: 'a' }, 'Accept this proposal', byKey('accepted'))
+  offerCommand({ key: 'd' }, 'Dismiss this proposal', byKey('dismissed'))
   const onKeyDown = createLinkKeys('Next, previous proposal', move)
 
   const actions = (

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
-import { formatAsk } from '#core/chat/asks/ask-block'
+import { formatAsk, readAnswer } from '#core/chat/asks/ask-block'
 import type { Answer, Ask, AskContent } from '#core/chat/asks/asks'
-import { writeAskBlock } from '#core/chat/edits'
+import { readDraft, writeAskBlock } from '#core/chat/edits'
 import type { ToolUse } from '../agents/backend'
 import type { ChatFile } from './storage/chat-file'
 
@@ -16,9 +16,14 @@ interface Waiting {
   settle(answer: Answer | undefined): void
 }
 
+/** Enough of a draft's start to know it by, however it goes on. */
+const knownByLength = 12
+
 /** What a chat waits for the person to answer. The oldest also stands in its unsent section. */
 export class PendingAsks {
   #waiting: Waiting[] = []
+  /** How the draft began when the oldest ask came. */
+  #begun = ''
 
   constructor(
     private readonly file: ChatFile,
@@ -26,6 +31,7 @@ export class PendingAsks {
     private readonly answered: (answer: Answer) => void,
   ) {
     file.on('edited', ({ author }) => {
+      if (this.#begun && this.#waiting.length > 0 && readDraft(file.document).text === '') this.#begun = ''
       // Options that an agent or another program deleted must not pass for the person's choice.
       if ((author === 'agent' || author === 'disk') && this.#waiting.length > 0) this.#writeOldest()
     })
@@ -53,14 +59,20 @@ export class PendingAsks {
           const at = this.#waiting.indexOf(waiting)
           if (at < 0) return
           this.#waiting.splice(at, 1)
-          if (at === 0) this.#writeOldest()
+          if (at === 0) {
+            this.#noteDraft()
+            this.#writeOldest()
+          }
           this.changed()
           resolve(answer)
         },
       }
       this.#waiting.push(waiting)
       signal.addEventListener('abort', () => waiting.settle(undefined), { once: true })
-      if (this.#waiting.length === 1 && !isWritten) this.#writeOldest()
+      if (this.#waiting.length === 1 && !isWritten) {
+        this.#noteDraft()
+        this.#writeOldest()
+      }
       this.changed()
     })
   }
@@ -75,8 +87,24 @@ export class PendingAsks {
     this.answered(answer)
   }
 
+  /** What was being typed when a question came is a message, and no answer to it. */
+  isMessageBeside(ask: Ask, typed: string): boolean {
+    return ask.kind === 'question' && this.#begun !== '' && typed.startsWith(this.#begun)
+  }
+
+  /** The answer that the unsent section gives, with `typed` below the ask. */
+  answerInDraft(ask: Ask, typed: string): Answer | undefined {
+    const { block } = readDraft(this.file.document)
+    if (!this.isMessageBeside(ask, typed)) return readAnswer(ask, block, typed)
+    return block === formatAsk(ask) ? undefined : readAnswer(ask, block, '')
+  }
+
   delegableUse(id: string): ToolUse | undefined {
     return this.#waiting.find(({ ask }) => ask.id === id)?.use
+  }
+
+  #noteDraft(): void {
+    this.#begun = readDraft(this.file.document).text.slice(0, knownByLength)
   }
 
   #writeOldest(): void {

@@ -1,5 +1,3 @@
-import { readAnswer } from '#core/chat/asks/ask-block'
-import { readDraft } from '#core/chat/edits'
 import { trimBlankLines } from '#core/chat/escape'
 import type { SendResult } from '#core/protocol/chat-calls'
 import { limits, refuseOver } from '#core/protocol/limits'
@@ -54,9 +52,11 @@ export async function send(
   return chat.inOrder(async () => {
     if (wasReceived(chat, messageId)) return {}
     const ask = mayAnswer ? chat.asks.all[0] : undefined
-    const answer = ask && readAnswer(ask, readDraft(chat.file.document).block, text)
+    const answer = ask && chat.asks.answerInDraft(ask, text)
     if (ask && answer) {
+      const isMessageKept = chat.asks.isMessageBeside(ask, text)
       chat.asks.answer(ask.id, answer)
+      if (isMessageKept) return {}
       // Text typed beside an approval stays in the draft. Beside a refusal it was sent as the reason.
       const isAllowing = 'action' in answer && answer.action.startsWith('allow')
       chat.editDraft(base, isAllowing ? (answer.message ?? '') : '')

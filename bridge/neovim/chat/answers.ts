@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { findAskBlock, formatAsk, readAnswer } from '#core/chat/asks/ask-block'
+import { findAskBlock, formatAsk } from '#core/chat/asks/ask-block'
 import type { Ask } from '#core/chat/asks/asks'
 import { readDraft } from '#core/chat/edits'
 import type { Chat } from '../../chats/chat'
@@ -51,8 +51,7 @@ function keepOnly(chat: Chat, group: Option[], kept: Option): void {
 }
 
 export function isAnswered(chat: Chat, ask: Ask): boolean {
-  const { block, text } = readDraft(chat.file.document)
-  return readAnswer(ask, block, text) !== undefined
+  return chat.asks.answerInDraft(ask, chat.draft) !== undefined
 }
 
 /** False if there is no option to choose on that row. */
