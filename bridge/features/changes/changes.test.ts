@@ -219,7 +219,9 @@ test("a secret's text stays out of the patch under any name, and is restored", a
 })
 
 test("a revert says that a nested repository's history did not come back", async () => {
-  const { turn, run, read } = await changingChat(`${commit}; git init -q lib; cd lib; echo old > f; ${commit}`)
+  const { turn, run, read } = await changingChat(
+    `${commit}; git init -q lib; cd lib; echo old > f; ${commit}`,
+  )
   const { patch } = await turn((agent) => agent.bash('rm -rf lib'))
   expect((await run('revert', { patch, commands })).message).toBe(
     'Reverted lib/f. Left unchanged: lib/.git is a folder of which no copy was kept.',

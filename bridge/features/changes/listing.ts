@@ -108,7 +108,8 @@ async function listTurn({ callChanges, dataFolder }: ChangesNeeds, chat: Chat): 
     const diff = diffOf(store, file, room > 0)
     room -= diff.text.length
     whole.push(diff.text)
-    const isWithheld = isPrivate(file.before?.path) || isPrivate(file.after?.path) || secrets.showIn(diff.text)
+    const isWithheld =
+      isPrivate(file.before?.path) || isPrivate(file.after?.path) || secrets.showIn(diff.text)
     shown.push(isWithheld ? diff.bare : diff.text)
     files.push(listed(file, diff, ignored.has(nameOf(file))))
   }

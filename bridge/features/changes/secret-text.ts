@@ -20,7 +20,11 @@ const largestBytes = 256 * 1024
 const keysIn = (line: string) => line.match(/[\w+/-]{16,}/g)?.filter((word) => /\d/.test(word)) ?? []
 
 /** Of these secret files as they are, and of those that the changes replaced. */
-export async function secretsIn(store: ContentStore, paths: string[], changes: NetChange[]): Promise<Secrets> {
+export async function secretsIn(
+  store: ContentStore,
+  paths: string[],
+  changes: NetChange[],
+): Promise<Secrets> {
   const files = new Set(paths.flatMap((path) => realPath(path) ?? []))
   const telling = new Set<string>()
   function learn(lines: string[] = []): void {
@@ -40,5 +44,8 @@ export async function secretsIn(store: ContentStore, paths: string[], changes: N
       learn(linesIn(store, before))
 
   const tells = (line: string) => [line.trim(), ...keysIn(line)].some((each) => telling.has(each))
-  return { files, showIn: (diff) => telling.size > 0 && diff.split('\n').some((line) => tells(line.slice(1))) }
+  return {
+    files,
+    showIn: (diff) => telling.size > 0 && diff.split('\n').some((line) => tells(line.slice(1))),
+  }
 }

@@ -57,6 +57,8 @@ interface Look {
   committed: Map<string, CommittedFile>
   committedFolders: Set<string>
   done: Set<Folder>
+  /** How much more may be copied of what nested repositories have committed. */
+  nestedRoom: { files: number; bytes: number }
 }
 
 /** A write through a memory map sends no event, so events alone are not relied on for long. */
@@ -113,6 +115,7 @@ export class Tree {
         committed: new Map(),
         committedFolders: new Set(),
         done: new Set(),
+        nestedRoom: { files: limits.keptAtOnceFiles / 4, bytes: limits.keptAtOnceBytes / 4 },
       }
       if (isFull) await this.#read(this.#top, look, true)
       else for (const path of stirred.sort()) await this.#readAgain(path, look)
@@ -275,10 +278,15 @@ export class Tree {
     this.#events.forget(folder.path)
   }
 
-  async #learnRepository(folder: Folder, { committed, committedFolders }: Look): Promise<void> {
+  async #learnRepository(folder: Folder, { committed, committedFolders, nestedRoom }: Look): Promise<void> {
     folder.git = new Git(folder.path, this.around.environment)
+    // Deleting such a folder takes git's copies with it. A submodule's are kept outside it.
+    const holdsItsHistory = folder.parent && statsOf(`${folder.path}/.git`)?.isDirectory()
     for (const [path, file] of await committedFiles(folder.git)) {
-      if (file.size <= limits.keptFileBytes) committed.set(path, file)
+      if (holdsItsHistory && nestedRoom.files > 0 && file.size <= nestedRoom.bytes) {
+        nestedRoom.files--
+        nestedRoom.bytes -= file.size
+      } else if (file.size <= limits.keptFileBytes) committed.set(path, file)
       for (let above = dirname(path); above.length > folder.path.length; above = dirname(above)) {
         if (committedFolders.has(above)) break
         committedFolders.add(above)
