@@ -113,6 +113,6 @@ function receiptOf(chat: Chat, { files }: Changes): string[] {
   const all = new Set(rules.map(({ name }) => name))
   const missed = new Set(rules.filter(wasMissed).map(({ name }) => name))
   if (all.size === 0) return []
-  const seen = `The agent saw ${all.size - missed.size} of the ${counted(all.size, 'rule')} for these files`
+  const seen = `The agent saw ${all.size - missed.size} of ${counted(all.size, 'rule')} for these files`
   return [missed.size > 0 ? `${seen}, and not: ${[...missed].join(', ')}` : seen]
 }
