@@ -8,7 +8,10 @@ type InSession = InChat<Needs<'sessions'>>
 /** Those that the chat's model takes. For one that the CLI has not listed, the usual ones. */
 export function effortsOf({ chat, sessions }: InSession): string[] {
   const wanted = chat.turnSettings.model
-  const listed = sessions.modelsOf(chat).find(({ id, isDefault }) => (wanted ? id === wanted : isDefault))
+  const models = sessions.modelsOf(chat)
+  const listed = wanted
+    ? models.find(({ id }) => id === wanted)
+    : (models.find(({ isDefault }) => isDefault) ?? models[0])
   return listed?.efforts ?? [...efforts]
 }
 
