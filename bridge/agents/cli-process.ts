@@ -38,7 +38,10 @@ export class CliProcess {
     const env = { ...environment, VIBEWARD_AGENT: mark }
     // Its own process group: Ctrl+C in the bridge's terminal is ours to handle, and the group can be ended whole.
     const child = spawn(executable, args, { cwd, env, detached: true })
-    const stopWatching = child.pid !== undefined ? endWithBridge(child.pid, graceMs) : undefined
+    const stopWatching =
+      child.pid !== undefined
+        ? endWithBridge(child.pid, graceMs, listener.leavesCommands ? mark : '')
+        : undefined
     this.#child = child
     listener.trace(`spawned ${[executable, ...args].join(' ')} (process ${child.pid})`)
     child.stdin.on('error', () => {})

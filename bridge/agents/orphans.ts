@@ -4,9 +4,12 @@ import { execFile, spawn } from 'node:child_process'
 // These two cover the cases in which nobody is left to ask, or to be asked.
 
 /** A shell that ends a CLI if the bridge dies, which closes the shell's input. Returns how to call it off. */
-export function endWithBridge(pid: number, graceMs: number): () => void {
-  const script = 'read -r _; kill -TERM "$0" && sleep "$1"; kill -KILL "-$0"'
-  const watcher = spawn('/bin/sh', ['-c', script, String(pid), String(graceMs / 1000)], {
+export function endWithBridge(pid: number, graceMs: number, mark = ''): () => void {
+  // With a mark, also the commands of a CLI that leaves them running.
+  const sweep =
+    'ps axeww -o pid=,command= | while read -r id rest; do case "$rest" in *" VIBEWARD_AGENT=$2"*) kill -KILL "$id";; esac; done'
+  const script = `read -r _; kill -TERM "$0" && sleep "$1"; kill -KILL "-$0"; [ -z "$2" ] || ${sweep}`
+  const watcher = spawn('/bin/sh', ['-c', script, String(pid), String(graceMs / 1000), mark], {
     env: { PATH: '/usr/bin:/bin' },
     stdio: ['pipe', 'ignore', 'ignore'],
     detached: true,
