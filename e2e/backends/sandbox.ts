@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
+import { sandboxProblem } from '../../bridge/agents/claude/sandbox'
 import { ChatDriver } from '../support/chat-driver'
 import { expect, test } from '../support/fixtures'
 import { use } from '../support/script'
@@ -9,6 +10,8 @@ export function sandboxContract(agent: string): void {
     machine,
     client,
   }) => {
+    const problem = await sandboxProblem({ environment: machine.env })
+    test.skip(problem !== undefined, problem)
     const { model, project } = machine
     const files = {
       '.env': 'hunter2',

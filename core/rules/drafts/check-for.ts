@@ -11,6 +11,10 @@ export interface LikelyCheck {
 const programs =
   /^(git|gh|npm|npx|pnpm|yarn|bun|bunx|deno|node|pip3?|uv|poetry|python3?|pytest|cargo|go|make|just|mise|docker|docker-compose|kubectl|terraform|helm|rm|sudo|tsc|jest|vitest|eslint|prettier|mvn|gradle|prisma|bundle|rails)( |$)/
 
+/** Scoped names, and the packages that projects most often do without. Any other name may be a variable. */
+const packages =
+  /^(@[\w-]+\/[\w.-]+|lodash(-es)?|underscore|moment|axios|node-fetch|jquery|styled-components|requests)$/
+
 const code = (pattern: string, stack?: Stack): LikelyCheck => ({ check: { kind: 'code', pattern }, stack })
 
 /** Words that are code by themselves. Any other single word may as well be prose. */
@@ -38,7 +42,7 @@ const stackSigns: [RegExp, Stack][] = [
 
 /** The checks that find what a code span names. None if it is unclear what that is. */
 export function checksFor(thing: string, act: Act): LikelyCheck[] {
-  if (act === 'import')
+  if (act === 'import' || (act === 'use' && packages.test(thing)))
     return /^[\w@][\w@/.:-]*$/.test(thing) ? [{ check: { kind: 'import', pattern: thing } }] : []
   const commands =
     thing === '--no-verify' ? [`git commit ${thing}`, `git push ${thing}`] : commandIn(thing, act)

@@ -51,6 +51,7 @@ describe('a sentence', () => {
     ["Don't import `lodash` - it is too big", ['import lodash']],
     ['NEVER run: `npm run dev`, `git push --force`', ['command npm run dev', 'command git push --force']],
     ['Never run `git reset --hard` unless the user asks for it.', ['command git reset --hard']],
+    ['Do not use `moment` or `@acme/old`.', ['import moment', 'import @acme/old']],
     ['Use pnpm, not npm or yarn.', ['command npm', 'command yarn']],
     [
       '## Forbidden commands\n\n- `git stash` - hides work\n- `git clean -fd`',
