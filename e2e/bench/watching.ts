@@ -46,7 +46,10 @@ export async function watchingRows(): Promise<Row[]> {
       await browser.startTracing(page, { categories: ['toplevel'] })
       await chat.turn('Work')
       // Playwright's own looking would count as the page's work.
-      await page.waitForFunction("document.querySelector('.reply-end')", undefined, { polling: 200 })
+      await page.waitForFunction(() => document.querySelector('.reply-end'), undefined, {
+        polling: 200,
+        timeout: 300_000,
+      })
       await page.evaluate(
         `[...document.querySelectorAll('.step > button')].findLast((row) => /^Bash/.test(row.textContent)).click()`,
       )
