@@ -119,7 +119,7 @@ export function faultContract(agent: string): void {
     await test.step("the other agent does not know this one's session, and gets the transcript", async () => {
       await chat.command('agent', agent === 'claude' ? 'codex' : 'claude')
       await chat.turn('Carry on')
-      expect(chat.text).toContain('A new one was started from the transcript')
+      expect(chat.text).toContain('takes over from here')
       expect([lastOutcome(), model.last('Carry on').raw]).toEqual([
         'done',
         expect.stringContaining('Hello again'),
