@@ -62,6 +62,27 @@ test('a range is edited in place: its approval is answered there, and typing mea
   expect(machine.read('a.ts')).toMatch(/^\/\/ typed meanwhile\n.*v10 = 20\n.*\/\/ unsaved/s)
 })
 
+test('unsaved text outlives a prompt that was left, and a copy that was written', async ({
+  machine,
+  neovim,
+}) => {
+  const nvim = await start(machine, neovim)
+  const changeFile = async (text) => {
+    machine.write('a.ts', text)
+    await nvim.lua(`require('vibing.files').reload({ vim.uv.fs_realpath('a.ts') })`)
+  }
+  await nvim.lua(`vim.ui.input = function(_, done) done(nil) end`)
+  await nvim.keys('ggO// mine<Esc>:VibingEdit<CR>')
+  await changeFile(numbered(31))
+  await nvim.notified('Your unsaved text was kept')
+  await nvim.holds('// mine')
+
+  await nvim.keys(':edit!<CR>ggO// mine again<Esc>:write copy.ts<CR>')
+  await changeFile(numbered(32))
+  await nvim.holds('v32 = 32')
+  expect(await nvim.text()).toBe(`// mine again\n${numbered(32)}`)
+})
+
 test("a turn's hunks show in the files, and are reviewed across them", async ({ machine, neovim }) => {
   machine.model.on(
     'change three',

@@ -11,7 +11,8 @@ const noneLeft = "There are no more of the agent's hunks to review."
 
 /** `:VibingHunk`. Gives the place to go to, if any. */
 export async function runHunkCommand(editor: Editor, hunks: OpenHunks, asked: Asked) {
-  const { action, path, row, text, comment, isWhole } = asked
+  const { action, path, row, text, comment } = asked
+  const isWhole = asked.isWhole && action !== 'comment'
   if (action === 'next' || action === 'prev') return neighbour(editor, hunks, asked)
 
   const changed = hunks.at(path)

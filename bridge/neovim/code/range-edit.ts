@@ -1,6 +1,5 @@
 import { dirname } from 'node:path'
 import { approvalActions, type Ask } from '#core/chat/asks/asks'
-import { describeAsk } from '#core/chat/asks/describe-ask'
 import { parseReply } from '#core/chat/reply/reply-parts'
 import type { ParamsOf } from '#core/protocol/call'
 import type { codeCalls, Look } from '#core/protocol/neovim-calls'
@@ -14,9 +13,8 @@ import { lookOf } from '../chat/look'
 import { sendText } from '../chat/sending'
 import type { Editor } from '../editor'
 import { ensureTrusted } from '../trust'
+import { glimpseOf } from './glimpse'
 
-/** A longer ask is not answered from a glimpse. */
-const mostAskLines = 30
 const longestLastWord = 300
 
 /** The chat behind `:VibingEdit` in one buffer, and what that buffer shows of it. */
@@ -94,10 +92,8 @@ export class RangeEdit {
         options: 0,
       }
 
-    const asked = describeAsk(ask)
-      .split('\n')
-      .filter((line) => !/^(Index: |=====|--- |\+\+\+ )/.test(line))
-    if (asked.length > mostAskLines || (ask.kind === 'question' && ask.questions.length > 1))
+    const asked = glimpseOf(ask)
+    if (!asked)
       return {
         notes: [['The agent waits for you. :VibingInbox opens its question.', 'VibingWarning']],
         options: 0,

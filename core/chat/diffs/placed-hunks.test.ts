@@ -27,3 +27,15 @@ test('a hunk follows its lines, and goes once they are rewritten', () => {
   expect(placeHunks(diff, ['new', 'A', 'B', 'c'])[0].runs).toEqual([{ row: 2, added: 1, removed: ['b'] }])
   expect(placeHunks(diff, ['a', 'mine', 'c'])).toEqual([])
 })
+
+test('a rewritten hunk is not taken for the same line elsewhere', () => {
+  const before = Array.from({ length: 30 }, (_, at) => `line ${at}`)
+  const after = before.with(4, 'return').with(24, 'return')
+  const diff = diffLinesOf(createPatch('f', textOf(before), textOf(after)))
+  expect(placeHunks(diff, after.with(4, 'mine'))).toMatchObject([{ hunk: 1, first: 24 }])
+})
+
+test('a removal stays in view when a line beside it is edited', () => {
+  const diff = diffLinesOf(createPatch('f', 'a\nb\nc\n', 'a\nc\n'))
+  expect(placeHunks(diff, ['mine', 'c'])[0].runs).toEqual([{ row: 1, added: 0, removed: ['b'] }])
+})

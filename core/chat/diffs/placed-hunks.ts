@@ -20,7 +20,7 @@ export function placeHunks(diff: DiffLine[], text: string[]): PlacedHunk[] {
   const placed: PlacedHunk[] = []
   let shift = 0
 
-  function find(lines: DiffLine[]): number | undefined {
+  function find(lines: DiffLine[], mayHaveMoved: boolean): number | undefined {
     const wanted = lines.filter(({ kind }) => kind !== 'removed')
     const [first] = wanted
     if (!first) return text.join('') === '' ? 0 : undefined
@@ -28,6 +28,7 @@ export function placeHunks(diff: DiffLine[], text: string[]): PlacedHunk[] {
     const texts = wanted.map((line) => line.text.replace(/^\uFEFF/, ''))
     const standsAt = (row: number) => texts.every((line, at) => text[row + at] === line)
     if (standsAt(expected)) return expected
+    if (!mayHaveMoved) return undefined
     for (let distance = 1; distance <= Math.max(expected, text.length); distance++) {
       const moved = [distance, -distance].find((by) => standsAt(expected + by))
       if (moved === undefined) continue
@@ -39,10 +40,11 @@ export function placeHunks(diff: DiffLine[], text: string[]): PlacedHunk[] {
 
   for (const lines of Object.values(hunks)) {
     const isChanged = ({ kind }: DiffLine) => kind !== 'same'
-    const core = lines.slice(lines.findIndex(isChanged), lines.findLastIndex(isChanged) + 1)
-    // The lines around it tell it from its likes, but may have been edited themselves.
-    for (const tried of [lines, core]) {
-      const row = find(tried)
+    const [from, to] = [lines.findIndex(isChanged), lines.findLastIndex(isChanged) + 1]
+    const core = lines.slice(from, to)
+    // The lines around it tell it from its likes. One side may have been edited, and both only if it has not moved.
+    for (const tried of [lines, lines.slice(from), lines.slice(0, to), core]) {
+      const row = find(tried, tried === lines || tried.length > core.length)
       if (row === undefined) continue
       const runs = runsIn(tried, row)
       const last = runs.at(-1)

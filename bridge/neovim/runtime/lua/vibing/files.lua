@@ -94,7 +94,7 @@ function M.reload(changed)
     if path and info.changed == 0 then
       M.read_again(buffer)
     elseif path and vim.tbl_contains(changed, path) then
-      if edit and edit.all[buffer] then
+      if edit and edit.all[buffer] and edit.all[buffer].saved then
         edit.merge(buffer)
       else
         local name = vim.fn.fnamemodify(path, ':~:.')

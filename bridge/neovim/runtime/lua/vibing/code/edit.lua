@@ -11,7 +11,7 @@ local namespace = api.nvim_create_namespace('vibing_edit')
 local range_mark = 1
 
 ---@class vibing.Edit
----@field saved string The text that the buffer last shared with its file.
+---@field saved? string The text that the buffer last shared with its file, if that is known.
 ---@field is_running? boolean
 
 ---@type table<integer, vibing.Edit>
@@ -42,13 +42,16 @@ end
 
 ---@param buffer integer
 local function follow(buffer)
-  M.all[buffer] = { saved = marks.text_of(buffer) }
+  M.all[buffer] = { saved = not vim.bo[buffer].modified and marks.text_of(buffer) or nil }
   local group = api.nvim_create_augroup('vibing_edit_' .. buffer, {})
   api.nvim_create_autocmd({ 'BufWritePost', 'BufReadPost' }, {
     group = group,
     buffer = buffer,
-    callback = function()
-      M.all[buffer].saved = marks.text_of(buffer)
+    callback = function(event)
+      -- `:write {other}` leaves the buffer's own file as it was.
+      if event.event == 'BufReadPost' or not vim.bo[buffer].modified then
+        M.all[buffer].saved = marks.text_of(buffer)
+      end
     end,
   })
   api.nvim_create_autocmd('BufDelete', {
@@ -79,6 +82,7 @@ local function send(buffer, prompt)
     vim.cmd(vim.uv.fs_stat(api.nvim_buf_get_name(buffer)) and 'silent update' or 'silent write')
   end)
   assert(not vim.bo[buffer].modified, 'The buffer could not be written, so nothing was sent.')
+  M.all[buffer].saved = marks.text_of(buffer)
   local first, last = range_of(buffer)
   local diagnostics = {}
   for _, each in ipairs(vim.diagnostic.get(buffer)) do
@@ -165,7 +169,7 @@ function M.merge(buffer)
       -- It has changed once more.
       api.nvim_buf_set_lines(buffer, 0, -1, false, vim.split(params.text:sub(1, -2), '\n'))
       M.all[buffer].saved = params.saved:sub(1, -2)
-      return
+      return ui.notify('The file changed again. Your text was kept; :write overwrites the change.', 'WARN')
     end
     for _, edit in ipairs(merged.edits) do
       api.nvim_buf_set_lines(buffer, edit.from, edit.to, false, edit.lines)
