@@ -140,6 +140,7 @@ export class CallChanges {
       named: use.writes.filter((path) => !caller.isOurs(path) && !isScratch(path)),
       trees: use.runs || use.writes.length === 0 ? treesOf(chat, use) : [],
       usesEditor: use.calls.some(({ tool }) => toolKey(tool).startsWith('mcp__vibing-nvim__')),
+      runs: use.runs,
       readsSecret: use.reads.some(isSecretFile),
     })
     running.set(id, use)

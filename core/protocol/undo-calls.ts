@@ -15,7 +15,7 @@ export type Changes = z.infer<typeof Changes>
 
 /** The person's answers to what a revert of whole turns asks first. */
 const Consent = z.object({
-  /** For the files that changed while a command ran, and that no tool named. */
+  /** For the files that changed while a command ran, whether or not it named them. */
   commands: z.enum(['revert', 'leave']).optional(),
   /** If a turn checked out another branch. */
   branch: z.enum(['back', 'stay']).optional(),

@@ -49,7 +49,9 @@ for (const release of releases()) {
     expect((await ChatDriver.open(client, openChat)).text).toContain('Soon deleted')
     await run('unrevert', JSON.stringify({ patch }))
     expect(machine.read('src/made.js')).toBe('')
-    expect((await chat.command('revert', JSON.stringify({ patch }))).message).toBe('Reverted 2 files.')
+    expect((await chat.command('revert', JSON.stringify({ patch, commands: 'revert' }))).message).toBe(
+      'Reverted 2 files.',
+    )
     expect(existsSync(join(machine.project, 'src/price.js'))).toBe(false)
     expect((await chat.command('unrewind')).pick.options[0].label).toContain('A detour')
     expect(await client.call('review.export', { projectId })).toMatchObject({ written: 0, removed: 0 })

@@ -83,7 +83,7 @@ test('a running bridge goes on when its package is replaced', async ({ machine }
   const chat = await ChatDriver.create(client)
   await chat.command('allow', 'Bash')
   await chat.turn('Empty it')
-  await chat.command('revert', JSON.stringify({ patch: chat.turns[0].changes.patch }))
+  await chat.command('revert', JSON.stringify({ patch: chat.turns[0].changes.patch, commands: 'revert' }))
   expect(machine.read('src/greet.js')).toBe(before)
   expect(machine.model.last('Empty it').raw).toContain('vibing-worktree-create')
   expect(

@@ -15,7 +15,7 @@ test('a file that existed is never added, however the ignore rules move', async 
   const { turn, run, read } = await changingChat(`echo .env > .gitignore; echo KEY=1 > .env; ${commit}`)
   const { files, patch } = await turn((agent) => agent.bash('echo dist > .gitignore'))
   expect(paths(files)).toEqual(['.gitignore'])
-  expect(await run('revert', { patch })).toMatchObject({ message: 'Reverted .gitignore.' })
+  expect(await run('revert', { patch, commands })).toMatchObject({ message: 'Reverted .gitignore.' })
   expect(read('.gitignore') + read('.env')).toBe('.env\nKEY=1\n')
 })
 
@@ -146,6 +146,24 @@ test.each(['revert', 'rewind'])(
   },
 )
 
+test.each([
+  ['revert', commit],
+  ['rewind', commit],
+  ['revert', 'rm -rf .git'],
+])('%s asks about a file that the command names, too, after: %s', async (name, setUp) => {
+  const { turn, run, read, write } = await changingChat(`echo old > notes.md; ${setUp}`)
+  const { patch, key } = await turn(async (agent) => {
+    await agent.write('a.txt', 'agent')
+    await agent.use('Bash', { command: 'echo x >> notes.md; make' }, () =>
+      write('notes.md', 'old\nx\nmine\n'),
+    )
+  })
+  const { pick } = await run(name, name === 'revert' ? { patch } : { turn: key, what: 'code' })
+  expect(pick?.about).toBe('Changed while a command ran, by it or by you: notes.md.')
+  await run(name, pick!.options[1]!.argument)
+  expect(['a.txt', 'notes.md'].map(read)).toEqual(['a', 'old\nx\nmine\n'])
+})
+
 test('a file that another was moved into goes back only with that one', async () => {
   const { turn, run, read, write } = await changingChat(commit)
   const { patch } = await turn((agent) => agent.bash('mv a.txt a.old; echo new > a.txt'))
@@ -229,13 +247,43 @@ test("a revert says that a nested repository's history did not come back", async
   expect(read('lib/f')).toBe('old\n')
 })
 
+const withSubmodule = `git init -q ../lib; (cd ../lib; echo old > f; ${commit}); git submodule -q add ../lib lib; ${commit}`
+
+test('a deleted submodule gets its files and its .git file back', async () => {
+  const { turn, run, shell, read } = await changingChat(withSubmodule)
+  const { patch } = await turn((agent) => agent.bash('rm -rf lib'))
+  expect((await run('revert', { patch, commands })).message).toBe('Reverted 2 files.')
+  expect(read('lib/f')).toBe('old\n')
+  expect(shell('git status --porcelain; git -C lib ls-files')).toBe('f\n')
+})
+
+test("a submodule's .git file is named as left if its history is gone too", async () => {
+  const { turn, run, shell } = await changingChat(withSubmodule)
+  const { patch } = await turn((agent) =>
+    agent.use('Bash', { command: 'make' }, () => shell('rm -rf lib .git/modules/lib')),
+  )
+  await expect(run('revert', { patch, commands })).rejects.toThrow(
+    "lib/.git points to the submodule's history, which is gone. lib/f has no copy to go back to.",
+  )
+})
+
+test('what a command changes in a large ignored folder is seen only if it names the file', async () => {
+  const { turn, write } = await changingChat(`
+    echo deps > .gitignore; ${commit}; mkdir deps; cd deps; seq ${limits.ignoredFolderFiles + 1} | xargs touch`)
+  const { files } = await turn(async (agent) => {
+    await agent.use('Bash', { command: 'make' }, () => write('deps/1', 'new'))
+    await agent.bash('echo new > deps/2')
+  })
+  expect(paths(files)).toEqual(['deps/2'])
+})
+
 test('a file past the limit is listed as not kept, and a revert says that it left it', async () => {
   const { turn, run, write, root } = await changingChat(commit)
   write('big.bin', '')
   truncateSync(join(root, 'big.bin'), limits.keptFileBytes + 1)
   const { files, patch } = await turn((agent) => agent.bash('echo new > big.bin; echo new > a.txt'))
   expect(files[1]).toMatchObject({ path: 'big.bin', change: 'modified', isNotKept: true })
-  expect((await run('revert', { patch })).message).toBe(
+  expect((await run('revert', { patch, commands })).message).toBe(
     'Reverted a.txt. Left unchanged: big.bin is over 50 MB, so no copy was kept.',
   )
 })
@@ -265,7 +313,7 @@ test('a small change to a large file stores little, and all of it expires by day
   }
   settings.set('diff.keep_days', 3)
   for (const day of [40, 0, 1]) await startOn(day)
-  await run('revert', { patch })
+  await run('revert', { patch, commands })
   expect(statSync(join(root, 'db')).size).toBe(6_000_003)
   for (const day of [2, 3, 4, 5]) await startOn(day)
   expect([existsSync(patch), stored()]).toEqual([false, 0])

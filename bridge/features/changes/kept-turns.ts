@@ -18,7 +18,7 @@ const flag = z.boolean().optional()
 const KeptFile = z.object({
   before: Side.optional(),
   after: Side.optional(),
-  isUnnamed: flag,
+  isFromCommand: flag,
   isShared: flag,
   isMovedIn: flag,
   isPartlyTheirs: flag,

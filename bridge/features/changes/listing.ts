@@ -131,7 +131,7 @@ async function listTurn({ callChanges, dataFolder }: ChangesNeeds, chat: Chat): 
 
 /** A move into or out of the tree is a deletion and a new file. */
 function keptFilesOf(root: string, change: NetChange): KeptFile[] {
-  const { path, from = path, isUnnamed, isShared, isMovedIn, isPartlyTheirs } = change
+  const { path, from = path, isFromCommand, isShared, isMovedIn, isPartlyTheirs } = change
   const side = (at: string, version: Version | undefined) => {
     if (!version) return undefined
     const { mode, size, id, folderMode } = version
@@ -141,7 +141,7 @@ function keptFilesOf(root: string, change: NetChange): KeptFile[] {
   const isOneFile = from === path || (isInside(root, from) && isInside(root, path))
   const holds = change.holds && displayPath(root, change.holds)
   const sides = isOneFile ? [{ before, after, holds }] : [{ before }, { after, holds: before?.path }]
-  return sides.map((each) => ({ ...each, isUnnamed, isShared, isMovedIn, isPartlyTheirs }))
+  return sides.map((each) => ({ ...each, isFromCommand, isShared, isMovedIn, isPartlyTheirs }))
 }
 
 function listed(file: KeptFile, { lines }: FileDiff, isIgnored: boolean): ChangedFile {

@@ -110,7 +110,8 @@ export class CallWatch {
     for (const recording of this.#recordings.values()) {
       const at = recording.steps.findLastIndex((step) => step.path === path)
       const step = recording.steps[at]
-      if (savedAt && step?.isUnnamed && step.after?.modifiedAt === savedAt) recording.add({ disowned: at })
+      if (savedAt && step?.isFromCommand && step.after?.modifiedAt === savedAt)
+        recording.add({ disowned: at })
     }
     this.#save()
   }
@@ -287,7 +288,7 @@ export class CallWatch {
     const byRecording = new Map(claimants.map(({ recording, window }) => [recording, window]))
     for (const [recording, window] of byRecording) {
       const step: Step = { ...difference, call: window.id }
-      if (naming.length === 0 || window.isInterrupted) step.isUnnamed = true
+      if (window.runs || naming.length === 0 || window.isInterrupted) step.isFromCommand = true
       if (window.readsSecret) step.readSecret = true
       if (byRecording.size > 1) step.isShared = true
       const bornAt = (!before && after?.bornAt) || Infinity

@@ -69,7 +69,9 @@ export function isAsCommitted({ size, times }: CommittedFile, stats: Stats): boo
 /** Copies into the store the contents that only git has. A version whose content git has lost loses its id. */
 export async function fetchFromGit(store: ContentStore, versions: Version[], environment: Environment) {
   for (const gitFolder of new Set(versions.flatMap(({ inGit }) => inGit ?? []))) {
-    const git = new Git(dirname(gitFolder), { ...environment, ...offline, GIT_DIR: gitFolder })
+    // Git would not start if a submodule's own work tree has been deleted.
+    const places = { GIT_DIR: gitFolder, GIT_WORK_TREE: dirname(gitFolder) }
+    const git = new Git(dirname(gitFolder), { ...environment, ...offline, ...places })
     for (const batch of inBatches(versions.filter(({ inGit }) => inGit === gitFolder))) {
       const ids = await copyBlobs(git, store, batch).catch(() => [])
       for (const [at, version] of batch.entries()) Object.assign(version, { id: ids[at], inGit: undefined })

@@ -10,7 +10,7 @@ import { isFolder, isLink, isSameVersion, type Difference, type Version } from '
  * the two sides differ by the agent's work alone.
  */
 export interface NetChange
-  extends Difference, Pick<Step, 'isUnnamed' | 'isShared' | 'isMovedIn' | 'readSecret'> {
+  extends Difference, Pick<Step, 'isFromCommand' | 'isShared' | 'isMovedIn' | 'readSecret'> {
   /** Its path before, if it was renamed. */
   from?: string
   /** Between two calls the person edited what the first had written. That part stands in `before`, as theirs. */

@@ -8,6 +8,8 @@ export interface Call {
   named: string[]
   /** Where it may also write what it does not name. Empty for a tool that only edits. */
   trees: string[]
+  /** It is a command, which may take long enough for the person to save even a file that it names. */
+  runs?: boolean
   /** It drives the editor, so what the editor saves meanwhile is its doing. */
   usesEditor?: boolean
   readsSecret?: boolean
@@ -16,8 +18,8 @@ export interface Call {
 /** A difference that arose inside a call's window. */
 export interface Step extends Difference {
   call: string
-  /** No call named the file: it only changed while a command ran, and so may be the person's. */
-  isUnnamed?: boolean
+  /** No edit accounts for it: it changed while a command ran, and so may be the person's. */
+  isFromCommand?: boolean
   /** A call of another chat could account for it just as well. */
   isShared?: boolean
   /** The file is new here but older than the call, so it was moved or linked from somewhere. */

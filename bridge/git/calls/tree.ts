@@ -215,9 +215,9 @@ export class Tree {
     for (const name of names) {
       const path = `${folder.path}/${name}`
       const stats = this.around.isOurs(path) ? undefined : statsOf(path)
-      if (name === '.git') {
-        // No copy is kept of a nested repository's history, and a revert has to say so.
-        if (!stats?.isDirectory() || !folder.parent) continue
+      if (name === '.git' && !folder.parent) continue
+      // No copy is kept of a nested repository's history, and a revert has to say so. A submodule's is a plain file.
+      if (name === '.git' && stats?.isDirectory()) {
         files.add(name)
         this.#found(folder, name, versionOf(stats))
         continue

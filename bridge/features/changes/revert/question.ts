@@ -13,21 +13,21 @@ export interface Question {
 /** What the person must say before these jobs run, if anything. */
 export function questionOn(jobs: Job[], back: Switch | undefined, given: Consent): Question | undefined {
   const files = [...new Set(jobs.map(({ file }) => file))]
-  const unnamed = new Set(jobs.flatMap(({ file, isUnnamed }) => (isUnnamed ? file : [])))
-  const doubt = `Changed while a command ran, by it or by you: ${someOf([...unnamed])}.`
+  const doubted = new Set(jobs.flatMap(({ file, isFromCommand }) => (isFromCommand ? file : [])))
+  const doubt = `Changed while a command ran, by it or by you: ${someOf([...doubted])}.`
   if (back && !given.branch) {
     const [now, then] = [nameOfHead(back.from), nameOfHead(back.to)]
     const reverting = `and revert ${filesIn(files)}`
     return {
-      about: `The branch moved from ${then} to ${now}.${unnamed.size > 0 ? ` ${doubt}` : ''}`,
+      about: `The branch moved from ${then} to ${now}.${doubted.size > 0 ? ` ${doubt}` : ''}`,
       answers: [
         { label: `Go back to ${then}, ${reverting}`, consent: { branch: 'back', commands: 'revert' } },
         { label: `Stay on ${now}, ${reverting} there`, consent: { branch: 'stay', commands: 'revert' } },
       ],
     }
   }
-  if (unnamed.size === 0 || given.commands) return undefined
-  const named = files.filter((file) => !unnamed.has(file))
+  if (doubted.size === 0 || given.commands) return undefined
+  const named = files.filter((file) => !doubted.has(file))
   const answers: Question['answers'] = [
     { label: `Revert ${files.length > 1 ? 'all ' : ''}${filesIn(files)}`, consent: { commands: 'revert' } },
   ]

@@ -81,7 +81,7 @@ async function runIfAgreed(
   const question = questionOn(all, back, consent)
   if (question) return { files: [], left: [], question }
   const spared = new Set(
-    all.flatMap((job) => (job.isUnnamed && consent.commands === 'leave' ? job.file : [])),
+    all.flatMap((job) => (job.isFromCommand && consent.commands === 'leave' ? job.file : [])),
   )
   if (spared.size > 0) left.push(`${someOf([...spared])}, as you chose.`)
   const jobs = all.filter(({ file }) => !spared.has(file))

@@ -21,7 +21,7 @@ import { pathsOf, type Move, type WorkTree } from './work-tree'
 export interface Job extends Omit<Step, keyof Move> {
   paths: string[]
   /** Only a command's window accounts for the change, and the person did not pick the file. */
-  isUnnamed?: boolean
+  isFromCommand?: boolean
   /** A file of the same turn that must go back too, or its earlier content would be nowhere. */
   holds?: string
   plan(tree: WorkTree): Move | Promise<Move>
@@ -89,7 +89,7 @@ export async function jobsOf(needs: WithVerdicts, chat: Chat, changes: Changes, 
       partCount: parts.length,
       label: labelOf(change, fates),
       holds: kept?.holds && !verdicts.get(kept.holds)?.every(revertOf) ? kept.holds : undefined,
-      isUnnamed: isWhole && kept?.isUnnamed,
+      isFromCommand: isWhole && kept?.isFromCommand,
       paths: [before, after].flatMap((version) => (version ? resolve(root, version.path) : [])),
       plan: (tree) => undo(change, fates, root, tree),
     })

@@ -1,4 +1,5 @@
-import { dirname, isAbsolute, resolve } from 'node:path'
+import { existsSync } from 'node:fs'
+import { basename, dirname, isAbsolute, resolve } from 'node:path'
 import { fitsFile, undoHunks, type HunkFate } from '#core/chat/diffs/hunks'
 import { Conflict, editsBetween, mergeEdits } from '#core/chat/diffs/line-edits'
 import { limits } from '#core/protocol/limits'
@@ -29,6 +30,14 @@ function entryOf(root: string, side: KeptFile['before']): FileOrLink | undefined
   )
 }
 
+/** With a submodule's `.git` file that leads nowhere, `git status` fails in the repository around it. */
+function refuseDeadPointer({ path, id }: FileOrLink, { store }: WorkTree): void {
+  if (basename(path) !== '.git') return
+  const history = /^gitdir: (.+)/.exec(store.read(id).toString())?.[1]
+  if (history && !existsSync(resolve(dirname(path), history)))
+    throw new Conflict("points to the submodule's history, which is gone")
+}
+
 /** The move that takes back the parts of a change whose fate is `goes`. Throws a `Conflict` if there is none. */
 export function undoKept(
   change: FileChange,
@@ -38,6 +47,7 @@ export function undoKept(
   tree: WorkTree,
 ): Move {
   const [before, after] = [entryOf(root, kept.before), entryOf(root, kept.after)]
+  if (before) refuseDeadPointer(before, tree)
   if (!before && after && !tree.read(root, after.path)) return {}
   if (!before || !after || isAllOrNothing(change)) return undoMove({ from: before, to: after }, root, tree)
 
