@@ -8,15 +8,19 @@ const oneOf = (words: string) => new RegExp(`^(${words.replaceAll(' ', '|')})$`)
 /** They run whatever code their arguments hold or name. */
 const interpreter = oneOf(
   'node(js)? tsx ts-node (i?python|pypy|ruby|perl|php|lua)[\\d.]* luajit java rscript julia osascript pwsh ' +
-    '(ba|da|z|k|fi|t?c)?sh [gm]?awk g?sed n?vim sqlite3 psql mysql source \\.',
+    '(ba|da|z|k|fi|t?c)?sh [gm]?awk source \\.',
 )
+/** Even after a file or a database, a later word can be code that starts a shell. */
+const takesCodeAnywhere = oneOf('g?sed n?vim sqlite3 psql mysql')
 /** Options of an interpreter that take no value and no code. */
 const plainOption = /^(-[uBO]|--no-warnings|--enable-source-maps|--experimental-[a-z-]+)$/
 /** They start a program that a later word names. */
 const launcher = oneOf(
-  'npx pnpx bunx uvx pipx npm pnpm yarn bun deno uv poetry pipenv pdm hatch conda bundle mise nix docker podman kubectl ssh',
+  'npx pnpx bunx uvx pipx npm pnpm yarn bun deno uv poetry pipenv pdm hatch conda bundle mise nix go docker podman kubectl ssh',
 )
-const launchingVerb = oneOf('run exec x dlx eval tool compose shell')
+const launchingVerb = oneOf('run exec x dlx eval tool compose container workspace shell')
+/** Options of a launcher that take no value. The word after any other may be one, as in `--filter web`. */
+const launcherFlag = oneOf('-- -y --yes --silent --quiet --rm -it --frozen --locked --no-sync --.+=.*')
 /** One slip with these costs work or sends data away, so the offer is the command as it stands. */
 const risky = oneOf(
   'rm rmdir mv cp ln dd tee chmod chown truncate shred kill pkill killall curl wget scp rsync nc ssh find cat',
@@ -29,18 +33,29 @@ const isOption = (word: string) => word.startsWith('-')
 
 /** Whether the words after a program say which code it runs. */
 function namesItsCode(program: string, after: string[]): boolean {
+  if (takesCodeAnywhere.test(program)) return false
   if (interpreter.test(program)) {
     const [first, second] = after.filter((word) => !plainOption.test(word))
     if (first === '-m') return second !== undefined && !isOption(second)
     return (
       first !== undefined &&
+      !/^\+|^\/(dev|proc)\//.test(first) &&
       (!isOption(first) || (/^--(test|check)$/.test(first) && program.startsWith('node')))
     )
   }
   if (!launcher.test(program) && !wrappers.has(program)) return true
-  const verbs = after.filter((word) => !isOption(word) && !/^\d|=/.test(word))
-  return verbs.some((word) => !launchingVerb.test(word))
+  const mayBeValue = (at: number) => isOption(after[at - 1] ?? '') && !launcherFlag.test(after[at - 1] ?? '')
+  const names = after.filter(
+    (word, at) => !isOption(word) && !/^\d|=/.test(word) && !launchingVerb.test(word) && !mayBeValue(at),
+  )
+  return names.length > (namesPlaceFirst(program, after) ? 1 : 0)
 }
+
+/** A host, a container or a workspace comes before the command. */
+const namesPlaceFirst = (program: string, after: string[]) =>
+  program === 'ssh' ||
+  (program === 'yarn' && after.includes('workspace')) ||
+  (/^(docker|podman|kubectl)$/.test(program) && after.some((word) => /^(run|exec)$/.test(word)))
 
 /** The program, if anything may follow these words and so any code may run. */
 function openProgram(words: string[]): string | undefined {
