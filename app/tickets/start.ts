@@ -1,7 +1,7 @@
 import type { Head } from '#core/map/heads'
 import type { Ticket } from '#core/map/plan'
 import { ticketDraft } from '#core/map/ticket-draft'
-import { counted } from '#core/text/numbers'
+import { startedWords } from '#core/protocol/ticket-calls'
 import type { Link } from '../link/link'
 import type { Plan } from '../plan/plan'
 import { toast } from '../ui/toast'
@@ -34,9 +34,7 @@ export async function startTickets(link: Link, plan: Plan, tickets: Head<'ticket
   const taken = tickets.filter(({ id }) => started.includes(id) || waiting.includes(id))
   if (taken.length > 0) {
     await plan.change(taken, { status: 'in_progress' })
-    const waits =
-      waiting.length === 1 ? ' 1 is blocked, and waits.' : ` ${waiting.length} are blocked, and wait.`
-    toast(`Started ${counted(started.length, 'ticket')}.${waiting.length > 0 ? waits : ''}`)
+    toast(startedWords({ started, waiting, problems }))
   }
   if (problems.length > 0) throw new Error(problems.join(' '))
 }

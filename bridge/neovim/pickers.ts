@@ -1,6 +1,9 @@
+import type { Head } from '#core/map/heads'
 import { isOpen, ticketsOf, type Ticket } from '#core/map/plan'
 import { ticketDraft } from '#core/map/ticket-draft'
 import type { ChatSummary } from '#core/protocol/chat-calls'
+import { startedWords } from '#core/protocol/ticket-calls'
+import { counted } from '#core/text/numbers'
 import { workWords } from '#core/worktrees/work'
 import { readChat } from '../chats/storage/chat-bytes'
 import type { SpecMaps } from '../map/spec-maps'
@@ -44,47 +47,79 @@ export async function pickChat(editor: Editor): Promise<void> {
 
 export async function pickTicket(editor: Editor, maps: SpecMaps): Promise<void> {
   const { chats } = editor.needs
-  const { id: projectId } = editor.openProject()
+  const { id: projectId, isRepository } = editor.openProject()
   const map = maps.of(projectId)
   const open = ticketsOf(map.heads).filter(isOpen)
   if (open.length === 0) return editor.notify('This project has no open tickets.')
   const draftOf = ({ id }: { id: string }) => ticketDraft(map.read(id) as Ticket, map.heads)
-  const ticket = await editor.select(
-    'Tickets',
-    open,
-    ({ name, status, phaseId = '', dependsOn = [] }) => {
-      const isBlocked = dependsOn.some((id) => open.some((other) => other.id === id))
-      const facts = [
-        name,
-        status.replace('_', ' '),
-        isBlocked && 'blocked',
-        map.heads.get('phase', phaseId)?.name,
-      ]
-      return facts.filter(Boolean).join(' · ')
-    },
-    draftOf,
-  )
+  const lineOf = ({ name, status, phaseId = '', dependsOn = [] }: Head<'ticket'>) => {
+    const isBlocked = dependsOn.some((id) => open.some((other) => other.id === id))
+    const facts = [
+      name,
+      status.replace('_', ' '),
+      isBlocked && 'blocked',
+      map.heads.get('phase', phaseId)?.name,
+    ]
+    return facts.filter(Boolean).join(' · ')
+  }
+  const ticket = await editor.select('Tickets', open, lineOf, draftOf)
   if (!ticket) return
 
+  const all = chatsIn(editor)
+  // One that was started here stays To do until Review is answered, so its chat has to tell.
+  const unstarted = open.filter(
+    ({ id, status }) => status === 'todo' && !all.some((chat) => chat.ticket === id),
+  )
   const ways = [
-    ...chatsIn(editor)
+    ...all
       .filter((chat) => chat.ticket === ticket.id)
       .map((chat) => ({ label: `Open its chat:${chatLine(chat)}`, chat })),
     { label: 'Start here' },
-    ...(editor.openProject().isRepository
-      ? [{ label: 'Start in a worktree', worktreeFor: ticket.name }]
+    ...(isRepository ? [{ label: 'Start in a worktree', worktreeFor: ticket.name }] : []),
+    ...(isRepository && unstarted.includes(ticket)
+      ? [{ label: 'Mark it, to start several', marks: true }]
       : []),
-  ] as { label: string; chat?: ChatSummary; worktreeFor?: string }[]
+  ] as { label: string; chat?: ChatSummary; worktreeFor?: string; marks?: boolean }[]
   const way = ways.length === 1 ? ways[0] : await editor.select(ticket.name, ways, ({ label }) => label)
   if (!way) return
+  if (way.marks) return startSeveral(editor, unstarted, ticket, lineOf)
+  if (way.chat) {
+    await editor.showChat(chats.get(way.chat.id), editor.positionInView)
+    return
+  }
   if (way.worktreeFor) await ensureTrusted(editor, projectId)
-  const { id } =
-    way.chat ??
-    (await editor.call('tickets.createChat', {
-      projectId,
-      ticketId: ticket.id,
-      draft: draftOf(ticket),
-      worktreeFor: way.worktreeFor,
-    }))
+  const wanted = { projectId, ticketId: ticket.id }
+  const { id } = await editor.call('tickets.createChat', {
+    ...wanted,
+    draft: draftOf(ticket),
+    worktreeFor: way.worktreeFor,
+  })
+  await editor.call('tickets.stopWaiting', wanted)
   await editor.showChat(chats.get(id), editor.positionInView)
+}
+
+/** `vim.ui.select` picks one item, so the list comes back after each mark. */
+async function startSeveral(
+  editor: Editor,
+  tickets: Head<'ticket'>[],
+  first: Head<'ticket'>,
+  lineOf: (ticket: Head<'ticket'>) => string,
+): Promise<void> {
+  const marked = new Set([first])
+  for (;;) {
+    const chosen = await editor.select('Mark tickets', ['start' as const, ...tickets], (item) =>
+      item === 'start'
+        ? `Start ${counted(marked.size, 'ticket')} in worktrees`
+        : `[${marked.has(item) ? 'x' : ' '}] ${lineOf(item)}`,
+    )
+    if (!chosen) return
+    if (chosen === 'start') break
+    if (!marked.delete(chosen)) marked.add(chosen)
+  }
+  const { id: projectId } = editor.openProject()
+  await ensureTrusted(editor, projectId)
+  const ticketIds = [...marked].map(({ id }) => id)
+  const done = await editor.call('tickets.start', { projectId, ticketIds })
+  editor.notify(startedWords(done))
+  if (done.problems.length > 0) editor.notify(done.problems.join(' '), 'WARN')
 }

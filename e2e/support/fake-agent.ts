@@ -66,11 +66,8 @@ export function fakeBridge() {
     start: (_launch, resume, _settings, host) => fakeSession(resume?.sessionId, host, prompts),
   })
 
-  const { kernel, projects, environments, settings, rules, reviews, mapWriter, topologies } = createParts(
-    join(root, 'data'),
-    '',
-    true,
-  )
+  const { kernel, projects, environments, settings, rules, reviews, maps, mapWriter, topologies } =
+    createParts(join(root, 'data'), '', true)
   const project = projects.trustFolder(join(root, 'shop'))
   environments.remember(project.path, { PATH: `${join(root, 'bin')}:/usr/bin:/bin`, HOME: root })
   startChats(kernel)
@@ -86,6 +83,7 @@ export function fakeBridge() {
     settings,
     rules,
     reviews,
+    maps,
     utilityRequests,
     projectId: project.id,
     root: project.path,
