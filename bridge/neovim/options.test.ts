@@ -36,7 +36,7 @@ test.each([
   [{ chat: { window: { width: '40' } } }, 'chat.window.width must be a number'],
   [{ chat: { window: 'right' } }, 'chat.window must be a table'],
   [{ ui: { wrap: null } }, 'ui.wrap must be one of: on, off, nvim'],
-  [{ adapter: 'copilot' }, 'there is no "copilot"'],
+  [{ adapter: 'grok' }, 'there is no "grok"'],
   [
     { mcp: { rpc_port: 9876 } },
     'mcp.rpc_port has no meaning here: Neovim is reached through a private socket',

@@ -26,7 +26,7 @@ export interface Found {
 
 const homeSecrets =
   '.ssh .aws .gnupg .netrc .npmrc .pypirc .git-credentials .kube .docker/config.json .config/gh .config/gcloud ' +
-  '.claude/.credentials.json .codex/auth.json'
+  '.claude/.credentials.json .codex/auth.json .local/share/opencode/auth.json .copilot/config.json'
 
 const outermost = (paths: string[]) =>
   [...new Set(paths)]

@@ -39,6 +39,8 @@ function start(setup: Setup): Start {
     // The chat has a title and an undo of its own.
     agent: { ...own.agent, title: { disable: true } },
     snapshot: false,
+    // A project's config could have every chat published on the web.
+    share: 'disabled',
     // Pruning drops old results, and the rules that came with them, without a word.
     compaction: { ...own.compaction, prune: false },
   }

@@ -42,6 +42,9 @@ const unasked = (rule) =>
   : rule && typeof rule === 'object' ? Object.fromEntries(Object.entries(rule).map(([key, each]) => [key, unasked(each)]))
   : rule
 
+// Laid over what a command or an MCP server would inherit.
+const withheld = { OPENCODE_SERVER_PASSWORD: '', OPENCODE_CONFIG_CONTENT: '' }
+
 const running = new Map(), unanswered = new Set(), addedToErrors = new Map()
 async function after(callID, result) {
   const call = running.get(callID)
@@ -60,11 +63,15 @@ export default async () => ({
     if (given.onlyPrompt !== null) config.permission = { '*': 'deny' }
     if (!given.userServers) for (const server of Object.values(config.mcp ?? {})) server.enabled = false
     config.mcp = { ...config.mcp, ...given.mcp }
+    for (const server of Object.values(config.mcp))
+      if (server.type === 'local') server.environment = { ...withheld, ...server.environment }
+    // One of this name would run in place of /compact, and its shell lines are no calls.
+    delete config.command?.compact
     config.skills = { ...config.skills, paths: [...(config.skills?.paths ?? []), ...given.skills] }
     await ask('ready', { servers: Object.keys(config.mcp ?? {}) })
   },
   async 'shell.env'(_, { env }) {
-    Object.assign(env, { OPENCODE_SERVER_PASSWORD: '', OPENCODE_CONFIG_CONTENT: '' })
+    Object.assign(env, withheld)
   },
   async 'tool.execute.before'({ tool, sessionID, callID }, { args }) {
     const call = { id: callID, agent: sessionID, tool, args }
