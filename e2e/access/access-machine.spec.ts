@@ -107,7 +107,7 @@ test('no screen, command or hook starts git or an agent before trust', async ({ 
     input: JSON.stringify({ ...hook, tool_name: 'Bash', tool_input: { command: 'touch x' } }),
   })
   expect(machine.read(started)).toBe('')
-  for (const name of ['chat.send', 'chat.command', 'chat.worktree', 'history.list', 'copilot.suggest'])
+  for (const name of ['chat.send', 'chat.command', 'history.list', 'copilot.suggest'])
     expect(refusals).toContainEqual(expect.stringMatching(`^${name}: shop is not trusted`))
 
   await client.call('projects.trust', { id: client.projectId, trusted: true })

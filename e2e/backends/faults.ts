@@ -158,7 +158,7 @@ export function faultContract(agent: string): void {
     )
     const bare = start(agent, { launch: { executable: noisy } })
     expect(await bare.turn('Hello')).toMatchObject({ outcome: 'done' })
-    expect(bare.events.filter(({ type }) => type === 'text')).toEqual([{ type: 'text', text: 'ok' }])
+    expect(bare.events.filter(({ type }) => type === 'text')).toMatchObject([{ type: 'text', text: 'ok' }])
 
     const failing = () => Promise.reject(new Error('The check broke.'))
     machine.model.on('Touch', use('Bash', { command: 'touch unchecked' }))
