@@ -22,13 +22,16 @@ for (const [agent, particulars] of Object.entries({ claude: claudeOnly, codex: c
   })
 }
 
-// Their streams and sessions start the most processes, and are tried in e2e/soak.
 for (const agent of acpAgents) {
   test.describe(agent, () => {
     test.beforeEach(({ machine }) => installAcpAgents(machine))
-    turnContract(agent)
-    permissionContract(agent)
-    faultContract(agent)
     acpOnly(agent)
+    test.describe('contract', { tag: '@slow' }, () => {
+      turnContract(agent)
+      streamContract(agent)
+      permissionContract(agent)
+      sessionContract(agent)
+      faultContract(agent)
+    })
   })
 }

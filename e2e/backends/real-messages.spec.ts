@@ -29,86 +29,90 @@ const limitHeaders = (fields: Record<string, string>) =>
   )
 
 for (const agent of ['claude', 'codex']) {
-  test(`${agent}: retries, warnings, failures and what a server asks or shows all reach the chat`, async ({
-    machine,
-    client,
-    app,
-  }) => {
-    const { model } = machine
-    const chat = await ChatDriver.create(client, agent)
-    await app.goto(new URL(`/chats/${chat.id}`, app.url()).href)
-    await chat.command('allow', 'mcp__ops')
+  test(
+    `${agent}: retries, warnings, failures and what a server asks or shows all reach the chat`,
+    { tag: '@slow' },
+    async ({ machine, client, app }) => {
+      const { model } = machine
+      const chat = await ChatDriver.create(client, agent)
+      await app.goto(new URL(`/chats/${chat.id}`, app.url()).href)
+      await chat.command('allow', 'mcp__ops')
 
-    await test.step('a broken response is replaced by its retry', async () => {
-      const held = gate()
-      model.on('Begin', cut(together(think('Kept.'), say('Half a\n```js\nfence', held.wait))), 'Whole answer')
-      await chat.send('Begin')
-      await expect(app.getByRole('log')).toContainText('Half a')
-      held.open()
-      await chat.idle()
-      expect(chat.text).toContain('Kept.\n\nWhole answer\n')
-      await expect(app.getByRole('log')).not.toContainText('Half a')
-    })
+      await test.step('a broken response is replaced by its retry', async () => {
+        const held = gate()
+        model.on(
+          'Begin',
+          cut(together(think('Kept.'), say('Half a\n```js\nfence', held.wait))),
+          'Whole answer',
+        )
+        await chat.send('Begin')
+        await expect(app.getByRole('log')).toContainText('Half a')
+        held.open()
+        await chat.idle()
+        expect(chat.text).toContain('Kept.\n\nWhole answer\n')
+        await expect(app.getByRole('log')).not.toContainText('Half a')
+      })
 
-    await test.step("a server's form is asked until it fits, and its image is shown", async () => {
-      model.on('Deploy', use('mcp__ops__deploy', {}), 'Deployed')
-      await chat.send('Deploy')
-      await expect(app.getByText('The MCP server ops asks: Where to deploy?')).toBeVisible()
-      await screenshots(app, `elicitation-${agent}`)
-      const copies = ['none', '2']
-      for (let asked = 0; asked < 3; asked++) {
-        const [{ question }] = (await chat.asked()).questions
-        await chat.answer({ answers: [question.endsWith('Region:') ? 'eu' : copies.shift()] })
-      }
-      await chat.idle()
-      expect(model.last('Deploy').toolResults[0]).toMatch(/"accept".*("eu".*:2|:2.*"eu")/)
-      await expect(app.getByRole('img', { name: /^From / })).toBeAttached()
-      expect(chat.text.match(/^> .*broken.*/gm)).toHaveLength(1)
-    })
+      await test.step("a server's form is asked until it fits, and its image is shown", async () => {
+        model.on('Deploy', use('mcp__ops__deploy', {}), 'Deployed')
+        await chat.send('Deploy')
+        await expect(app.getByText('The MCP server ops asks: Where to deploy?')).toBeVisible()
+        await screenshots(app, `elicitation-${agent}`)
+        const copies = ['none', '2']
+        for (let asked = 0; asked < 3; asked++) {
+          const [{ question }] = (await chat.asked()).questions
+          await chat.answer({ answers: [question.endsWith('Region:') ? 'eu' : copies.shift()] })
+        }
+        await chat.idle()
+        expect(model.last('Deploy').toolResults[0]).toMatch(/"accept".*("eu".*:2|:2.*"eu")/)
+        await expect(app.getByRole('img', { name: /^From / })).toBeAttached()
+        expect(chat.text.match(/^> .*broken.*/gm)).toHaveLength(1)
+      })
 
-    await test.step('a limit that is near is said once', async () => {
-      const headers = {
-        ...limitHeaders({
-          status: 'allowed_warning',
-          '5h-utilization': '0.95',
-          '5h-reset': `${resetsAt}`,
-          '5h-surpassed-threshold': '0.9',
-        }),
-        'x-codex-primary-used-percent': '95',
-        'x-codex-primary-window-minutes': '300',
-        'x-codex-primary-reset-at': `${resetsAt}`,
-      }
-      model.on('Near', { ...use('Bash', { command: 'ls' }), headers }, { text: 'Listed', headers })
-      await chat.turn('Near')
-      expect(chat.text.split('> You have used 95% of your 5-hour limit. It resets in 3 hours.')).toHaveLength(
-        2,
-      )
-    })
+      await test.step('a limit that is near is said once', async () => {
+        const headers = {
+          ...limitHeaders({
+            status: 'allowed_warning',
+            '5h-utilization': '0.95',
+            '5h-reset': `${resetsAt}`,
+            '5h-surpassed-threshold': '0.9',
+          }),
+          'x-codex-primary-used-percent': '95',
+          'x-codex-primary-window-minutes': '300',
+          'x-codex-primary-reset-at': `${resetsAt}`,
+        }
+        model.on('Near', { ...use('Bash', { command: 'ls' }), headers }, { text: 'Listed', headers })
+        await chat.turn('Near')
+        expect(
+          chat.text.split('> You have used 95% of your 5-hour limit. It resets in 3 hours.'),
+        ).toHaveLength(2)
+      })
 
-    await test.step('a failure under extra usage is no limit, and is said in words', async () => {
-      const headers = limitHeaders({ status: 'rejected', 'overage-status': 'allowed' })
-      model.on(
-        'Go on',
-        { ...use('Bash', { command: 'ls' }), headers },
-        { error: { status: 400, message: 'No such model' } },
-      )
-      await chat.turn('Go on')
-      expect(chat.text).toMatch(/\*\*Error:\*\* (API Error: 400 )?No such model\n/)
-      expect(chat.text.includes('Extra usage pays')).toBe(agent === 'claude')
-      await screenshots(app, `notices-${agent}`)
-      expect([chat.state.status, chat.state.pending, chat.state.limitResetsAt]).toEqual([
-        'error',
-        undefined,
-        undefined,
-      ])
-    })
+      await test.step('a failure under extra usage is no limit, and is said in words', async () => {
+        const headers = limitHeaders({ status: 'rejected', 'overage-status': 'allowed' })
+        model.on(
+          'Go on',
+          { ...use('Bash', { command: 'ls' }), headers },
+          { error: { status: 400, message: 'No such model' } },
+        )
+        await chat.turn('Go on')
+        expect(chat.text).toMatch(/\*\*Error:\*\* (API Error: 400 )?No such model\n/)
+        expect(chat.text.includes('Extra usage pays')).toBe(agent === 'claude')
+        await screenshots(app, `notices-${agent}`)
+        expect([chat.state.status, chat.state.pending, chat.state.limitResetsAt]).toEqual([
+          'error',
+          undefined,
+          undefined,
+        ])
+      })
 
-    await test.step('a limit parks the message until it resets', async () => {
-      model.on('Once more', { limit: { resetsAt } })
-      await chat.turn('Once more')
-      expect((await chat.until(() => chat.state.pending)).at).toBeGreaterThanOrEqual(resetsAt * 1000)
-    })
-  })
+      await test.step('a limit parks the message until it resets', async () => {
+        model.on('Once more', { limit: { resetsAt } })
+        await chat.turn('Once more')
+        expect((await chat.until(() => chat.state.pending)).at).toBeGreaterThanOrEqual(resetsAt * 1000)
+      })
+    },
+  )
 }
 
 test('claude: says what a hook blocked, shows notes and server tools, and stays for its wake-ups', async ({

@@ -36,76 +36,80 @@ function scriptTurn(machine: Machine): void {
   )
 }
 
-test('a turn is reviewed, commented on and rewound in the app', async ({ machine, app, client }) => {
-  scriptTurn(machine)
-  const chat = await ChatDriver.create(client)
-  await chat.turn('Fix the cart')
-  await app.goto(`${machine.origin}/chats/${chat.id}`)
-  const card = app.getByLabel('Modified Files')
-  const press = (name: string) => app.getByRole('button', { name, exact: true }).click()
-  const message = app.getByLabel('Message', { exact: true })
+test(
+  'a turn is reviewed, commented on and rewound in the app',
+  { tag: '@slow' },
+  async ({ machine, app, client }) => {
+    scriptTurn(machine)
+    const chat = await ChatDriver.create(client)
+    await chat.turn('Fix the cart')
+    await app.goto(`${machine.origin}/chats/${chat.id}`)
+    const card = app.getByLabel('Modified Files')
+    const press = (name: string) => app.getByRole('button', { name, exact: true }).click()
+    const message = app.getByLabel('Message', { exact: true })
 
-  await card.getByText('src/cart.js').click()
-  await expect(card.locator('.added .diff-word')).toContainText(['count', '='])
-  await expect(card.locator('.tok-keyword').first()).toHaveText('export')
-  await press('Keep hunk 1')
-  await card.locator('.diff-line').first().focus()
-  await app.keyboard.press('n')
-  await app.keyboard.press('x')
-  await expect(card.locator('.badge')).toHaveText([
-    'partly reverted',
-    'partly reverted',
-    'kept',
-    'reverted',
-    'added',
-  ])
-  expect(machine.read('src/cart.js')).toMatch(/item.count.*sum > freeFrom/s)
+    await card.getByText('src/cart.js').click()
+    await expect(card.locator('.added .diff-word')).toContainText(['count', '='])
+    await expect(card.locator('.tok-keyword').first()).toHaveText('export')
+    await press('Keep hunk 1')
+    await card.locator('.diff-line').first().focus()
+    await app.keyboard.press('n')
+    await app.keyboard.press('x')
+    await expect(card.locator('.badge')).toHaveText([
+      'partly reverted',
+      'partly reverted',
+      'kept',
+      'reverted',
+      'added',
+    ])
+    expect(machine.read('src/cart.js')).toMatch(/item.count.*sum > freeFrom/s)
 
-  for (const key of ['Home', 'j', 'ArrowDown', 'Shift+ArrowDown', 'c']) await app.keyboard.press(key)
-  await app.keyboard.type('Count may be missing.')
-  await app.keyboard.press('Enter')
-  await expect(card).toContainText('In your next message')
-  await card.locator('.diff-line', { hasText: 'const currency' }).locator('span').first().click()
-  await app.getByLabel('Comment').fill('Move this to settings.')
-  await screenshots(app, 'review-turn')
-  const fold = card.getByRole('button', { name: /src\/cart.js/, expanded: true })
-  await fold.click()
-  await expect(app.getByLabel('Comment')).toBeHidden()
-  await card.getByRole('button', { name: /src\/cart.js/, expanded: false }).click()
-  await expect(app.getByLabel('Comment')).toHaveValue('Move this to settings.')
-  await expect(card).toContainText('In your next message')
-  await press('Add comment')
-  await expect(message).toHaveValue(
-    /^On `src\/cart.js:2`:\n```\n- .*\n\+ .*count.*\n```\nCount may be missing.\n\nOn `src\/cart.js:9`/,
-  )
-  await message.press('Enter')
-  await expect(app.getByRole('log')).toContainText(/Move this to settings.\s*ok/)
-  await chat.idle()
-  expect(machine.model.last('Count may be missing').raw).toContain('Reverted: src/cart.js, only')
-  await expect(card).not.toContainText('In your next message')
+    for (const key of ['Home', 'j', 'ArrowDown', 'Shift+ArrowDown', 'c']) await app.keyboard.press(key)
+    await app.keyboard.type('Count may be missing.')
+    await app.keyboard.press('Enter')
+    await expect(card).toContainText('In your next message')
+    await card.locator('.diff-line', { hasText: 'const currency' }).locator('span').first().click()
+    await app.getByLabel('Comment').fill('Move this to settings.')
+    await screenshots(app, 'review-turn')
+    const fold = card.getByRole('button', { name: /src\/cart.js/, expanded: true })
+    await fold.click()
+    await expect(app.getByLabel('Comment')).toBeHidden()
+    await card.getByRole('button', { name: /src\/cart.js/, expanded: false }).click()
+    await expect(app.getByLabel('Comment')).toHaveValue('Move this to settings.')
+    await expect(card).toContainText('In your next message')
+    await press('Add comment')
+    await expect(message).toHaveValue(
+      /^On `src\/cart.js:2`:\n```\n- .*\n\+ .*count.*\n```\nCount may be missing.\n\nOn `src\/cart.js:9`/,
+    )
+    await message.press('Enter')
+    await expect(app.getByRole('log')).toContainText(/Move this to settings.\s*ok/)
+    await chat.idle()
+    expect(machine.model.last('Count may be missing').raw).toContain('Reverted: src/cart.js, only')
+    await expect(card).not.toContainText('In your next message')
 
-  await press('Revert this turn')
-  await expect(app.getByText('Reverted src/tax.js.')).toBeVisible()
-  await app.reload()
-  await press('Undo the revert of src/tax.js')
-  await expect.poll(() => machine.git('status', '--short')).toContain('tax.js')
+    await press('Revert this turn')
+    await expect(app.getByText('Reverted src/tax.js.')).toBeVisible()
+    await app.reload()
+    await press('Undo the revert of src/tax.js')
+    await expect.poll(() => machine.git('status', '--short')).toContain('tax.js')
 
-  await message.fill('/rewind')
-  await press('Send')
-  await expect(app.getByRole('dialog').getByRole('option')).toHaveText([/^2\. On/, '1. Fix the cart'])
-  await app.getByRole('dialog').getByRole('option').last().click()
-  await expect(app.getByRole('dialog').getByRole('option')).toHaveCount(3)
-  await app.keyboard.press('Escape')
-  await app.getByRole('button', { name: 'Rewind to here' }).first().click()
-  await screenshots(app, 'rewind')
-  await app.getByRole('dialog').getByRole('option', { name: 'Code and conversation' }).click()
-  await expect(message).toHaveValue('Fix the cart')
-  expect(machine.read('src/cart.js')).toBe(cart)
-  await app.getByRole('button', { name: 'Undo', exact: true }).last().click()
-  await expect(app.getByText('The turns and their code are back.')).toBeVisible()
-  await expect(message).toHaveValue('')
-  expect(machine.read('src/cart.js')).toContain('item.count')
-})
+    await message.fill('/rewind')
+    await press('Send')
+    await expect(app.getByRole('dialog').getByRole('option')).toHaveText([/^2\. On/, '1. Fix the cart'])
+    await app.getByRole('dialog').getByRole('option').last().click()
+    await expect(app.getByRole('dialog').getByRole('option')).toHaveCount(3)
+    await app.keyboard.press('Escape')
+    await app.getByRole('button', { name: 'Rewind to here' }).first().click()
+    await screenshots(app, 'rewind')
+    await app.getByRole('dialog').getByRole('option', { name: 'Code and conversation' }).click()
+    await expect(message).toHaveValue('Fix the cart')
+    expect(machine.read('src/cart.js')).toBe(cart)
+    await app.getByRole('button', { name: 'Undo', exact: true }).last().click()
+    await expect(app.getByText('The turns and their code are back.')).toBeVisible()
+    await expect(message).toHaveValue('')
+    expect(machine.read('src/cart.js')).toContain('item.count')
+  },
+)
 
 test('and in Neovim, whose buffers follow', async ({ machine, neovim }) => {
   await machine.vibeward('trust')

@@ -61,49 +61,50 @@ function prepareEveryKind(machine: Machine): void {
   chmodSync(join(machine.project, 'text.txt'), 0o600)
 }
 
-test('every kind of change is reverted and put back exactly, after git gc and a restart', async ({
-  machine,
-  client,
-}) => {
-  prepareEveryKind(machine)
-  machine.write('src/greet.js', 'stashed\n')
-  machine.git('stash', '-q')
-  machine.git('add', '-A')
-  shell(machine, 'echo key > own.key; chmod 600 own.key; echo run > own.sh; chmod 750 own.sh')
-  let chat = await ChatDriver.create(client)
-  const before = treeOf(machine)
-  const patch = await turn(machine, chat, `${everyKind}; rm own.key own.sh`)
-  for (const path of [patch, join(machine.project, chat.path)]) expect(statSync(path).mode & 0o077).toBe(0)
-  const after = treeOf(machine)
-  await run(chat, 'keep', { patch, isKept: false })
-  machine.git('reset', '-q')
-  machine.git('gc', '-q', '--prune=now')
-  const repository = () => shell(machine, 'find .git -type f | sort | xargs cksum')
-  const untouched = repository()
+test(
+  'every kind of change is reverted and put back exactly, after git gc and a restart',
+  { tag: '@slow' },
+  async ({ machine, client }) => {
+    prepareEveryKind(machine)
+    machine.write('src/greet.js', 'stashed\n')
+    machine.git('stash', '-q')
+    machine.git('add', '-A')
+    shell(machine, 'echo key > own.key; chmod 600 own.key; echo run > own.sh; chmod 750 own.sh')
+    let chat = await ChatDriver.create(client)
+    const before = treeOf(machine)
+    const patch = await turn(machine, chat, `${everyKind}; rm own.key own.sh`)
+    for (const path of [patch, join(machine.project, chat.path)]) expect(statSync(path).mode & 0o077).toBe(0)
+    const after = treeOf(machine)
+    await run(chat, 'keep', { patch, isKept: false })
+    machine.git('reset', '-q')
+    machine.git('gc', '-q', '--prune=now')
+    const repository = () => shell(machine, 'find .git -type f | sort | xargs cksum')
+    const untouched = repository()
 
-  const result = await run(chat, 'revert', { patch })
-  expect(result.message).toMatch(/^Reverted \d+ files\.$/)
-  expect(treeOf(machine)).toBe(before)
-  await expect(run(chat, 'revert', { patch })).rejects.toThrow('reverted already')
+    const result = await run(chat, 'revert', { patch })
+    expect(result.message).toMatch(/^Reverted \d+ files\.$/)
+    expect(treeOf(machine)).toBe(before)
+    await expect(run(chat, 'revert', { patch })).rejects.toThrow('reverted already')
 
-  await machine.stopBridge('SIGKILL')
-  await machine.startBridge()
-  await client.reconnect()
-  chat = await ChatDriver.open(client, chat.id)
-  await undo(chat, result)
-  expect(treeOf(machine)).toBe(after)
-  await chat.turn('Anything new?')
-  expect(machine.model.last('Anything new?').raw).not.toContain('reviewed your changes')
+    await machine.stopBridge('SIGKILL')
+    await machine.startBridge()
+    await client.reconnect()
+    chat = await ChatDriver.open(client, chat.id)
+    await undo(chat, result)
+    expect(treeOf(machine)).toBe(after)
+    await chat.turn('Anything new?')
+    expect(machine.model.last('Anything new?').raw).not.toContain('reviewed your changes')
 
-  await test.step('with nothing but the patch, text goes back and the rest is named', async () => {
-    rmSync(join(machine.data, 'changes/turns'), { recursive: true })
-    const { markdown } = await run(chat, 'revert', { patch })
-    expect(markdown).toMatch(/pic.bin is not in the patch.*gone.bin is not in the patch.*own.key is not/s)
-    for (const name of ['text.txt', 'rot.secret']) expect(machine.read(name)).toBe(numbered())
-    expect(machine.read('auto.bat')).toBe(numbered().replaceAll('\n', '\r\n'))
-  })
-  expect(repository()).toBe(untouched)
-})
+    await test.step('with nothing but the patch, text goes back and the rest is named', async () => {
+      rmSync(join(machine.data, 'changes/turns'), { recursive: true })
+      const { markdown } = await run(chat, 'revert', { patch })
+      expect(markdown).toMatch(/pic.bin is not in the patch.*gone.bin is not in the patch.*own.key is not/s)
+      for (const name of ['text.txt', 'rot.secret']) expect(machine.read(name)).toBe(numbered())
+      expect(machine.read('auto.bat')).toBe(numbered().replaceAll('\n', '\r\n'))
+    })
+    expect(repository()).toBe(untouched)
+  },
+)
 
 test("the person's edits are merged or left alone, and Codex hears what was reverted", async ({
   machine,
@@ -319,67 +320,71 @@ for (const agent of ['claude', 'codex']) {
     expect(treeOf(machine)).toBe(before)
   })
 
-  test(`${agent}: code, conversation or both go back, and come back`, async ({ machine, client }) => {
-    const { model } = machine
-    const chat = await ChatDriver.create(client, agent)
-    const write = (name: string, content: string) =>
-      use('Write', { file_path: join(machine.project, name), content })
-    const edit = (from: string, to: string) =>
-      use('Edit', { file_path: join(machine.project, 'a.txt'), old_string: from, new_string: to })
-    model.on('Alpha', write('a.txt', numbered()), 'Alpha made')
-    model.on('Beta', edit('line 5', 'beta'), write('b.txt', 'b\n'), 'Beta made')
-    model.on('Gamma', edit('beta', 'gamma'), 'Gamma made')
-    await chat.turn('Alpha')
-    await chat.command('context', 'src/greet.js')
-    for (const message of ['Beta', '/compact', 'Gamma']) await chat.turn(message)
-    const whole = chat.text
-    async function rewind(message: string, what: string) {
-      const choose = ({ pick }, label: string) =>
-        chat.command('rewind', pick.options.find((option) => option.label.includes(label)).argument)
-      return choose(await choose(await chat.command('rewind'), message), what)
-    }
-    async function known(asked: ChatDriver, prompt: string) {
-      await asked.turn(prompt)
-      const { raw } = model.last(prompt)
-      expect(raw).not.toContain('The conversation so far')
-      return ['Alpha made', 'Beta made', 'Gamma made'].filter((said) => raw.includes(said))
-    }
+  test(
+    `${agent}: code, conversation or both go back, and come back`,
+    { tag: '@slow' },
+    async ({ machine, client }) => {
+      const { model } = machine
+      const chat = await ChatDriver.create(client, agent)
+      const write = (name: string, content: string) =>
+        use('Write', { file_path: join(machine.project, name), content })
+      const edit = (from: string, to: string) =>
+        use('Edit', { file_path: join(machine.project, 'a.txt'), old_string: from, new_string: to })
+      model.on('Alpha', write('a.txt', numbered()), 'Alpha made')
+      model.on('Beta', edit('line 5', 'beta'), write('b.txt', 'b\n'), 'Beta made')
+      model.on('Gamma', edit('beta', 'gamma'), 'Gamma made')
+      await chat.turn('Alpha')
+      await chat.command('context', 'src/greet.js')
+      for (const message of ['Beta', '/compact', 'Gamma']) await chat.turn(message)
+      const whole = chat.text
+      async function rewind(message: string, what: string) {
+        const choose = ({ pick }, label: string) =>
+          chat.command('rewind', pick.options.find((option) => option.label.includes(label)).argument)
+        return choose(await choose(await chat.command('rewind'), message), what)
+      }
+      async function known(asked: ChatDriver, prompt: string) {
+        await asked.turn(prompt)
+        const { raw } = model.last(prompt)
+        expect(raw).not.toContain('The conversation so far')
+        return ['Alpha made', 'Beta made', 'Gamma made'].filter((said) => raw.includes(said))
+      }
 
-    machine.write('a.txt', machine.read('a.txt').replace('line 20', 'mine'))
-    const later = treeOf(machine)
-    const both = await rewind('Beta', 'Code and')
-    expect(machine.read('a.txt')).toBe(numbered().replace('line 20', 'mine'))
-    expect(existsSync(join(machine.project, 'b.txt'))).toBe(false)
-    expect(chat.text).toMatch(/Alpha made(?!.*Gamma).*## User <!-- unsent -->\n\nBeta\n$/s)
-    await undo(chat, both)
-    expect(chat.text).toBe(whole)
-    expect(treeOf(machine)).toBe(later)
-
-    await test.step('a file that conflicts in one turn is left out of all', async () => {
-      machine.write('b.txt', 'mine\n')
-      const code = await rewind('Alpha', 'Code only')
-      expect(code.message).toMatch(/No file was reverted.*b.txt was edited.*a.txt was edited/)
-      expect(machine.read('a.txt')).toContain('gamma')
+      machine.write('a.txt', machine.read('a.txt').replace('line 20', 'mine'))
+      const later = treeOf(machine)
+      const both = await rewind('Beta', 'Code and')
+      expect(machine.read('a.txt')).toBe(numbered().replace('line 20', 'mine'))
+      expect(existsSync(join(machine.project, 'b.txt'))).toBe(false)
+      expect(chat.text).toMatch(/Alpha made(?!.*Gamma).*## User <!-- unsent -->\n\nBeta\n$/s)
+      await undo(chat, both)
       expect(chat.text).toBe(whole)
-    })
+      expect(treeOf(machine)).toBe(later)
 
-    await rewind('Gamma', 'Conversation only')
-    expect(await known(chat, 'After compacting')).not.toContain('Gamma made')
-    expect(model.last('After compacting').raw).toContain('took out of this conversation: a.txt')
-    await rewind('Beta', 'Conversation only')
-    expect(await known(chat, 'Delta')).toEqual(['Alpha made'])
-    expect(model.last('Delta').raw.match(/Helo, /g)).toHaveLength(1)
-    expect(await known(chat, 'Epsilon')).toEqual(['Alpha made'])
+      await test.step('a file that conflicts in one turn is left out of all', async () => {
+        machine.write('b.txt', 'mine\n')
+        const code = await rewind('Alpha', 'Code only')
+        expect(code.message).toMatch(/No file was reverted.*b.txt was edited.*a.txt was edited/)
+        expect(machine.read('a.txt')).toContain('gamma')
+        expect(chat.text).toBe(whole)
+      })
 
-    const { pick } = await chat.command('unrewind')
-    expect(pick.options).toHaveLength(2)
-    const restored = await ChatDriver.open(
-      client,
-      (await chat.command('unrewind', pick.options[1].argument)).openChat,
-    )
-    expect(await known(restored, 'Zeta')).toContain('Gamma made')
+      await rewind('Gamma', 'Conversation only')
+      expect(await known(chat, 'After compacting')).not.toContain('Gamma made')
+      expect(model.last('After compacting').raw).toContain('took out of this conversation: a.txt')
+      await rewind('Beta', 'Conversation only')
+      expect(await known(chat, 'Delta')).toEqual(['Alpha made'])
+      expect(model.last('Delta').raw.match(/Helo, /g)).toHaveLength(1)
+      expect(await known(chat, 'Epsilon')).toEqual(['Alpha made'])
 
-    await rewind('Alpha', 'Conversation only')
-    expect(await known(chat, 'Afresh')).toEqual([])
-  })
+      const { pick } = await chat.command('unrewind')
+      expect(pick.options).toHaveLength(2)
+      const restored = await ChatDriver.open(
+        client,
+        (await chat.command('unrewind', pick.options[1].argument)).openChat,
+      )
+      expect(await known(restored, 'Zeta')).toContain('Gamma made')
+
+      await rewind('Alpha', 'Conversation only')
+      expect(await known(chat, 'Afresh')).toEqual([])
+    },
+  )
 }

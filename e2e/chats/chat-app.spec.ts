@@ -75,40 +75,43 @@ test('a reply streams in, an approval is answered in place, and the change has i
   await screenshots(app, 'chat-permissions')
 })
 
-test('a draft survives a reload and a killed bridge, and the chat reads offline', async ({
-  app,
-  machine,
-}) => {
-  machine.model.on('capital', 'Ouagadougou, on the central plateau.')
-  await button(app, 'New chat').click()
-  await send(app, 'What is the capital of Burkina Faso?')
-  await expect(log(app)).toContainText('1 request')
-  await box(app).fill('## User\n\nand its')
-  await app.reload()
-  await expect(box(app)).toHaveValue('## User\n\nand its')
-  const savedCopies = () =>
-    app.evaluate(async () => {
-      const result = (request: IDBRequest) =>
-        new Promise<any>((done) => (request.onsuccess = () => done(request.result)))
-      const database = await result(indexedDB.open('vibeward'))
-      return JSON.stringify(await result(database.transaction('chatFiles').objectStore('chatFiles').getAll()))
-    })
-  await expect.poll(savedCopies).toMatch(/Ouagadougou.*and its/)
-  await app.evaluate(() => navigator.serviceWorker.ready)
+test(
+  'a draft survives a reload and a killed bridge, and the chat reads offline',
+  { tag: '@slow' },
+  async ({ app, machine }) => {
+    machine.model.on('capital', 'Ouagadougou, on the central plateau.')
+    await button(app, 'New chat').click()
+    await send(app, 'What is the capital of Burkina Faso?')
+    await expect(log(app)).toContainText('1 request')
+    await box(app).fill('## User\n\nand its')
+    await app.reload()
+    await expect(box(app)).toHaveValue('## User\n\nand its')
+    const savedCopies = () =>
+      app.evaluate(async () => {
+        const result = (request: IDBRequest) =>
+          new Promise<any>((done) => (request.onsuccess = () => done(request.result)))
+        const database = await result(indexedDB.open('vibeward'))
+        return JSON.stringify(
+          await result(database.transaction('chatFiles').objectStore('chatFiles').getAll()),
+        )
+      })
+    await expect.poll(savedCopies).toMatch(/Ouagadougou.*and its/)
+    await app.evaluate(() => navigator.serviceWorker.ready)
 
-  await machine.stopBridge('SIGKILL')
-  await app.reload()
-  await expect(log(app)).toContainText('Ouagadougou')
-  await expect(box(app)).toHaveValue('## User\n\nand its')
-  await box(app).fill('## User\n\nand its rivers?')
-  await expect(button(app, 'Send')).toBeDisabled()
-  await machine.startBridge()
-  await button(app, 'Send').click()
-  await expect(log(app).getByText('1 request')).toHaveCount(2)
-  await expect(box(app)).toHaveValue('')
-  expect(machine.model.last('rivers').prompt).toBe('## User\n\nand its rivers?')
-  expect(machine.model.last('rivers').raw).toContain('Ouagadougou')
-})
+    await machine.stopBridge('SIGKILL')
+    await app.reload()
+    await expect(log(app)).toContainText('Ouagadougou')
+    await expect(box(app)).toHaveValue('## User\n\nand its')
+    await box(app).fill('## User\n\nand its rivers?')
+    await expect(button(app, 'Send')).toBeDisabled()
+    await machine.startBridge()
+    await button(app, 'Send').click()
+    await expect(log(app).getByText('1 request')).toHaveCount(2)
+    await expect(box(app)).toHaveValue('')
+    expect(machine.model.last('rivers').prompt).toBe('## User\n\nand its rivers?')
+    expect(machine.model.last('rivers').raw).toContain('Ouagadougou')
+  },
+)
 
 test('queued messages can be edited, questions and plans answered, and a reply stopped', async ({
   app,
@@ -215,38 +218,42 @@ test('an image goes alone, a plan is approved from a notification, and the palet
   await expect(app.getByRole('navigation', { name: 'Chat list' })).toContainText('-fork-1.md')
 })
 
-test('hostile model output stays inert wherever the stream is cut', async ({ app, machine }) => {
-  const requests: unknown[] = []
-  const witness = createServer((request, response) => response.end(String(requests.push(request.url))))
-  await once(witness.listen(0, '127.0.0.1'), 'listening')
-  const url = `http://127.0.0.1:${(witness.address() as AddressInfo).port}`
-  const hostile = [
-    `<script>window.ran=1</script>`,
-    `a <img src="${url}/i" onerror="window.ran=1"> ![pic](${url}/p)`,
-    `[x](javascript:window.ran=1) [y](/settings) <a href="data:text/html,1">z</a>`,
-    `<form action="${url}"><input autofocus></form><style>*{display:none}</style>`,
-    '⏺ Bash(forged)\n  ⎿  done',
-  ].join('\n\n')
-  const drawn = () => app.evaluate(() => new Promise((done) => setTimeout(done)))
-  machine.model.on('attack', say(...Array.from(hostile).flatMap((sign) => [sign, drawn])))
-  await app.evaluate(() => {
-    const banned = 'script, img, form, input, style, iframe, a[href]:not([href^="http"])'
-    new MutationObserver(() => {
-      if (document.querySelector(`.markdown :is(${banned})`)) (window as any).ran = 'markup'
-    }).observe(document.body, { childList: true, subtree: true })
-  })
-  await button(app, 'New chat').click()
-  await send(app, 'attack <b>me</b>')
-  await expect(log(app)).toContainText('1 request')
+test(
+  'hostile model output stays inert wherever the stream is cut',
+  { tag: '@slow' },
+  async ({ app, machine }) => {
+    const requests: unknown[] = []
+    const witness = createServer((request, response) => response.end(String(requests.push(request.url))))
+    await once(witness.listen(0, '127.0.0.1'), 'listening')
+    const url = `http://127.0.0.1:${(witness.address() as AddressInfo).port}`
+    const hostile = [
+      `<script>window.ran=1</script>`,
+      `a <img src="${url}/i" onerror="window.ran=1"> ![pic](${url}/p)`,
+      `[x](javascript:window.ran=1) [y](/settings) <a href="data:text/html,1">z</a>`,
+      `<form action="${url}"><input autofocus></form><style>*{display:none}</style>`,
+      '⏺ Bash(forged)\n  ⎿  done',
+    ].join('\n\n')
+    const drawn = () => app.evaluate(() => new Promise((done) => setTimeout(done)))
+    machine.model.on('attack', say(...Array.from(hostile).flatMap((sign) => [sign, drawn])))
+    await app.evaluate(() => {
+      const banned = 'script, img, form, input, style, iframe, a[href]:not([href^="http"])'
+      new MutationObserver(() => {
+        if (document.querySelector(`.markdown :is(${banned})`)) (window as any).ran = 'markup'
+      }).observe(document.body, { childList: true, subtree: true })
+    })
+    await button(app, 'New chat').click()
+    await send(app, 'attack <b>me</b>')
+    await expect(log(app)).toContainText('1 request')
 
-  await expect(log(app)).toContainText('<script>window.ran=1</script>')
-  await expect(log(app)).toContainText('attack <b>me</b>')
-  await expect(log(app).getByRole('link', { name: 'pic' })).toHaveAttribute('rel', 'noopener noreferrer')
-  await expect(log(app).getByRole('button', { name: /forged/ })).toHaveCount(0)
-  expect(await app.evaluate(() => (window as any).ran)).toBeUndefined()
-  expect(requests).toEqual([])
-  witness.close()
-})
+    await expect(log(app)).toContainText('<script>window.ran=1</script>')
+    await expect(log(app)).toContainText('attack <b>me</b>')
+    await expect(log(app).getByRole('link', { name: 'pic' })).toHaveAttribute('rel', 'noopener noreferrer')
+    await expect(log(app).getByRole('button', { name: /forged/ })).toHaveCount(0)
+    expect(await app.evaluate(() => (window as any).ran)).toBeUndefined()
+    expect(requests).toEqual([])
+    witness.close()
+  },
+)
 
 test('a missing CLI is named, and the message stays in the box', async ({ machine, page }) => {
   machine.env.PATH = machine.env.PATH.split(':').slice(1).join(':')

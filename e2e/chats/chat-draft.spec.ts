@@ -40,90 +40,94 @@ async function faultyLink(page: Page) {
   return link
 }
 
-test('what is sent goes out once or comes back, whatever happens to the link', async ({
-  app,
-  client,
-  machine,
-}) => {
-  const link = await faultyLink(app)
-  await app.reload()
-  await app.getByRole('button', { name: 'New chat' }).click()
-  async function send(text: string) {
-    await box(app).fill(text)
+test(
+  'what is sent goes out once or comes back, whatever happens to the link',
+  { tag: '@slow' },
+  async ({ app, client, machine }) => {
+    const link = await faultyLink(app)
+    await app.reload()
+    await app.getByRole('button', { name: 'New chat' }).click()
+    async function send(text: string) {
+      await box(app).fill(text)
+      await box(app).press('Enter')
+    }
+
+    await box(app).fill('one')
+    await expect.poll(savedDraft(machine)).toBe('one')
+    link.loses = 'calls'
+    await send('one')
+    await send('two')
+    await box(app).fill('three')
+    await link.cut()
+    await expect(box(app)).toHaveValue('one\n\ntwo\n\nthree')
+    await expect.poll(savedDraft(machine)).toBe('one\n\ntwo\n\nthree')
+    // Going live twice would switch Send off under a click.
+    expect(link.calls.filter((name) => /^(projects.exchange|chat.watch)$/.test(name))).toEqual([
+      'projects.exchange',
+      'chat.watch',
+    ])
+
+    link.loses = 'answers'
     await box(app).press('Enter')
-  }
+    await box(app).fill('four')
+    await expect.poll(() => machine.model.requests.length).toBe(1)
+    await link.cut()
+    await expect.poll(savedDraft(machine)).toBe('four')
+    await expect(app.getByRole('log')).toContainText('1 request')
+    await expect(box(app)).toHaveValue('four')
+    expect(chatText(machine).match(/^two$/gm)).toHaveLength(1)
 
-  await box(app).fill('one')
-  await expect.poll(savedDraft(machine)).toBe('one')
-  link.loses = 'calls'
-  await send('one')
-  await send('two')
-  await box(app).fill('three')
-  await link.cut()
-  await expect(box(app)).toHaveValue('one\n\ntwo\n\nthree')
-  await expect.poll(savedDraft(machine)).toBe('one\n\ntwo\n\nthree')
-  // Going live twice would switch Send off under a click.
-  expect(link.calls.filter((name) => /^(projects.exchange|chat.watch)$/.test(name))).toEqual([
-    'projects.exchange',
-    'chat.watch',
-  ])
+    // Saved unbeknown to the tab, and then a queued message comes back above it.
+    link.loses = 'answers'
+    await box(app).fill('five')
+    await expect.poll(savedDraft(machine)).toBe('five')
+    const [{ id }] = await client.call('chats.list', { projectId: client.projectId })
+    await client.call('chat.draft', { id, base: 'five', text: 'queued\n\nfive' })
+    await link.cut()
+    await expect(box(app)).toHaveValue('queued\n\nfive')
 
-  link.loses = 'answers'
-  await box(app).press('Enter')
-  await box(app).fill('four')
-  await expect.poll(() => machine.model.requests.length).toBe(1)
-  await link.cut()
-  await expect.poll(savedDraft(machine)).toBe('four')
-  await expect(app.getByRole('log')).toContainText('1 request')
-  await expect(box(app)).toHaveValue('four')
-  expect(chatText(machine).match(/^two$/gm)).toHaveLength(1)
+    const slow = gate()
+    machine.model.on('[User]', () => slow.wait().then(() => ({ text: 'A summary' })))
+    await box(app).fill('/summarize')
+    await expect.poll(savedDraft(machine)).toBe('/summarize')
+    await box(app).press('Enter')
+    await box(app).pressSequentially('/sum it up', { delay: 60 })
+    slow.open()
+    await expect.poll(savedDraft(machine)).toBe('/sum it up')
+    await expect(box(app)).toHaveValue('/sum it up')
+  },
+)
 
-  // Saved unbeknown to the tab, and then a queued message comes back above it.
-  link.loses = 'answers'
-  await box(app).fill('five')
-  await expect.poll(savedDraft(machine)).toBe('five')
-  const [{ id }] = await client.call('chats.list', { projectId: client.projectId })
-  await client.call('chat.draft', { id, base: 'five', text: 'queued\n\nfive' })
-  await link.cut()
-  await expect(box(app)).toHaveValue('queued\n\nfive')
+test(
+  'two tabs share one draft, with the bridge and without',
+  { tag: '@slow' },
+  async ({ app, machine, context }) => {
+    await app.getByRole('button', { name: 'New chat' }).click()
+    await box(app).fill('Both')
+    const other = await context.newPage()
+    const links = [await faultyLink(app), await faultyLink(other)]
+    await app.reload()
+    await other.goto(app.url())
+    await expect(box(other)).toHaveValue('Both')
+    await expect.poll(savedDraft(machine)).toBe('Both')
 
-  const slow = gate()
-  machine.model.on('[User]', () => slow.wait().then(() => ({ text: 'A summary' })))
-  await box(app).fill('/summarize')
-  await expect.poll(savedDraft(machine)).toBe('/summarize')
-  await box(app).press('Enter')
-  await box(app).pressSequentially('/sum it up', { delay: 60 })
-  slow.open()
-  await expect.poll(savedDraft(machine)).toBe('/sum it up')
-  await expect(box(app)).toHaveValue('/sum it up')
-})
+    for (const link of links) await Object.assign(link, { isDown: true }).cut()
+    await expect(other.getByText('Bridge offline')).toBeAttached()
+    await box(app).fill('Both tabs')
+    await expect(box(other)).toHaveValue('Both tabs')
+    await box(other).fill('Both tabs type')
+    await expect(box(app)).toHaveValue('Both tabs type')
 
-test('two tabs share one draft, with the bridge and without', async ({ app, machine, context }) => {
-  await app.getByRole('button', { name: 'New chat' }).click()
-  await box(app).fill('Both')
-  const other = await context.newPage()
-  const links = [await faultyLink(app), await faultyLink(other)]
-  await app.reload()
-  await other.goto(app.url())
-  await expect(box(other)).toHaveValue('Both')
-  await expect.poll(savedDraft(machine)).toBe('Both')
-
-  for (const link of links) await Object.assign(link, { isDown: true }).cut()
-  await expect(other.getByText('Bridge offline')).toBeAttached()
-  await box(app).fill('Both tabs')
-  await expect(box(other)).toHaveValue('Both tabs')
-  await box(other).fill('Both tabs type')
-  await expect(box(app)).toHaveValue('Both tabs type')
-
-  links[0].isDown = false
-  await expect.poll(savedDraft(machine)).toBe('Both tabs type')
-  await box(app).fill('Both tabs type on')
-  await expect.poll(savedDraft(machine)).toBe('Both tabs type on')
-  links[1].isDown = false
-  await expect(other.getByRole('button', { name: 'Send' })).toBeEnabled()
-  await expect(box(other)).toHaveValue('Both tabs type on')
-  await box(other).press('Enter')
-  await expect(box(app)).toHaveValue('')
-  await expect(app.getByRole('log')).toContainText('1 request')
-  expect(machine.model.last('Both').prompt).toBe('Both tabs type on')
-})
+    links[0].isDown = false
+    await expect.poll(savedDraft(machine)).toBe('Both tabs type')
+    await box(app).fill('Both tabs type on')
+    await expect.poll(savedDraft(machine)).toBe('Both tabs type on')
+    links[1].isDown = false
+    await expect(other.getByRole('button', { name: 'Send' })).toBeEnabled()
+    await expect(box(other)).toHaveValue('Both tabs type on')
+    await box(other).press('Enter')
+    await expect(box(app)).toHaveValue('')
+    await expect(app.getByRole('log')).toContainText('1 request')
+    expect(machine.model.last('Both').prompt).toBe('Both tabs type on')
+  },
+)

@@ -35,94 +35,94 @@ done; exit 3
 `
 
 for (const agent of ['claude', 'codex']) {
-  test(`${agent}: each call of a turn shows in its own form, as it runs and after`, async ({
-    app,
-    machine,
-    client,
-  }) => {
-    const at = (path: string) => ({ file_path: join(machine.project, path) })
-    machine.write('src/cart.ts', cart)
-    machine.write('src/tax.ts', 'export const rate = 0.2\n')
-    machine.write('test.sh', tests)
-    await client.call('settings.set', {
-      key: 'permissions.allow',
-      value: ['Read', 'Edit', 'Write', 'Agent', 'Bash(sh test.sh)'],
-    })
-    machine.model.on(
-      'List the callers',
-      use('Bash', { command: 'grep -rn total src' }),
-      'Only `src/cart.ts` has it.',
-    )
-    machine.model.on(
-      'total is wrong',
-      together(say('I will look at how the total is made.'), use('Read', at('src/cart.ts'))),
-      use('Read', at('src/tax.ts')),
-      use('Bash', { command: 'grep -rn rate src' }),
-      use('Bash', { command: 'sh test.sh', description: 'Run the cart tests' }),
-      together(
-        say('The sum at [the total](src/cart.ts#L9) leaves out `count`.'),
-        use('Edit', {
-          ...at('src/cart.ts'),
-          old_string: 'sum + line.cents,',
-          new_string: 'sum + line.cents * line.count,',
+  test(
+    `${agent}: each call of a turn shows in its own form, as it runs and after`,
+    { tag: '@slow' },
+    async ({ app, machine, client }) => {
+      const at = (path: string) => ({ file_path: join(machine.project, path) })
+      machine.write('src/cart.ts', cart)
+      machine.write('src/tax.ts', 'export const rate = 0.2\n')
+      machine.write('test.sh', tests)
+      await client.call('settings.set', {
+        key: 'permissions.allow',
+        value: ['Read', 'Edit', 'Write', 'Agent', 'Bash(sh test.sh)'],
+      })
+      machine.model.on(
+        'List the callers',
+        use('Bash', { command: 'grep -rn total src' }),
+        'Only `src/cart.ts` has it.',
+      )
+      machine.model.on(
+        'total is wrong',
+        together(say('I will look at how the total is made.'), use('Read', at('src/cart.ts'))),
+        use('Read', at('src/tax.ts')),
+        use('Bash', { command: 'grep -rn rate src' }),
+        use('Bash', { command: 'sh test.sh', description: 'Run the cart tests' }),
+        together(
+          say('The sum at [the total](src/cart.ts#L9) leaves out `count`.'),
+          use('Edit', {
+            ...at('src/cart.ts'),
+            old_string: 'sum + line.cents,',
+            new_string: 'sum + line.cents * line.count,',
+          }),
+        ),
+        use('Write', {
+          ...at('src/empty.ts'),
+          content: "import type { Line } from './cart'\n\nexport const empty: Line[] = []\n",
         }),
-      ),
-      use('Write', {
-        ...at('src/empty.ts'),
-        content: "import type { Line } from './cart'\n\nexport const empty: Line[] = []\n",
-      }),
-      use('Bash', { command: 'npm publish', description: 'Release the fix' }),
-      ...(agent === 'claude'
-        ? [
-            use('Agent', {
-              description: 'Find callers',
-              prompt: 'List the callers of `total`.',
-              subagent_type: 'general-purpose',
-              run_in_background: false,
-            }),
-          ]
-        : []),
-      'Fixed in cart.ts:9. Nothing was published.',
-    )
-    const chat = await ChatDriver.create(client, agent)
-    await visit(app, `/chats/${chat.id}`)
-    await chat.send('The total is wrong for two of a kind. Find out why, and fix it.')
+        use('Bash', { command: 'npm publish', description: 'Release the fix' }),
+        ...(agent === 'claude'
+          ? [
+              use('Agent', {
+                description: 'Find callers',
+                prompt: 'List the callers of `total`.',
+                subagent_type: 'general-purpose',
+                run_in_background: false,
+              }),
+            ]
+          : []),
+        'Fixed in cart.ts:9. Nothing was published.',
+      )
+      const chat = await ChatDriver.create(client, agent)
+      await visit(app, `/chats/${chat.id}`)
+      await chat.send('The total is wrong for two of a kind. Find out why, and fix it.')
 
-    const activity = app.getByRole('status', { name: 'Activity' })
-    await expect(activity.locator('.ansi-fg')).toHaveText(['✓', '✗'])
-    await expect(activity).toContainText(/sh test\.sh.*\d s/)
-    await screenshots(app, `watching-live-${agent}`)
-    machine.write('go', '')
-    await chat.answer({ action: 'deny_once', message: 'not before review' })
-    await expect(log(app)).toContainText('Nothing was published.')
+      const activity = app.getByRole('status', { name: 'Activity' })
+      await expect(activity.locator('.ansi-fg')).toHaveText(['✓', '✗'])
+      await expect(activity).toContainText(/sh test\.sh.*\d s/)
+      await screenshots(app, `watching-live-${agent}`)
+      machine.write('go', '')
+      await chat.answer({ action: 'deny_once', message: 'not before review' })
+      await expect(log(app)).toContainText('Nothing was published.')
 
-    await expect(step(app, /^Bash npm publish/)).toContainText(/Denied\s*You denied it: not before review/)
-    await expect(step(app, /^Edit src\/cart\.ts/)).toContainText('+1 −1')
-    await expect(step(app, /^Write src\/empty\.ts/)).toContainText('+3 −0')
-    await expect(step(app, /^Bash sh test\.sh/)).toContainText(/\d s\s*Exit 3/)
-    await screenshots(app, `watching-${agent}`)
-    for (const name of [/^2 reads, 1 search/, /^Bash grep -rn rate/, /^Bash sh test/, /^Edit/, /^Write/])
-      await log(app).getByRole('button', { name }).click()
-    await expect(step(app, /^Bash grep -rn rate/).getByRole('link', { name: 'src/tax.ts:1' })).toBeVisible()
-    await expect(step(app, /^Bash sh test/).locator('.ansi-fg')).toHaveText(['✓', '✗'])
-    await expect(step(app, /^Edit/).locator('.added')).toContainText(/^9\+.*line\.count/)
-    await expect(
-      step(app, /^Write/)
-        .locator('.tok-keyword')
-        .first(),
-    ).toHaveText('import')
-    if (agent === 'claude') {
-      for (const name of [/^Read src\/tax/, /^Agent .*Find callers 1 call/])
+      await expect(step(app, /^Bash npm publish/)).toContainText(/Denied\s*You denied it: not before review/)
+      await expect(step(app, /^Edit src\/cart\.ts/)).toContainText('+1 −1')
+      await expect(step(app, /^Write src\/empty\.ts/)).toContainText('+3 −0')
+      await expect(step(app, /^Bash sh test\.sh/)).toContainText(/\d s\s*Exit 3/)
+      await screenshots(app, `watching-${agent}`)
+      for (const name of [/^2 reads, 1 search/, /^Bash grep -rn rate/, /^Bash sh test/, /^Edit/, /^Write/])
         await log(app).getByRole('button', { name }).click()
-      await expect(step(app, /^Read src\/tax/).locator('pre')).toHaveText('1export const rate = 0.2')
-      await expect(app.getByRole('region', { name: 'Task' })).toHaveText('List the callers of total.')
-      await expect(log(app).getByRole('button', { name: /^Bash grep -rn total/ })).toBeVisible()
-      await expect(log(app)).not.toContainText('agentId')
-      await app.setViewportSize({ width: 1280, height: 1900 })
-      await screenshots(app, 'watching-open')
-      await expectAccessible(app)
-    }
-  })
+      await expect(step(app, /^Bash grep -rn rate/).getByRole('link', { name: 'src/tax.ts:1' })).toBeVisible()
+      await expect(step(app, /^Bash sh test/).locator('.ansi-fg')).toHaveText(['✓', '✗'])
+      await expect(step(app, /^Edit/).locator('.added')).toContainText(/^9\+.*line\.count/)
+      await expect(
+        step(app, /^Write/)
+          .locator('.tok-keyword')
+          .first(),
+      ).toHaveText('import')
+      if (agent === 'claude') {
+        for (const name of [/^Read src\/tax/, /^Agent .*Find callers 1 call/])
+          await log(app).getByRole('button', { name }).click()
+        await expect(step(app, /^Read src\/tax/).locator('pre')).toHaveText('1export const rate = 0.2')
+        await expect(app.getByRole('region', { name: 'Task' })).toHaveText('List the callers of total.')
+        await expect(log(app).getByRole('button', { name: /^Bash grep -rn total/ })).toBeVisible()
+        await expect(log(app)).not.toContainText('agentId')
+        await app.setViewportSize({ width: 1280, height: 1900 })
+        await screenshots(app, 'watching-open')
+        await expectAccessible(app)
+      }
+    },
+  )
 }
 
 test("paths are shown from a worktree's root, and open its copy of the file", async ({
@@ -163,54 +163,53 @@ graph LR
 graph ??
 \`\`\``
 
-test('a reply reads as written, and leads to its files and diagrams', async ({
-  app,
-  machine,
-  client,
-  context,
-}) => {
-  await context.grantPermissions(['clipboard-read', 'clipboard-write'])
-  machine.write('src/cart.ts', cart)
-  machine.write('cache/ttl.go', 'package cache\nconst TTL = 60\n')
-  machine.write('../secret.txt', 'Outside')
-  machine.write('.vibing/chat/plan.md', chatFile({ question: 'How long?', reply: answer }))
-  await putRecords(client, mapped('Cents', 'Keep money in cents.', ['src/**']))
-  await app.clock.install()
-  await visit(app, `/chats/${(await ChatDriver.open(client, '.vibing/chat/plan.md')).id}`)
+test(
+  'a reply reads as written, and leads to its files and diagrams',
+  { tag: '@slow' },
+  async ({ app, machine, client, context }) => {
+    await context.grantPermissions(['clipboard-read', 'clipboard-write'])
+    machine.write('src/cart.ts', cart)
+    machine.write('cache/ttl.go', 'package cache\nconst TTL = 60\n')
+    machine.write('../secret.txt', 'Outside')
+    machine.write('.vibing/chat/plan.md', chatFile({ question: 'How long?', reply: answer }))
+    await putRecords(client, mapped('Cents', 'Keep money in cents.', ['src/**']))
+    await app.clock.install()
+    await visit(app, `/chats/${(await ChatDriver.open(client, '.vibing/chat/plan.md')).id}`)
 
-  await expect(log(app)).toContainText('(~200 lines) or (~900 lines), 3~5 days')
-  await expect(log(app).locator('del, strong')).toHaveText(['never', '「合計」'])
-  await expect(log(app).locator('li .tok-keyword')).toHaveText('const')
-  await expect(log(app).getByRole('img', { name: 'Diagram' })).toHaveJSProperty('complete', true)
-  await expect(log(app).getByRole('img', { name: 'Diagram' })).not.toHaveJSProperty('naturalWidth', 0)
-  await expect(log(app)).toContainText('This diagram cannot be drawn.')
-  await expect(app.locator('a[href*="example.com"]')).toHaveCount(0)
-  await screenshots(app, 'watching-reply')
-  await app.getByRole('button', { name: 'Copy reply' }).click()
-  expect(await app.evaluate(() => navigator.clipboard.readText())).toBe(answer)
+    await expect(log(app)).toContainText('(~200 lines) or (~900 lines), 3~5 days')
+    await expect(log(app).locator('del, strong')).toHaveText(['never', '「合計」'])
+    await expect(log(app).locator('li .tok-keyword')).toHaveText('const')
+    await expect(log(app).getByRole('img', { name: 'Diagram' })).toHaveJSProperty('complete', true)
+    await expect(log(app).getByRole('img', { name: 'Diagram' })).not.toHaveJSProperty('naturalWidth', 0)
+    await expect(log(app)).toContainText('This diagram cannot be drawn.')
+    await expect(app.locator('a[href*="example.com"]')).toHaveCount(0)
+    await screenshots(app, 'watching-reply')
+    await app.getByRole('button', { name: 'Copy reply' }).click()
+    expect(await app.evaluate(() => navigator.clipboard.readText())).toBe(answer)
 
-  const viewer = app.getByRole('dialog')
-  await app.getByRole('link', { name: 'the total' }).click()
-  await expect(viewer.locator('.named-line')).toContainText('export function total')
-  await expect(viewer.getByRole('list', { name: 'Governed by' })).toContainText('Keep money in cents.')
-  await screenshots(app, 'watching-file')
-  await expectAccessible(app)
-  await app.goBack()
-  await app.getByRole('link', { name: 'ttl.go:2' }).click()
-  await expect(viewer.getByRole('heading')).toHaveText('cache/ttl.go:2')
-  await expect(viewer.locator('.named-line')).toHaveText('const TTL = 60')
-  for (const [name, problem] of [
-    ['gone.ts', 'There is no file gone.ts.'],
-    ['a key', 'is outside the project'],
-  ]) {
-    await app.keyboard.press('Escape')
-    await app.getByRole('link', { name }).click()
-    await expect(viewer.getByRole('alert')).toContainText(problem)
-  }
+    const viewer = app.getByRole('dialog')
+    await app.getByRole('link', { name: 'the total' }).click()
+    await expect(viewer.locator('.named-line')).toContainText('export function total')
+    await expect(viewer.getByRole('list', { name: 'Governed by' })).toContainText('Keep money in cents.')
+    await screenshots(app, 'watching-file')
+    await expectAccessible(app)
+    await app.goBack()
+    await app.getByRole('link', { name: 'ttl.go:2' }).click()
+    await expect(viewer.getByRole('heading')).toHaveText('cache/ttl.go:2')
+    await expect(viewer.locator('.named-line')).toHaveText('const TTL = 60')
+    for (const [name, problem] of [
+      ['gone.ts', 'There is no file gone.ts.'],
+      ['a key', 'is outside the project'],
+    ]) {
+      await app.keyboard.press('Escape')
+      await app.getByRole('link', { name }).click()
+      await expect(viewer.getByRole('alert')).toContainText(problem)
+    }
 
-  await app.clock.fastForward('02:00:30')
-  await expect(app.getByRole('navigation', { name: 'Chat list' }).locator('time')).toHaveText('2h ago')
-})
+    await app.clock.fastForward('02:00:30')
+    await expect(app.getByRole('navigation', { name: 'Chat list' }).locator('time')).toHaveText('2h ago')
+  },
+)
 
 test('Search opens a long chat at its match, and a title is kept as typed', async ({ app, machine }) => {
   const paragraphs = Array.from(

@@ -4,16 +4,20 @@ import { ChatDriver } from '../support/chat-driver'
 import { expect } from '../support/fixtures'
 
 // `npm run soak` goes through 200 such points.
-test('nothing is lost, doubled, stuck or left running when a process is killed', async ({ desk }) => {
-  for (const name of [
-    'bridge killed between writes, renaming',
-    'bridge killed between writes, streaming in tab',
-    'tab killed while saving in tab',
-    'CLI killed while streaming in Neovim',
-    'Neovim killed while saving in Neovim',
-  ])
-    await test.step(name, () => crashAt(desk, 1, pointNamed(name)))
-})
+test(
+  'nothing is lost, doubled, stuck or left running when a process is killed',
+  { tag: '@slow' },
+  async ({ desk }) => {
+    for (const name of [
+      'bridge killed between writes, renaming',
+      'bridge killed between writes, streaming in tab',
+      'tab killed while saving in tab',
+      'CLI killed while streaming in Neovim',
+      'Neovim killed while saving in Neovim',
+    ])
+      await test.step(name, () => crashAt(desk, 1, pointNamed(name)))
+  },
+)
 
 test('a queue that a kill left between two turns comes back once, also if still in the draft', async ({
   machine,

@@ -113,50 +113,52 @@ test('a large import shows progress, can be cancelled, and goes on from there', 
   await expect(app.getByText('Imported 750 items.')).toBeVisible()
 })
 
-test("a teammate's clone takes the shared map first, and keeps what the team decided", async ({
-  app,
-  client,
-  machine,
-}) => {
-  machine.write('.gitignore', '.cursor/\n')
-  machine.write('.cursor/rules/money.mdc', '---\nalwaysApply: true\n---\n# Money\nUse cents.')
-  machine.write('AGENTS.md', 'Be brief.')
-  machine.write('.clinerules/old.md', '# Old\nUse var.')
-  const dialog = app.getByRole('dialog', { name: 'Import' })
-  const button = (name: string) => app.getByRole('button', { name, exact: true })
-  await button('Import rules').click()
-  await expect(dialog).toContainText('3 rules · 12 tokens for every file')
-  await dialog.getByRole('checkbox', { name: 'Select Old' }).uncheck()
-  await expect(dialog).toContainText('3 rules · 2 ticked · 8 tokens for every file')
-  await button('Approve selected').click()
-  await expect
-    .poll(async () => (await client.call('review.export', { projectId: client.projectId })).written)
-    .toBe(2)
-  machine.commit('Share the map')
+test(
+  "a teammate's clone takes the shared map first, and keeps what the team decided",
+  { tag: '@slow' },
+  async ({ app, client, machine }) => {
+    machine.write('.gitignore', '.cursor/\n')
+    machine.write('.cursor/rules/money.mdc', '---\nalwaysApply: true\n---\n# Money\nUse cents.')
+    machine.write('AGENTS.md', 'Be brief.')
+    machine.write('.clinerules/old.md', '# Old\nUse var.')
+    const dialog = app.getByRole('dialog', { name: 'Import' })
+    const button = (name: string) => app.getByRole('button', { name, exact: true })
+    await button('Import rules').click()
+    await expect(dialog).toContainText('3 rules · 12 tokens for every file')
+    await dialog.getByRole('checkbox', { name: 'Select Old' }).uncheck()
+    await expect(dialog).toContainText('3 rules · 2 ticked · 8 tokens for every file')
+    await button('Approve selected').click()
+    await expect
+      .poll(async () => (await client.call('review.export', { projectId: client.projectId })).written)
+      .toBe(2)
+    machine.commit('Share the map')
 
-  const clone = join(machine.root, 'clone')
-  machine.git('clone', '-q', '.', clone)
-  await machine.vibeward('trust', clone)
-  await machine.stopBridge()
-  await app.goto(await machine.startBridge(clone))
-  await expect(app.getByText('Your team keeps its map in spec-map/. Take its 2 items')).toBeVisible()
-  await screenshots(app, 'first-run-shared')
-  await app.getByRole('link', { name: 'Context Editor' }).click()
-  await button('Import').click()
-  await expect(button('Take the shared map')).toBeFocused()
-  await screenshots(app, 'import-shared')
-  await app.keyboard.press('Enter')
-  await expect(app.getByText('Took 2 items from the shared map.')).toBeVisible()
+    const clone = join(machine.root, 'clone')
+    machine.git('clone', '-q', '.', clone)
+    await machine.vibeward('trust', clone)
+    await machine.stopBridge()
+    await app.goto(await machine.startBridge(clone))
+    await expect(app.getByText('Your team keeps its map in spec-map/. Take its 2 items')).toBeVisible()
+    await screenshots(app, 'first-run-shared')
+    await app.getByRole('link', { name: 'Context Editor' }).click()
+    await button('Import').click()
+    await expect(button('Take the shared map')).toBeFocused()
+    await screenshots(app, 'import-shared')
+    await app.keyboard.press('Enter')
+    await expect(app.getByText('Took 2 items from the shared map.')).toBeVisible()
 
-  await button('Import').click()
-  await expect(dialog.getByRole('listitem').filter({ hasText: 'Old' })).toContainText('Not in the shared map')
-  await expect(button('Approve all')).toBeDisabled()
-  await app.keyboard.press('Escape')
+    await button('Import').click()
+    await expect(dialog.getByRole('listitem').filter({ hasText: 'Old' })).toContainText(
+      'Not in the shared map',
+    )
+    await expect(button('Approve all')).toBeDisabled()
+    await app.keyboard.press('Escape')
 
-  // Money's file was never here, so only this one is gone.
-  rmSync(join(clone, 'AGENTS.md'))
-  await app.getByRole('link', { name: 'Review' }).click()
-  await expect(app.getByRole('navigation', { name: 'Proposals' }).getByRole('link')).toHaveText([
-    /AGENTS\.md.*Source gone/,
-  ])
-})
+    // Money's file was never here, so only this one is gone.
+    rmSync(join(clone, 'AGENTS.md'))
+    await app.getByRole('link', { name: 'Review' }).click()
+    await expect(app.getByRole('navigation', { name: 'Proposals' }).getByRole('link')).toHaveText([
+      /AGENTS\.md.*Source gone/,
+    ])
+  },
+)

@@ -9,92 +9,92 @@ import { test } from '../support/neovim'
 import { screenshots } from '../support/screenshots'
 import { gate, say, use } from '../support/script'
 
-test('the tree is live and cancels, and one inbox holds what waits in any project', async ({
-  machine,
-  client,
-  app,
-}) => {
-  const { model } = machine
-  await app.evaluate(() =>
-    Object.assign(navigator, { setAppBadge: async (badge: number) => Object.assign(window, { badge }) }),
-  )
-  const lead = await ChatDriver.create(client)
-  await lead.command('set-title', 'Release 2')
-  const docs = await makeWorker(machine, lead, { task: 'Rewrite the manual' })
-  const build = await makeWorker(machine, lead, { task: 'Mend the build', agent: 'codex' })
-  const below = await makeWorker(machine, build, { task: 'Find the slow test' })
-  const held = gate()
-  model.on(
-    'Write it',
-    use('Write', { file_path: join(machine.project, 'MANUAL.md'), content: 'One\nTwo\n' }),
-    'Written',
-  )
-  model.on(
-    'Build it',
-    chatTool(...messageTo(below, 'Find it')),
-    use('Bash', { command: 'touch built' }),
-    say(held.wait),
-  )
-  model.on('Find it', say(held.wait))
-  await callTools(machine, lead, messageTo(docs, 'Write it'), messageTo(build, 'Build it'))
+test(
+  'the tree is live and cancels, and one inbox holds what waits in any project',
+  { tag: '@slow' },
+  async ({ machine, client, app }) => {
+    const { model } = machine
+    await app.evaluate(() =>
+      Object.assign(navigator, { setAppBadge: async (badge: number) => Object.assign(window, { badge }) }),
+    )
+    const lead = await ChatDriver.create(client)
+    await lead.command('set-title', 'Release 2')
+    const docs = await makeWorker(machine, lead, { task: 'Rewrite the manual' })
+    const build = await makeWorker(machine, lead, { task: 'Mend the build', agent: 'codex' })
+    const below = await makeWorker(machine, build, { task: 'Find the slow test' })
+    const held = gate()
+    model.on(
+      'Write it',
+      use('Write', { file_path: join(machine.project, 'MANUAL.md'), content: 'One\nTwo\n' }),
+      'Written',
+    )
+    model.on(
+      'Build it',
+      chatTool(...messageTo(below, 'Find it')),
+      use('Bash', { command: 'touch built' }),
+      say(held.wait),
+    )
+    model.on('Find it', say(held.wait))
+    await callTools(machine, lead, messageTo(docs, 'Write it'), messageTo(build, 'Build it'))
 
-  const other = join(machine.root, 'blog')
-  machine.write(join(other, 'post.md'), 'Hello')
-  await machine.vibeward('trust', other)
-  const elsewhere = await AppClient.pair(
-    /http:\S+/.exec((await machine.vibeward(other, '--no-open')).stdout)![0],
-  )
-  const asker = await ChatDriver.create(elsewhere)
-  const questions = [{ question: 'Which tone?', options: [{ label: 'Plain' }, { label: 'Playful' }] }]
-  model.on('Draft a post', chatTool('ask_user_question', { questions }), 'Drafted')
-  await asker.send('Draft a post')
+    const other = join(machine.root, 'blog')
+    machine.write(join(other, 'post.md'), 'Hello')
+    await machine.vibeward('trust', other)
+    const elsewhere = await AppClient.pair(
+      /http:\S+/.exec((await machine.vibeward(other, '--no-open')).stdout)![0],
+    )
+    const asker = await ChatDriver.create(elsewhere)
+    const questions = [{ question: 'Which tone?', options: [{ label: 'Plain' }, { label: 'Playful' }] }]
+    model.on('Draft a post', chatTool('ask_user_question', { questions }), 'Drafted')
+    await asker.send('Draft a post')
 
-  const list = app.getByRole('navigation', { name: 'Chat list' })
-  const titles = [/^Release 2/, /^Rewrite the manual/, /^Mend the build/, /^Find the slow test/]
-  await expect(list.getByRole('link')).toHaveText(titles)
-  await expect(app.getByRole('link', { name: 'Chats', exact: true })).toContainText(/^Chats2/)
-  expect(await app.evaluate('badge')).toBe(2)
+    const list = app.getByRole('navigation', { name: 'Chat list' })
+    const titles = [/^Release 2/, /^Rewrite the manual/, /^Mend the build/, /^Find the slow test/]
+    await expect(list.getByRole('link')).toHaveText(titles)
+    await expect(app.getByRole('link', { name: 'Chats', exact: true })).toContainText(/^Chats2/)
+    expect(await app.evaluate('badge')).toBe(2)
 
-  await list.getByRole('link', { name: 'Rewrite the manual' }).click()
-  const tree = app.getByRole('region', { name: 'Tree of chats' })
-  await tree.getByRole('button', { name: 'Tree of 4 chats' }).click()
-  const rows = tree.getByRole('listitem')
-  await expect(rows).toHaveText([
-    /Release 2.*Idle.*\$/,
-    /manual.*Idle1 file/,
-    /codexNeeds approval\d+ tokens/,
-    /slow test.*Responding/,
-  ])
-  await tree.getByRole('button', { name: '1 file' }).click()
-  await expect(rows.nth(1)).toContainText('MANUAL.mdadded+2')
-  await screenshots(app, 'tree')
-  await expectAccessible(app)
+    await list.getByRole('link', { name: 'Rewrite the manual' }).click()
+    const tree = app.getByRole('region', { name: 'Tree of chats' })
+    await tree.getByRole('button', { name: 'Tree of 4 chats' }).click()
+    const rows = tree.getByRole('listitem')
+    await expect(rows).toHaveText([
+      /Release 2.*Idle.*\$/,
+      /manual.*Idle1 file/,
+      /codexNeeds approval\d+ tokens/,
+      /slow test.*Responding/,
+    ])
+    await tree.getByRole('button', { name: '1 file' }).click()
+    await expect(rows.nth(1)).toContainText('MANUAL.mdadded+2')
+    await screenshots(app, 'tree')
+    await expectAccessible(app)
 
-  await app.getByRole('link', { name: 'Inbox' }).click()
-  const post = app.getByRole('article', { name: 'Draft a post' })
-  await expect(post).toContainText('blog')
-  await post.getByLabel('Playful').check()
-  await screenshots(app, 'inbox')
-  await app
-    .getByRole('article', { name: 'Mend the build' })
-    .getByRole('button', { name: 'Allow once' })
-    .click()
-  await expect(app.getByRole('article')).toHaveCount(1)
-  await post.getByRole('button', { name: 'Answer' }).click()
-  await expect(app.getByText('Nothing waits for you')).toBeVisible()
-  await asker.idle()
-  expect(model.last('Draft a post').toolResults).toEqual(['Which tone? Playful'])
-  await expect.poll(() => existsSync(join(machine.project, 'built'))).toBe(true)
-  expect(await app.evaluate('badge')).toBe(0)
-  elsewhere.socket.terminate()
+    await app.getByRole('link', { name: 'Inbox' }).click()
+    const post = app.getByRole('article', { name: 'Draft a post' })
+    await expect(post).toContainText('blog')
+    await post.getByLabel('Playful').check()
+    await screenshots(app, 'inbox')
+    await app
+      .getByRole('article', { name: 'Mend the build' })
+      .getByRole('button', { name: 'Allow once' })
+      .click()
+    await expect(app.getByRole('article')).toHaveCount(1)
+    await post.getByRole('button', { name: 'Answer' }).click()
+    await expect(app.getByText('Nothing waits for you')).toBeVisible()
+    await asker.idle()
+    expect(model.last('Draft a post').toolResults).toEqual(['Which tone? Playful'])
+    await expect.poll(() => existsSync(join(machine.project, 'built'))).toBe(true)
+    expect(await app.evaluate('badge')).toBe(0)
+    elsewhere.socket.terminate()
 
-  await list.getByRole('link', { name: 'Release 2' }).click()
-  await expect(app.getByRole('log')).toContainText('Mend the build — status: waiting_approval')
-  await screenshots(app, 'orchestrator')
-  await tree.getByRole('button', { name: 'Cancel Mend the build and all below it' }).click()
-  await expect(app.getByText('Stopped 2 chats.')).toBeVisible()
-  await expect(rows).toHaveText([/Idle/, /Idle/, /Idle1 file/, /Idle/])
-})
+    await list.getByRole('link', { name: 'Release 2' }).click()
+    await expect(app.getByRole('log')).toContainText('Mend the build — status: waiting_approval')
+    await screenshots(app, 'orchestrator')
+    await tree.getByRole('button', { name: 'Cancel Mend the build and all below it' }).click()
+    await expect(app.getByText('Stopped 2 chats.')).toBeVisible()
+    await expect(rows).toHaveText([/Idle/, /Idle/, /Idle1 file/, /Idle/])
+  },
+)
 
 test('in Neovim, a worker is a buffer, and the tree is drawn and cancelled', async ({
   machine,

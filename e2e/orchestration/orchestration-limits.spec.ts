@@ -170,113 +170,125 @@ test('narrowing a chat narrows the workers that it has made', async ({ machine, 
   })
 })
 
-test('runaway chats stop at the limits, which outlast a restart', async ({ machine, client }) => {
-  const { model } = machine
-  await setOption(client, 'agent.chat_notifications.enabled', false)
-  let lead = await ChatDriver.create(client)
-  let worker = await makeWorker(machine, lead)
-  const queue = { queue_if_busy: true }
-  const restart = async (signal: 'SIGTERM' | 'SIGKILL') => {
-    await machine.stopBridge(signal)
-    await machine.startBridge()
-    await client.reconnect()
-    ;[lead, worker] = await Promise.all([lead, worker].map(({ id }) => ChatDriver.open(client, id)))
-  }
-
-  await test.step('back and forth', async () => {
-    await setOption(client, 'agent.chat_notifications.max_round_trips', 2)
-    model.on('Ping', chatTool(...messageTo(lead, 'Pong', queue)), 'Sent')
-    model.on('Pong', chatTool(...messageTo(worker, 'Ping', queue)), 'Sent')
-    await lead.send('Pong')
-    await lead.until(() =>
-      lead.state.warnings.join().includes('2 times (agent.chat_notifications.max_round_trips)'),
-    )
-    await Promise.all([lead.idle(), worker.idle()])
-    expect([count(worker.text, '## Request'), count(lead.text, '## Report')]).toEqual([2, 2])
-    expect(model.last('Pong').toolResults[0]).toContain('Limit reached')
-    expect(worker.text).not.toContain('orchestrated:')
-  })
-
-  await test.step('a notice beyond the wakes waits for the person', async () => {
-    await setOption(client, 'agent.chat_notifications.max_wakes', 1)
-    model.on('Break down', { error: { status: 400, message: 'No such thing' } })
-    await callTools(machine, lead, messageTo(worker, 'Break down'))
-    await lead.until(() => lead.state.warnings.join().includes('max_wakes'))
-    await restart('SIGTERM')
-    expect(lead.state.warnings.join()).toContain('max_wakes')
-    expect(lead.text).not.toContain('## Notice')
-    await lead.send('Go on')
-    await lead.until(() => lead.text.includes('— status: error'))
-    await lead.idle()
-    expect(lead.state.warnings).toEqual([])
-    await setOption(client, 'agent.chat_notifications.max_wakes', 50)
-  })
-
-  await test.step('a full queue refuses more, and is delivered once across a kill and a stop', async () => {
-    const [held, heldAgain] = [gate(), gate()]
-    model.on('Take your time', say('Begun', held.wait))
-    model.on('Item 19.', say('Reading', heldAgain.wait))
-    const items = Array.from({ length: 21 }, (_, at) => messageTo(worker, `Item ${at}.`, queue))
-    const results = await callTools(machine, lead, messageTo(worker, 'Take your time'), ...items)
-    expect(results.at(-1)).toContain('20 messages already wait')
-    await held.reached
-    await restart('SIGKILL')
-    await heldAgain.reached
-    await lead.until(() => lead.text.includes('cut its turn short'))
-    await lead.idle()
-    await restart('SIGTERM')
-    await worker.until(() => count(worker.text, 'cut your last turn short') === 2)
-    await worker.idle()
-    const { raw } = model.last('cut your last turn short')
-    for (const text of ['Take your time', 'Item 0.', 'Item 19.'])
-      expect([text, count(worker.text, text), count(raw, text)]).toEqual([text, 1, 1])
-    await lead.until(() => count(lead.text, 'cut its turn short') === 2)
-    await lead.idle()
-  })
-
-  await test.step('an approval that a kill withdrew is asked again, and a stop by the person is told', async () => {
-    await setOption(client, 'agent.orchestration.delegated_approval', true)
-    await setOption(client, 'agent.chat_notifications.enabled', true)
-    const held = gate()
-    model.on('Touch it', use('Bash', { command: 'touch before' }))
-    model.on('cut your last turn short', use('Bash', { command: 'touch after' }), say(held.wait))
-    await callTools(machine, lead, messageTo(worker, 'Touch it'))
-    await lead.until(() => lead.text.includes('Command: touch before'))
-    await lead.idle()
-    await restart('SIGKILL')
-    await lead.until(() => lead.text.includes('Command: touch after'))
-    await lead.idle()
-    await callTools(machine, lead, ['chat_answer_approval', { file_path: worker.path, action: 'allow_once' }])
-    await held.reached
-    expect(['before', 'after'].map((name) => existsSync(join(machine.project, name)))).toEqual([false, true])
-    await worker.call('stop')
-    await lead.until(() => lead.text.includes('The user stopped it'))
-    await lead.idle()
+test(
+  'runaway chats stop at the limits, which outlast a restart',
+  { tag: '@slow' },
+  async ({ machine, client }) => {
+    const { model } = machine
     await setOption(client, 'agent.chat_notifications.enabled', false)
-  })
+    let lead = await ChatDriver.create(client)
+    let worker = await makeWorker(machine, lead)
+    const queue = { queue_if_busy: true }
+    const restart = async (signal: 'SIGTERM' | 'SIGKILL') => {
+      await machine.stopBridge(signal)
+      await machine.startBridge()
+      await client.reconnect()
+      ;[lead, worker] = await Promise.all([lead, worker].map(({ id }) => ChatDriver.open(client, id)))
+    }
 
-  await test.step('a worker that cannot start says why', async () => {
-    const stuck = await makeWorker(machine, lead, { agent: 'codex' })
-    await setOption(client, 'codex.executable', '/nowhere/codex')
-    expect((await callTools(machine, lead, messageTo(stuck, 'At once')))[0]).toContain('Codex was not found')
-    await setOption(client, 'agent.orchestration.max_concurrent', 1)
-    await callTools(machine, lead, messageTo(stuck, 'Later', queue))
-    await lead.until(() => lead.text.includes('It could not start: Codex was not found'))
-    await lead.idle()
-    await setOption(client, 'codex.executable', 'auto')
-    await stuck.until(() => stuck.turns.length === 1)
-    expect([count(stuck.text, 'Later'), count(stuck.text, 'At once')]).toEqual([1, 0])
-  })
+    await test.step('back and forth', async () => {
+      await setOption(client, 'agent.chat_notifications.max_round_trips', 2)
+      model.on('Ping', chatTool(...messageTo(lead, 'Pong', queue)), 'Sent')
+      model.on('Pong', chatTool(...messageTo(worker, 'Ping', queue)), 'Sent')
+      await lead.send('Pong')
+      await lead.until(() =>
+        lead.state.warnings.join().includes('2 times (agent.chat_notifications.max_round_trips)'),
+      )
+      await Promise.all([lead.idle(), worker.idle()])
+      expect([count(worker.text, '## Request'), count(lead.text, '## Report')]).toEqual([2, 2])
+      expect(model.last('Pong').toolResults[0]).toContain('Limit reached')
+      expect(worker.text).not.toContain('orchestrated:')
+    })
 
-  await test.step('depth and fan-out', async () => {
-    const deepest = await makeWorker(machine, await makeWorker(machine, worker))
-    await expect(makeWorker(machine, deepest)).rejects.toThrow('Workers go 3 levels deep')
-    const made = await callTools(
-      machine,
-      lead,
-      ...Array.from({ length: 21 }, (): [string] => ['chat_create']),
-    )
-    expect(made.filter((result) => result.saved)).toHaveLength(20)
-    expect(lead.state.warnings.join()).toContain('have made 20 workers')
-  })
-})
+    await test.step('a notice beyond the wakes waits for the person', async () => {
+      await setOption(client, 'agent.chat_notifications.max_wakes', 1)
+      model.on('Break down', { error: { status: 400, message: 'No such thing' } })
+      await callTools(machine, lead, messageTo(worker, 'Break down'))
+      await lead.until(() => lead.state.warnings.join().includes('max_wakes'))
+      await restart('SIGTERM')
+      expect(lead.state.warnings.join()).toContain('max_wakes')
+      expect(lead.text).not.toContain('## Notice')
+      await lead.send('Go on')
+      await lead.until(() => lead.text.includes('— status: error'))
+      await lead.idle()
+      expect(lead.state.warnings).toEqual([])
+      await setOption(client, 'agent.chat_notifications.max_wakes', 50)
+    })
+
+    await test.step('a full queue refuses more, and is delivered once across a kill and a stop', async () => {
+      const [held, heldAgain] = [gate(), gate()]
+      model.on('Take your time', say('Begun', held.wait))
+      model.on('Item 19.', say('Reading', heldAgain.wait))
+      const items = Array.from({ length: 21 }, (_, at) => messageTo(worker, `Item ${at}.`, queue))
+      const results = await callTools(machine, lead, messageTo(worker, 'Take your time'), ...items)
+      expect(results.at(-1)).toContain('20 messages already wait')
+      await held.reached
+      await restart('SIGKILL')
+      await heldAgain.reached
+      await lead.until(() => lead.text.includes('cut its turn short'))
+      await lead.idle()
+      await restart('SIGTERM')
+      await worker.until(() => count(worker.text, 'cut your last turn short') === 2)
+      await worker.idle()
+      const { raw } = model.last('cut your last turn short')
+      for (const text of ['Take your time', 'Item 0.', 'Item 19.'])
+        expect([text, count(worker.text, text), count(raw, text)]).toEqual([text, 1, 1])
+      await lead.until(() => count(lead.text, 'cut its turn short') === 2)
+      await lead.idle()
+    })
+
+    await test.step('an approval that a kill withdrew is asked again, and a stop by the person is told', async () => {
+      await setOption(client, 'agent.orchestration.delegated_approval', true)
+      await setOption(client, 'agent.chat_notifications.enabled', true)
+      const held = gate()
+      model.on('Touch it', use('Bash', { command: 'touch before' }))
+      model.on('cut your last turn short', use('Bash', { command: 'touch after' }), say(held.wait))
+      await callTools(machine, lead, messageTo(worker, 'Touch it'))
+      await lead.until(() => lead.text.includes('Command: touch before'))
+      await lead.idle()
+      await restart('SIGKILL')
+      await lead.until(() => lead.text.includes('Command: touch after'))
+      await lead.idle()
+      await callTools(machine, lead, [
+        'chat_answer_approval',
+        { file_path: worker.path, action: 'allow_once' },
+      ])
+      await held.reached
+      expect(['before', 'after'].map((name) => existsSync(join(machine.project, name)))).toEqual([
+        false,
+        true,
+      ])
+      await worker.call('stop')
+      await lead.until(() => lead.text.includes('The user stopped it'))
+      await lead.idle()
+      await setOption(client, 'agent.chat_notifications.enabled', false)
+    })
+
+    await test.step('a worker that cannot start says why', async () => {
+      const stuck = await makeWorker(machine, lead, { agent: 'codex' })
+      await setOption(client, 'codex.executable', '/nowhere/codex')
+      expect((await callTools(machine, lead, messageTo(stuck, 'At once')))[0]).toContain(
+        'Codex was not found',
+      )
+      await setOption(client, 'agent.orchestration.max_concurrent', 1)
+      await callTools(machine, lead, messageTo(stuck, 'Later', queue))
+      await lead.until(() => lead.text.includes('It could not start: Codex was not found'))
+      await lead.idle()
+      await setOption(client, 'codex.executable', 'auto')
+      await stuck.until(() => stuck.turns.length === 1)
+      expect([count(stuck.text, 'Later'), count(stuck.text, 'At once')]).toEqual([1, 0])
+    })
+
+    await test.step('depth and fan-out', async () => {
+      const deepest = await makeWorker(machine, await makeWorker(machine, worker))
+      await expect(makeWorker(machine, deepest)).rejects.toThrow('Workers go 3 levels deep')
+      const made = await callTools(
+        machine,
+        lead,
+        ...Array.from({ length: 21 }, (): [string] => ['chat_create']),
+      )
+      expect(made.filter((result) => result.saved)).toHaveLength(20)
+      expect(lead.state.warnings.join()).toContain('have made 20 workers')
+    })
+  },
+)

@@ -15,191 +15,192 @@ async function choose(page: Page, words: string): Promise<void> {
   await page.keyboard.press('Enter')
 }
 
-test('phases and tickets are made, ordered and edited offline, and reach an agent', async ({
-  app,
-  client,
-  machine,
-}) => {
-  const pane = app.getByRole('region', { name: 'Ticket', exact: true })
-  const dialog = app.getByRole('dialog')
-  await putRecords(client, [newNode({ id: 'money', name: 'Money', type: 'rule', content: 'Use cents.' })])
-  await app.keyboard.press('ControlOrMeta+6')
-  await expect(app.getByText('Use cents.')).toBeVisible()
-  await waitUntilInstalled(app)
-  await machine.stopBridge()
+test(
+  'phases and tickets are made, ordered and edited offline, and reach an agent',
+  { tag: '@slow' },
+  async ({ app, client, machine }) => {
+    const pane = app.getByRole('region', { name: 'Ticket', exact: true })
+    const dialog = app.getByRole('dialog')
+    await putRecords(client, [newNode({ id: 'money', name: 'Money', type: 'rule', content: 'Use cents.' })])
+    await app.keyboard.press('ControlOrMeta+6')
+    await expect(app.getByText('Use cents.')).toBeVisible()
+    await waitUntilInstalled(app)
+    await machine.stopBridge()
 
-  await app.keyboard.press('ControlOrMeta+3')
-  await app.getByRole('button', { name: 'New phase' }).click()
-  await app.keyboard.press('Enter')
-  await expect(dialog.getByRole('alert')).toHaveText('A name is required.')
-  await dialog.getByLabel('Name').fill('Launch')
-  await app.keyboard.press('Escape')
-  await app.keyboard.press('n')
-  await expect(dialog.getByLabel('Name')).toHaveValue('Launch')
-  await dialog.getByLabel('Keep open').check()
-  for (const name of ['Launch', 'Basket', 'Checkout']) {
-    await dialog.getByLabel('Name').fill(name)
+    await app.keyboard.press('ControlOrMeta+3')
+    await app.getByRole('button', { name: 'New phase' }).click()
     await app.keyboard.press('Enter')
-    await expect(planRow(app, name)).toBeVisible()
-  }
-  await app.keyboard.press('Escape')
-  await app.keyboard.press('Alt+ArrowUp')
-  await app.keyboard.press('Alt+ArrowUp')
-  await expect(namesIn(app, 'Phases')).toHaveText(['Checkout', 'Launch', 'Basket'])
-  await planRow(app, 'Basket').dragTo(planRow(app, 'Checkout'), top)
-  await expect(namesIn(app, 'Phases')).toHaveText(['Basket', 'Checkout', 'Launch'])
-  await planRow(app, 'Basket').click()
-  await app.keyboard.press('s')
-  await choose(app, 'active')
-  await app.getByRole('button', { name: 'Add ticket' }).click()
-  await dialog.getByLabel('Keep open').check()
-  for (const name of ['Sum', 'Tax', 'Coupons', 'Gift wrap']) {
-    await dialog.getByLabel('Name').fill(name)
-    await app.keyboard.press('Enter')
-    await expect(app.getByRole('link', { name })).toBeVisible()
-  }
-  await app.keyboard.press('Escape')
+    await expect(dialog.getByRole('alert')).toHaveText('A name is required.')
+    await dialog.getByLabel('Name').fill('Launch')
+    await app.keyboard.press('Escape')
+    await app.keyboard.press('n')
+    await expect(dialog.getByLabel('Name')).toHaveValue('Launch')
+    await dialog.getByLabel('Keep open').check()
+    for (const name of ['Launch', 'Basket', 'Checkout']) {
+      await dialog.getByLabel('Name').fill(name)
+      await app.keyboard.press('Enter')
+      await expect(planRow(app, name)).toBeVisible()
+    }
+    await app.keyboard.press('Escape')
+    await app.keyboard.press('Alt+ArrowUp')
+    await app.keyboard.press('Alt+ArrowUp')
+    await expect(namesIn(app, 'Phases')).toHaveText(['Checkout', 'Launch', 'Basket'])
+    await planRow(app, 'Basket').dragTo(planRow(app, 'Checkout'), top)
+    await expect(namesIn(app, 'Phases')).toHaveText(['Basket', 'Checkout', 'Launch'])
+    await planRow(app, 'Basket').click()
+    await app.keyboard.press('s')
+    await choose(app, 'active')
+    await app.getByRole('button', { name: 'Add ticket' }).click()
+    await dialog.getByLabel('Keep open').check()
+    for (const name of ['Sum', 'Tax', 'Coupons', 'Gift wrap']) {
+      await dialog.getByLabel('Name').fill(name)
+      await app.keyboard.press('Enter')
+      await expect(app.getByRole('link', { name })).toBeVisible()
+    }
+    await app.keyboard.press('Escape')
 
-  await app.getByRole('link', { name: 'Sum' }).click()
-  await pane.getByLabel('Name').fill('Sum the basket ')
-  await pane.getByText('Add a description').click()
-  await expect(pane.getByRole('textbox', { name: 'Description' })).toBeFocused()
-  await app.keyboard.type('Add up **every** line.')
-  await pane.getByRole('button', { name: 'Add criterion' }).click()
-  await app.keyboard.type('An empty basket is free\nTotals are rounded\n')
-  await pane.getByLabel('Met: Totals are rounded').check()
-  await pane.getByRole('button', { name: 'Link node' }).click()
-  await choose(app, 'money')
-  await pane.getByRole('button', { name: 'Link ticket' }).click()
-  await choose(app, 'tax')
-  await pane.getByLabel('Status').selectOption('In review')
-  await expect(planRow(app, 'Sum the basket')).toContainText('1/2')
-  await app.getByLabel('Phase filter').selectOption('All phases')
-  await planRow(app, 'Gift wrap').click()
-  await app.keyboard.press('Alt+ArrowDown')
-  await planRow(app, 'Coupons').dragTo(app.getByRole('heading', { name: 'Launch' }))
-  await planRow(app, 'Tax').dragTo(planRow(app, 'Sum the basket'), top)
-  const arranged = ['Basket', 'Tax', 'Sum the basket', 'Checkout', 'Gift wrap', 'Launch', 'Coupons']
-  await expect(namesIn(app, 'Tickets')).toHaveText(arranged)
-  await app.reload()
-  await expect(namesIn(app, 'Tickets')).toHaveText(arranged)
-  await planRow(app, 'Sum the basket').click()
-  await expect(pane.locator('strong')).toHaveText('every')
-  await screenshots(app, 'ticket')
-  await expectAccessible(app)
+    await app.getByRole('link', { name: 'Sum' }).click()
+    await pane.getByLabel('Name').fill('Sum the basket ')
+    await pane.getByText('Add a description').click()
+    await expect(pane.getByRole('textbox', { name: 'Description' })).toBeFocused()
+    await app.keyboard.type('Add up **every** line.')
+    await pane.getByRole('button', { name: 'Add criterion' }).click()
+    await app.keyboard.type('An empty basket is free\nTotals are rounded\n')
+    await pane.getByLabel('Met: Totals are rounded').check()
+    await pane.getByRole('button', { name: 'Link node' }).click()
+    await choose(app, 'money')
+    await pane.getByRole('button', { name: 'Link ticket' }).click()
+    await choose(app, 'tax')
+    await pane.getByLabel('Status').selectOption('In review')
+    await expect(planRow(app, 'Sum the basket')).toContainText('1/2')
+    await app.getByLabel('Phase filter').selectOption('All phases')
+    await planRow(app, 'Gift wrap').click()
+    await app.keyboard.press('Alt+ArrowDown')
+    await planRow(app, 'Coupons').dragTo(app.getByRole('heading', { name: 'Launch' }))
+    await planRow(app, 'Tax').dragTo(planRow(app, 'Sum the basket'), top)
+    const arranged = ['Basket', 'Tax', 'Sum the basket', 'Checkout', 'Gift wrap', 'Launch', 'Coupons']
+    await expect(namesIn(app, 'Tickets')).toHaveText(arranged)
+    await app.reload()
+    await expect(namesIn(app, 'Tickets')).toHaveText(arranged)
+    await planRow(app, 'Sum the basket').click()
+    await expect(pane.locator('strong')).toHaveText('every')
+    await screenshots(app, 'ticket')
+    await expectAccessible(app)
 
-  await app.keyboard.press('b')
-  await app.keyboard.press('ArrowLeft')
-  await app.keyboard.press('Alt+ArrowRight')
-  await expect(namesIn(app, 'In progress')).toHaveText(['Tax'])
-  await app.keyboard.press('Escape')
-  await planRow(app, 'Tax').dragTo(app.getByRole('list', { name: 'Done' }))
-  await expect(namesIn(app, 'Done')).toHaveText(['Tax'])
-  await expectAccessible(app)
+    await app.keyboard.press('b')
+    await app.keyboard.press('ArrowLeft')
+    await app.keyboard.press('Alt+ArrowRight')
+    await expect(namesIn(app, 'In progress')).toHaveText(['Tax'])
+    await app.keyboard.press('Escape')
+    await planRow(app, 'Tax').dragTo(app.getByRole('list', { name: 'Done' }))
+    await expect(namesIn(app, 'Done')).toHaveText(['Tax'])
+    await expectAccessible(app)
 
-  await app.keyboard.press('ControlOrMeta+3')
-  await expect(
-    planRow(app, 'Basket').getByRole('img', { name: '1 of 2 tickets done, 1 started' }),
-  ).toBeVisible()
-  await planRow(app, 'Basket').click()
-  await screenshots(app, 'phases')
-  await expectAccessible(app)
-  await app.getByRole('list', { name: 'Phases' }).press('Delete')
-  await expect(app.getByText('Deleted Basket. Its tickets are kept')).toBeVisible()
-  await app.keyboard.press('ControlOrMeta+4')
-  await app.getByRole('button', { name: 'List', exact: true }).click()
-  await expect(namesIn(app, 'Tickets')).toHaveText([
-    ...arranged.slice(3),
-    'No phase',
-    'Tax',
-    'Sum the basket',
-  ])
-  await app.getByRole('button', { name: 'Undo', exact: true }).click()
-  await expect(namesIn(app, 'Tickets')).toHaveText(arranged)
+    await app.keyboard.press('ControlOrMeta+3')
+    await expect(
+      planRow(app, 'Basket').getByRole('img', { name: '1 of 2 tickets done, 1 started' }),
+    ).toBeVisible()
+    await planRow(app, 'Basket').click()
+    await screenshots(app, 'phases')
+    await expectAccessible(app)
+    await app.getByRole('list', { name: 'Phases' }).press('Delete')
+    await expect(app.getByText('Deleted Basket. Its tickets are kept')).toBeVisible()
+    await app.keyboard.press('ControlOrMeta+4')
+    await app.getByRole('button', { name: 'List', exact: true }).click()
+    await expect(namesIn(app, 'Tickets')).toHaveText([
+      ...arranged.slice(3),
+      'No phase',
+      'Tax',
+      'Sum the basket',
+    ])
+    await app.getByRole('button', { name: 'Undo', exact: true }).click()
+    await expect(namesIn(app, 'Tickets')).toHaveText(arranged)
 
-  await machine.startBridge()
-  const mcp = await connectMcp(machine)
-  const search = () => mcp.call('vibeless_search_specs', { query: 'rounded' })
-  await expect.poll(search).toContain('Sum the basket')
-  const read = await mcp.call('vibeless_get_node', { node_id: /\[(\w+)\]/.exec(await search())?.[1] })
-  expect(read).toMatch(
-    /Sum the basket \(ticket, review\)\nPhase: \S+ Basket\nDepends on:\n- \S+ Tax \(done\)/,
-  )
-  expect(read).toContain('- [ ] An empty basket is free\n- [x] Totals are rounded\nNodes:\n- [money] Money')
-  await mcp.close()
-})
+    await machine.startBridge()
+    const mcp = await connectMcp(machine)
+    const search = () => mcp.call('vibeless_search_specs', { query: 'rounded' })
+    await expect.poll(search).toContain('Sum the basket')
+    const read = await mcp.call('vibeless_get_node', { node_id: /\[(\w+)\]/.exec(await search())?.[1] })
+    expect(read).toMatch(
+      /Sum the basket \(ticket, review\)\nPhase: \S+ Basket\nDepends on:\n- \S+ Tax \(done\)/,
+    )
+    expect(read).toContain('- [ ] An empty basket is free\n- [x] Totals are rounded\nNodes:\n- [money] Money')
+    await mcp.close()
+  },
+)
 
-test('thousands of tickets are filtered, changed together, deleted and restored, and conflicts show', async ({
-  app,
-  client,
-}) => {
-  const many = Array.from({ length: 3000 }, (_, at) =>
-    ticket(`Chore ${at}`, at, { phaseId: at < 2990 ? 'early' : 'late', status: at % 2 ? 'done' : 'todo' }),
-  )
-  await putRecords(client, [phase('Early', 1), phase('Late', 2), ...many])
-  const count = app.locator('.ticket-toolbar').getByRole('status')
-  await app.keyboard.press('ControlOrMeta+4')
-  await expect(count).toHaveText('3,000 tickets')
-  await app.getByRole('list', { name: 'Tickets' }).press('End')
-  await expect(planRow(app, 'Chore 2999')).toBeInViewport()
-  expect(await app.locator('.item-row').count()).toBeLessThan(60)
+test(
+  'thousands of tickets are filtered, changed together, deleted and restored, and conflicts show',
+  { tag: '@slow' },
+  async ({ app, client }) => {
+    const many = Array.from({ length: 3000 }, (_, at) =>
+      ticket(`Chore ${at}`, at, { phaseId: at < 2990 ? 'early' : 'late', status: at % 2 ? 'done' : 'todo' }),
+    )
+    await putRecords(client, [phase('Early', 1), phase('Late', 2), ...many])
+    const count = app.locator('.ticket-toolbar').getByRole('status')
+    await app.keyboard.press('ControlOrMeta+4')
+    await expect(count).toHaveText('3,000 tickets')
+    await app.getByRole('list', { name: 'Tickets' }).press('End')
+    await expect(planRow(app, 'Chore 2999')).toBeInViewport()
+    expect(await app.locator('.item-row').count()).toBeLessThan(60)
 
-  await app.getByLabel('Status filter').selectOption('Open')
-  await app.getByRole('list', { name: 'Tickets' }).press('End')
-  await app.keyboard.press('s')
-  await choose(app, 'done')
-  await expect(count).toHaveText('1,499 tickets')
-  await app.keyboard.press('k')
-  await expect(planRow(app, 'Chore 2996')).toHaveAttribute('aria-current', 'true')
-  await app.keyboard.press('ControlOrMeta+z')
-  await expect(count).toHaveText('1,500 tickets')
-  await app.keyboard.press('f')
-  await app.keyboard.type('chore 299\n')
-  await expect(namesIn(app, 'Tickets')).toHaveText([
-    'Late',
-    'Chore 2990',
-    'Chore 2992',
-    'Chore 2994',
-    'Chore 2996',
-    'Chore 2998',
-  ])
-  await planRow(app, 'Chore 2990').click()
-  await planRow(app, 'Chore 2994').click({ modifiers: ['Shift'] })
-  await expect(count).toHaveText('3 marked')
-  await app.keyboard.press('p')
-  await choose(app, 'early')
-  await expect(namesIn(app, 'Tickets').nth(4)).toHaveText('Late')
-  await app.keyboard.press('ControlOrMeta+a')
-  await app.keyboard.press('Delete')
-  await expect(app.getByText('Deleted 5 tickets')).toBeVisible()
-  await app.keyboard.press('ControlOrMeta+z')
-  await expect(count).toHaveText('5 tickets')
+    await app.getByLabel('Status filter').selectOption('Open')
+    await app.getByRole('list', { name: 'Tickets' }).press('End')
+    await app.keyboard.press('s')
+    await choose(app, 'done')
+    await expect(count).toHaveText('1,499 tickets')
+    await app.keyboard.press('k')
+    await expect(planRow(app, 'Chore 2996')).toHaveAttribute('aria-current', 'true')
+    await app.keyboard.press('ControlOrMeta+z')
+    await expect(count).toHaveText('1,500 tickets')
+    await app.keyboard.press('f')
+    await app.keyboard.type('chore 299\n')
+    await expect(namesIn(app, 'Tickets')).toHaveText([
+      'Late',
+      'Chore 2990',
+      'Chore 2992',
+      'Chore 2994',
+      'Chore 2996',
+      'Chore 2998',
+    ])
+    await planRow(app, 'Chore 2990').click()
+    await planRow(app, 'Chore 2994').click({ modifiers: ['Shift'] })
+    await expect(count).toHaveText('3 marked')
+    await app.keyboard.press('p')
+    await choose(app, 'early')
+    await expect(namesIn(app, 'Tickets').nth(4)).toHaveText('Late')
+    await app.keyboard.press('ControlOrMeta+a')
+    await app.keyboard.press('Delete')
+    await expect(app.getByText('Deleted 5 tickets')).toBeVisible()
+    await app.keyboard.press('ControlOrMeta+z')
+    await expect(count).toHaveText('5 tickets')
 
-  const pane = app.getByRole('region', { name: 'Ticket', exact: true })
-  await planRow(app, 'Chore 2998').click()
-  await pane.getByLabel('Name').fill('Chore 299 renamed')
-  await pane.getByRole('button', { name: 'Delete ticket' }).click()
-  await expect(count).toHaveText('4 tickets')
-  await app.getByRole('button', { name: 'Recently deleted' }).click()
-  await choose(app, 'renamed')
-  await expect(pane.getByLabel('Name')).toHaveValue('Chore 299 renamed')
-  await pane.getByRole('button', { name: 'History' }).click()
-  await app
-    .getByRole('listitem')
-    .filter({ hasText: 'Chore 2998' })
-    .getByRole('button', { name: 'Restore' })
-    .first()
-    .click()
-  await expect(pane.getByRole('textbox', { name: 'Name' })).toHaveValue('Chore 2998')
+    const pane = app.getByRole('region', { name: 'Ticket', exact: true })
+    await planRow(app, 'Chore 2998').click()
+    await pane.getByLabel('Name').fill('Chore 299 renamed')
+    await pane.getByRole('button', { name: 'Delete ticket' }).click()
+    await expect(count).toHaveText('4 tickets')
+    await app.getByRole('button', { name: 'Recently deleted' }).click()
+    await choose(app, 'renamed')
+    await expect(pane.getByLabel('Name')).toHaveValue('Chore 299 renamed')
+    await pane.getByRole('button', { name: 'History' }).click()
+    await app
+      .getByRole('listitem')
+      .filter({ hasText: 'Chore 2998' })
+      .getByRole('button', { name: 'Restore' })
+      .first()
+      .click()
+    await expect(pane.getByRole('textbox', { name: 'Name' })).toHaveValue('Chore 2998')
 
-  const [base] = many
-  for (const name of ['Sweep', 'Mop']) await sendEdits(client, [{ base, next: { ...base, name } }])
-  await app.getByRole('button', { name: 'Compare versions' }).click()
-  await expect(pane.locator('pre')).toHaveText(['Mop', 'Sweep'])
-  await pane.getByRole('button', { name: 'Use the other' }).click()
-  await expect(planRow(app, 'Sweep')).toBeVisible()
-  await expect(app.getByText('conflict', { exact: true })).toBeHidden()
-})
+    const [base] = many
+    for (const name of ['Sweep', 'Mop']) await sendEdits(client, [{ base, next: { ...base, name } }])
+    await app.getByRole('button', { name: 'Compare versions' }).click()
+    await expect(pane.locator('pre')).toHaveText(['Mop', 'Sweep'])
+    await pane.getByRole('button', { name: 'Use the other' }).click()
+    await expect(planRow(app, 'Sweep')).toBeVisible()
+    await expect(app.getByText('conflict', { exact: true })).toBeHidden()
+  },
+)
 
 test("Search opens another project's spec, phase and ticket, and leaves the open project alone", async ({
   app,

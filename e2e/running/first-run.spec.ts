@@ -79,66 +79,66 @@ test('the guide leads, by keyboard, from no agent to an answer by the rules', as
   await expectAccessible(page)
 })
 
-test('it installs, and on a Mac every screen has a key, a link and a way back', async ({
-  machine,
-  client,
-  launchOptions,
-}) => {
-  await putRecords(client, [
-    newNode({ id: 'tokens', name: 'Tokens', type: 'rule', content: 'Never log one.' }),
-    newNode({ id: 'style', name: 'Style', type: 'standard', content: 'Short functions.' }),
-    phase('Launch', 1),
-    ticket('Pay', 1, { phaseId: 'launch' }),
-    ticket('Ship', 2),
-  ])
-  // Chromium installs nothing from a private window, which is what the usual fixture is.
-  const browser = await chromium.launchPersistentContext(join(machine.root, 'profile'), {
-    ...launchOptions,
-    userAgent: 'Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) Chrome/140.0.0.0',
-    colorScheme: 'dark',
-  })
-  try {
-    const [page] = browser.pages()
-    await page.goto(await machine.pairingLink())
-    await waitUntilInstalled(page)
-    const devtools = await browser.newCDPSession(page)
-    expect(await devtools.send('Page.getInstallabilityErrors')).toEqual({ installabilityErrors: [] })
-    const { shortcuts } = JSON.parse((await devtools.send('Page.getAppManifest')).data!)
-    for (const { name, url } of shortcuts) {
-      await page.goto(machine.origin + url)
-      await expect(page.getByRole('heading', { name, exact: true })).toBeVisible()
+test(
+  'it installs, and on a Mac every screen has a key, a link and a way back',
+  { tag: '@slow' },
+  async ({ machine, client, launchOptions }) => {
+    await putRecords(client, [
+      newNode({ id: 'tokens', name: 'Tokens', type: 'rule', content: 'Never log one.' }),
+      newNode({ id: 'style', name: 'Style', type: 'standard', content: 'Short functions.' }),
+      phase('Launch', 1),
+      ticket('Pay', 1, { phaseId: 'launch' }),
+      ticket('Ship', 2),
+    ])
+    // Chromium installs nothing from a private window, which is what the usual fixture is.
+    const browser = await chromium.launchPersistentContext(join(machine.root, 'profile'), {
+      ...launchOptions,
+      userAgent: 'Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) Chrome/140.0.0.0',
+      colorScheme: 'dark',
+    })
+    try {
+      const [page] = browser.pages()
+      await page.goto(await machine.pairingLink())
+      await waitUntilInstalled(page)
+      const devtools = await browser.newCDPSession(page)
+      expect(await devtools.send('Page.getInstallabilityErrors')).toEqual({ installabilityErrors: [] })
+      const { shortcuts } = JSON.parse((await devtools.send('Page.getAppManifest')).data!)
+      for (const { name, url } of shortcuts) {
+        await page.goto(machine.origin + url)
+        await expect(page.getByRole('heading', { name, exact: true })).toBeVisible()
+      }
+
+      await page.keyboard.press('Escape')
+      const screens = page.getByRole('navigation', { name: 'Screens' }).getByRole('link')
+      await expect(screens.first()).toContainText('⌘1')
+      for (const [at, key] of ['1', '2', '3', '4', '5', '6', '7', '8', 'k'].entries()) {
+        await page.keyboard.press(`Meta+${key}`)
+        await expect(heading(page)).toHaveText((await screens.nth(at).getAttribute('title'))!)
+        // The tests of each screen look at it in light.
+        await expectAccessible(page, ['color-contrast'])
+      }
+
+      await page.goto(`${machine.origin}/tickets/pay`)
+      await planRow(page, 'Ship').click()
+      await expect(page.getByLabel('Name')).toHaveValue('Ship')
+      await page.goBack()
+      await expect(page.getByLabel('Name')).toHaveValue('Pay')
+
+      // A link finds its node while another project is open.
+      await button(page, 'Switch project: shop').click()
+      await page.getByRole('option', { name: 'Add project' }).click()
+      await button(page, 'Start without a folder').click()
+      await page.getByRole('dialog').getByLabel('Name').fill('Other')
+      await page.keyboard.press('Enter')
+      await expect(button(page, 'Switch project: Other')).toBeFocused()
+      await page.goto(`${machine.origin}/context/tokens`)
+      await expect(nodeRow(page, 'Tokens')).toHaveAttribute('aria-current', 'true')
+      await nodeRow(page, 'Style').click()
+      await expect(nodeRow(page, 'Style')).toHaveAttribute('aria-current', 'true')
+      await page.goBack()
+      await expect(nodeRow(page, 'Tokens')).toHaveAttribute('aria-current', 'true')
+    } finally {
+      await browser.close()
     }
-
-    await page.keyboard.press('Escape')
-    const screens = page.getByRole('navigation', { name: 'Screens' }).getByRole('link')
-    await expect(screens.first()).toContainText('⌘1')
-    for (const [at, key] of ['1', '2', '3', '4', '5', '6', '7', '8', 'k'].entries()) {
-      await page.keyboard.press(`Meta+${key}`)
-      await expect(heading(page)).toHaveText((await screens.nth(at).getAttribute('title'))!)
-      // The tests of each screen look at it in light.
-      await expectAccessible(page, ['color-contrast'])
-    }
-
-    await page.goto(`${machine.origin}/tickets/pay`)
-    await planRow(page, 'Ship').click()
-    await expect(page.getByLabel('Name')).toHaveValue('Ship')
-    await page.goBack()
-    await expect(page.getByLabel('Name')).toHaveValue('Pay')
-
-    // A link finds its node while another project is open.
-    await button(page, 'Switch project: shop').click()
-    await page.getByRole('option', { name: 'Add project' }).click()
-    await button(page, 'Start without a folder').click()
-    await page.getByRole('dialog').getByLabel('Name').fill('Other')
-    await page.keyboard.press('Enter')
-    await expect(button(page, 'Switch project: Other')).toBeFocused()
-    await page.goto(`${machine.origin}/context/tokens`)
-    await expect(nodeRow(page, 'Tokens')).toHaveAttribute('aria-current', 'true')
-    await nodeRow(page, 'Style').click()
-    await expect(nodeRow(page, 'Style')).toHaveAttribute('aria-current', 'true')
-    await page.goBack()
-    await expect(nodeRow(page, 'Tokens')).toHaveAttribute('aria-current', 'true')
-  } finally {
-    await browser.close()
-  }
-})
+  },
+)

@@ -155,7 +155,7 @@ test('from a fresh clone to a chat in the app and in Neovim, guided by the spec 
   })
 })
 
-test('a packed tarball runs on its own', async ({ machine, page }) => {
+test('a packed tarball runs on its own', { tag: '@slow' }, async ({ machine, page }) => {
   provideNpm(machine)
   const prefix = join(machine.root, 'global')
   // The checkout is built already, and other tests are running from that build.
