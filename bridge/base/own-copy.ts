@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { cpSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { build } from '#core/protocol/version'
@@ -18,11 +18,23 @@ export function continueInOwnCopy(): boolean {
   // The build's name does not change with a dependency or the place of the package.
   const { ino, ctimeMs } = statSync(builtFile('bridge/cli.js'))
   const copy = join(copiesIn(openDataFolder().path), `${build}-${ino}-${ctimeMs}`)
+  if (existsSync(copy) && !isWhole(copy)) rmSync(copy, { recursive: true, force: true })
   if (!existsSync(copy)) makeCopy(copy)
   if (!existsSync(copy)) return false
   const cli = join(copy, 'dist/bridge/cli.js')
   createRequire(cli)(cli)
   return true
+}
+
+/** A power cut or a full disk leaves files that are cut short. */
+function isWhole(copy: string): boolean {
+  const sizeOf = (path: string) => {
+    const stats = statSync(path, { throwIfNoEntry: false })
+    return stats?.isDirectory() ? 0 : stats?.size
+  }
+  return readdirSync(builtFile('.'), { recursive: true, encoding: 'utf8' }).every(
+    (name) => sizeOf(builtFile(name)) === sizeOf(join(copy, 'dist', name)),
+  )
 }
 
 function makeCopy(copy: string): void {

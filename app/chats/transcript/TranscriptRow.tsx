@@ -133,7 +133,7 @@ function Message(props: {
               />
             )}
           </Show>
-          <CopyButton label="Copy message" text={() => textUnder(props.chat.document(), header())} />
+          <CopyButton label="Copy" text={() => textUnder(props.chat.document(), header())} />
           <Time header={header()} />
         </div>
       </Show>

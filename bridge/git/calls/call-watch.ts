@@ -292,7 +292,7 @@ export class CallWatch {
       if (window.readsSecret) step.readSecret = true
       if (byRecording.size > 1) step.isShared = true
       const bornAt = (!before && after?.bornAt) || Infinity
-      if (bornAt < window.openedAt - clockSlackMs(bornAt)) step.isMovedIn = true
+      if (step.isFromCommand && bornAt < window.openedAt - clockSlackMs(bornAt)) step.isMovedIn = true
       recording.add({ step })
     }
   }
