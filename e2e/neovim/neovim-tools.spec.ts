@@ -216,7 +216,7 @@ test("editor tools obey permissions, and their edits are never the person's", as
   const ran = await run({
     execute: { command: `${adding('WebFetch')} | echo 6 * 7` },
     'execute#keys': {
-      command: String.raw`call feedkeys("gg/^permissions_allow\<CR>o  - WebSearch\<Esc>GAsneaked\<Esc>\<CR>")`,
+      command: String.raw`call feedkeys("zRgg/^permissions_allow\<CR>o  - WebSearch\<Esc>GAsneaked\<Esc>\<CR>")`,
     },
     'execute#setup': { command: `lua require('vibing').setup({ permissions = { mode = 'auto' } })` },
     'execute#error': { command: 'nonsense' },

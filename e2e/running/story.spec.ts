@@ -63,7 +63,7 @@ async function runInstalled(app: Page, machine: Machine, link: string): Promise<
   await chatGuidedByTheRule(app, machine)
 }
 
-test('from a fresh clone to a chat in the app and in Neovim, guided by the spec map', async ({
+test('from a fresh clone to a chat in the app and in Neovim, guided by the spec map', { tag: '@slow' }, async ({
   machine,
   page: app,
   context,
@@ -155,7 +155,7 @@ test('from a fresh clone to a chat in the app and in Neovim, guided by the spec 
   })
 })
 
-test('a packed tarball runs on its own', { tag: '@slow' }, async ({ machine, page }) => {
+test('a packed tarball runs on its own', async ({ machine, page }) => {
   provideNpm(machine)
   const prefix = join(machine.root, 'global')
   // The checkout is built already, and other tests are running from that build.
@@ -170,7 +170,7 @@ test('a packed tarball runs on its own', { tag: '@slow' }, async ({ machine, pag
   await runInstalled(page, machine, await machine.startBridge())
 })
 
-test("the README's install from a git URL runs on its own", async ({ machine, page }) => {
+test("the README's install from a git URL runs on its own", { tag: '@slow' }, async ({ machine, page }) => {
   provideNpm(machine)
   catchBrowserLaunch(machine)
   const prefix = join(machine.root, 'global')

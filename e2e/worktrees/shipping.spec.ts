@@ -21,7 +21,7 @@ const test = base.extend<{ github: Awaited<ReturnType<typeof startGitHub>> }>({
   },
 })
 
-test('three tickets go through set-up, a failing check, a conflict, comments and pull requests to Done', async ({
+test('three tickets go through set-up, a failing check, a conflict, comments and pull requests to Done', { tag: '@slow' }, async ({
   machine,
   github,
   app,
