@@ -63,97 +63,96 @@ async function runInstalled(app: Page, machine: Machine, link: string): Promise<
   await chatGuidedByTheRule(app, machine)
 }
 
-test('from a fresh clone to a chat in the app and in Neovim, guided by the spec map', { tag: '@slow' }, async ({
-  machine,
-  page: app,
-  context,
-  neovim,
-}) => {
-  const clone = join(machine.root, 'vibeward')
-  const plugin = {
-    init: `vim.opt.runtimepath:append([[${clone}/bridge/neovim/runtime]]) require('vibing').setup()`,
-  }
-  machine.cli = join(clone, 'dist/bridge/cli.js')
-  const bridgeStatus = async () => JSON.parse((await machine.vibeward('status', '--json')).stdout)
+test(
+  'from a fresh clone to a chat in the app and in Neovim, guided by the spec map',
+  { tag: '@slow' },
+  async ({ machine, page: app, context, neovim }) => {
+    const clone = join(machine.root, 'vibeward')
+    const plugin = {
+      init: `vim.opt.runtimepath:append([[${clone}/bridge/neovim/runtime]]) require('vibing').setup()`,
+    }
+    machine.cli = join(clone, 'dist/bridge/cli.js')
+    const bridgeStatus = async () => JSON.parse((await machine.vibeward('status', '--json')).stdout)
 
-  await test.step('npm start opens the paired app, where a project is added and trusted', async () => {
-    provideNpm(machine)
-    const opened = catchBrowserLaunch(machine)
-    machine.git('clone', '-q', publishSource(machine), clone)
-    await machine.adoptBridge(spawn('sh', ['-c', `exec ${start}`], { cwd: clone, env: machine.env }))
-    await expect.poll(() => machine.read(opened)).toContain('#pair=')
-    await app.goto(machine.read(opened))
-    await app.getByLabel('Project folder').fill(machine.project)
-    await button(app, 'Add project').click()
-    await button(app, 'Trust project').click()
-  })
+    await test.step('npm start opens the paired app, where a project is added and trusted', async () => {
+      provideNpm(machine)
+      const opened = catchBrowserLaunch(machine)
+      machine.git('clone', '-q', publishSource(machine), clone)
+      await machine.adoptBridge(spawn('sh', ['-c', `exec ${start}`], { cwd: clone, env: machine.env }))
+      await expect.poll(() => machine.read(opened)).toContain('#pair=')
+      await app.goto(machine.read(opened))
+      await app.getByLabel('Project folder').fill(machine.project)
+      await button(app, 'Add project').click()
+      await button(app, 'Trust project').click()
+    })
 
-  await test.step('a rule is written, then edited and found offline, and syncs', async () => {
-    await screen(app, 'Context Editor')
-    await addNode(app, 'Greetings', 'Always greet by first name.', 'rule')
-    await app.getByLabel('Glob pattern').fill('src/**/*.js')
-    await app.getByLabel('Select node').selectOption({ label: 'Greetings' })
-    await button(app, 'Add mapping').click()
-    await waitUntilInstalled(app)
-    await machine.vibeward('stop')
-    await context.setOffline(true)
-    await app.reload()
-    await expect(nodeRow(app, 'Greetings')).toContainText('Always greet by first name.')
-    await editNode(app, 'Greetings', rule)
-    await screen(app, 'Search')
-    await app.getByRole('searchbox').fill('zebras')
-    await expect(app.getByRole('link', { name: 'Greetings' })).toBeVisible()
-    await context.setOffline(false)
-    await machine.startBridge()
-    await expect.poll(async () => (await machine.vibeward('search', 'zebra')).stdout).toContain('Greetings')
-  })
+    await test.step('a rule is written, then edited and found offline, and syncs', async () => {
+      await screen(app, 'Context Editor')
+      await addNode(app, 'Greetings', 'Always greet by first name.', 'rule')
+      await app.getByLabel('Glob pattern').fill('src/**/*.js')
+      await app.getByLabel('Select node').selectOption({ label: 'Greetings' })
+      await button(app, 'Add mapping').click()
+      await waitUntilInstalled(app)
+      await machine.vibeward('stop')
+      await context.setOffline(true)
+      await app.reload()
+      await expect(nodeRow(app, 'Greetings')).toContainText('Always greet by first name.')
+      await editNode(app, 'Greetings', rule)
+      await screen(app, 'Search')
+      await app.getByRole('searchbox').fill('zebras')
+      await expect(app.getByRole('link', { name: 'Greetings' })).toBeVisible()
+      await context.setOffline(false)
+      await machine.startBridge()
+      await expect.poll(async () => (await machine.vibeward('search', 'zebra')).stdout).toContain('Greetings')
+    })
 
-  await test.step('the agent reads the rule, edits, and is allowed a command', () =>
-    chatGuidedByTheRule(app, machine))
+    await test.step('the agent reads the rule, edits, and is allowed a command', () =>
+      chatGuidedByTheRule(app, machine))
 
-  const editor = await neovim(plugin)
-  const [file] = readdirSync(join(machine.project, '.vibing/chat')).map((name) => `.vibing/chat/${name}`)
-  await test.step('Neovim shows the same chat, and the next reply streams in both', async () => {
-    const middle = gate()
-    machine.model.on('From Neovim', say('Seen in both', middle.wait, ' windows.'))
-    await editor.command(`VibingChat ${file}`)
-    await editor.holds('It is **fixed**.')
-    await editor.send('From Neovim')
-    await editor.shows('Seen in both')
-    await expect(app.getByRole('log')).toContainText('Seen in both')
-    middle.open()
-    await expect(button(app, 'Stop')).toBeHidden()
-  })
+    const editor = await neovim(plugin)
+    const [file] = readdirSync(join(machine.project, '.vibing/chat')).map((name) => `.vibing/chat/${name}`)
+    await test.step('Neovim shows the same chat, and the next reply streams in both', async () => {
+      const middle = gate()
+      machine.model.on('From Neovim', say('Seen in both', middle.wait, ' windows.'))
+      await editor.command(`VibingChat ${file}`)
+      await editor.holds('It is **fixed**.')
+      await editor.send('From Neovim')
+      await editor.shows('Seen in both')
+      await expect(app.getByRole('log')).toContainText('Seen in both')
+      middle.open()
+      await expect(button(app, 'Stop')).toBeHidden()
+    })
 
-  await test.step('after a kill the chat is whole, and its session resumes', async () => {
-    const before = await editor.text()
-    await machine.stopBridge('SIGKILL')
-    expect(machine.read(file)).toContain('Seen in both windows.')
-    await machine.startBridge()
-    machine.model.on('Still there', 'Still here.')
-    await send(app, 'Still there?')
-    await editor.holds('Still here.')
-    expect(machine.model.last('Still there').raw).toContain('Seen in both windows.')
-    expect(await editor.text()).toContain(/session_id: .*/.exec(before)![0])
-  })
+    await test.step('after a kill the chat is whole, and its session resumes', async () => {
+      const before = await editor.text()
+      await machine.stopBridge('SIGKILL')
+      expect(machine.read(file)).toContain('Seen in both windows.')
+      await machine.startBridge()
+      machine.model.on('Still there', 'Still here.')
+      await send(app, 'Still there?')
+      await editor.holds('Still here.')
+      expect(machine.model.last('Still there').raw).toContain('Seen in both windows.')
+      expect(await editor.text()).toContain(/session_id: .*/.exec(before)![0])
+    })
 
-  await test.step('with the browser closed, MCP reads the map and Neovim starts its own bridge', async () => {
-    await app.close()
-    await editor.quit()
-    await Promise.all([once(machine.bridge!, 'exit'), machine.vibeward('stop')])
-    const mcp = await connectMcp(machine)
-    expect(await mcp.call('vibeless_declare_intent', { description: 'salutations' })).toContain(rule)
-    await mcp.close()
+    await test.step('with the browser closed, MCP reads the map and Neovim starts its own bridge', async () => {
+      await app.close()
+      await editor.quit()
+      await Promise.all([once(machine.bridge!, 'exit'), machine.vibeward('stop')])
+      const mcp = await connectMcp(machine)
+      expect(await mcp.call('vibeless_declare_intent', { description: 'salutations' })).toContain(rule)
+      await mcp.close()
 
-    expect(await bridgeStatus()).toEqual({ running: false })
-    const alone = await neovim(plugin)
-    machine.model.on('Alone', 'No browser needed.')
-    await alone.command('VibingChat')
-    await alone.turn('Alone')
-    await alone.holds('No browser needed.')
-    expect(await bridgeStatus()).toMatchObject({ running: true })
-  })
-})
+      expect(await bridgeStatus()).toEqual({ running: false })
+      const alone = await neovim(plugin)
+      machine.model.on('Alone', 'No browser needed.')
+      await alone.command('VibingChat')
+      await alone.turn('Alone')
+      await alone.holds('No browser needed.')
+      expect(await bridgeStatus()).toMatchObject({ running: true })
+    })
+  },
+)
 
 test('a packed tarball runs on its own', async ({ machine, page }) => {
   provideNpm(machine)

@@ -26,15 +26,22 @@ local function watch_keys()
   end, vim.api.nvim_create_namespace('vibing_agency'))
 end
 
+---A timer can fire while keys that a tool fed still wait, if other events were queued behind the tool.
+local function end_tool_once_keys_are_read()
+  vim.defer_fn(function()
+    if vim.fn.state('m') ~= '' then
+      return end_tool_once_keys_are_read()
+    end
+    tools_running = tools_running - 1
+  end, 1)
+end
+
 ---@param work fun(): any
 ---@return any
 function M.as_agent(work)
   tools_running = tools_running + 1
   local ok, result = pcall(work)
-  -- Keys that it fed are read before any timer fires.
-  vim.defer_fn(function()
-    tools_running = tools_running - 1
-  end, 1)
+  end_tool_once_keys_are_read()
   assert(ok, result)
   return result
 end
