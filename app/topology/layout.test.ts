@@ -1,9 +1,9 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { Areas } from '#core/map/topology/areas'
+import { projectPath } from '#core/map/topology/typed-path'
 import { layersOf } from './layers'
 import { boxHeight, layOut } from './layout'
-import { projectPath } from './view'
 
 function layersFor(count: number, links: number[][]) {
   const files = Array.from({ length: count }, (_, at) => `f${at + 100}.ts`)
@@ -58,5 +58,5 @@ test.each([
   ['"C:\\code\\shop\\src\\a.ts"', 'C:\\code\\shop'],
   ['`/src/a.ts`', '/code/shop'],
 ])('%s is looked up as src/a.ts', (typed, root) => {
-  expect(projectPath(typed, root)).toBe('src/a.ts')
+  expect(projectPath(typed, root, (path) => path === 'src/a.ts')).toBe('src/a.ts')
 })
