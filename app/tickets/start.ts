@@ -1,7 +1,7 @@
 import type { Head } from '#core/map/heads'
 import type { Ticket } from '#core/map/plan'
 import { ticketDraft } from '#core/map/ticket-draft'
-import { startedWords } from '#core/protocol/ticket-calls'
+import { startedWords } from '#core/map/dependencies'
 import type { Link } from '../link/link'
 import type { Plan } from '../plan/plan'
 import { toast } from '../ui/toast'
@@ -34,7 +34,7 @@ export async function startTickets(link: Link, plan: Plan, tickets: Head<'ticket
   const taken = tickets.filter(({ id }) => started.includes(id) || waiting.includes(id))
   if (taken.length > 0) {
     await plan.change(taken, { status: 'in_progress' })
-    toast(startedWords({ started, waiting, problems }))
+    toast(startedWords({ started, waiting }))
   }
   if (problems.length > 0) throw new Error(problems.join(' '))
 }

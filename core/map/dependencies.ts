@@ -1,3 +1,4 @@
+import { counted } from '../text/numbers'
 import type { Head } from './heads'
 import type { MapHeads } from './map-heads'
 
@@ -32,4 +33,10 @@ export const circleWords = (names: string[]) =>
 export function refuseCircle(heads: MapHeads, id: string, dependsOn: string[]): void {
   const circle = circleThrough(id, dependsOn, (each) => heads.get('ticket', each)?.dependsOn ?? [])
   if (circle) throw new Error(circleWords(circle.map((each) => heads.get('ticket', each)?.name ?? each)))
+}
+
+export function startedWords({ started, waiting }: { started: string[]; waiting: string[] }): string {
+  const waits =
+    waiting.length === 1 ? ' 1 is blocked, and waits.' : ` ${waiting.length} are blocked, and wait.`
+  return `Started ${counted(started.length, 'ticket')}.${waiting.length > 0 ? waits : ''}`
 }

@@ -1,6 +1,5 @@
 import { z } from 'zod'
 import { RecordId } from '../map/records'
-import { counted } from '../text/numbers'
 import { takes } from './call'
 import type { ChatSummary } from './chat-calls'
 import { Id } from './project-calls'
@@ -11,12 +10,6 @@ export interface StartedTickets {
   waiting: string[]
   /** Of those that did neither, in words. */
   problems: string[]
-}
-
-export function startedWords({ started, waiting }: StartedTickets): string {
-  const waits =
-    waiting.length === 1 ? ' 1 is blocked, and waits.' : ` ${waiting.length} are blocked, and wait.`
-  return `Started ${counted(started.length, 'ticket')}.${waiting.length > 0 ? waits : ''}`
 }
 
 /** It was started while blocked. With a `problem`, it could not start when its time came. */
