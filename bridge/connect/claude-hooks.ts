@@ -1,3 +1,4 @@
+import { shellWord } from '#core/text/shell-word'
 import { isSame } from '#core/map/merge'
 import { inChatVariable } from '../agents/claude/hook-io'
 import type { Change, Setup } from './client'
@@ -15,13 +16,12 @@ const events = {
 }
 
 const opening = `[ -n "$${inChatVariable}" ] || `
-const quoted = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`
 
 function commandOf({ vibeward: { command, args, env }, project }: Setup): string {
   // A teammate may not have Vibeward at all.
   if (project) return `${opening}! command -v ${command} >/dev/null || ${command} hook`
-  const variables = Object.entries(env).map(([name, value]) => `${name}=${quoted(value)}`)
-  return `${opening}${[...variables, ...[command, ...args].map(quoted)].join(' ')} hook`
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${shellWord(value)}`)
+  return `${opening}${[...variables, ...[command, ...args].map(shellWord)].join(' ')} hook`
 }
 
 const isOurs = (hook: unknown) => isTable(hook) && String(hook.command).startsWith(opening)

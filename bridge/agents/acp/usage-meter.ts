@@ -1,20 +1,12 @@
 import type { Usage as Totals } from '@agentclientprotocol/sdk/unstable'
 import type { Usage } from '#core/chat/reply/events'
+import { noUsage } from '../no-usage'
 import type { RequestCounts } from './profile'
-
-const unused = (): Usage => ({
-  context: 0,
-  requests: 0,
-  subagentRequests: 0,
-  cacheRead: 0,
-  fresh: 0,
-  output: 0,
-})
 
 /** Adds up each turn's tokens. */
 export class UsageMeter {
   contextWindow: number | undefined
-  #usage = unused()
+  #usage = noUsage()
   #totals = { input: 0, cacheRead: 0, output: 0 }
 
   request(promptSize: number, inSubagent: boolean): void {
@@ -46,7 +38,7 @@ export class UsageMeter {
 
   take(): Usage | undefined {
     const usage = { ...this.#usage, contextWindow: this.contextWindow }
-    this.#usage = unused()
+    this.#usage = noUsage()
     return usage.requests > 0 ? usage : undefined
   }
 }

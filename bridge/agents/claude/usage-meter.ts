@@ -1,10 +1,11 @@
 import type { Usage } from '#core/chat/reply/events'
+import { noUsage } from '../no-usage'
 import type { Message, TokenCounts } from './messages'
 
 /** Adds up one turn. A turn with steering may span several of the CLI's results. */
 export class UsageMeter {
   readonly #seen = new Set<string>()
-  readonly #usage: Usage = { context: 0, requests: 0, subagentRequests: 0, cacheRead: 0, fresh: 0, output: 0 }
+  readonly #usage: Usage = noUsage()
 
   #costSoFar = 0
 

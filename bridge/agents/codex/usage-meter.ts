@@ -1,4 +1,5 @@
 import type { Usage } from '#core/chat/reply/events'
+import { noUsage } from '../no-usage'
 import type { Params } from './messages'
 
 /** Adds up one turn at a time. Codex states no cost. */
@@ -16,14 +17,7 @@ export class UsageMeter {
     this.#totals.set(threadId, total.totalTokens)
     if (!isNew || !thread.isRunning) return
 
-    const usage = (this.#usage ??= {
-      context: 0,
-      requests: 0,
-      subagentRequests: 0,
-      cacheRead: 0,
-      fresh: 0,
-      output: 0,
-    })
+    const usage = (this.#usage ??= noUsage())
     usage[thread.isMain ? 'requests' : 'subagentRequests']++
     usage.cacheRead += last.cachedInputTokens
     usage.fresh += last.inputTokens - last.cachedInputTokens

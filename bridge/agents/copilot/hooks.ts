@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { shellWord } from '#core/text/shell-word'
 import type { Hooks } from '../acp/profile'
 
 /** A week: the hook is where the person is asked. */
@@ -19,14 +20,12 @@ bridge.on('close', () => fail('The hook has lost its bridge.')).on('data', (text
   process.stdout.write(JSON.stringify(answer ?? denial), () => process.exit(0))
 })`
 
-const quoted = (word: string) => `'${word.replaceAll("'", String.raw`'\''`)}'`
-
 /** The `hooks.json` of our plugin. */
 export function hooksFile(socket: string, timeoutSec = longestWaitSec) {
   const hookOn = (event: string) => {
     const words = [process.execPath, '-e', script, socket, event, String(timeoutSec * 0.9)]
     // Options that are meant for the project's own Node could keep this one from starting.
-    return [{ type: 'command', bash: `NODE_OPTIONS= exec ${words.map(quoted).join(' ')}`, timeoutSec }]
+    return [{ type: 'command', bash: `NODE_OPTIONS= exec ${words.map(shellWord).join(' ')}`, timeoutSec }]
   }
   const events = ['sessionStart', 'preToolUse', 'postToolUse', 'postToolUseFailure', 'preCompact']
   return { version: 1, hooks: Object.fromEntries(events.map((event) => [event, hookOn(event)])) }

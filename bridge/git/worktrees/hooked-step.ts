@@ -3,14 +3,14 @@ import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import { open } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
+import { shellWord } from '#core/text/shell-word'
 import { withGitSettings } from '../git'
 import type { Repository } from './repository'
 import { withScratchFolder } from './trees'
 
 /** Of what the hooks printed, from its end. */
 const shownBytes = 16 * 1024
-const commandLine = (args: string[]) =>
-  ['git', ...args.map((arg) => `'${arg.replaceAll("'", `'\\''`)}'`)].join(' ')
+const commandLine = (args: string[]) => ['git', ...args.map(shellWord)].join(' ')
 
 interface HookedStep {
   /** A commit or merge that the person asked for. */

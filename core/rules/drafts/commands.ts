@@ -3,7 +3,7 @@ import { readYaml } from '../../map/importers/data-files'
 import type { SourceTree } from '../../map/importers/source-tree'
 import { placeIn, type Draft } from './draft'
 import { codeGlob, stacksOf, type Stack } from './stacks'
-import { statementsOf } from './statements'
+import { spansIn, statementsOf } from './statements'
 import { tasksOf, type Task } from './tasks'
 
 const roles = ['lint', 'types', 'test'] as const
@@ -144,7 +144,7 @@ function askedFor(source: string, tree: SourceTree, tasks: Task[], present: Stac
         [wanted, whenDone].some((words) => words.test(`${each.lead} ${each.text}`)) &&
         !/\b(never|not|don't|avoid|if|when)\b/i.test(each.text.replace(whenDone, '')),
     )
-    .flatMap((each) => [...each.text.matchAll(/`([^`]+)`/g)].map((span) => span[1]!))
+    .flatMap((each) => spansIn(each.text))
     .flatMap((command) => {
       const task =
         tasks.find((each) => withoutRun(each.command) === withoutRun(command)) ?? scriptTask(command, tree)

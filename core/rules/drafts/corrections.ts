@@ -4,7 +4,7 @@ import type { Check } from '../../map/records'
 import { checksFor } from './check-for'
 import { prohibitionIn } from './prohibitions'
 import { codeGlob, stackOf } from './stacks'
-import { statementsOf } from './statements'
+import { spansIn, statementsOf } from './statements'
 
 /** What a person put right in an agent's work. `said` holds their own words, if any. */
 export type Correction = { said: string } & (
@@ -86,9 +86,7 @@ function likelyIn(lines: DiffLine[], said: string): { thing: string; checks: Che
   const suspects = [...(added.match(usualSuspects) ?? []).filter(isNew), ...modules]
   const [thing] = [
     ...statementsOf(said).flatMap((statement) => prohibitionIn(statement)?.things ?? []),
-    ...[...said.matchAll(/`([^`]+)`/g)]
-      .map((span) => span[1]!)
-      .filter((span) => isNew(span.replace('()', '('))),
+    ...spansIn(said).filter((span) => isNew(span.replace('()', '('))),
     ...suspects.filter((suspect) => said.includes(suspect)),
     // A comment that names none of them may be about anything.
     ...(said && !/\b(log|print|debug|unwrap|panic|cast|ignore|import|dependenc)/i.test(said) ? [] : suspects),

@@ -9,7 +9,7 @@ import { placeIn, type Draft } from './draft'
 import { isLockFile } from './generated'
 import { prohibitionIn, type Prohibition } from './prohibitions'
 import { codeGlob, stacksOf, testGlobs } from './stacks'
-import { statementsOf, type Statement } from './statements'
+import { spansIn, statementsOf, type Statement } from './statements'
 
 type RuleFile = Pick<OfferedNode, 'source' | 'globs'>
 type Found = Pick<Draft, 'name' | 'globs' | 'checks'>
@@ -22,9 +22,7 @@ const canFreeze = (path: string) => !isLockFile(path) && !/\bmigrat/i.test(path)
 
 /** "Use `pytest -x`, not `pytest`": refusing the one would refuse the other. */
 function refusesAdvice({ kind, pattern }: Check, { advice }: Statement, { things }: Prohibition): boolean {
-  const advised = [...advice.matchAll(/`([^`]+)`/g)]
-    .map((span) => span[1]!)
-    .filter((each) => !things.includes(each))
+  const advised = spansIn(advice).filter((each) => !things.includes(each))
   return kind === 'command' && advised.some((each) => each.startsWith(`${pattern} `))
 }
 

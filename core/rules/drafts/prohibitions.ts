@@ -1,4 +1,4 @@
-import type { Statement } from './statements'
+import { spansIn, type Statement } from './statements'
 
 // A wrong check is worse than none. So a sentence counts only if every word from its "never" to the end of its
 // clause is understood: "never use `rg` for codemods" forbids nothing that a program could tell.
@@ -117,7 +117,7 @@ export function prohibitionIn({ text, next, lead, heading }: Statement): Prohibi
   return {
     act,
     only,
-    things: [...(things ?? within)!.matchAll(/`([^`]+)`/g)].map(([, thing]) => thing!.trim()),
+    things: spansIn((things ?? within)!).map((thing) => thing.trim()),
   }
 }
 

@@ -95,3 +95,6 @@ function sentencesIn(text: string): string[] {
     .split('\n')
     .filter(Boolean)
 }
+
+/** What stands between backticks. */
+export const spansIn = (text: string) => [...text.matchAll(/`([^`]+)`/g)].map((span) => span[1]!)
