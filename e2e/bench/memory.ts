@@ -9,6 +9,7 @@ import { Machine } from '../support/machine'
 import { use } from '../support/script'
 import { installedApp } from './installed-app'
 import { residentMb } from './processes'
+import { rest } from './rest'
 import { timed, type Row } from './row'
 import { under } from './targets'
 
@@ -40,7 +41,7 @@ async function turnRows(): Promise<Row[]> {
       await chat.call('leave')
       machine.model.requests.length = 0
     }
-    await sleep(closingMs + restMs)
+    await rest(closingMs + restMs)
     const late = residentMb(machine)
     client.socket.terminate()
     return [
@@ -107,5 +108,5 @@ async function itemRows(count: number): Promise<Row[]> {
 }
 
 export async function memoryRows(): Promise<Row[]> {
-  return [...(await turnRows()), ...(await itemRows(10_000)), ...(await itemRows(100_000))]
+  return [...(await itemRows(100_000)), ...(await turnRows())]
 }

@@ -1,13 +1,14 @@
-import { execFileSync } from 'node:child_process'
-import { cpus, totalmem } from 'node:os'
+import { fork } from 'node:child_process'
+import { once } from 'node:events'
+import { cpus, loadavg, totalmem } from 'node:os'
 import { percentile, type Row } from './row'
 import { ratioOf } from './targets'
 
-// `npm run bench -- search chat` runs only those suites.
+// `npm run bench -- neovim changes` runs only those suites. Those that `rest` come first, so that no wait is left over.
 const suites: Record<string, () => Promise<Row[]>> = {
+  memory: async () => (await import('./memory')).memoryRows(),
   agents: async () => (await import('./agents')).agentRows(),
   'acp-agents': async () => (await import('./acp-agents')).acpAgentRows(),
-  search: async () => (await import('./search')).searchRows(),
   'held-write': async () => (await import('./held-write')).heldWriteRows(),
   suggestions: async () => (await import('./suggestions')).suggestionRows(),
   map: async () => (await import('./map')).mapRows(),
@@ -28,7 +29,6 @@ const suites: Record<string, () => Promise<Row[]>> = {
   review: async () => (await import('./review')).reviewRows(),
   rules: async () => (await import('./rules')).ruleRows(),
   checks: async () => (await import('./checks')).checkRows(),
-  memory: async () => (await import('./memory')).memoryRows(),
   'rule-tokens': async () => (await import('./rule-tokens')).ruleTokenRows(),
 }
 
@@ -54,8 +54,35 @@ async function printRows(name: string): Promise<void> {
   }
 }
 
-if (process.env.BENCH_SUITE) await printRows(process.env.BENCH_SUITE)
-else {
+/** Only so that a suite which hangs cannot keep the others from running. */
+const longestSuiteMs = 20 * 60_000
+const secondsSince = (start: number) => Math.round((performance.now() - start) / 1000)
+
+/** A process each: one that has held 100,000 documents is slow to spawn from, which inflates the baselines. */
+function startSuite(name: string) {
+  const start = performance.now()
+  const env = { ...process.env, BENCH_SUITE: name }
+  const suite = fork(import.meta.filename, { env, detached: true, timeout: longestSuiteMs })
+  // A suite that fails may leave its bridge or its browser behind.
+  function endGroup(): void {
+    try {
+      process.kill(-suite.pid!)
+    } catch {
+      // None of it is left.
+    }
+  }
+  process.once('exit', endGroup)
+  const passed = once(suite, 'exit').then(([code]) => {
+    process.off('exit', endGroup)
+    endGroup()
+    if (code !== 0) console.log(`| The suite ${name} **failed** | | | | | | |`)
+    console.error(`${name}: ${secondsSince(start)} s, load ${loadavg()[0].toFixed(1)}`)
+    return code === 0
+  })
+  return { passed, restsOrEnds: Promise.race([once(suite, 'message'), passed]) }
+}
+
+async function printTable(): Promise<void> {
   console.log(
     `${cpus().length} x ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}`,
   )
@@ -63,9 +90,17 @@ else {
   console.log(
     '| Work | Ours | Baseline | Its figure | Ratio | Target | Note |\n|---|---|---|---|---|---|---|',
   )
-  // A process each: one that has held 100,000 documents is slow to spawn from, which inflates the baselines.
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit(1))
+  const outcomes: Promise<boolean>[] = []
   for (const name of wanted) {
-    const env = { ...process.env, BENCH_SUITE: name }
-    execFileSync(process.execPath, [...process.execArgv, import.meta.filename], { env, stdio: 'inherit' })
+    const { passed, restsOrEnds } = startSuite(name)
+    outcomes.push(passed)
+    await restsOrEnds
   }
+  const passed = await Promise.all(outcomes)
+  const failed = wanted.filter((_, at) => !passed[at])
+  console.error(`In all: ${secondsSince(0)} s${failed.length > 0 ? `. Failed: ${failed.join(', ')}` : ''}`)
+  process.exitCode = failed.length > 0 ? 1 : 0
 }
+
+await (process.env.BENCH_SUITE ? printRows(process.env.BENCH_SUITE) : printTable())

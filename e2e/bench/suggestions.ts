@@ -1,11 +1,12 @@
+import { createRequire } from 'node:module'
 import { basename, delimiter } from 'node:path'
 import { DocumentHistory, pastOfDocuments } from '../../core/map/document-history'
 import { isNode } from '../../core/map/importers/offer'
 import { mostSuggestions, nodesBySource } from '../../core/map/suggestions'
+import { installRival } from '../support/tools'
 import { cutsOf, type Cut } from './commit-tasks'
 import { importedMap } from './imported-map'
 import type { Row } from './row'
-import { miniSearch } from './search-engines'
 
 // BENCH_REPOSITORIES=/path/to/one:/path/to/another npm run bench -- suggestions
 //
@@ -19,6 +20,15 @@ interface Outcome {
   ours: boolean
   withoutCommits: boolean
   theirs: boolean
+}
+
+/** Gives the keys of the documents that match, best first. */
+function miniSearch(documents: Cut['items']): (query: string) => string[] {
+  const MiniSearch = createRequire(import.meta.url)(installRival('minisearch', '7.2.0'))
+  const options = { idField: 'key', fields: ['name', 'content'], searchOptions: { boost: { name: 2 } } }
+  const index = new MiniSearch(options)
+  index.addAll(documents)
+  return (query) => index.search(query).map(({ id }: { id: string }) => id)
 }
 
 async function outcomesOf({ items, commits, tasks }: Cut): Promise<Outcome[]> {
@@ -38,13 +48,11 @@ async function outcomesOf({ items, commits, tasks }: Cut): Promise<Outcome[]> {
   remove()
 
   const documents = items.filter((item) => isNode(item) && !item.field)
-  const answers = await miniSearch(documents.map((item) => ({ ...item, id: item.key }))).answer(
-    tasks.map(({ subject }) => subject),
-  )
-  return tasks.map(({ changed }, at) => ({
+  const rival = miniSearch(documents)
+  return tasks.map(({ subject, changed }, at) => ({
     ours: ours[at],
     withoutCommits: withoutCommits[at],
-    theirs: answers[at].ids.slice(0, mostSuggestions).includes(changed),
+    theirs: rival(subject).slice(0, mostSuggestions).includes(changed),
   }))
 }
 

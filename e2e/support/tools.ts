@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process'
 import { existsSync, mkdirSync, readFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { chromium } from '@playwright/test'
 import which from 'which'
@@ -30,7 +30,9 @@ export const executableOf = (agent: string) =>
 export const claudeTypes = join(folder, 'claude-types/node_modules/@anthropic-ai/claude-agent-sdk/sdk.d.ts')
 
 const onPath = (name: string) => which.sync(name, { nothrow: true }) ?? undefined
-const run = (program: string, ...args: string[]) => void execFileSync(program, args, { stdio: 'inherit' })
+// To stderr, since a benchmark's table goes to stdout.
+const run = (program: string, ...args: string[]) =>
+  void execFileSync(program, args, { stdio: ['inherit', 2, 2] })
 
 export function findChromium(): string | undefined {
   const names = ['chromium', 'chromium-browser', 'google-chrome']
@@ -74,6 +76,13 @@ export function installNeovim(): string {
 }
 
 export const installGh = () => installFromConda('gh', '2.102.0')
+
+/** What a benchmark compares with. Gives the folder of the package. */
+export function installRival(name: string, version: string): string {
+  const place = basename(name)
+  installAgents(place, { [name]: version }, '--ignore-scripts')
+  return join(folder, place, 'node_modules', name)
+}
 
 export function installMissingTools(): void {
   installGh()
