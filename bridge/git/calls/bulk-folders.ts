@@ -1,9 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, opendirSync, readFileSync, type Stats } from 'node:fs'
 import { basename, join } from 'node:path'
 import { limits } from '#core/protocol/limits'
 import { namesIn } from '../../base/paths'
 import type { Git } from '../git'
-import { statsOf } from './version'
+import { statsOf, versionOf, type Version } from './version'
 
 // Which folders a look at a tree stays out of.
 
@@ -29,6 +29,42 @@ export function isSmall(folder: string): boolean {
     }
   }
   return true
+}
+
+/** Each look reads them, which takes about a millisecond. */
+const mostSampled = 200
+
+/**
+ * A folder that is not looked into. Its `modifiedAt` sums up the entries nearest its top, so it differs once one of
+ * them is written to, or one of those folders gains or loses a name. Hidden entries are mostly tools' caches.
+ */
+export function sampledVersion(folder: string, own: Stats): Version {
+  let [sum, left] = [own.mtimeMs, mostSampled]
+  const waiting = [folder]
+  for (const next of waiting) {
+    for (const name of firstNamesIn(next, left)) {
+      const stats = name.startsWith('.') || caches.has(name) ? undefined : statsOf(`${next}/${name}`)
+      if (stats?.isDirectory()) waiting.push(`${next}/${name}`)
+      sum += stats ? stats.mtimeMs + stats.size : 0
+      left--
+    }
+    if (left === 0) break
+  }
+  return { ...versionOf(own), modifiedAt: sum }
+}
+
+/** Without reading the rest, of which there may be millions. */
+function firstNamesIn(folder: string, count: number): string[] {
+  const names: string[] = []
+  let entries
+  try {
+    entries = opendirSync(folder)
+    for (let entry; names.length < count && (entry = entries.readSync()); ) names.push(entry.name)
+  } catch {
+    // What cannot be read has nothing to show.
+  }
+  entries?.closeSync()
+  return names
 }
 
 /** `git` is for the repository that holds the folder, unless that has been deleted. One with a tracked file is not ignored. */

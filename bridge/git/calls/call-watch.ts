@@ -71,7 +71,7 @@ export class CallWatch {
   async open(caller: Caller, call: Call): Promise<void> {
     await this.close(caller, call.id)
     await this.#look(caller, call.trees)
-    // A folder in a watched tree is known by its files.
+    // A folder in a watched tree is known by its files, or by a sample of them.
     const files = call.named.filter((path) => !statsOf(path)?.isDirectory() || !this.#isWatched(path, call))
     for (const path of files) this.#named.set(path, this.#readAgain(path))
 
@@ -241,7 +241,10 @@ export class CallWatch {
   }
 
   #isWatched(path: string, { trees }: Call): boolean {
-    return trees.some((root) => root === path || this.#trees.get(root)?.covers(path))
+    return trees.some((root) => {
+      const tree = this.#trees.get(root)
+      return root === path || tree?.covers(path) || tree?.get(path)
+    })
   }
 
   #foundByLook({ path, before, after }: Difference, root: string): void {

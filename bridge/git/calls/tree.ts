@@ -7,7 +7,7 @@ import { pacer } from '../../base/pacer'
 import type { Environment } from '../../projects/environments'
 import { isRepositoryRoot } from '../../projects/locate'
 import { Git } from '../git'
-import { isIgnoredFolder, isPassedOver, isSmall } from './bulk-folders'
+import { isIgnoredFolder, isPassedOver, isSmall, sampledVersion } from './bulk-folders'
 import { committedFiles, isAsCommitted, type CommittedFile } from './committed-files'
 import type { ContentStore } from './content-store'
 import { FolderEvents } from './folder-events'
@@ -198,7 +198,8 @@ export class Tree {
 
     for (const [name, stats] of this.#list(folder, look)) {
       const known = folder.folders.get(name)
-      if (isDeep || isNew || known?.inode !== stats.ino) await this.#enter(folder, name, look)
+      if (isFolder(folder.files.get(name)?.mode)) this.#stayOutOf(folder, name)
+      else if (isDeep || isNew || known?.inode !== stats.ino) await this.#enter(folder, name, look)
     }
   }
 
@@ -265,7 +266,9 @@ export class Tree {
       // So that it shows as changed, and not as new.
       parent.files.set(name, { ...versionOf(stats), modifiedAt: 1 })
     }
-    this.#found(parent, name, versionOf(stats))
+    this.#found(parent, name, sampledVersion(path, stats))
+    // Nothing in it is watched.
+    this.#events.stir(parent.path)
   }
 
   #drop(folder: Folder, isGone = true): void {
