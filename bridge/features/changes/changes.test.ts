@@ -64,6 +64,20 @@ test('what the person saves between calls, or while an approval waits, stays', a
   expect(read('notes.md')).toBe('mine\n')
 })
 
+test('a turn is reverted and put back after git clean has taken its patch', async () => {
+  const { turn, run, read, shell } = await changingChat(`seq 30 > a.txt; ${commit}`)
+  const changed = numbered.replace(/^(2|29)$/gm, 'agent')
+  const { patch } = await turn((agent) => agent.write('a.txt', changed))
+  shell('git clean -fdx .vibing/patches')
+  expect(existsSync(patch)).toBe(false)
+  await run('revert', { patch, file: 'a.txt', hunk: 0 })
+  expect(read('a.txt')).toBe(numbered.replace('29', 'agent'))
+  await run('revert', { patch })
+  expect(read('a.txt')).toBe(numbered)
+  await run('unrevert', { patch })
+  expect(read('a.txt')).toBe(changed)
+})
+
 test('a clean filter takes nothing from what is restored', async () => {
   const { turn, run, read, shell } = await changingChat(`
     git config filter.strip.clean 'grep -v output'; echo '*.ipynb filter=strip' > .gitattributes
@@ -236,6 +250,25 @@ test("a secret's text stays out of the patch under any name, and is restored", a
   expect(read('copy')).toBe('PIN=hush\n')
 })
 
+test('a short or encoded secret stays out of the patch, and an ordinary setting does not', async () => {
+  const { turn, read } = await changingChat(`
+    echo .env > .gitignore; ${commit}
+    printf '%s\\n' 'export DB_PASSWORD="p@ss word" # mine' URL=pg://app:tiger@db/app MODE=production > .env`)
+  const encoded = (text: string, as: BufferEncoding) => Buffer.from(text).toString(as)
+  const pasted = [
+    'p@ss word',
+    'tiger',
+    'p%40ss%20word',
+    encoded('p@ss word', 'hex'),
+    ...['', 'a:', 'app:'].map((user) => encoded(`${user}p@ss word!`, 'base64')),
+  ]
+  const { patch } = await turn(async (agent) => {
+    for (const [at, text] of pasted.entries()) await agent.write(`${at}.js`, `connect('${text}')\n`)
+    await agent.write('a.txt', 'production\n')
+  })
+  expect(read(patch).match(/^\+(?!\+).*/gm)).toEqual(['+production'])
+})
+
 test("a revert says that a nested repository's history did not come back", async () => {
   const { turn, run, read } = await changingChat(
     `${commit}; git init -q lib; cd lib; echo old > f; ${commit}`,
@@ -267,14 +300,27 @@ test("a submodule's .git file is named as left if its history is gone too", asyn
   )
 })
 
-test('what a command changes in a large ignored folder is seen only if it names the file', async () => {
-  const { turn, write } = await changingChat(`
-    echo deps > .gitignore; ${commit}; mkdir deps; cd deps; seq ${limits.ignoredFolderFiles + 1} | xargs touch`)
-  const { files } = await turn(async (agent) => {
-    await agent.use('Bash', { command: 'make' }, () => write('deps/1', 'new'))
-    await agent.bash('echo new > deps/2')
-  })
-  expect(paths(files)).toEqual(['deps/2'])
+test('a revert names a large ignored folder that a command changed, and restores the files that it named', async () => {
+  const { turn, run, read, shell } = await changingChat(`
+    echo data > .gitignore; ${commit}; mkdir -p data/rows data/.cache; echo old | tee data/db > data/named
+    cd data/rows; seq ${limits.ignoredFolderFiles + 1} | xargs touch`)
+  const hidden = (script: string) =>
+    turn((agent) => agent.use('Bash', { command: 'make' }, () => shell(script)))
+  expect((await hidden('cat data/db; touch data/.cache/last-run')).files).toEqual([])
+
+  const { patch } = await turn((agent) => agent.bash('echo new > data/named'))
+  await run('revert', { patch, commands })
+  expect(read('data/named')).toBe('old\n')
+
+  for (const script of ['echo new > data/db', 'rm data/rows/777', 'find data -type f -delete']) {
+    const { patch } = await hidden(`${script}; echo more >> a.txt`)
+    expect((await run('revert', { patch, commands })).message, script).toContain(
+      'Left unchanged: data is a folder of which no copy was kept.',
+    )
+  }
+  const named = await turn((agent) => agent.bash('cp a.txt data; find data -mindepth 1 -delete'))
+  expect(paths(named.files)).toContain('data')
+  expect((await hidden('git clean -fdx data')).files).toMatchObject([{ path: 'data', change: 'deleted' }])
 })
 
 test('a file past the limit is listed as not kept, and a revert says that it left it', async () => {

@@ -29,8 +29,10 @@ export type KeptFile = z.infer<typeof KeptFile>
 /** What a turn changed, byte for byte. Unlike its patch, it cannot have come with a clone. */
 const KeptTurn = z.object({
   files: z.array(KeptFile),
-  /** The id of the whole diff, if the patch leaves some files' text out. */
+  /** The id of the whole diff. The patch may leave some files' text out, and `git clean` deletes it. */
   diff: z.string().optional(),
+  /** The folder that its paths start from. */
+  root: z.string().optional(),
   /** What the tree had checked out before and after. */
   switched: z.object({ from: z.string(), to: z.string() }).optional(),
 })

@@ -52,12 +52,14 @@ const format = 2
 
 const decoded = (bytes: string) => Buffer.from(bytes, 'latin1').toString()
 
+const headingOf = (tree: string) =>
+  Buffer.from(`# vibing-request-diff base: ${tree}\n# vibeward-format: ${format}\n`)
+
 export function savePatch(projectRoot: string, tree: string, diff: Buffer): string {
   const name = `${fileTimeOf(new Date()).replace('-', '_')}_${randomBytes(3).toString('hex')}.patch`
   const path = join(vibingFolder(projectRoot, 'patches'), name)
-  const heading = `# vibing-request-diff base: ${tree}\n# vibeward-format: ${format}\n`
   // It may hold the text of files that others may not read.
-  writeNewFile(path, Buffer.concat([Buffer.from(heading), diff]), 0o600)
+  writeNewFile(path, Buffer.concat([headingOf(tree), diff]), 0o600)
   return path
 }
 
@@ -65,11 +67,14 @@ export function savePatch(projectRoot: string, tree: string, diff: Buffer): stri
 export function readPatch(needs: ChangesNeeds, projectId: string, written: string): Patch {
   const name = basename(written)
   const path = confine(needs.projects.linked(projectId).path, join('.vibing/patches', name))
-  if (!existsSync(path)) throw new Error(`The patch of this turn, ${name}, is no longer in .vibing/patches.`)
-  const saved = readFileSync(path, 'latin1').replace(/^\xef\xbb\xbf/, '')
+  const turn = keptTurnFile(needs.dataFolder, projectId, name).data
+  if (!turn?.root && !existsSync(path))
+    throw new Error(`The patch of this turn, ${name}, is no longer in .vibing/patches.`)
+  const saved = (turn?.root && !existsSync(path) ? headingOf(turn.root) : readFileSync(path))
+    .toString('latin1')
+    .replace(/^\xef\xbb\xbf/, '')
   const savedFormat = Number(/^.*\r?\n# vibeward-format: (\d+)/.exec(saved)?.[1] ?? 1)
   refuseNewerFormat(path, savedFormat, format)
-  const turn = keptTurnFile(needs.dataFolder, projectId, name).data
   // Git ends its own lines with LF, so the whole file was converted.
   const text = /^diff --git .*\r\n/m.test(saved) ? saved.replaceAll('\r\n', '\n') : saved
   const changes: FileChange[] = []

@@ -10,7 +10,7 @@ import { statsOf } from '../../git/calls/version'
 interface Secrets {
   /** Where the secret files really are, since `.env` may be a link. */
   files: Set<string>
-  /** Whether a diff has one of their lines, or one of their keys. It is bytes, one a character. */
+  /** Whether a diff has one of their lines, keys or passwords. It is bytes, one a character. */
   showIn(diff: string): boolean
 }
 
@@ -18,6 +18,24 @@ const largestBytes = 256 * 1024
 
 /** Long words with a digit, as keys and tokens are. */
 const keysIn = (line: string) => line.match(/[\w+/-]{16,}/g)?.filter((word) => /\d/.test(word)) ?? []
+
+/** What a line sets a secret's name to, or gives as an address's password. Shorter ones would be found in any text. */
+function passwordsIn(line: string): string[] {
+  const [, double, single, bare] =
+    /(?:pass|pwd|pin|secret|token|key|auth)[\w-]{0,20}["']?\s*[=:]\s*(?:"([^"]*)|'([^']*)|(\S*))/i.exec(line) ?? []
+  return [double ?? single ?? bare ?? '', /:\/\/[^\s/:]*:([^\s/@]+)@/.exec(line)?.[1] ?? ''].filter(
+    (value) => value.length >= 4 && !/^(true|false|null|none)$/i.test(value),
+  )
+}
+
+/** As it is, and as in an address, in hex and in Base64. */
+function spellingsOf(secret: string): string[] {
+  const bytes = Buffer.from(secret, 'latin1')
+  // Base64 goes by groups of three bytes, which may start anywhere in it.
+  const grouped = [0, 1, 2].map((at) => bytes.subarray(at, bytes.length - ((bytes.length - at) % 3)))
+  const encoded = [bytes.toString('hex'), ...grouped.map((each) => each.toString('base64'))]
+  return [secret, encodeURIComponent(bytes.toString()), ...encoded]
+}
 
 /** Of these secret files as they are, and of those that the changes replaced. */
 export async function secretsIn(
@@ -27,10 +45,12 @@ export async function secretsIn(
 ): Promise<Secrets> {
   const files = new Set(paths.flatMap((path) => realPath(path) ?? []))
   const telling = new Set<string>()
+  const passwords = new Set<string>()
   function learn(lines: string[] = []): void {
     for (const line of lines.map((each) => each.trim())) {
       if (/^[^#].*[=:]\s*\S/.test(line)) telling.add(line)
       for (const key of keysIn(line)) telling.add(key)
+      for (const spelling of passwordsIn(line).flatMap(spellingsOf)) if (spelling) passwords.add(spelling)
     }
   }
 
@@ -46,6 +66,8 @@ export async function secretsIn(
   const tells = (line: string) => [line.trim(), ...keysIn(line)].some((each) => telling.has(each))
   return {
     files,
-    showIn: (diff) => telling.size > 0 && diff.split('\n').some((line) => tells(line.slice(1))),
+    showIn: (diff) => 
+      [...passwords].some((password) => diff.includes(password)) ||
+      (telling.size > 0 && diff.split('\n').some((line) => tells(line.slice(1)))),
   }
 }
