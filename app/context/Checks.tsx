@@ -108,6 +108,7 @@ function Preview(props: Omit<ChecksProps, 'onChange'> & { check: Check; slot: nu
     text: string
     warns?: boolean
     examples?: CheckPreview['examples']
+    unread?: string
   }>()
   const check = createMemo(() => props.check)
   const scopeLevel = createMemo(() => props.node.scopeLevel)
@@ -125,7 +126,7 @@ function Preview(props: Omit<ChecksProps, 'onChange'> & { check: Check; slot: nu
     }
     try {
       const found = await link.call('rules.preview', asked)
-      return found && { ...described(asked.check, found), examples: found.examples }
+      return found && { ...described(asked.check, found), examples: found.examples, unread: found.unread }
     } catch (error) {
       return { text: messageOf(error), warns: true }
     }
@@ -154,6 +155,7 @@ function Preview(props: Omit<ChecksProps, 'onChange'> & { check: Check; slot: nu
   return (
     <div class="check-preview small" aria-live="polite">
       <p classList={{ warns: shown()?.warns }}>{shown()?.text}</p>
+      <Show when={shown()?.unread}>{(unread) => <p class="warns">{unread()}</p>}</Show>
       <For each={shown()?.examples}>
         {({ path, line, text }) => (
           <p class="truncate mono">

@@ -1,11 +1,13 @@
 import { lstatSync } from 'node:fs'
 import { join } from 'node:path'
 import { groupBy } from '#core/map/group-by'
+import { unreadLanguagesIn } from '#core/map/topology/code-file'
 import {
   CheckIndex,
   checkProblem,
   checksOf,
   describeCheck,
+  needsParser,
   readsText,
   withChecks,
   type RuleCheck,
@@ -58,6 +60,11 @@ export async function check({
   // A pager or `head` may stop listening.
   process.stdout.on('error', () => {})
   for (const problem of problems) console.error(visible(problem))
+  const parsed = new CheckIndex(withChecks(index.rules, needsParser))
+  const governed =
+    parsed.rules.length > 0 ? (await inQuestion()).filter((path) => parsed.at(path).length > 0) : []
+  const passedOver = unreadLanguagesIn(governed)
+  if (passedOver) console.error(passedOver)
   if (!run && due.length > 0)
     console.error(`Not run: ${due.map(({ command }) => command).join('; ')}. Add --run for that.`)
   if (json) {

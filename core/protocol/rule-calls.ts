@@ -16,6 +16,8 @@ export interface CheckPreview {
   files: number
   examples: { path: string; line: number; text: string }[]
   problem?: string
+  /** A sentence on the source files that it applies to and cannot read. */
+  unread?: string
 }
 
 export const ruleCalls = {

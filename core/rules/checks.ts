@@ -31,6 +31,7 @@ export function regexOf(pattern: string): RegExp {
 
 /** Whether it looks for something in what a file holds. */
 export const readsText = ({ kind }: Check) => ['text', 'regex', 'code', 'import'].includes(kind)
+export const needsParser = ({ kind }: Check) => kind === 'code' || kind === 'import'
 export const isFrozen = ({ kind }: Check) => kind === 'frozen'
 /** Whether one file can break it. The others are about a command, or about a whole change. */
 export const isAboutFiles = (check: Check) => readsText(check) || isFrozen(check)

@@ -143,6 +143,7 @@ test('vibeward check knows code, UTF-16 and files that go together, and runs com
   const check = async (...args: string[]) => {
     const { stdout, stderr } = await machine.vibeward('check', '--json', ...args)
     expect(stderr).toContain('wide.ps1 was not checked for "Eval"')
+    expect(stderr.match(/pass over.*?\)/g)).toEqual(['pass over 2 files in other languages (.ps1)'])
     return JSON.parse(stdout).map(({ file, line, rule }: any) => `${file}:${line} ${rule}`)
   }
   const found = ['a.rs:1 Log', 'a.rs:2 Unwrap', 'deploy.ps1:1 Eval']

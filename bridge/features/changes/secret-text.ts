@@ -22,7 +22,9 @@ const keysIn = (line: string) => line.match(/[\w+/-]{16,}/g)?.filter((word) => /
 /** What a line sets a secret's name to, or gives as an address's password. Shorter ones would be found in any text. */
 function passwordsIn(line: string): string[] {
   const [, double, single, bare] =
-    /(?:pass|pwd|pin|secret|token|key|auth)[\w-]{0,20}["']?\s*[=:]\s*(?:"([^"]*)|'([^']*)|(\S*))/i.exec(line) ?? []
+    /(?:pass|pwd|pin|secret|token|key|auth)[\w-]{0,20}["']?\s*[=:]\s*(?:"([^"]*)|'([^']*)|(\S*))/i.exec(
+      line,
+    ) ?? []
   return [double ?? single ?? bare ?? '', /:\/\/[^\s/:]*:([^\s/@]+)@/.exec(line)?.[1] ?? ''].filter(
     (value) => value.length >= 4 && !/^(true|false|null|none)$/i.test(value),
   )
@@ -66,7 +68,7 @@ export async function secretsIn(
   const tells = (line: string) => [line.trim(), ...keysIn(line)].some((each) => telling.has(each))
   return {
     files,
-    showIn: (diff) => 
+    showIn: (diff) =>
       [...passwords].some((password) => diff.includes(password)) ||
       (telling.size > 0 && diff.split('\n').some((line) => tells(line.slice(1)))),
   }

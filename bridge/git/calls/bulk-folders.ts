@@ -59,7 +59,7 @@ function firstNamesIn(folder: string, count: number): string[] {
   let entries
   try {
     entries = opendirSync(folder)
-    for (let entry; names.length < count && (entry = entries.readSync()); ) names.push(entry.name)
+    for (let entry; names.length < count && (entry = entries.readSync());) names.push(entry.name)
   } catch {
     // What cannot be read has nothing to show.
   }

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import type { Check } from '#core/map/records'
 import { Checker } from './checker'
+import { withinTimeLimit } from './time-limit'
 
 const ruleWith = (...checks: Check[]) => [{ id: 'rule', name: 'Rule', globs: ['**'], checks }]
 const checker = new Checker(async () => [])
@@ -59,11 +60,29 @@ test.each([
     [2],
   ],
   ['$A as any', 'a.go', 'package a // as any', []],
+  [
+    'log($$$)',
+    'a.vue',
+    `<p>😀 it's log(1)</p>\n<!-- <script>log(2)</script> -->\n<script setup generic="T extends A<B>">\nlog(4)\n</script>\nlog(6)`,
+    [4],
+  ],
+  ['log($$$)', 'a.svelte', '<script module>log(1)</script>\nlog(2)\n<script lang="ts">\r\nlog(<T>4)', [1, 4]],
+  [
+    'log($$$)',
+    'a.astro',
+    '---\nlog("<script>")\n---\n<script src="a" />log(4)\n<script type="application/ld+json">log(5)</script>\n<script>log(6)</script>',
+    [2, 6],
+  ],
 ])('the code %s in %s', async (pattern, path, code, lines) => {
   expect(await scan({ kind: 'code', pattern }, { [path]: code, 'notes.md': code })).toEqual({
     found: lines.map((line) => `${path}:${line}`),
     unread: [],
   })
+})
+
+test("an import is found in a component's script, and not in its text", async () => {
+  const files = { 'a.vue': `<p>import 'lodash'</p>\n<script>\nimport _ from 'lodash'\n</script>` }
+  expect(await scan({ kind: 'import', pattern: 'lodash' }, files)).toEqual({ found: ['a.vue:3'], unread: [] })
 })
 
 test('a pattern that is no code is reported where it could have matched', async () => {
@@ -114,4 +133,9 @@ test('a pattern that never ends is the only one given up', async () => {
     ['^a', 'b$'],
     ['(a+)+$'],
   ])
+})
+
+test('time that a pattern spends waiting for the processor does not count against it', () => {
+  const wait = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 550)
+  expect(withinTimeLimit(wait)).toBe('timed-out')
 })

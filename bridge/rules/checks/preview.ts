@@ -1,7 +1,7 @@
 import { globMatcher, globsMatcher } from '#core/map/globs'
-import { languageOf } from '#core/map/topology/code-file'
+import { languageOf, unreadLanguagesIn } from '#core/map/topology/code-file'
 import type { CheckPreview, ruleCalls } from '#core/protocol/rule-calls'
-import { checkedRule, checkProblem, isAboutFiles } from '#core/rules/checks'
+import { checkedRule, checkProblem, isAboutFiles, needsParser } from '#core/rules/checks'
 import type { ProjectFiles } from '../../map/files/project-files'
 import type { SpecMaps } from '../../map/spec-maps'
 import type { Projects } from '../../projects/projects'
@@ -63,6 +63,7 @@ export function previewHandler({
           .slice(0, mostExamples)
           .map(({ path, line, text }) => ({ path, line, text })),
         problem: failure && `${failure.path} was not checked. ${failure.reason}`,
+        unread: needsParser(check) ? unreadLanguagesIn(scan.scanned) : undefined,
       } satisfies CheckPreview
     } catch (error) {
       if (signal.aborted) return null

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto'
-import { languageOf } from '#core/map/topology/code-file'
+import { codeIn, languageOf } from '#core/map/topology/code-file'
 import { limits, refuseOver } from '#core/protocol/limits'
 import { keyOf, type RuleCheck } from '#core/rules/checks'
 import { importHits, textHits, type Findings, type Hit } from '#core/rules/violations'
@@ -53,7 +53,7 @@ export class TextReader implements Findings {
         )
     }
     if (code.length > 0)
-      for (const [each, outcome] of await codeOutcomes(code, path, text)) note(each, outcome)
+      for (const [each, outcome] of await codeOutcomes(code, path, codeIn(path, text))) note(each, outcome)
     if (imports.length > 0)
       for (const [each, outcome] of await this.#importHits(imports, path, text)) note(each, outcome)
   }

@@ -10,7 +10,7 @@ import type { ToolCall, RuleStop } from '#core/permissions/types'
 import { checksOf } from '#core/rules/checks'
 import { forbiddenCommands } from '#core/rules/forbidden-commands'
 import { projectWideRules, rulesFor, standingRule } from '#core/rules/governing'
-import { pathsOf, type Violation } from '#core/rules/violations'
+import { pathsOf, type CheckFailure, type Findings, type Violation } from '#core/rules/violations'
 import { getNode, NodeRequest } from '../../map/tools/spec-node'
 import type { Judge } from '../checks/checker'
 import { withoutRestorations } from '../checks/drift-state'
@@ -26,6 +26,7 @@ import {
   heldText,
   nothingHeldText,
   refusalText,
+  uncheckedText,
   withdrawnText,
 } from './wording'
 
@@ -81,7 +82,7 @@ export class AgentRules {
   }
 
   /**
-   * A write is refused if it breaks a check, and held if it was composed without its rules in view. What a command
+   * A write is refused if it breaks a check or one cannot be run on it, and held if it was composed without its rules in view. What a command
    * will change is not known, so it is held only for the project-wide rules.
    */
   async before(use: Use): Promise<{ refusal?: string; stop?: RuleStop; context?: string }> {
@@ -93,10 +94,13 @@ export class AgentRules {
     if (forbidden.length > 0) return { refusal: forbiddenCommandText(map, forbidden), stop: 'refused' }
     if (!isFileWrite(use) && !(use.runs && use.canWrite)) return {}
     const files = use.runs ? [] : projectFiles(projectRoot, use.writes)
-    const violations: Violation[] = []
+    const [violations, failures] = [[] as Violation[], [] as CheckFailure[]]
     const checked = files.filter(({ path }) => checksOf(map.heads).at(path).length > 0)
-    for (const [tree, own] of groupBy(checked, (file) => [file.tree]))
-      violations.push(...(await this.violationsIn({ tree, files: previewWrite(use.calls, cwd, own) })))
+    for (const [tree, own] of groupBy(checked, (file) => [file.tree])) {
+      const found = await this.#judge({ tree, files: previewWrite(use.calls, cwd, own) })
+      violations.push(...found.violations)
+      failures.push(...found.failures)
+    }
     const paths = files.map(({ path }) => path)
     const governing = use.runs ? projectWideRules(map.heads) : rulesFor(map.heads, paths)
     const unseen = governing.filter(({ node }) =>
@@ -111,6 +115,7 @@ export class AgentRules {
       this.delivery.deliver(governing, { carrier: 'tool', room, isLast: true })
     usage?.count('refused', violations)
     if (violations.length > 0) return stopped('refused', refusalText(map, violations))
+    if (failures.length > 0) return stopped('refused', uncheckedText(map, failures))
     if (unseen.length === 0) return { context: deliver(toolRoom) }
     const names = unseen.map(({ node }) => node.name)
     return stopped('held', heldText(names, heldWrites?.keep(use.calls) ?? []))
@@ -203,12 +208,16 @@ export class AgentRules {
   }
 
   /** Those that these changes bring in. */
-  async violationsIn({ tree, files }: CommandChanges): Promise<Violation[]> {
+  async violationsIn(changes: CommandChanges): Promise<Violation[]> {
+    return (await this.#judge(changes)).violations
+  }
+
+  async #judge({ tree, files }: CommandChanges): Promise<Findings> {
     const known = files.filter(({ before, after }) => before !== undefined || after !== undefined)
     const rules = checksOf(this.at.map.heads).rulesAt(known.flatMap(pathsOf))
-    if (rules.length === 0) return []
-    const { violations } = await this.at.checker.judge(tree, rules, known)
-    return withoutRestorations(violations, this.at.driftFile)
+    if (rules.length === 0) return { violations: [], failures: [] }
+    const { violations, failures } = await this.at.checker.judge(tree, rules, known)
+    return { violations: withoutRestorations(violations, this.at.driftFile), failures }
   }
 }
 

@@ -272,3 +272,15 @@ test("a rule's use is counted across sessions, for 30 days", async () => {
   expect(usage.totals()).toEqual({ r0: { sent: 2, tokens: 24, refused: 0, broken: 1 } })
   expect(usage.totals(Date.now() + 31 * 86_400_000)).toEqual({})
 })
+
+test('a write on which a check cannot be run is refused, with the cause', async () => {
+  const { put, rules, use, root } = agentWith([], 1000)
+  const checks = [{ kind: 'regex' as const, pattern: '(a+)+$' }]
+  put(newNode({ id: 'slow', name: 'Slow', type: 'rule', checks }), newMapping('slow', 'a.js'))
+  const write = (content: string) => rules().before(use('Write', { file_path: join(root, 'a.js'), content }))
+  expect(await write(`${'a'.repeat(60)}b`)).toMatchObject({
+    stop: 'refused',
+    refusal: expect.stringMatching(/Slow\. Nothing was written.*\n- a\.js: .*The pattern took over 500 ms/),
+  })
+  expect((await write('b')).stop).not.toBe('refused')
+})

@@ -5,7 +5,7 @@ import { describeCheck, type RuleCheck } from '#core/rules/checks'
 import type { Governing } from '#core/rules/governing'
 import { withoutComments } from '#core/map/importers/markdown'
 import { takesFiles, type PassResult } from '#core/rules/passes'
-import type { Violation } from '#core/rules/violations'
+import type { CheckFailure, Violation } from '#core/rules/violations'
 import { groupBy } from '#core/map/group-by'
 import type { SpecMap } from '../../map/spec-map'
 import { capped, label, oneLine, staleLine } from '../../map/tools/spec-lines'
@@ -93,6 +93,11 @@ function brokenRules(map: SpecMap, violations: (RuleCheck & Partial<Violation>)[
 export function refusalText(map: SpecMap, violations: Violation[]): string {
   const { names, text } = brokenRules(map, violations)
   return `${brokenRuleOpening}: ${names}. Nothing was written.\n\n${text}\n\nMake the change in a way that follows the rule, or tell the user why you cannot. Do not go around it with the shell.`
+}
+
+export function uncheckedText(map: SpecMap, failures: CheckFailure[]): string {
+  const reasons = failures.map(({ path, check, reason }) => `- ${path}: ${describeCheck(check)}. ${reason}`)
+  return `${brokenRuleOpening}: ${brokenRules(map, failures).names}. Nothing was written, because its check could not be run:\n${capped([...new Set(reasons)], 5).join('\n')}\n\nTell the user, who can mend the check or leave the file out of the rule. Do not go around it with the shell.`
 }
 
 export function forbiddenCommandText(map: SpecMap, broken: RuleCheck[]): string {

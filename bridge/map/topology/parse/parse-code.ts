@@ -1,8 +1,9 @@
 import { fileURLToPath } from 'node:url'
 import { Language as Grammar, Parser, type Tree } from 'web-tree-sitter'
-import { languageOf, type Language, type ParsedCode } from '#core/map/topology/code-file'
+import { codeIn, languageOf, type Language, type ParsedCode } from '#core/map/topology/code-file'
 import { limits, refuseOver } from '#core/protocol/limits'
 import { messageOf } from '#core/text/message-of'
+import { cpuClock } from '../../../base/cpu-clock'
 import { extractGo } from './go'
 import { extractJava } from './java'
 import { extractJavascript } from './javascript'
@@ -64,10 +65,12 @@ export function parserOf(language: Language): Promise<Parser> {
 /** The tree is freed when `read` returns. */
 export function readTree<Result>(parser: Parser, text: string, read: (tree: Tree) => Result): Result {
   refuseOver(limits.codeFileBytes, text.length, 'The file')
-  const deadline = performance.now() + longestParseMs
+  const [deadline, worked] = [performance.now() + longestParseMs, cpuClock()]
   let tree
   try {
-    tree = parser.parse(text, null, { progressCallback: () => performance.now() > deadline })
+    tree = parser.parse(text, null, {
+      progressCallback: () => performance.now() > deadline && worked() > longestParseMs,
+    })
     if (!tree) throw new Error(`The file takes more than ${longestParseMs / 1000} seconds to parse.`)
     return read(tree)
   } finally {
@@ -89,7 +92,8 @@ export async function parseCode(path: string, text: string): Promise<ParsedCode>
   if (!language) return { symbols: [], imports: [] }
   const parser = await parserOf(language)
   try {
-    const { symbols, imports } = readTree(parser, text, (tree) => languages[language][1](tree.rootNode, text))
+    const code = codeIn(path, text)
+    const { symbols, imports } = readTree(parser, code, (tree) => languages[language][1](tree.rootNode, code))
     // Overloads and conditional definitions repeat a name.
     const names = new Set<string>()
     return { symbols: symbols.filter(({ name }) => !names.has(name) && names.add(name)), imports }

@@ -16,7 +16,8 @@ const makers: Record<Language, (workspace: Workspace) => Resolve> = {
 }
 
 /** No resolver searches the list of files for such a one, as they do for manifests, Go packages and Java classes. */
-export const isFoundOnlyByPath = (path: string) => /\.([cm]?[jt]sx?|rs|mdx?|css)$|(?<!setup)\.py$/.test(path)
+export const isFoundOnlyByPath = (path: string) =>
+  /\.([cm]?[jt]sx?|vue|svelte|astro|rs|mdx?|css)$|(?<!setup)\.py$/.test(path)
 
 export type ResolveImports = (importer: string, imports: WrittenImport[]) => ResolvedImport[]
 
