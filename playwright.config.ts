@@ -1,6 +1,6 @@
 import { defineConfig } from '@playwright/test'
 import { soaking } from './e2e/soak/seed'
-import { findChromium } from './e2e/support/tools'
+import { findChromium, findHeadlessShell } from './e2e/support/tools'
 
 export default defineConfig({
   testDir: 'e2e',
@@ -13,6 +13,9 @@ export default defineConfig({
   reporter: 'list',
   use: {
     actionTimeout: 60_000,
-    launchOptions: { executablePath: findChromium(), args: ['--disable-background-networking'] },
+    launchOptions: {
+      executablePath: findHeadlessShell() ?? findChromium(),
+      args: ['--disable-background-networking'],
+    },
   },
 })

@@ -7,6 +7,7 @@ import { limits } from '#core/protocol/limits'
 import { AppClient, closeCodeAfter } from '../support/app-client'
 import { expect, test } from '../support/fixtures'
 import { newNode, putRecords } from '../support/map-records'
+import { waitUntilInstalled } from '../support/service-worker'
 
 const statusOf = async (url: string, headers: Record<string, string>, method = 'GET') =>
   (await once(request(url, { headers, method }).end(), 'response'))[0].resume().statusCode
@@ -144,7 +145,7 @@ test('names and texts stay text, and an inline script does not run, offline eith
       return 'ran' in window
     })
   expect(await runsInline()).toBe(false)
-  await page.evaluate(() => navigator.serviceWorker.ready)
+  await waitUntilInstalled(page)
   await machine.stopBridge()
   expect((await page.reload())!.fromServiceWorker()).toBe(true)
   expect(await runsInline()).toBe(false)

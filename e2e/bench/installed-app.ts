@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { chromium, type Page } from '@playwright/test'
-import { waitUntilInstalled } from '../support/context-editor'
+import { waitUntilInstalled } from '../support/service-worker'
 import { findChromium } from '../support/tools'
 import { machineWithProject } from './map-machine'
 

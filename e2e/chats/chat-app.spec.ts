@@ -8,6 +8,7 @@ import { expectAccessible } from '../support/accessibility'
 import { expect, test } from '../support/fixtures'
 import { screenshots } from '../support/screenshots'
 import { gate, say, use } from '../support/script'
+import { waitUntilInstalled } from '../support/service-worker'
 
 const box = (app: Page) => app.getByLabel('Message', { exact: true })
 const log = (app: Page) => app.getByRole('log')
@@ -96,7 +97,7 @@ test(
         )
       })
     await expect.poll(savedCopies).toMatch(/Ouagadougou.*and its/)
-    await app.evaluate(() => navigator.serviceWorker.ready)
+    await waitUntilInstalled(app)
 
     await machine.stopBridge('SIGKILL')
     await app.reload()

@@ -5,10 +5,10 @@ import { setTimeout as after } from 'node:timers/promises'
 import type { BrowserContext, Page } from '@playwright/test'
 import { descendantsOf, livingProcesses } from '../backends/processes'
 import { AppClient } from '../support/app-client'
-import { waitUntilInstalled } from '../support/context-editor'
 import { expect } from '../support/fixtures'
 import type { Machine } from '../support/machine'
 import { Neovim } from '../support/neovim'
+import { waitUntilInstalled } from '../support/service-worker'
 
 export type Victim = 'bridge' | 'CLI' | 'tab' | 'Neovim'
 

@@ -1,12 +1,13 @@
 import { randomBytes } from 'node:crypto'
 import { mkdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { addNode, editNode, nodeRow, waitUntilInstalled } from '../support/context-editor'
+import { addNode, editNode, nodeRow } from '../support/context-editor'
 import { expect, test } from '../support/fixtures'
 import type { Machine } from '../support/machine'
 import { newNode, putRecords } from '../support/map-records'
 import { connectMcp } from '../support/mcp-client'
 import { screenshots } from '../support/screenshots'
+import { waitUntilInstalled } from '../support/service-worker'
 
 const found = async (machine: Machine, query: string) =>
   JSON.parse((await machine.vibeward('search', query, '--json')).stdout)

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { expectAccessible } from '../support/accessibility'
-import { waitUntilInstalled } from '../support/context-editor'
 import { expect, test } from '../support/fixtures'
 import { newMapping, newNode, putRecords, sendEdits } from '../support/map-records'
 import { screenshots } from '../support/screenshots'
+import { waitUntilInstalled } from '../support/service-worker'
 
 test("a teammate's pull and a new file wait in Review, and are decided offline", async ({
   app,

@@ -5,6 +5,7 @@ import { expect, test } from '../support/fixtures'
 import type { Machine } from '../support/machine'
 import { newMapping, newNode, putRecords } from '../support/map-records'
 import { screenshots } from '../support/screenshots'
+import { waitUntilInstalled } from '../support/service-worker'
 
 function writeShop(machine: Machine): void {
   machine.write('tsconfig.json', '{ "compilerOptions": { "paths": { "@/*": ["./src/*"] } } }')
@@ -83,7 +84,7 @@ test('the graph is explored by keyboard, says what governs a path, follows edits
   await expect(section('Symbols')).toContainText('Pool.close')
   await expectAccessible(app)
 
-  await app.evaluate(() => navigator.serviceWorker.ready)
+  await waitUntilInstalled(app)
   await machine.stopBridge()
   await app.reload()
   await expect(graph.getByRole('link', { name: /^pool.ts/ })).toBeVisible()

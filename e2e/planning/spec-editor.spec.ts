@@ -1,9 +1,10 @@
 import { expectAccessible } from '../support/accessibility'
-import { editNode, nodeRow, waitUntilInstalled } from '../support/context-editor'
+import { editNode, nodeRow } from '../support/context-editor'
 import { expect, test } from '../support/fixtures'
 import { newNode, putRecords, sendEdits } from '../support/map-records'
 import { connectMcp } from '../support/mcp-client'
 import { screenshots } from '../support/screenshots'
+import { waitUntilInstalled } from '../support/service-worker'
 
 test(
   'the spec is written offline, outlives a reload, and is the same thing as its nodes',

@@ -1,13 +1,13 @@
 import type { Page } from '@playwright/test'
 import { join } from 'node:path'
 import { expectAccessible } from '../support/accessibility'
-import { waitUntilInstalled } from '../support/context-editor'
 import { expect, test } from '../support/fixtures'
 import { newNode, putRecords, sendEdits } from '../support/map-records'
 import { connectMcp } from '../support/mcp-client'
 import { namesIn, phase, planRow, ticket } from '../support/plan'
 import { screenshots } from '../support/screenshots'
 import { gate, say, use } from '../support/script'
+import { waitUntilInstalled } from '../support/service-worker'
 
 const top = { targetPosition: { x: 60, y: 4 } }
 async function choose(page: Page, words: string): Promise<void> {

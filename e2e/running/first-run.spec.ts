@@ -2,13 +2,14 @@ import { symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { chromium, type Page } from '@playwright/test'
 import { expectAccessible } from '../support/accessibility'
-import { nodeRow, waitUntilInstalled } from '../support/context-editor'
+import { nodeRow } from '../support/context-editor'
 import { expect, test } from '../support/fixtures'
 import { newNode, putRecords } from '../support/map-records'
 import { phase, planRow, ticket } from '../support/plan'
 import { screenshots } from '../support/screenshots'
 import { use } from '../support/script'
-import { agentsBin } from '../support/tools'
+import { waitUntilInstalled } from '../support/service-worker'
+import { agentsBin, findChromium } from '../support/tools'
 
 const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true })
 const heading = (page: Page) => page.getByRole('heading', { level: 1 })
@@ -90,9 +91,10 @@ test(
       ticket('Pay', 1, { phaseId: 'launch' }),
       ticket('Ship', 2),
     ])
-    // Chromium installs nothing from a private window, which is what the usual fixture is.
+    // Chromium installs nothing from a private window or the headless shell, which the usual fixture is.
     const browser = await chromium.launchPersistentContext(join(machine.root, 'profile'), {
       ...launchOptions,
+      executablePath: findChromium(),
       userAgent: 'Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) Chrome/140.0.0.0',
       colorScheme: 'dark',
     })

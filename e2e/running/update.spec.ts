@@ -5,6 +5,7 @@ import { ChatDriver } from '../support/chat-driver'
 import { addNode } from '../support/context-editor'
 import { expect, test } from '../support/fixtures'
 import { use } from '../support/script'
+import { waitUntilInstalled } from '../support/service-worker'
 import { checkout } from '../support/tools'
 
 test(
@@ -48,7 +49,7 @@ test(
         ),
       )
     await expect.poll(saved).toContain('approval required')
-    await page.waitForFunction(() => navigator.serviceWorker.controller)
+    await waitUntilInstalled(page)
     await machine.stopBridge('SIGKILL')
     await box.fill('Typed meanwhile')
 

@@ -21,8 +21,3 @@ export async function editNode(page: Page, name: string, content: string): Promi
   await page.getByRole('button', { name: 'Save Changes' }).click()
   await expect(page.getByRole('dialog')).toBeHidden()
 }
-
-/** From now on the app opens without the bridge. */
-export async function waitUntilInstalled(page: Page): Promise<void> {
-  await page.waitForFunction(() => navigator.serviceWorker.controller !== null)
-}

@@ -1,6 +1,7 @@
 import { test as base, expect, type Page } from '@playwright/test'
 import { AppClient } from './app-client'
 import { Machine } from './machine'
+import { delayInstalling } from './service-worker'
 
 interface Fixtures {
   machine: Machine
@@ -31,6 +32,7 @@ export const test = base.extend<Fixtures>({
         ),
       ),
     )
+    await delayInstalling(context)
     await use(context)
     expect(faults).toEqual([])
   },

@@ -40,6 +40,9 @@ export function findChromium(): string | undefined {
   return places.find((path) => path && existsSync(path))
 }
 
+/** Chromium without its windows, which takes a third less time for a test. Debian has it as a package. */
+export const findHeadlessShell = () => (process.env.CHROMIUM ? undefined : onPath('chromium-headless-shell'))
+
 export function findNeovim(): string | undefined {
   const isRecent = (path: string) => !/^NVIM v0\.\d\./.test(execFileSync(path, ['--version']).toString())
   const places = [process.env.NEOVIM, join(folder, 'nvim/bin/nvim'), onPath('nvim')]
@@ -93,16 +96,27 @@ export function installMissingTools(): void {
   // The SDK's releases are numbered after the CLI's. Its own copy of the CLI is an optional dependency.
   const sdk = agentVersions['@anthropic-ai/claude-code'].replace(/^2\.1/, '0.3')
   installAgents('claude-types', { '@anthropic-ai/claude-agent-sdk': sdk }, '--omit=optional', '--omit=peer')
-  // For Claude's sandbox.
-  if (process.getuid?.() === 0 && onPath('apt-get') && !(onPath('bwrap') && onPath('socat'))) {
-    run('apt-get', 'update', '-qq')
-    run('apt-get', 'install', '-y', '-qq', '--no-install-recommends', 'bubblewrap', 'socat')
-  }
-  if (findChromium()) return
-  if (process.getuid?.() === 0 && onPath('apt-get')) {
-    run('apt-get', 'update', '-qq')
-    run('apt-get', 'install', '-y', '-qq', '--no-install-recommends', 'chromium', 'fonts-dejavu-core')
-  } else run('npx', 'playwright', 'install', 'chromium')
+  installFromDebian({
+    // For Claude's sandbox.
+    bubblewrap: onPath('bwrap'),
+    socat: onPath('socat'),
+    chromium: findChromium(),
+    'fonts-dejavu-core': findChromium(),
+    'chromium-headless-shell': process.env.CHROMIUM ?? findHeadlessShell(),
+  })
+  if (!findChromium()) run('npx', 'playwright', 'install', 'chromium')
+}
+
+// Ubuntu has apt too, but its Chromium is a snap.
+const isDebian = () =>
+  existsSync('/etc/os-release') && /^ID=debian$/m.test(readFileSync('/etc/os-release', 'utf8'))
+
+/** Installs the packages whose program was not found. Only root on Debian can, as in a container. */
+function installFromDebian(found: Record<string, string | undefined>): void {
+  const missing = Object.keys(found).filter((name) => !found[name])
+  if (missing.length === 0 || process.getuid?.() !== 0 || !isDebian()) return
+  run('apt-get', 'update', '-qq')
+  run('apt-get', 'install', '-y', '-qq', '--no-install-recommends', ...missing)
 }
 
 function installAgents(place: string, versions: Record<string, string>, ...flags: string[]): void {
