@@ -181,26 +181,19 @@ export class LiveIndex {
       this.#kept.clear()
       this.#keptLength = 0
     }
-    const keep = (key: string, item: Item | undefined) => {
+    const keep = async (key: string) => {
+      const item = await this.#read(key)
       if (item) this.#kept.set(key, item)
       this.#keptLength += item?.content.length ?? 0
     }
-    const records: [projectId: string, id: string][] = []
-    const reads: Promise<void>[] = []
-    for (const key of keys.filter((wanted) => !this.#kept.has(wanted))) {
-      const projectId = key.slice(0, key.indexOf('/'))
-      const id = key.slice(projectId.length + 1)
-      const project = this.#projects.get(projectId)
-      const mirrorIds = this.#followed.get(projectId)?.mirrorIds ?? []
-      if (project && id) records.push([projectId, id])
-      else
-        reads.push(
-          (project ? this.#stored.project(project, [...mirrorIds]) : this.#stored.chat(id)).then((item) =>
-            keep(key, item),
-          ),
-        )
-    }
-    const [items] = await Promise.all([this.#stored.records(records), ...reads])
-    records.forEach((record, at) => keep(keyOf(...record), items[at]))
+    await Promise.all(keys.filter((key) => !this.#kept.has(key)).map(keep))
+  }
+
+  #read(key: string): Promise<Item | undefined> {
+    const [projectId = '', id = ''] = key.split('/')
+    const project = this.#projects.get(projectId)
+    if (!project) return this.#stored.chat(id)
+    if (id) return this.#stored.record(projectId, id)
+    return this.#stored.project(project, [...(this.#followed.get(projectId)?.mirrorIds ?? [])])
   }
 }

@@ -1,5 +1,4 @@
 import type { Dexie } from 'dexie'
-import type { MapNode } from '#core/map/records'
 import { searchable, searchableProject, type ChatText, type Searchable } from '#core/map/search-items'
 import type { Row } from '#core/map/sync/browser-side'
 import type { Project } from '#core/protocol/project-calls'
@@ -39,21 +38,15 @@ export class StoredItems {
   }
 
   async project({ id, name }: Project, mirrorIds: string[]): Promise<Item & { version: string }> {
-    const records = await this.#records(mirrorIds.map((mirrorId) => [id, mirrorId]))
-    const mirrors = records.filter((record): record is MapNode => record?.kind === 'node')
+    const rows = await this.database
+      .table<Row>('mapRows')
+      .bulkGet(mirrorIds.map((mirrorId) => [id, mirrorId]))
+    const mirrors = rows.flatMap((row) => (row?.record?.kind === 'node' ? row.record : []))
     return { ...searchableProject(name, mirrors), id, projectId: id }
   }
 
-  async records(keys: [projectId: string, id: string][]): Promise<(Item | undefined)[]> {
-    const records = await this.#records(keys)
-    return keys.map(([projectId, id], at) => {
-      const item = searchable(records[at])
-      return item && { ...item, id, projectId }
-    })
-  }
-
-  async #records(keys: [projectId: string, id: string][]) {
-    const rows = keys.length === 0 ? [] : await this.database.table<Row>('mapRows').bulkGet(keys)
-    return rows.map((row) => row?.record)
+  async record(projectId: string, id: string): Promise<Item | undefined> {
+    const item = searchable((await this.database.table<Row>('mapRows').get([projectId, id]))?.record)
+    return item && { ...item, id, projectId }
   }
 }

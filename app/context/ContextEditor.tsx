@@ -9,6 +9,7 @@ import type { Clipping } from '#core/rules/origin'
 import { stillRightEdit } from '#core/rules/staleness'
 import { DraftButton } from '../drafts/DraftButton'
 import { ImportButton } from '../import/ImportButton'
+import { itemsMatching } from '../map/filter'
 import { useServices } from '../services'
 import { offerCommand } from '../ui/palette'
 import { createMapHeads } from '../map/map-heads'
@@ -22,7 +23,6 @@ import { toastError } from '../ui/toast'
 import { Edges } from './Edges'
 import { FileMappings } from './FileMappings'
 import { ConflictNotice, MapNotices } from '../map/MapNotices'
-import { nodesMatching } from '../map/node-words'
 import { NodeList } from './NodeList'
 import { RestoreButton } from '../map/RestoreButton'
 import { ScopeSuggestions } from './ScopeSuggestions'
@@ -60,7 +60,7 @@ function ProjectMap(props: { projectId: string }) {
   })
   const shown = createMemo(() => {
     const listed = onlyStale() && stale().size > 0 ? all().filter(({ id }) => stale().has(id)) : all()
-    return nodesMatching(type() === 'all' ? listed : listed.filter((node) => node.type === type()), typed())
+    return itemsMatching(type() === 'all' ? listed : listed.filter((node) => node.type === type()), typed())
   })
   // In a large map the list is drawn first: the cards wait a frame to read all the mappings.
   const [listDrawn, setListDrawn] = createSignal(false)

@@ -7,6 +7,7 @@ import type { Head } from '#core/map/heads'
 import { edgesOf } from '#core/map/links'
 import type { MapHeads } from '#core/map/map-heads'
 import { newEdge } from '#core/map/new-records'
+import { itemsMatching } from '../map/filter'
 import { useServices } from '../services'
 import { createAutomaticEdges, type AutomaticEdges } from '../topology/automatic-edges'
 import { AutoBadge, PendingRemovals, ReDerive } from '../topology/AutomaticEdges'
@@ -16,7 +17,6 @@ import { Card } from '../ui/Card'
 import { ChoiceList, createChoiceCursor } from '../ui/ChoiceList'
 import { Form } from '../ui/Form'
 import { Select } from '../ui/Select'
-import { nodesMatching } from '../map/node-words'
 import { offerUndo } from '../map/UndoButton'
 
 interface EdgesProps {
@@ -122,7 +122,7 @@ function EdgeForm(props: EdgesProps & { nodeId: string }) {
 
   const choices = createMemo(() => {
     if (!focused() || picked() || typed().trim() === '') return []
-    return nodesMatching(props.heads.nodesByName(), typed())
+    return itemsMatching(props.heads.nodesByName(), typed())
       .filter(({ id }) => id !== props.nodeId)
       .slice(0, mostChoices)
       .map((node) => ({

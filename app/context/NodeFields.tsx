@@ -1,9 +1,9 @@
 import { Show } from 'solid-js'
 import { nodeTypes, scopeLevels } from '#core/map/choices'
 import type { MapNode } from '#core/map/records'
+import { capitalized } from '../map/field-words'
 import { Field } from '../ui/Field'
 import { Select } from '../ui/Select'
-import { levelName } from '../map/node-words'
 
 export function NodeFields(props: { node: MapNode; onChange: (fields: Partial<MapNode>) => void }) {
   // Only an import gives a summary, and the field must not vanish as it is emptied.
@@ -31,7 +31,7 @@ export function NodeFields(props: { node: MapNode; onChange: (fields: Partial<Ma
           <Select
             label="Scope Level"
             options={scopeLevels}
-            nameOf={levelName}
+            nameOf={capitalized}
             value={props.node.scopeLevel}
             onChange={(scopeLevel) => props.onChange({ scopeLevel })}
           />

@@ -1,12 +1,13 @@
 import Pencil from 'lucide-solid/icons/pencil'
 import Trash from 'lucide-solid/icons/trash'
 import { createMemo, onMount, Show } from 'solid-js'
-import { scopeLevels, type ScopeLevel } from '#core/map/choices'
+import { scopeLevels } from '#core/map/choices'
 import type { Head } from '#core/map/heads'
 import { isRule } from '#core/map/knowledge'
 import { staleReason, type Staleness } from '#core/rules/staleness'
 import { describeUsage, usageDays, type RuleUsage } from '#core/rules/usage'
 import { counted, figure } from '#core/text/numbers'
+import { capitalized } from '../map/field-words'
 import { createBridgeCopy } from '../topology/bridge-copy'
 import { useServices } from '../services'
 import { Badge } from '../ui/Badge'
@@ -15,7 +16,7 @@ import { focusList, ItemList } from '../ui/ItemList'
 import { createCursor } from '../ui/list-cursor'
 import { toastError } from '../ui/toast'
 import { Toggle } from '../ui/Toggle'
-import { levelName, typeTones } from '../map/node-words'
+import { typeTones } from '../map/node-words'
 import { offerUndo } from '../map/UndoButton'
 
 interface NodeListProps {
@@ -94,7 +95,7 @@ export function NodeList(props: NodeListProps) {
       rowHeight={48}
       heading={(group) => (
         <h2>
-          {levelName(group().key as ScopeLevel)} <span class="muted">{figure(group().items.length)}</span>
+          {capitalized(group().key)} <span class="muted">{figure(group().items.length)}</span>
         </h2>
       )}
       row={row}

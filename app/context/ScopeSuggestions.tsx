@@ -2,11 +2,11 @@ import { createMemo, createSignal, For, Show } from 'solid-js'
 import type { ScopeLevel } from '#core/map/choices'
 import type { MapHeads } from '#core/map/map-heads'
 import { scopeSuggestion, type ScopeSuggestion } from '#core/map/scope-suggestions'
+import { capitalized } from '../map/field-words'
 import { useServices } from '../services'
 import { Button } from '../ui/Button'
 import { Card } from '../ui/Card'
 import { Select } from '../ui/Select'
-import { levelName } from '../map/node-words'
 
 /** The next ones move up as these are dealt with. */
 const mostShown = 10
@@ -71,7 +71,7 @@ function Suggestion(props: { projectId: string; suggestion: ScopeSuggestion; onD
       <Select
         label="Proposed level"
         options={['domain', 'feature']}
-        nameOf={levelName}
+        nameOf={capitalized}
         value={level()}
         onChange={setLevel}
       />

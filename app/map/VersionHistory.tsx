@@ -1,8 +1,8 @@
 import './versions.css'
-import { createPatch } from 'diff'
 import { createResource, createSignal, For, Show } from 'solid-js'
 import type { MapHeads } from '#core/map/map-heads'
 import { differingFields, restored, type Versioned } from '#core/map/versions'
+import { diffText } from '#core/text/diff-text'
 import { useServices } from '../services'
 import type { UndoStep } from '../store/maps'
 import { Button } from '../ui/Button'
@@ -10,8 +10,6 @@ import { DiffView } from '../ui/DiffView'
 import { dateAndTime } from '../ui/time'
 import { capitalized, fieldName, valueText } from './field-words'
 import { offerUndo } from './UndoButton'
-
-const maxEditLength = 2000
 
 interface VersionHistoryProps {
   projectId: string
@@ -79,15 +77,11 @@ function Difference(props: { field: string; now: unknown; earlier: unknown; head
       .flat()
       .map((item) => `${text(item)}\n`)
       .join('')
-  const diff = () =>
-    createPatch('', lines(props.now), lines(props.earlier), '', '', { context: 2, maxEditLength })
   return (
     <div class="version-field">
       <h3>{capitalized(fieldName(props.field))}</h3>
       <Show when={hasLines()} fallback={<p>{`${text(props.now)} → ${text(props.earlier)}`}</p>}>
-        <Show when={diff()} fallback={<p>Over {maxEditLength.toLocaleString()} lines differ.</p>}>
-          {(found) => <DiffView diff={found()} />}
-        </Show>
+        <DiffView diff={diffText(lines(props.now), lines(props.earlier), { context: 2 })} />
       </Show>
     </div>
   )

@@ -4,7 +4,8 @@ import Plus from 'lucide-solid/icons/plus'
 import { createMemo, createSignal, Show } from 'solid-js'
 import { phaseStatuses } from '#core/map/choices'
 import type { Head } from '#core/map/heads'
-import { newPhase, phasesOf, planMatching, ticketsIn } from '#core/map/plan'
+import { newPhase, phasesOf, ticketsIn } from '#core/map/plan'
+import { itemsMatching } from '../map/filter'
 import { ConflictNotice, MapNotices } from '../map/MapNotices'
 import { RestoreButton } from '../map/RestoreButton'
 import { UndoButton } from '../map/UndoButton'
@@ -44,7 +45,7 @@ function Phases(props: { plan: Plan }) {
   const [choosingStatus, setChoosingStatus] = createSignal<Head<'phase'>>()
 
   const all = createMemo(() => phasesOf(heads()))
-  const shown = createMemo(() => planMatching(all(), typed()))
+  const shown = createMemo(() => itemsMatching(all(), typed()))
   const groups = () => [{ key: '', items: shown() }]
   const selected = () => heads().get('phase', params.id ?? '')
   const select = (id: string, replace = true) =>

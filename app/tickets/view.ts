@@ -3,7 +3,8 @@ import { createMemo, createSignal } from 'solid-js'
 import { ticketStatuses } from '#core/map/choices'
 import { groupBy } from '#core/map/group-by'
 import type { Head } from '#core/map/heads'
-import { isOpen, phaseIdOf, planMatching, ticketsIn, ticketsOf, type Ticket } from '#core/map/plan'
+import { isOpen, phaseIdOf, ticketsIn, ticketsOf, type Ticket } from '#core/map/plan'
+import { itemsMatching } from '../map/filter'
 import type { Group } from '../ui/list-cursor'
 import type { Plan } from '../plan/plan'
 import { phaseIds, type Filing } from './TicketFields'
@@ -33,7 +34,7 @@ export function createTicketView({ heads }: Plan) {
     const id = phaseId()
     return id === undefined ? ticketsOf(heads()) : ticketsIn(heads(), id)
   })
-  const shown = createMemo(() => planMatching(inPhase().filter(hasStatus), typed()))
+  const shown = createMemo(() => itemsMatching(inPhase().filter(hasStatus), typed()))
 
   const groups = createMemo((): Group<Head<'ticket'>>[] => {
     const [board, current] = [isBoard(), heads()]

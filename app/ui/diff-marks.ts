@@ -1,5 +1,6 @@
 import { diffWordsWithSpace } from 'diff'
 import type { DiffLine } from '#core/chat/diffs/diff-lines'
+import { groupBy } from '#core/map/group-by'
 import { highlighterFor, type Span } from './highlight'
 
 // Past this much, colouring would be felt.
@@ -17,14 +18,10 @@ export async function marksOf(lines: DiffLine[], language: string): Promise<Map<
   const marks = new Map(code.map((line) => [line, [{ text: line.text, classes: '' }]]))
 
   // Each side of a hunk is parsed as one text, so that comments and strings may span lines.
-  const sides = new Map<string, DiffLine[]>()
-  for (const side of ['old', 'new'] as const) {
-    for (const line of code.filter((each) => each[side] !== undefined)) {
-      const key = `${side} ${line.hunk}`
-      if (!sides.get(key)?.push(line)) sides.set(key, [line])
-    }
-  }
-  for (const side of sides.values()) {
+  const sides = (['old', 'new'] as const).flatMap((side) => [
+    ...groupBy(code, (line) => (line[side] === undefined ? [] : [String(line.hunk)])).values(),
+  ])
+  for (const side of sides) {
     const rows: Span[][] = [[]]
     for (const span of highlight?.(side.map(({ text }) => text).join('\n')) ?? [])
       if (span.text === '\n') rows.push([])

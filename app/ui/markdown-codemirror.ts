@@ -3,6 +3,7 @@ import { markdownKeymap, markdownLanguage } from '@codemirror/lang-markdown'
 import { HighlightStyle, syntaxHighlighting } from '@codemirror/language'
 import { EditorView, keymap, placeholder } from '@codemirror/view'
 import { tags } from '@lezer/highlight'
+import { replacement } from '#core/chat/merge'
 
 const colours = HighlightStyle.define([
   { tag: tags.heading, fontWeight: '600', color: 'var(--info-text)' },
@@ -57,16 +58,8 @@ export function mountEditor(parent: HTMLElement, options: Options) {
     show(next: string): void {
       if (next === text) return
       text = next
-      const [old, wanted] = [view.state.doc.toString(), view.state.toText(next).toString()]
-      const most = Math.min(old.length, wanted.length)
-      let from = 0
-      let tail = 0
-      while (from < most && old[from] === wanted[from]) from++
-      while (tail < most - from && old.at(-1 - tail) === wanted.at(-1 - tail)) tail++
       showing = true
-      view.dispatch({
-        changes: { from, to: old.length - tail, insert: wanted.slice(from, wanted.length - tail) },
-      })
+      view.dispatch({ changes: replacement(view.state.doc.toString(), view.state.toText(next).toString()) })
       showing = false
     },
   }

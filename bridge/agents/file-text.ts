@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs'
-import { createTwoFilesPatch, OMIT_HEADERS } from 'diff'
+import { diffText } from '#core/text/diff-text'
 
 const largestRead = 10_000_000
 
@@ -14,11 +14,5 @@ export function currentText(path: string): string | undefined {
   }
 }
 
-/** Hunks of a unified diff. Texts too different to compare quickly are shown whole. */
-export function diffOf(before: string, after: string): string {
-  const options = { timeout: 200, context: 3, headerOptions: OMIT_HEADERS }
-  const hunks = createTwoFilesPatch('', '', before, after, '', '', options)
-  if (hunks !== undefined) return hunks.trim()
-  const [removed, added] = [before.replace(/^/gm, '-'), after.replace(/^/gm, '+')]
-  return `@@ -1 +1 @@\n${removed}\n${added}`
-}
+/** Of a write that waits for approval, so it may not take long. */
+export const diffOf = (before: string, after: string) => diffText(before, after, { timeout: 200 }).trim()

@@ -1,4 +1,4 @@
-import { createPatch } from 'diff'
+import { diffText } from '../text/diff-text'
 import type { NodeDraft, Suggestion } from './node-draft'
 
 export const copilotInstructions = `You improve one node of a project's spec map: a Markdown document that coding agents read before they change code.
@@ -40,6 +40,5 @@ export function readSuggestion(draft: string, answer: string): Suggestion {
     (draft.includes('\r\n') ? written.replaceAll('\n', '\r\n') : written) +
     draft.slice(draft.trimEnd().length)
   const lines = (whole: string) => whole && `${whole.trimEnd()}\n`
-  const diff = content === draft ? '' : createPatch('', lines(draft), lines(content), '', '', { context: 2 })
-  return { content, why: why.trim(), diff }
+  return { content, why: why.trim(), diff: diffText(lines(draft), lines(content), { context: 2 }) }
 }

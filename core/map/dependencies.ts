@@ -36,7 +36,6 @@ export function refuseCircle(heads: MapHeads, id: string, dependsOn: string[]): 
 }
 
 export function startedWords({ started, waiting }: { started: string[]; waiting: string[] }): string {
-  const waits =
-    waiting.length === 1 ? ' 1 is blocked, and waits.' : ` ${waiting.length} are blocked, and wait.`
-  return `Started ${counted(started.length, 'ticket')}.${waiting.length > 0 ? waits : ''}`
+  const waits = counted(waiting.length, 'is blocked, and waits', 'are blocked, and wait')
+  return `Started ${counted(started.length, 'ticket')}.${waiting.length > 0 ? ` ${waits}.` : ''}`
 }

@@ -1,3 +1,4 @@
+import { counted } from '../text/numbers'
 import type { Head } from './heads'
 import { isHidden } from './hidden'
 import type { MapHeads } from './map-heads'
@@ -32,9 +33,8 @@ export function overviewOf(heads: MapHeads): Overview {
 /** Why the map may be stale. None if it is fresh. */
 export function staleReasons({ lastUpdate }: Overview, pendingReviews: number, now: number): string[] {
   const reasons: string[] = []
-  if (pendingReviews > 0) {
-    reasons.push(`${pendingReviews} ${pendingReviews === 1 ? 'change is' : 'changes are'} waiting for review`)
-  }
+  if (pendingReviews > 0)
+    reasons.push(`${counted(pendingReviews, 'change is', 'changes are')} waiting for review`)
   const days = Math.floor((now - (lastUpdate ?? now)) / dayMs)
   if (lastUpdate === undefined) reasons.push('the map is empty')
   if (days >= staleAfterDays) reasons.push(`no active node has been updated in ${days} days`)

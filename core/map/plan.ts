@@ -40,16 +40,6 @@ export function progressOf(tickets: Pick<Ticket, 'status'>[]) {
   }
 }
 
-/** Those with every typed word in their name, first line or source path, or with the typed ID. */
-export function planMatching<Item extends Head<'phase' | 'ticket'>>(items: Item[], typed: string): Item[] {
-  const words = typed.toLowerCase().split(/\s+/).filter(Boolean)
-  if (words.length === 0) return items
-  return items.filter(({ id, name, summary, source }) => {
-    const text = `${name} ${summary} ${source?.path ?? ''}`.toLowerCase()
-    return id === typed.trim() || words.every((word) => text.includes(word))
-  })
-}
-
 function lastOf(items: Head<'phase' | 'ticket'>[]) {
   return { id: newId(), updatedAt: Date.now(), name: '', content: '', order: orderAfter(items) }
 }

@@ -56,7 +56,7 @@ export function isReadable(entries: Entry[], file: FileUse, place: CallFolders):
   )
 }
 
-/** Parts that need no entry of their own, because the run or call that they belong to has one. */
+/** Whether a part is allowed along with its command or tool, as the files that an allowed `cp` names are. */
 export function followsItsCall(part: Part): boolean {
   if (part.kind === 'run') return part.role === 'wrapper'
   if (part.kind !== 'file' || part.via === 'redirect') return false

@@ -22,13 +22,13 @@ const spaced = (args: Argument[]) => args.map(({ text }) => text).join(' ')
 
 const lowerProgram = (text: string) => text.replace(/^[^\s/=]+(?=\s|$)/, (program) => program.toLowerCase())
 
-/** The ways to write a run that mean just that run. */
+/** What an allow entry is compared with: the run as typed, and without needless quotes. */
 function exactSpellings({ typed, args }: Run): string[] {
   return [typed, args.map((arg) => (arg.known && /^\S+$/.test(arg.text) ? arg.text : arg.typed)).join(' ')]
 }
 
 export function allowsRun(entry: CommandEntry, run: Run): boolean {
-  // Most entries are about another program.
+  // A shortcut for speed: most entries name another program.
   const first = /^\w+(?=[ :]|$)/.exec(entry.argument)?.[0]
   if (first && run.lead === '' && !run.args[0]?.text.toLowerCase().startsWith(first.toLowerCase()))
     return false
@@ -52,7 +52,7 @@ const tailsOf = ({ program, args }: Run) =>
 
 const spellings = new WeakMap<Run, string[]>()
 
-/** Every way in which a restriction may have written a run. */
+/** What a deny or ask entry is compared with: also without the program's folder, quotes or git's own options. */
 export function looseSpellings(run: Run): string[] {
   const { typed, lead, program, args } = run
   const plain = () => tailsOf(run).map((tail) => `${program} ${spaced(tail)}`.trim())

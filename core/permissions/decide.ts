@@ -13,6 +13,7 @@ import { defaultDenial } from './shell/dangers'
 import { leavesSandbox } from './tools'
 import type { PermissionLists, CallFolders, Policy, ToolCall, Judgement } from './types'
 
+/** One call, with everything that it is judged by. */
 interface Case extends Record<keyof PermissionLists, Entry[]> {
   request: Request
   policy: Policy
@@ -25,7 +26,7 @@ const allow = (by: Judgement['by'], reason: string): Judgement => ({ action: 'al
 const ask = (by: Judgement['by'], reason: string): Judgement => ({ action: 'ask', by, reason })
 const deny = (by: Judgement['by'], reason: string): Judgement => ({ action: 'deny', by, reason })
 
-/** The bridge puts these to the person itself. */
+/** These tools are questions to the person already, so the ask list adds no approval in front of them. */
 const isQuestion = ({ key }: Request) => key === 'askuserquestion' || key === 'exitplanmode'
 
 /** Judges one tool call. Whatever goes wrong, it never allows by accident. */
@@ -109,7 +110,7 @@ function possibly(entry: Entry): string {
     : `It may match ${cited(entry)}.`
 }
 
-/** What no mode and no grant lifts. */
+/** The denials that hold in every mode, whatever the person allowed before. */
 function refusalIn({ request, policy, place }: Case, denied: Restriction | undefined): Judgement | undefined {
   // The CLI would move to a folder in which the chat's changes are neither listed nor undone.
   if (request.key === 'enterworktree')
@@ -130,7 +131,7 @@ function refusalIn({ request, policy, place }: Case, denied: Restriction | undef
   return refusal && deny('grant', `The user denied ${quoted(refusal.subject || refusal.tool)} earlier.`)
 }
 
-/** Neither a list nor an earlier answer lets a plan change anything. */
+/** In plan mode an edit is denied, and a command that may write asks, whatever the lists and earlier answers allow. */
 function planJudgement({ request, place }: Case): Judgement | undefined {
   const changes = request.parts.filter(
     (part) => mayWrite(part) && !(part.kind === 'file' && isInsideAny(place.scratch, part.real)),
@@ -164,7 +165,7 @@ function shown(part: Part, { tool }: Request): string {
 /** Stands for `sandbox.autoAllowBashIfSandboxed` among the allowances from Claude's settings. */
 export const sandboxedCommands = 'SandboxedCommands'
 
-/** Whether the sandbox is trusted to hold this part, in place of the person. */
+/** Whether this part runs unasked because the sandbox confines it. */
 function isLeftToSandbox(part: Part, { request, policy, place, ...lists }: Case): boolean {
   const isWanted =
     policy.chat.mode === 'sandboxed' || lists.allow.some(({ text }) => text === sandboxedCommands)
@@ -177,7 +178,7 @@ function isLeftToSandbox(part: Part, { request, policy, place, ...lists }: Case)
   )
 }
 
-/** Allows a part or asks about it; nothing for a part that has no say. */
+/** Allows a part or asks about it. Undefined for one that is allowed along with its command or tool. */
 function partJudgement(part: Part, at: Case): Judgement | undefined {
   const { request, policy, place } = at
   const isVagueRead = part.kind === 'file' && part.via !== 'tool' && !part.guessed && part.real === undefined
@@ -190,14 +191,14 @@ function partJudgement(part: Part, at: Case): Judgement | undefined {
 
   if (leavesSandbox(request.key) && !followsItsCall(part))
     return ask('default', 'The command would run outside the sandbox, with the network and all your files.')
-  const looksOnly = part.kind === 'run' && part.role !== 'other' && part.variables === 'none'
-  for (const file of looksOnly ? part.files : isVagueRead ? [part] : []) {
+  const isReadOnly = part.kind === 'run' && part.role !== 'other' && part.variables === 'none'
+  for (const file of isReadOnly ? part.files : isVagueRead ? [part] : []) {
     const near = restrictionNear([...at.deny, ...at.ask], file, place)
     if (near) return ask(near.by, possibly(near))
   }
   if (followsItsCall(part)) return undefined
-  const outside = looksOnly && part.files.find((file) => !isReadable(at.allow, file, place))
-  if (looksOnly && !outside) return allow('default', 'It only reads, inside the project.')
+  const outside = isReadOnly && part.files.find((file) => !isReadable(at.allow, file, place))
+  if (isReadOnly && !outside) return allow('default', 'It only reads, inside the project.')
   if (isLeftToSandbox(part, at)) return allow('sandbox', 'It runs in the sandbox.')
   if (outside) {
     return ask(

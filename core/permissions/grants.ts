@@ -27,7 +27,7 @@ export function grantsFor(call: ToolCall, place: CallFolders, action: Grant['act
   return subjectsOf(readRequest(call, place)).map((subject) => ({ action, tool: call.tool, subject }))
 }
 
-/** Having let an agent write a file, nobody wants to be asked again when it edits it. */
+/** Whether a remembered answer covers this tool. Tools of one kind share answers: allowing Write on a file allows Edit. */
 function isFor({ tool, subject, isPrefix }: Grant, { key, kind }: Request): boolean {
   if (isPrefix) return false
   const granted = toolKey(tool)

@@ -13,7 +13,7 @@ export interface FileUse {
   real: string | undefined
   /** Which files below the path are reached too, if it is a folder. */
   reach?: 'visible' | 'all'
-  /** The word may be no path at all: a git revision, a search's file filter. */
+  /** The word only may be a path. It could also be a git revision, or a search's file filter. */
   guessed?: boolean
   /** Only its name, size or kind is shown, as by `ls`. */
   unopened?: boolean
@@ -21,7 +21,7 @@ export interface FileUse {
   search?: Search
 }
 
-/** What narrows a search. Either part is absent where it narrows nothing. */
+/** What is known of the lines that a search can print. A field is absent if it would rule nothing out. */
 export interface Search {
   /** Every line that it prints holds one of these, in some letter case. */
   words?: string[]
@@ -71,6 +71,7 @@ export interface ToolUse {
   effect: 'none' | 'network' | 'edit' | 'code' | 'unknown'
 }
 
+/** Something in a call that cannot be judged from its text. */
 export interface Doubt {
   kind: 'doubt'
   /**

@@ -39,7 +39,7 @@ function throughLinks(pattern: string, place: CallFolders): string[] {
     : [pattern, under(real, segments.slice(fixed).join('/'))]
 }
 
-/** An allowance holds only for where the path really leads, in the letter case written. */
+/** An allow entry is compared only with the path after its links are followed, and letter case counts. */
 export function allowsPath(entry: PathEntry, { real, access }: FileUse, place: CallFolders): boolean {
   if (real === undefined) return false
   const writesElsewhere = access === 'write' && !isInOwnTree(real, place)
@@ -74,7 +74,7 @@ function restrictingPatterns(entry: PathEntry, files: FileUse[], place: CallFold
   return patterns.flatMap((pattern) => throughLinks(pattern, place)).map(folded)
 }
 
-/** A restriction holds for a path as named and as it leads, in any letter case, and for all below it. */
+/** A deny or ask entry is compared with the path both before and after links, in any case, and covers all below it. */
 export function restrictsAny(entry: PathEntry, files: FileUse[], place: CallFolders): boolean {
   if (files.length === 0) return false
   const paths = [...new Set(files.flatMap(spellingsOf))].map((path) => segmentsOf(folded(path)))
@@ -93,7 +93,7 @@ export function restrictedAmong(entry: PathEntry, paths: string[], place: CallFo
   })
 }
 
-/** For a restriction outside the project, where nothing is walked: the folder or file before its first wildcard. */
+/** Outside the project no files are listed, so the sandbox closes the whole path before an entry's first wildcard. */
 export function fixedPathsOf(entry: PathEntry, place: CallFolders): string[] {
   return (alternativesOf(entry.argument) ?? []).flatMap((pattern) => {
     const segments = segmentsOf(anchored(pattern, entry, place) ?? '')

@@ -40,7 +40,7 @@ export function realPathOf(path: string, place: CallFolders): string | undefined
 
 export type FileRole = Omit<FileUse, 'kind' | 'named' | 'real'>
 
-/** The use of an absolute path, and a doubt if there is no telling where it leads. */
+/** The part for a file at an absolute path. If its links cannot be followed, also a doubt, so that the call asks. */
 export function fileParts(path: string, role: FileRole, place: CallFolders): (FileUse | Doubt)[] {
   const file: FileUse = { kind: 'file', ...role, named: normalized(path), real: realPathOf(path, place) }
   if (file.real !== undefined || role.guessed) return [file]

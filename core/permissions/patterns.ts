@@ -33,7 +33,7 @@ export function entryProblem(text: string): string | undefined {
   return takesPattern ? undefined : 'This tool takes no pattern. Write its name alone.'
 }
 
-/** For an entry that may be a slip of the keys, since a restriction that matches nothing looks like one that holds. */
+/** A warning for an entry whose tool may be misspelt. A deny entry with a typo would silently deny nothing. */
 export function doubtAbout(entry: string): string | undefined {
   const tool = toolKey(entry.replace(/\(.*/s, '').trim())
   if (kindOf(tool) !== 'unknown' || /^mcp__|\*|^sendmessage$/.test(tool)) return undefined
@@ -45,7 +45,7 @@ export function safeguardOnCall(call: ToolCall, place: CallFolders): string | un
   return safeguardIn(readRequest(call, place).parts, place)
 }
 
-/** Whether an orchestrator may approve a call: the entries cover every part, and nothing in it is the person's to allow. */
+/** Whether an orchestrator may approve a call: the entries cover every part, and no safeguard needs the person. */
 export function scopeCovers(entries: string[], call: ToolCall, place: CallFolders): boolean {
   const request = readRequest(call, place)
   const { parts } = request

@@ -21,7 +21,7 @@ const launcher = oneOf(
 const launchingVerb = oneOf('run exec x dlx eval tool compose container workspace shell')
 /** Options of a launcher that take no value. The word after any other may be one, as in `--filter web`. */
 const launcherFlag = oneOf('-- -y --yes --silent --quiet --rm -it --frozen --locked --no-sync --.+=.*')
-/** One slip with these costs work or sends data away, so the offer is the command as it stands. */
+/** These can destroy work or send data away, so "Always" offers the exact command and no prefix. */
 const risky = oneOf(
   'rm rmdir mv cp ln dd tee chmod chown truncate shred kill pkill killall curl wget scp rsync nc ssh find cat',
 )
@@ -57,7 +57,7 @@ const namesPlaceFirst = (program: string, after: string[]) =>
   (program === 'yarn' && after.includes('workspace')) ||
   (/^(docker|podman|kubectl)$/.test(program) && after.some((word) => /^(run|exec)$/.test(word)))
 
-/** The program, if anything may follow these words and so any code may run. */
+/** The interpreter or launcher among these words that would run any code if `*` followed them, as in `node *`. */
 function openProgram(words: string[]): string | undefined {
   return words.find((word, at) => !namesItsCode(programIn(word), words.slice(at + 1)))
 }

@@ -34,7 +34,7 @@ export const worktreeOf = (path: string) => /^.*?\/\.(?:vibing|claude)\/worktree
 /** Only such a relative pattern allows writes beyond the chat's own tree. */
 export const namesWorktrees = (pattern: string) => /\.(vibing|claude)\/worktrees/.test(pattern)
 
-/** A worktree's folder lies inside the project, and is another tree all the same. */
+/** Whether a path lies in the tree that the chat works in. Other worktrees do not count, though they lie inside it. */
 export function isInOwnTree(path: string | undefined, { tree, additional = [] }: CallFolders): boolean {
   if (isInsideAny(additional, path)) return true
   return path !== undefined && isInside(tree, path) && worktreeOf(path.slice(tree.length)) === undefined
@@ -63,7 +63,8 @@ export function isProtectedEntry(folderName: string, name: string): boolean {
 export function protectionOf(file: FileUse, place: CallFolders): string | undefined {
   if (file.access !== 'write' || isInsideAny(place.scratch, file.real)) return undefined
   for (const path of spellingsOf(file)) {
-    // The outermost root: a project may lie below `~/.claude`, but a working directory in `.git` lifts nothing.
+    // Only names below the outermost root count. So a project under `~/.claude` is not protected as a whole,
+    // and moving the working directory into `.git` does not unprotect that.
     const [root = ''] = place.roots.filter((each) => isInside(each, path)).sort()
     const protection = protectionByName(`/${path.slice(root.length)}`)
     if (protection) return protection

@@ -85,7 +85,7 @@ export function restrictionOn(
   return possible
 }
 
-/** An entry that the files a command comes upon may meet, though the command does not name them. */
+/** An entry that may restrict a file which a command reaches without naming it, as `grep -r` does in a folder. */
 export function restrictionNear(entries: Entry[], file: FileUse, place: CallFolders): Entry | undefined {
   return entries.find((entry) => {
     if (!namesTool(entry, fileNames(file))) return false

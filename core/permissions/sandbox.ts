@@ -1,4 +1,4 @@
-// What a command in the CLI's sandbox is kept from. It runs unasked, so whatever would ask or be denied is closed to it.
+// A sandboxed command runs unasked. So the sandbox blocks every path that would otherwise ask or be denied.
 import { entriesOf, type Entry } from './entries'
 import { namesTool } from './matching'
 import { fixedPathsOf, restrictedAmong } from './path-patterns'
@@ -65,6 +65,6 @@ export function sandboxFor(policy: Policy, place: CallFolders, found: Found): Sa
   }
 }
 
-/** No sandbox can hold a command to a bare `Edit` or `Read` restriction, or to one that cannot be read. */
+/** A bare `Edit` or `Read` entry, or a malformed one, names no paths, so the sandbox cannot enforce it. */
 export const isBeyondSandbox = (restriction: Entry) =>
   restriction.form !== 'path' && namesTool(restriction, ['read', 'edit', 'write'])

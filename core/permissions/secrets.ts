@@ -8,7 +8,7 @@ import { isSecretFile, namesSecretFile } from './secret-files'
 import type { CallFolders } from './types'
 import { matchesName } from './wildcard'
 
-/** Why a part needs the person's word for the sake of a secret file. `allow` may name the file. */
+/** Why a part must ask because of a secret file. It need not if an entry in `allow` names that file. */
 export function secretIn(part: Part, allow: Entry[], place: CallFolders): string | undefined {
   const isGuarded = (path: string, access: FileUse['access'] = 'read') =>
     !isInsideAny(place.scratch, path) && !isAllowedByName(path, access, allow, place)
@@ -48,7 +48,7 @@ export function isAllowedByName(
   )
 }
 
-/** Undefined if there is no telling. */
+/** The secret files whose lines a search could print. Undefined if the folder is too large to look through. */
 function secretsSearched(
   { real: folder, reach, search }: FileUse,
   { disk }: CallFolders,
@@ -63,7 +63,7 @@ function secretsSearched(
   })
 }
 
-/** Undefined if there is no telling. */
+/** The secret files whose lines a git command would print. Undefined if git did not answer. */
 function secretsPrintedByGit(
   { gitListing, folders }: Run,
   { disk, tree }: CallFolders,

@@ -39,7 +39,8 @@ function includes(wide: Entry, narrow: Entry, restricts: boolean): boolean {
   if (wide.tool === narrow.tool && extendsCommand(wide, narrow)) return true
   if (wide.form !== 'bare' || !namesTool(wide, namesFor(narrow))) return false
   if (narrow.form !== 'path') return !restricts || wide.tool === narrow.tool || narrow.form !== 'malformed'
-  // A path restriction also meets words that a bare one does not, and a bare allowance ends at the project.
+  // `Write` does not include `Write(path)` in a deny list, since that also matches words that only may be paths.
+  // In an allow list it includes only paths inside the project.
   if (restricts) return wide.tool === 'read' || wide.tool === 'edit'
   const path = narrow.argument
   // A bare allowance also leaves out secret files and other chats' worktrees.
@@ -63,7 +64,7 @@ function compare(next: ChatPermissions, limit: ChatPermissions) {
   const widerMode = modesByWidth.indexOf(next.mode) > modesByWidth.indexOf(limit.mode)
   const isAllEdits = (text: string) => allowsAllEdits(parseEntry(text))
   const inForce = limit.allow.filter((text) => limit.mode !== 'default' || !isAllEdits(text))
-  // Under a limit that asks before edits, only dontAsk would bring those entries to life.
+  // A bare `Edit` has no effect in `default` mode, so it may stay. In dontAsk mode it would take effect.
   const mayKeep = (text: string) =>
     next.mode !== 'dontAsk' && isAllEdits(text) && beyond([text], limit.allow, false).length === 0
   return {

@@ -1,4 +1,4 @@
-import { structuredPatch } from 'diff'
+import { diffText } from '../text/diff-text'
 import { describeCheck } from './checks'
 import { groupBy } from '../map/group-by'
 import type { MapHeads } from '../map/map-heads'
@@ -15,7 +15,6 @@ const labels: Record<string, string> = {
   checks: 'check',
 }
 const unshown = new Set(['kind', 'id', 'updatedAt', 'order', 'content', 'conflicts', 'mirrors', 'origin'])
-const longestEdit = 2000
 
 const recordOf = ({ base, next }: Edit) => (next ?? base)!
 
@@ -43,7 +42,7 @@ export function diffOfEdits(edits: Edit[], heads: MapHeads, newNames?: ReadonlyM
       const own = section.find((edit) => recordOf(edit).id === id)
       const name = nameOf(id).replace(/\s+/g, ' ')
       const header = `--- ${own && !own.base ? '/dev/null' : `a/${name}`}\n+++ ${own && !own.next ? '/dev/null' : `b/${name}`}\n`
-      const body = hunks(side('base'), side('next'))
+      const body = diffText(side('base'), side('next'))
       const title = sections.size > 1 ? `The ${own ? recordOf(own).kind : 'node'} "${name}"\n` : ''
       return body && title + header + body
     })
@@ -84,26 +83,4 @@ function fieldLines(record: MapRecord, nameOf: NameOf): string[] {
             `${labels[field] ?? field}: ${typeof value === 'string' ? value : JSON.stringify(value)}`,
         ),
     )
-}
-
-/** Texts too unlike to compare quickly are shown as replaced whole. */
-function hunks(before: string, after: string): string {
-  const [removed = [], added = []] = [before, after].map((text) => text.split('\n').slice(0, -1))
-  const whole = {
-    oldStart: Math.min(1, removed.length),
-    oldLines: removed.length,
-    newStart: Math.min(1, added.length),
-    newLines: added.length,
-    lines: [...removed.map((line) => `-${line}`), ...added.map((line) => `+${line}`)],
-  }
-  const patch =
-    before &&
-    after &&
-    structuredPatch('', '', before, after, '', '', { context: 3, maxEditLength: longestEdit })
-  return (patch ? patch.hunks : [whole])
-    .map(
-      (hunk) =>
-        `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@\n${hunk.lines.join('\n')}\n`,
-    )
-    .join('')
 }

@@ -1,7 +1,6 @@
+import { decisionAbout, decisionEdit } from '../map/decisions'
 import type { Head } from '../map/heads'
 import type { MapHeads } from '../map/map-heads'
-import { idFrom } from '../map/new-records'
-import type { Edit } from '../map/records'
 import { counted } from '../text/numbers'
 
 export interface Commit {
@@ -37,18 +36,14 @@ export function largestCodeStaledBy({ commits, lines }: NonNullable<Staleness['c
 }
 
 const subjectOf = (nodeId: string) => `still-right:${nodeId}`
-const decisionIdOf = (nodeId: string) => idFrom('decision', subjectOf(nodeId))
 
 /** When a person last wrote the node, or said that it is still right. */
 export function confirmedAt(heads: MapHeads, node: Head<'node'>): number {
-  return Math.max(node.updatedAt, Number(heads.get('decision', decisionIdOf(node.id))?.evidence) || 0)
+  return Math.max(node.updatedAt, Number(decisionAbout(heads, subjectOf(node.id))?.evidence) || 0)
 }
 
-export function stillRightEdit(heads: MapHeads, nodeId: string, now: number): Edit {
-  const id = decisionIdOf(nodeId)
-  const fields = { subject: subjectOf(nodeId), verdict: 'kept', evidence: String(now) } as const
-  return { base: heads.get('decision', id), next: { kind: 'decision', id, updatedAt: now, ...fields } }
-}
+export const stillRightEdit = (heads: MapHeads, nodeId: string, now: number) =>
+  decisionEdit(heads, subjectOf(nodeId), 'kept', String(now))
 
 /** What was worked out earlier, less what an edit has settled since. */
 export function stalenessOf(found: StaleNodes, heads: MapHeads, nodeId: string): Staleness | undefined {

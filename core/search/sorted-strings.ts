@@ -1,13 +1,12 @@
+import { partitionPoint } from '../text/partition-point'
+
 /** A sorted list of strings that is searched where it lies, so loading it costs nothing. */
 export class SortedStrings {
-  readonly units: Uint16Array
   /** String `n` is the UTF-16 units from `starts[n]` to `starts[n + 1]`. */
-  readonly starts: Uint32Array
-
-  constructor(units: Uint16Array, starts: Uint32Array) {
-    this.units = units
-    this.starts = starts
-  }
+  constructor(
+    readonly units: Uint16Array,
+    readonly starts: Uint32Array,
+  ) {}
 
   static of(sorted: string[]): SortedStrings {
     const units = new Uint16Array(sorted.reduce((total, text) => total + text.length, 0))
@@ -39,14 +38,7 @@ export class SortedStrings {
   }
 
   #firstFrom(text: string): number {
-    let low = 0
-    let high = this.length
-    while (low < high) {
-      const middle = (low + high) >>> 1
-      if (this.#compare(middle, text) < 0) low = middle + 1
-      else high = middle
-    }
-    return low
+    return partitionPoint(this.length, (at) => this.#compare(at, text) < 0)
   }
 
   #compare(position: number, text: string): number {

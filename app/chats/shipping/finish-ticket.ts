@@ -1,4 +1,5 @@
-import { decisionId, editsOver } from '#core/map/review/proposal'
+import { MapHeads } from '#core/map/map-heads'
+import { decisionEdits, decisionId } from '#core/map/review/proposal'
 import { statusProposal } from '#core/map/review/ticket-status'
 import type { ChatSummary } from '#core/protocol/chat-calls'
 import { offerUndo } from '../../map/UndoButton'
@@ -9,11 +10,10 @@ export async function finishTicket(maps: Services['maps'], { projectId, ticketNe
   if (ticketNews?.status !== 'done') return
   const proposal = statusProposal(ticketNews, await maps.read(projectId, 'ticket', ticketNews.ticketId))
   if (!proposal) return
-  const edits = editsOver(
-    await maps.read(projectId, 'decision', decisionId(proposal.id)),
-    proposal,
-    'accepted',
-  )
+  // Of the whole map, only an earlier decision on this proposal matters.
+  const [heads, id] = [new MapHeads(), decisionId(proposal.id)]
+  heads.apply(id, await maps.read(projectId, 'decision', id))
+  const edits = decisionEdits(proposal, 'accepted', heads)
   offerUndo(
     maps,
     `Marked ${proposal.title} Done`,

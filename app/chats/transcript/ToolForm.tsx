@@ -1,9 +1,9 @@
-import { createPatch } from 'diff'
 import { For, Match, Show, Switch, type JSX } from 'solid-js'
 import { addressOfPlace } from '#core/chat/file-places'
 import { diffLinesOf } from '#core/chat/diffs/diff-lines'
 import type { ToolOutcome, ToolRun } from '#core/chat/reply/events'
 import type { Correction } from '#core/rules/drafts/corrections'
+import { diffText } from '#core/text/diff-text'
 import { MakeRule } from '../../context/MakeRule'
 import { CodeBlock } from '../../ui/CodeBlock'
 import { DiffView } from '../../ui/DiffView'
@@ -15,7 +15,6 @@ import { useShortPaths } from './tool-words'
 type Tool = ToolRun & ToolOutcome
 
 const numberedLine = /^ *(\d+)[\t→]/
-const maxEditLength = 1000
 /** These answer in prose. */
 const talkers = new Set(['Agent', 'Task', 'WebFetch', 'WebSearch'])
 
@@ -28,7 +27,7 @@ function proposedDiff(tool: Tool): string | undefined {
   const [before, after] = [textIn(tool, 'old_string'), textIn(tool, 'new_string')]
   if (before === undefined || after === undefined) return undefined
   const ended = (text: string) => text && text.replace(/\n?$/, '\n')
-  return createPatch('', ended(before), ended(after), '', '', { maxEditLength })
+  return diffText(ended(before), ended(after), { timeout: 200 })
 }
 
 /** The lines of a Read, without the numbers and notes that were put in for the model. */

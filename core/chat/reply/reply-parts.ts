@@ -78,11 +78,17 @@ const readTool: Reader = (lines, at) => {
 
 const isBlank = (line: string) => line.trim() === ''
 
-const readChanges: Reader = (lines, at) => {
-  if (!/^###? Modified Files\s*$/.test(lines[at] ?? '')) return undefined
+/** The paragraph under a footer's heading, and the line after it. */
+function paragraphUnder(lines: string[], at: number): [paragraph: string[], next: number] {
   const start = skip(lines, at + 1, isBlank)
   const end = skip(lines, start, (line) => !isBlank(line) && !line.startsWith('<!-- patch:'))
-  const listed = lines.slice(start, end).map((line) => unescapeText(line.trimEnd()))
+  return [lines.slice(start, end), end]
+}
+
+const readChanges: Reader = (lines, at) => {
+  if (!/^###? Modified Files\s*$/.test(lines[at] ?? '')) return undefined
+  const [paragraph, end] = paragraphUnder(lines, at)
+  const listed = paragraph.map((line) => unescapeText(line.trimEnd()))
   const more = Number(/^\.\.\. \((\d+) more\)$/.exec(listed.at(-1) ?? '')?.[1] ?? 0)
   const after = skip(lines, end, isBlank)
   const patch = /^<!-- patch: (.+) -->/.exec(lines[after] ?? '')?.[1]
@@ -95,19 +101,17 @@ const readChanges: Reader = (lines, at) => {
 const readTokens: Reader = (lines, at) => {
   if (!/^### Tokens( <!--|\s*$)/.test(lines[at] ?? '')) return undefined
   const context = /context=(\d+)/.exec(lines[at] ?? '')?.[1]
-  const start = skip(lines, at + 1, isBlank)
-  const end = skip(lines, start, (line) => !isBlank(line))
-  const text = lines.slice(start, end).join('\n')
-  return [{ kind: 'tokens', text, context: context ? Number(context) : undefined }, end]
+  const [paragraph, end] = paragraphUnder(lines, at)
+  return [{ kind: 'tokens', text: paragraph.join('\n'), context: context ? Number(context) : undefined }, end]
 }
 
 const readReceipt: Reader = (lines, at) => {
   if (!/^### Receipt\s*$/.test(lines[at] ?? '')) return undefined
-  const start = skip(lines, at + 1, isBlank)
+  const [paragraph, end] = paragraphUnder(lines, at)
   // A reply that vibing.nvim saved may have such a heading of its own.
-  if (!/^saw \d/.test(lines[start] ?? '')) return undefined
-  const end = skip(lines, start, (line) => !isBlank(line))
-  return [{ kind: 'receipt', text: lines.slice(start, end).join('\n') }, end]
+  return /^saw \d/.test(paragraph[0] ?? '')
+    ? [{ kind: 'receipt', text: paragraph.join('\n') }, end]
+    : undefined
 }
 
 const readers = [

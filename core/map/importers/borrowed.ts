@@ -7,14 +7,14 @@ const language = `(?:${codes.replaceAll(' ', '|')})(?:[-_][a-z]{2,4})?`
 const languageFolder = new RegExp(`(?<=^|/)((?:i18n|l10n|locales?|translations?)/)?${language}/`, 'gi')
 const languageEnding = new RegExp(`[._-]${language}(?=\\.\\w+$)`, 'i')
 
-/** Why a file is not this project's own voice, in words for a person. Undefined if it is. */
+/** Why Import lists a file under "Not this project's own", in words for a person. Undefined for any other file. */
 export function whyBorrowed(path: string, tree: SourceTree): string | undefined {
   const folder = borrowedFolderOf(path)
   if (folder) return `It lies in ${folder}/, so it was written for another project or for a test.`
   return isTranslation(path, tree) ? 'It is a copy in another language.' : undefined
 }
 
-/** A project that writes only in Japanese has no original beside its pages. */
+/** A language in the path is not enough, since a project may write only in Japanese: an original must exist too. */
 function isTranslation(path: string, tree: SourceTree): boolean {
   const originals = ['', '.en'].map((ending) => path.replace(languageEnding, ending))
   for (const { 0: folder, 1: shelf, index } of path.matchAll(languageFolder)) {

@@ -48,6 +48,6 @@ export function tallyOf(items: OfferedItem[]): string {
   return [
     ...items.flatMap((item) => (isNode(item) && item.field ? `a ${item.field}` : [])),
     ...Object.entries(nouns).flatMap(([noun, number]) => (number > 0 ? counted(number, noun) : [])),
-    ...(technologies > 0 ? [`${technologies} ${technologies === 1 ? 'technology' : 'technologies'}`] : []),
+    ...(technologies > 0 ? [counted(technologies, 'technology', 'technologies')] : []),
   ].join(', ')
 }

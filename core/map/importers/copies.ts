@@ -1,4 +1,5 @@
 import { groupBy } from '../group-by'
+import { idFrom } from '../new-records'
 import { scopeOf } from './globs'
 import type { OfferedNode } from './offer'
 
@@ -6,22 +7,12 @@ import type { OfferedNode } from './offer'
 export function groupCopies(nodes: OfferedNode[]): OfferedNode[][] {
   // Most texts differ in their first words, and are never compared whole.
   const alike = groupBy(nodes, ({ content }) => [content.split(/\s+/, 12).join(' ')])
-  return [...alike.values()].flatMap((some) => (some.length > 1 ? groupEqual(some) : [some]))
+  // By digest, because V8 hashes long strings by their length alone, which would make this quadratic.
+  const equal = (some: OfferedNode[]) => [...groupBy(some, (node) => [idFrom(comparable(node))]).values()]
+  return [...alike.values()].flatMap((some) => (some.length > 1 ? equal(some) : [some]))
 }
 
-function groupEqual(nodes: OfferedNode[]): OfferedNode[][] {
-  // Long strings hash by length alone, so they are sorted to bring equal ones together.
-  const texts = nodes.map((node, order) => ({ node, order, text: comparable(node) }))
-  texts.sort((a, b) => (a.text < b.text ? -1 : a.text > b.text ? 1 : a.order - b.order))
-  const groups: OfferedNode[][] = []
-  texts.forEach(({ node, text }, at) => {
-    if (text === texts[at - 1]?.text) groups.at(-1)!.push(node)
-    else groups.push([node])
-  })
-  return groups
-}
-
-/** Wrapping does not make another rule, but two features never share a document. */
+/** Texts that differ only in how their lines wrap are copies. Documents of two different features never are. */
 function comparable({ content, active, selected, scope, scopeName, field }: OfferedNode): string {
   return [
     active,
@@ -46,7 +37,7 @@ export function mergeCopies([first, ...others]: OfferedNode[]): OfferedNode {
   }
 }
 
-/** One file, read in its own right and as part of an agent file that includes it. */
+/** Joins the two items that one file gives when an agent file also includes it with `@path`. */
 export function mergeReadings(a: OfferedNode, b: OfferedNode): OfferedNode {
   const [own, included] = a.includedBy && !b.includedBy ? [b, a] : [a, b]
   if (own.kind !== 'rule' || !own.selected || !own.active) return included

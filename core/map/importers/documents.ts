@@ -45,12 +45,12 @@ export function aboutPackage(base: string, tree: SourceTree): Partial<OfferedNod
 const planWord = /(?<![a-z])(plans?|proposals?|tech-spec|checklist|tasks|spike|review|audit)(?![a-z])/i
 const dateLine = /^[-*_>\s]{0,6}(date|created)[*_]{0,2}:.{0,30}20\d\d/im
 
-/** Any document can be withdrawn. Only a plan is over for being dated or carried out: a design that was built still holds. */
+/** Whether it is history: any document whose status says so, and a plan (but no design) that is dated or done. */
 function saysItIsOver(path: string, { body, fields }: Frontmatter): boolean {
   const head = body.slice(0, 1000)
   const status = /status/i.test(head) || fields.has('status') ? statusLineOf({ body: head, fields }) : ''
   if (/^\P{L}*(super[sc]eded|obsolete|archived|abandoned|historical)/iu.test(status)) return true
-  // The tasks of a feature say when it is over.
+  // For a document in a feature's folder, ticks.ts decides by that feature's tasks.
   if (!planWord.test(path) || featureFolderOf(path)) return false
   if (statusFromWord(status) === 'done' || dateLine.test(head)) return true
   const boxes = checkboxesOf(body)
@@ -92,7 +92,7 @@ export function readRule(
 function placeOf(trigger: Trigger, base: string, tree: SourceTree): Partial<OfferedNode> {
   if (Array.isArray(trigger)) return reachOf(trigger, base, tree)
   if (trigger === 'always' || trigger === 'off') return reachOf([], base, tree)
-  // In Project scope and unmapped, it would go to the agent on every turn.
+  // Domain scope, because an unmapped rule in Project scope would be sent for every file.
   const unmapped = { scope: 'domain', scopeName: base } as const
   return trigger === 'request'
     ? { ...unmapped, note: 'Its tool loads it only on request, so it gets no mapping.' }

@@ -53,7 +53,7 @@ export async function planImport(items: OfferedItem[], map: MapReader, pace?: Pa
   const stack = mirrors.find((node) => node.mirrors === 'techStack')
   const imported = importedHeads(heads)
   const isFromTeam = heads.list('node').some(({ id }) => wasTaken(id, heads))
-  // With every node and ticket gone, the whole import was undone and may be approved afresh.
+  // If no imported record is left, the import was undone. Its items are then offered as new, not as deleted.
   const wasUndone = imported.length === 0 && open.some(({ id }) => records.get(id) === null)
   const absent = (wasRemoved: boolean) =>
     wasRemoved && !wasUndone ? 'deleted' : isFromTeam ? 'unshared' : 'new'
@@ -79,7 +79,7 @@ export async function planImport(items: OfferedItem[], map: MapReader, pace?: Pa
     const made = field
       ? specEdits([], { ...specOf([]), [field]: item.content })[0]!.next
       : { kind: recordKindOf(item), id: one.id, updatedAt: 0, ...(!isNode(item) && { order: ++order }) }
-    // Not a field of the fingerprint: from here on, the map's own tickets and the person decide.
+    // Only a first import sets `history`. It is left out of the fingerprint, so that no later one changes it.
     const history = isNode(item) && item.history && { history: true }
     const next = { ...made, ...one.fields, ...history, source: one.source } as MapRecord
     return { state: absent(current === null), edits: [{ next }, ...mappingEdits(one, [], heads)] }
@@ -117,7 +117,7 @@ function wantedOf(item: OfferedItem, idOf: (key: string) => string) {
   return { item, id: idOf(item.key), fields, globs, fingerprint, source }
 }
 
-/** Mentions come and go with the code, which is no change to the document. */
+/** Only a rule's globs are compared. A document's mentions change with the code, though its text does not. */
 function isUnchanged({ item, fingerprint }: Wanted, head: ImportedHead | undefined): boolean {
   if (!head?.source || ![item.source, ...item.copies].includes(head.source.path)) return false
   if (!isNode(item) && head.source.key !== item.key) return false
@@ -135,7 +135,7 @@ function updateOf(one: Wanted, current: Imported, heads: MapHeads): Pick<Step, '
   Object.entries(one.fields).forEach(([field, value], at) => {
     const mine = digestOf((current as Fields)[field])
     if (one.fingerprint.fields[at] === before.fields[at] || one.fingerprint.fields[at] === mine) return
-    // What is not ticked, such as a template, never turns into a rule by an update.
+    // An update must not turn an unticked item, such as a template, into a rule.
     if (field === 'type' && !one.item.selected) return
     displaces ||= mine !== before.fields[at]
     taken[field] = value

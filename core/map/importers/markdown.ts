@@ -113,7 +113,7 @@ export function* sentencesOf(markdown: string): Generator<string, undefined> {
 
 export const firstParagraph = (markdown: string) => sentencesOf(markdown).next().value
 
-/** Comments are for the people who keep a file. One in code is an example, and one that never ends is text. */
+/** Removes HTML comments, which are not meant for agents. One inside code, or one that never ends, stays. */
 export function withoutComments(markdown: string): string {
   const end = markdown.lastIndexOf('-->') + '-->'.length
   if (!markdown.slice(0, end).includes('<!--')) return markdown.trim()
@@ -143,7 +143,7 @@ export function plainMarkdown(saved: string): string {
   return text
 }
 
-/** Markers inside a code fence are an example. */
+/** Markers inside a code fence do not count, since they are an example. */
 function refuseConflictMarkers(text: string): void {
   if (!text.includes('<<<<<<<') || !/^>{7}( |$)/m.test(text)) return
   let number = 0

@@ -24,7 +24,7 @@ export function matchRecords(items: OfferedItem[], heads: MapHeads): Map<string,
   const free = new Set(importedHeads(heads).sort((a, b) => (a.id < b.id ? -1 : 1)))
   const matched = new Map<string, ImportedHead>()
 
-  /** Gives each item that still lacks one a free record of its kind with one of the item's marks. */
+  /** One round: each unmatched item takes a free record of its kind whose `markOf` is among the item's `marksOf`. */
   function pair(marksOf: (item: OfferedItem) => string[], markOf: (head: ImportedHead) => string): void {
     const marked = groupBy([...free], (head) => [`${head.kind} ${markOf(head)}`])
     for (const item of marked.size > 0 ? items : []) {
@@ -35,7 +35,7 @@ export function matchRecords(items: OfferedItem[], heads: MapHeads): Map<string,
     }
   }
 
-  // A task's number is part of its key, and passes to another task when one is put in above it.
+  // Inserting a task renumbers those below it, and so changes their keys. So tickets are matched by their text first.
   pair(
     (item) => [item.kind === 'ticket' ? item.key + contentDigestOf(item) : item.key],
     (head) => head.source!.key + (head.kind === 'ticket' ? textOf(head) : ''),
@@ -57,7 +57,7 @@ export function matchRecords(items: OfferedItem[], heads: MapHeads): Map<string,
     },
     (head) => (head.kind === 'node' ? `${head.mirrors ?? ''}${textOf(head)}` : textOf(head) + head.name),
   )
-  // A phase that is named after its folder goes where its tickets went.
+  // A phase whose folder was renamed has a new key and name. It is found through the tickets that were in it.
   const tickets = groupBy(items, (item) => (item.kind === 'ticket' ? [item.phase] : []))
   const formerPhase = ({ key }: OfferedItem) => heads.get('ticket', matched.get(key)?.id ?? '')?.phaseId ?? []
   pair(

@@ -13,7 +13,7 @@ interface Offered {
   selected: boolean
   /** Finished or superseded work. */
   history?: true
-  /** Not this project's own voice: a template, a fixture or a translation. */
+  /** "Not this project's own": a template, a fixture or a translation. */
   borrowed?: true
   /** Git ignores its file, so another checkout may have a different one, or none. */
   ignored?: true

@@ -1,3 +1,5 @@
+import { joinPath } from '../topology/paths'
+
 export function folderOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf('/')))
 }
@@ -16,12 +18,8 @@ export function isMarkdown(path: string): boolean {
 
 /** Undefined if the path climbs out of the project. */
 export function resolveFrom(folder: string, path: string): string | undefined {
-  const parts = folder === '' ? [] : folder.split('/')
-  for (const part of path.split('/')) {
-    if (part === '..' && parts.pop() === undefined) return undefined
-    if (part !== '..' && part !== '.' && part !== '') parts.push(part)
-  }
-  return parts.join('/')
+  const resolved = joinPath(`${folder}/`, path)
+  return /^\.\.(\/|$)/.test(resolved) ? undefined : resolved
 }
 
 const neverRead =

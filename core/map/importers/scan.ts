@@ -52,7 +52,7 @@ export function* scan(tree: SourceTree): Generator<ScanProgress, Offer> {
       yield progress
     }
   }
-  // A fixture may be broken on purpose.
+  // A test's fixture may be broken on purpose, so it is not reported.
   const unreadable = tree.unreadable
     .filter(({ source }) => !whyBorrowed(source, tree))
     .sort((a, b) => inReadingOrder(a.source, b.source))
@@ -74,7 +74,7 @@ function withoutCopies(found: Map<string, OfferedItem>): Map<string, OfferedItem
   return found
 }
 
-/** Drops links to what is not on offer. A phase takes after its tickets. */
+/** Drops tickets' links to items that are not offered, and gives each phase the status and tick of its tickets. */
 function linked(byKey: Map<string, OfferedItem>): OfferedItem[] {
   const items = [...new Set(byKey.values())]
   const tasks = new Map(

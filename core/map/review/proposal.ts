@@ -1,3 +1,4 @@
+import { decisionAbout, decisionEdit, decisionIdOf } from '../decisions'
 import type { MapHeads } from '../map-heads'
 import { idFrom } from '../new-records'
 import type { Edit, MapRecord } from '../records'
@@ -25,16 +26,13 @@ export interface Proposal {
   edits: Edit[]
 }
 
-type Raised = Pick<Proposal, 'id' | 'evidence'>
-
 const subjectPrefix = 'review:'
-export const decisionId = (proposalId: string) => idFrom('decision', subjectPrefix + proposalId)
+export const decisionId = (proposalId: string) => decisionIdOf(subjectPrefix + proposalId)
 
-export function decisionOn(proposalId: string, heads: MapHeads) {
-  return heads.get('decision', decisionId(proposalId))
-}
+export const decisionOn = (proposalId: string, heads: MapHeads) =>
+  decisionAbout(heads, subjectPrefix + proposalId)
 
-export function isDecided({ id, evidence }: Raised, heads: MapHeads): boolean {
+export function isDecided({ id, evidence }: Pick<Proposal, 'id' | 'evidence'>, heads: MapHeads): boolean {
   return decisionOn(id, heads)?.evidence === evidence
 }
 
@@ -64,17 +62,6 @@ export function decisionEdits(
   verdict: 'accepted' | 'dismissed',
   heads: MapHeads,
 ): Edit[] {
-  return editsOver(decisionOn(proposal.id, heads), proposal, verdict)
-}
-
-/** The same, given the earlier decision on it. */
-export function editsOver(
-  earlier: Edit['base'],
-  proposal: Proposal,
-  verdict: 'accepted' | 'dismissed',
-): Edit[] {
-  const id = decisionId(proposal.id)
-  const subject = subjectPrefix + proposal.id
-  const next = { kind: 'decision', id, updatedAt: 0, subject, verdict, evidence: proposal.evidence } as const
-  return [...(verdict === 'accepted' ? proposal.edits : []), { base: earlier, next }]
+  const decision = decisionEdit(heads, subjectPrefix + proposal.id, verdict, proposal.evidence)
+  return verdict === 'accepted' ? [...proposal.edits, decision] : [decision]
 }

@@ -1,3 +1,5 @@
+import { partitionPoint } from '../../text/partition-point'
+
 // Paths count from the project's root. A folder's path ends in a slash, and the root's is empty.
 
 export function folderOf(path: string): string {
@@ -29,14 +31,6 @@ export function asFolder(path: string): string {
 
 /** Where the paths that start with `prefix` begin and end in a sorted list. */
 export function rangeOf(sorted: readonly string[], prefix: string): [start: number, end: number] {
-  const firstFrom = (path: string) => {
-    let [low, high] = [0, sorted.length]
-    while (low < high) {
-      const middle = (low + high) >>> 1
-      if (sorted[middle]! < path) low = middle + 1
-      else high = middle
-    }
-    return low
-  }
+  const firstFrom = (path: string) => partitionPoint(sorted.length, (at) => sorted[at]! < path)
   return [firstFrom(prefix), firstFrom(`${prefix}\uFFFF`)]
 }

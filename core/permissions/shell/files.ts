@@ -54,7 +54,7 @@ export function redirectParts(
   return operator === '<' && descriptor ? [...files, ...rewires] : files
 }
 
-/** Where `cd` leads. It takes `..` by name first, and through links if that fails. */
+/** Where `cd` may lead. Bash resolves `..` in the text first and through links if that fails, so both count. */
 export function foldersAfter(target: Argument | undefined, folders: Folders, place: CallFolders): Folders {
   const reached = folders.map((folder): Folders => {
     if (!target?.known || (folder === undefined && !target.text.startsWith('/'))) return [undefined]

@@ -9,7 +9,7 @@ const choices =
   'format pretty abbrev-commit date: since: until: after: before: author: grep: max-count: skip: ' +
   'reverse merges no-merges first-parent follow left-right'
 
-/** It may stand for a file's content, which git prints whatever paths follow. */
+/** A hash or `HEAD:file` may name a file's content, which git prints even if the paths after `--` exclude it. */
 const mayBeBlob = ({ text }: Argument) => /[\da-f]{4}|:/i.test(text)
 
 /** The paths below which it prints lines, or `all` if that is the whole repository. */

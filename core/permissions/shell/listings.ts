@@ -1,24 +1,23 @@
-// In `find … | xargs wc -l`, the files that `wc` reads are not written. But the command that lists them only reads,
-// so it is run ahead, and its names are judged as if they had been typed.
+// `find … | xargs wc -l` does not name the files that `wc` reads. The command that lists them is read-only, so it is
+// run while the call is judged, and the names that it prints are judged as if they had been typed.
 import type { Argument, Run } from '../parts'
 import { isInsideAny } from '../paths'
 import type { CallFolders } from '../types'
+import { textsOf } from './usage'
 
 const mostNames = 2000
 
-/** More files, or the same in another order, cannot change what these do with each. */
+/** These treat every file alike, so they stay read-only even if the real listing differs from the one judged. */
 const takesAnyFiles =
   /^(cat|head|tail|wc|nl|ls|stat|du|file|[ef]?grep|echo|basename|dirname|(md5|sha\d*)sum)$/
 /** No shell and no xargs splits, unquotes or expands such a name, and no program takes it for an option. */
 const plainName = /^(?!-)[^\s'"\\*?[\]]+$/
 
-const textsOf = (args: Argument[]) => args.map(({ text }) => text)
-
 function listsNames({ program, args, files }: Run): boolean {
   const words = textsOf(args.slice(1))
   if (program === 'git') return words[0] === 'ls-files'
   if (program === 'grep' || program === 'rg') {
-    // Run ahead, it would not get its input.
+    // One that reads standard input cannot be run early, since that input does not exist yet.
     const readsInput =
       files.every(({ guessed }) => guessed) ||
       words.some((word) => /^(-|-\w*f|--file(=.*)?)$|\/dev\//.test(word))
@@ -66,11 +65,11 @@ export function withNames(
   list: () => Argument[] | undefined,
 ): Argument[] {
   const [program = '', ...words] = textsOf(command)
-  // With no name left after a filter, it would search the whole folder.
+  // A recursive grep that ends up with no names searches the whole folder, so the listing does not bound it.
   const isRecursive = program.endsWith('grep') && words.some((word) => /^-\w*[rR]|^--rec/.test(word))
   const names = slot && takesAnyFiles.test(program) && !isRecursive ? list() : undefined
   if (!slot || !names) return command
-  // The first twice, in case it is taken for a pattern or an option's value.
+  // The first name is given twice, so that it is judged as a file even where it lands in a pattern's place.
   const first = names.slice(0, 1).map((name) => ({ ...name, typed: slot.typed }))
   return command.flatMap((arg) => (arg === slot ? [...first, ...names] : [arg]))
 }

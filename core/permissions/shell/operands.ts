@@ -2,6 +2,7 @@
 import type { Argument } from '../parts'
 import { nameOf } from '../paths'
 import { hasOption, readOptions, valuesOf, type OptionList } from './options'
+import { sameFor } from './reader'
 import { reads, writes, type Operand } from './usage'
 
 type OperandsOf = (args: Argument[]) => Operand[]
@@ -52,13 +53,9 @@ function perl(args: Argument[]): Operand[] {
   return hasOption(options, 'i') ? [...reads(paths), ...writes(paths)] : reads(paths)
 }
 
-const plainReaders = 'less more bat strings'
-
 export const operandFinders = new Map<string, OperandsOf>([
-  ...plainReaders.split(' ').map((name): [string, OperandsOf] => [name, read('')]),
-  ['source', read('')],
-  ['.', read('')],
-  ...['rm', 'rmdir', 'unlink', 'shred', 'tee'].map((name): [string, OperandsOf] => [name, written('')]),
+  ...sameFor('less more bat strings source .', read('')),
+  ...sameFor('rm rmdir unlink shred tee', written('')),
   ['touch', written('d:t:')],
   ['mkdir', written('m:')],
   ['truncate', written('s:')],
@@ -67,12 +64,10 @@ export const operandFinders = new Map<string, OperandsOf>([
     'chmod',
     (args) => written('')(args.filter((arg) => !/^([0-7]+|([ugoa]*[-+=][rwxXst]+,?)+)$/.test(arg.text))),
   ],
-  ['chown', written('', 1)],
-  ['chgrp', written('', 1)],
+  ...sameFor('chown chgrp', written('', 1)),
   ['cp', copied('')],
   ['install', copied('m:o:g:')],
-  ['mv', copied('', true)],
-  ['ln', copied('', true)],
+  ...sameFor('mv ln', copied('', true)),
   ['curl', output('o:H:d:X:u:A: output:', 'o', 'output')],
   [
     'wget',

@@ -1,7 +1,7 @@
 import type { Argument } from '../parts'
 
 /**
- * A program's options: its letters, then its long names, parted by spaces. A `:` after either means that
+ * A program's options: its letters, then its long names, separated by spaces. A `:` after either means that
  * it takes a value, as in getopt: `an: all count:`.
  */
 export type OptionList = string
@@ -29,7 +29,7 @@ export function readOptions(args: Argument[], list: OptionList, endAtOperand = f
     }
     const note = (name: string, value?: Argument) => {
       options.given.push({ name, value, afterOperand: options.operands.length > 0 })
-      // Which of a wildcard's matches comes first depends on the locale.
+      // The value is a wildcard's first match, and which that is depends on the locale.
       if (value?.glob !== undefined && value.typed !== arg.typed) options.understood = false
     }
     if (!isOption) options.operands.push(arg)

@@ -1,9 +1,13 @@
-// What the tables of read-only commands are built from.
+// The building blocks of the tables in readers.ts and operands.ts.
 import type { Argument } from '../parts'
 import { readOptions, type OptionList, type Options } from './options'
 import { mayBecomeOption, reads, type Usage } from './usage'
 
 export type Reader = (args: Argument[]) => Usage
+
+/** Table entries for several programs, named with spaces between them, that are all read the same way. */
+export const sameFor = <Value>(programs: string, value: Value) =>
+  programs.split(' ').map((program): [string, Value] => [program, value])
 
 export const noFiles =
   (harmless: (words: string[]) => boolean = () => true): Reader =>
@@ -25,6 +29,7 @@ export const files =
     return { readOnly: options.understood, operands: operandsOf(filesOf(options)) }
   }
 
+/** For a program with dangerous options: it is not read-only if a wildcard could expand to one, such as `--pre=sh`. */
 export const noOptionFromWildcard =
   (reader: Reader): Reader =>
   (args) => {

@@ -2,14 +2,14 @@
 import type { Argument } from '../parts'
 import { searchFor } from '../search-filter'
 import { hasOption, readOptions, valuesOf, type Options } from './options'
-import { files, noFiles, noOptionFromWildcard, type Reader } from './reader'
+import { files, noFiles, noOptionFromWildcard, sameFor, type Reader } from './reader'
 import { awk, jq, sed } from './scripted-readers'
 import { toolReports } from './tool-reports'
-import { reads, readsOrHere, writes, type Operand, type Usage } from './usage'
+import { reads, readsOrHere, textsOf, writes, type Operand, type Usage } from './usage'
 
 const digits = '0123456789'
 
-/** Parts a search's pattern from the files that it reads. */
+/** The files that a search reads. Its first operand is the pattern, unless an option gave that. */
 function searched(options: Options): { paths: Argument[]; patternFiles: Argument[] } {
   const named =
     hasOption(options, 'e', 'regexp', 'f', 'file', 'files') || options.operands[0]?.glob !== undefined
@@ -22,7 +22,6 @@ function searching(operands: Operand[], options: Options, globs: Argument[]): Op
   const patterns = given.length > 0 ? given : options.operands.slice(0, 1)
   const printsAnyLine =
     hasOption(options, 'v', 'invert-match', 'f', 'file') || patterns.some((arg) => !arg.known || arg.glob)
-  const textsOf = (args: Argument[]) => args.map(({ text }) => text)
   const search = searchFor(printsAnyLine ? [] : textsOf(patterns), textsOf(globs))
   return operands.map((operand) => ({ ...operand, search }))
 }
@@ -153,27 +152,11 @@ function tree(args: Argument[]): Usage {
   return { ...usage, readOnly: usage.readOnly && !args.some(({ text }) => /^-[a-zA-Z]*[LIP]\D/.test(text)) }
 }
 
-const headOrTail = files(`${digits}qvn:c: lines: bytes: quiet`)
-
 export const readers = new Map<string, Reader>([
-  ...[
-    'echo',
-    'true',
-    'false',
-    ':',
-    'pwd',
-    'whoami',
-    'uname',
-    'basename',
-    'dirname',
-    'tr',
-    'sleep',
-    'seq',
-    'id',
-    'nproc',
-    'uptime',
-    'free',
-  ].map((name): [string, Reader] => [name, noFiles()]),
+  ...sameFor(
+    'echo true false : pwd whoami uname basename dirname tr sleep seq id nproc uptime free',
+    noFiles(),
+  ),
   ['exit', noFiles((words) => words.every((word) => /^\d+$/.test(word)))],
   ['which', noFiles((words) => words.every((word) => /^(-a|\w[\w.+-]*)$/.test(word)))],
   ['type', noFiles((words) => words.every((word) => /^(-[apt]|\w[\w.+-]*)$/.test(word)))],
@@ -182,8 +165,7 @@ export const readers = new Map<string, Reader>([
   ['date', noFiles((words) => words.every((word) => /^(-u$|\+)/.test(word)))],
   ['set', noFiles((words) => /^(-[eux]+ |-[eux]*o pipefail )+$/.test(`${words.join(' ')} `))],
   ['printf', printf],
-  ['test', noOptionFromWildcard(test)],
-  ['[', noOptionFromWildcard(test)],
+  ...sameFor('test [', noOptionFromWildcard(test)),
   [
     'ls',
     files(
@@ -194,14 +176,12 @@ export const readers = new Map<string, Reader>([
   ['tree', noOptionFromWildcard(tree)],
   ['du', files('achkmsxd: max-depth: summarize human-readable', readsOrHere)],
   ['cat', files('AbeEnstTuv number')],
-  ['head', headOrTail],
-  ['tail', headOrTail],
+  ...sameFor('head tail', files(`${digits}qvn:c: lines: bytes: quiet`)),
   ['wc', files('clmwL lines words bytes chars')],
   ['nl', files('b:n:s:v:w:')],
   ['cut', files('sb:c:d:f: delimiter: fields:')],
   ['stat', files('c: format:')],
   ['file', files('bi brief mime mime-type')],
-  ['realpath', files('')],
   ['readlink', files('f')],
   ['df', files('hikP', readsOrHere)],
   ['cmp', files('bls silent')],
@@ -209,16 +189,11 @@ export const readers = new Map<string, Reader>([
   ['paste', files('sd:')],
   ['column', files('ts:')],
   ['fold', files('sw:')],
-  ['tac', files('')],
-  ['rev', files('')],
   ['od', files('bcvxA:N:j:t:')],
   ['hexdump', files('Ccvn:s:')],
   ['base64', files('d decode')],
   ['shasum', files('a:')],
-  ...['cksum', 'md5sum', 'sha1sum', 'sha256sum', 'sha512sum'].map((name): [string, Reader] => [
-    name,
-    files(''),
-  ]),
+  ...sameFor('realpath tac rev cksum md5sum sha1sum sha256sum sha512sum', files('')),
   ...toolReports,
 
   ['sort', noOptionFromWildcard(sort)],
@@ -229,8 +204,6 @@ export const readers = new Map<string, Reader>([
   ['awk', noOptionFromWildcard(awk)],
   ['sed', noOptionFromWildcard(sed)],
   ['find', noOptionFromWildcard(find)],
-  ['grep', grep],
-  ['egrep', grep],
-  ['fgrep', grep],
+  ...sameFor('grep egrep fgrep', grep),
   ['rg', noOptionFromWildcard(ripgrep)],
 ])

@@ -6,7 +6,7 @@ import { dataFolderMentions, filesNamed, findsOwnRepository, foldersAfter } from
 import { git, gitFolder, gitWrapping } from './git'
 import { operandFinders } from './operands'
 import { readers } from './readers'
-import { literal, type Usage } from './usage'
+import { literal, textsOf, type Usage } from './usage'
 import { wrappers, type Wrapping } from './wrappers'
 
 export type Setting = Pick<Run, 'lead' | 'variables' | 'folders'>
@@ -60,7 +60,7 @@ export function readRun(name: Argument, rest: Argument[], setting: Setting, plac
     parts.push(doubt('hidden', `Which program ${quoted(run.typed)} starts is only known once it runs.`))
   }
 
-  // `./ls` is whatever the project put there.
+  // Only the system's own programs are trusted by name: `./ls` is whatever the project put there.
   const isSystemProgram = name.text.replace(/^(\/usr)?\/bin\//, '') === program
   const allKnown = args.every((arg) => arg.known)
   const wrapping = program === 'git' ? gitWrapping(rest) : wrappers.get(program)?.(rest)
@@ -94,13 +94,7 @@ export function readRun(name: Argument, rest: Argument[], setting: Setting, plac
   }
   run.files = parts.filter((part): part is FileUse => part.kind === 'file')
 
-  if (
-    usage.intricate ||
-    steersShell(
-      program,
-      rest.map((arg) => arg.text),
-    )
-  ) {
+  if (usage.intricate || steersShell(program, textsOf(rest))) {
     parts.push(doubt('intricate', `${quoted(run.typed)} can make other commands run.`))
   }
   if (run.role === 'other') parts.push(...dataFolderMentions(args, folders, place))

@@ -9,6 +9,7 @@ import {
   type Redirection,
   type SyntaxNode,
 } from 'unbash'
+import { figure } from '../../text/numbers'
 import { doubt, mayWrite, quoted, type Argument, type Folders, type Part, type Run } from '../parts'
 import type { CallFolders } from '../types'
 import { isHarmlessVariable, isIntricate, isScriptVariable } from './constructs'
@@ -63,7 +64,7 @@ class ScriptReader {
   private readonly upstream = new Map<SyntaxNode, readonly SyntaxNode[]>()
   private readonly loopValues = new Map<string, string>()
   private wordsLeft = maxWords
-  /** Each level of nesting is parsed again, so nesting is paid for by length. */
+  /** A budget of characters to parse. Nested code is parsed once for each level, and counts each time. */
   private textLeft = maxCommandLength * 3
 
   constructor(private readonly place: CallFolders) {
@@ -92,7 +93,7 @@ class ScriptReader {
     forEachChild(node, (child) => this.visit(child))
   }
 
-  /** Returns the folders after success, where that is narrower than `this.folders`. */
+  /** For a `cd`, returns where the shell is if it succeeded. `this.folders` also covers its failing. */
   private visit(node: SyntaxNode): Folders | undefined {
     this.depth++
     this.spend(0)
@@ -185,7 +186,7 @@ class ScriptReader {
     this.children(node)
   }
 
-  /** Reads a loop's body once for each value. False, with nothing kept, unless all of it only reads. */
+  /** Reads a loop's body once for each of its values. Unless every round is read-only, undoes that and gives false. */
   private readEachRound({ name, wordlist, body }: For): boolean {
     const { folders, depth, moves, wordsLeft, textLeft, parts } = this
     const before = parts.length
@@ -239,7 +240,7 @@ class ScriptReader {
     return command.operators.includes('|&') ? undefined : namesIn(this.outputOf(command.commands))
   }
 
-  /** Reads `find … -exec wc {} +` as the listing and the reader that it is. False if it may be more. */
+  /** Judges `find … -exec wc {} +` as a `find`, then a `wc` of the files found. False if it may do anything else. */
   private readFindExec(args: Argument[], setting: Setting): boolean {
     const at = args.findIndex(({ text }) => text === '-exec')
     const [name, ...tests] = args.slice(0, at)
@@ -370,12 +371,7 @@ class ScriptReader {
 /** Every program that a shell command starts and every file that it names. */
 export function shellParts(command: string, place: CallFolders): Part[] {
   if (command.length > maxCommandLength) {
-    return [
-      doubt(
-        'unreadable',
-        `A command over ${maxCommandLength.toLocaleString('en')} characters is not checked.`,
-      ),
-    ]
+    return [doubt('unreadable', `A command over ${figure(maxCommandLength)} characters is not checked.`)]
   }
   const reader = new ScriptReader(place)
   try {

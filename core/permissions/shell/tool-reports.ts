@@ -1,6 +1,6 @@
 // Development tools, in the forms that only report and load no code of the project's.
 // Left out are cargo, rustc, go, yarn, pnpm, mvn and gradle: a file in the project chooses which program they start.
-import { noFiles, type Reader } from './reader'
+import { noFiles, sameFor } from './reader'
 
 const packageName = String.raw`@?\w[\w./-]*`
 
@@ -16,6 +16,6 @@ const reports: Record<string, string> = {
 
 export const toolReports = Object.entries(reports).flatMap(([programs, forms]) => {
   const pattern = new RegExp(`^(${forms})$`)
-  const reader = noFiles((words) => pattern.test(words.join(' ')))
-  return programs.split(' ').map((program): [string, Reader] => [program, reader])
+  const isReport = (words: string[]) => pattern.test(words.join(' '))
+  return sameFor(programs, noFiles(isReport))
 })

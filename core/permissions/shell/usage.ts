@@ -10,7 +10,7 @@ export interface Usage {
   /** It writes nothing, starts nothing, and reads only `operands`. */
   readOnly: boolean
   operands: Operand[]
-  /** The argument that makes it do more than its name says. */
+  /** An argument through which it can run other commands, such as git's `-c core.pager=…`. */
   intricate?: Argument
   /** With a folder as an operand, it is not read-only after all. */
   takesNoFolder?: boolean
@@ -18,6 +18,8 @@ export interface Usage {
 }
 
 export const literal = (text: string): Argument => ({ text, typed: text, known: true })
+
+export const textsOf = (args: Argument[]) => args.map(({ text }) => text)
 
 export const reads = (args: Argument[], reach?: FileUse['reach']) =>
   args.map((arg): Operand => ({ arg, access: 'read', reach }))

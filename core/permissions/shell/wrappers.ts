@@ -1,9 +1,11 @@
 // Programs that start another command. What they start is judged as a part of its own.
 import type { Argument } from '../parts'
 import { hasOption, readOptions, valuesOf, type OptionList } from './options'
+import { sameFor } from './reader'
+import { literal } from './usage'
 
 export interface Wrapping {
-  /** It has no effect of its own, so it needs no entry. */
+  /** It does nothing but start the command, as `timeout` does, so the allow list need not name it. */
   transparent: boolean
   commands: Argument[][]
   /** Shell code that it runs. */
@@ -16,13 +18,16 @@ export interface Wrapping {
   moves?: boolean
   /** An option that we do not know may hide where the command starts. */
   unsure?: boolean
-  /** The word of the command that stands for the names on standard input, and what parts those. */
+  /** The word of the command that stands for the names on standard input, and what separates those. */
   fromInput?: { slot?: Argument; separator: '\n' | '\0' }
 }
 
 type Wrapper = (args: Argument[]) => Wrapping | undefined
 
 const unknown = (arg: Argument): Argument => ({ ...arg, known: false })
+
+/** For a program that hands shell code to a shell. */
+const running = (script: Argument[]): Wrapping => ({ transparent: false, commands: [], script })
 
 const prefix =
   (transparent: boolean, list: OptionList, skip = 0): Wrapper =>
@@ -39,8 +44,7 @@ const withVariables =
     const words = options.operands.slice(options.operands[0]?.text === '-' ? 1 : 0)
     const start = words.findIndex((word) => !word.text.includes('='))
     const split = transparent ? valuesOf(options, 'S', 'split-string') : []
-    if (split.length > 0)
-      return { transparent: false, commands: [], script: [...split, ...words], unsure: true }
+    if (split.length > 0) return { ...running([...split, ...words]), unsure: true }
     if (start < 0) return undefined
     return {
       transparent: transparent && args.length === words.length,
@@ -58,8 +62,7 @@ function xargs(args: Argument[]): Wrapping {
     true,
   )
   const placeholder = valuesOf(options, 'I').at(-1)?.text
-  const command =
-    options.operands.length > 0 ? options.operands : [{ text: 'echo', typed: 'echo', known: true }]
+  const command = options.operands.length > 0 ? options.operands : [literal('echo')]
   const filled =
     placeholder === undefined
       ? [...command, { text: '…', typed: '', known: false }]
@@ -111,19 +114,22 @@ const shell =
 
 const posixShell = shell((script) => !/\$['"]|\[\[|\(\(|&>/.test(script))
 
+const otherShell = shell(() => false)
+
 const joinedScript =
   (list: OptionList): Wrapper =>
-  (args) => ({ transparent: false, commands: [], script: readOptions(args, list, true).operands })
+  (args) =>
+    running(readOptions(args, list, true).operands)
 
 function commandOption(args: Argument[]): Wrapping | undefined {
   const script = valuesOf(readOptions(args, 'c: command:'), 'c', 'command').slice(-1)
-  return script.length > 0 ? { transparent: false, commands: [], script } : undefined
+  return script.length > 0 ? running(script) : undefined
 }
 
 function trap(args: Argument[]): Wrapping | undefined {
   const [action, signal] = readOptions(args, 'lp', true).operands
   if (!action || !signal || action.text === '-') return undefined
-  return { transparent: false, commands: [], script: [action], moves: true }
+  return { ...running([action]), moves: true }
 }
 
 const asksAboutCommand = (args: Argument[]) => /^-[vV]$/.test(args[0]?.text ?? '')
@@ -145,23 +151,18 @@ export const wrappers = new Map<string, Wrapper>([
   ['taskset', prefix(false, 'ac', 1)],
   ['caffeinate', prefix(false, 'dimsut:')],
   ['strace', prefix(false, 'cfqte:o:s:')],
-  ['busybox', prefix(false, '')],
-  ['noglob', prefix(false, '')],
+  ...sameFor('busybox noglob', prefix(false, '')),
   [
     'flock',
     (args) => (args.some((arg) => arg.text === '-c') ? commandOption : prefix(false, 'nosxw:', 1))(args),
   ],
-  ['su', commandOption],
-  ['script', commandOption],
+  ...sameFor('su script', commandOption),
   ['xargs', xargs],
   ['find', find],
   ['eval', joinedScript('')],
   ['watch', joinedScript('n: interval:')],
   ['trap', trap],
   ['bash', shell(() => true)],
-  ['sh', posixShell],
-  ['dash', posixShell],
-  ['zsh', posixShell],
-  ['ksh', shell(() => false)],
-  ['fish', shell(() => false)],
+  ...sameFor('sh dash zsh', posixShell),
+  ...sameFor('ksh fish', otherShell),
 ])

@@ -30,7 +30,7 @@ export const agentFiles: Format = {
     const [own] = read(path).map((rule) => ({ ...rule, name: path, ...leftOut(rule, tree) }))
     if (!own) return []
     const rules = new Map([[path, own]])
-    // A template's includes do not speak for this project either.
+    // The includes of a template, or of any other unticked file, are not followed.
     for (const rule of own.selected && !whyBorrowed(path, tree) ? rules.values() : []) {
       for (const file of includesOf(rule, tree).filter((included) => !rules.has(included))) {
         const [included] = tree.attempt(file, read) ?? []
@@ -69,7 +69,7 @@ function leftOut({ source, content }: OfferedNode, tree: SourceTree): Partial<Of
   return {}
 }
 
-/** A `.local.md` file is personal. A README or a feature's plan is included to be known, not obeyed. */
+/** The included files that become rules. Not a personal `.local.md`, nor a README or a plan, which are reference. */
 function includesOf({ source, content }: OfferedNode, tree: SourceTree): string[] {
   if (!content.includes('@')) return []
   return [...linesOf(content)]

@@ -85,7 +85,7 @@ function readStory(source: string, tree: SourceTree): OfferedItem[] {
   const isFirst = tree.once(storyFiles).get(key) === source
   const boxes = checkboxesOf(body)
   const status =
-    // Stories often still say "review" when the sprint has moved on.
+    // The sprint's file comes first, since a story's own status line is often left at "review".
     tree.once(sprintStatuses).get(key) ??
     statusFromWord(statusLineOf(file)) ??
     (boxes.length > 0 && boxes.every((box) => box.status === 'done') ? 'done' : 'todo')

@@ -38,7 +38,7 @@ function readSteering(path: string, part: string, base: string, tree: SourceTree
       return inclusion === 'manual' || inclusion === 'auto' ? 'request' : 'always'
     })
   }
-  // These say more than a description or a list of technologies can hold, so they are nodes as well.
+  // These three fill the Spec Editor. They say more than its fields hold, so each also becomes a node.
   const nodes = readDocument(path, tree, aboutPackage(base, tree))
   const text = nodes[0]?.content ?? ''
   if (part === 'tech') return [...nodes, ...offerTech(path, techInProse(text))]

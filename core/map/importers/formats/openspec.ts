@@ -70,7 +70,7 @@ function readChange(path: string, part: string, change: Change, tree: SourceTree
     })
   }
 
-  // Deltas go with their phase: they are not yet true of the main specs.
+  // A change's spec deltas describe what is not built yet, so they go into its phase and become no nodes.
   const deltas = tree.filesBelow(`${folder}/specs`).filter((file) => /\.md$/i.test(file))
   const capabilityOf = (delta: string) => folderOf(delta).slice(`${folder}/specs/`.length)
   const proposal = tree.fileIn(folder, 'proposal.md')

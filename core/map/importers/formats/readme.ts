@@ -31,7 +31,7 @@ export const readme: Format = {
   },
 }
 
-/** News that a script keeps between two comments, above the README's real title. */
+/** Removes a notice that a script keeps between two comments above the README's title. */
 function withoutNotice(markdown: string): string {
   const notice =
     /^\s*<!--[^>]{0,80}(start|begin)[^>]{0,80}-->.{0,3000}?<!--[^>]{0,80}end[^>]{0,80}-->/is.exec(markdown)

@@ -34,7 +34,7 @@ export function tasksIn(markdown: string): Task[] {
   const listed = boxes.flatMap(withId)
   const { sections, rows } = sectionsAndRows(markdown)
   const ids = new Set(listed.map((task) => task.id))
-  // A heading may go into a task that the list has, or head the boxes of T005.1 and T005.2.
+  // A heading with a listed task's id gives that task's details. Any other heading with an id is a task itself.
   const details = groupBy(sections, (task) => [task.id!])
   const tasks = [
     ...listed.map((task) => ({

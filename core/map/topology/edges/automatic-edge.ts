@@ -1,6 +1,6 @@
+import { decisionEdit } from '../../decisions'
+import type { Link } from '../../links'
 import type { MapHeads } from '../../map-heads'
-import { idFrom } from '../../new-records'
-import type { Edit } from '../../records'
 import { unlessMalformed } from '../resolve/workspace'
 
 export interface Evidence {
@@ -12,13 +12,10 @@ export interface Evidence {
   sharedFiles?: number
 }
 
-export interface AutomaticEdge {
+export interface AutomaticEdge extends Link {
   /** New each time the edge is added, so that an earlier deletion no longer applies. */
   id: string
-  from: string
-  to: string
   relationship: 'depends_on' | 'related_to'
-  /** From 0 to 1. */
   confidence: number
   evidence: Evidence
   /** Its evidence is gone: it waits under Pending edge removals, and counts until then. */
@@ -44,15 +41,7 @@ export interface DeriveReport {
 }
 
 /** `related_to` has no direction. */
-export function keyOf({
-  from,
-  to,
-  relationship,
-}: {
-  from: string
-  to: string
-  relationship: string
-}): string {
+export function keyOf({ from, to, relationship }: Link): string {
   return relationship === 'related_to' && to < from
     ? `${to} ${relationship} ${from}`
     : `${from} ${relationship} ${to}`
@@ -80,17 +69,5 @@ export function stands(heads: MapHeads, edge: AutomaticEdge): boolean {
 }
 
 /** Deletes an edge or accepts its removal. If its evidence holds, the next run adds it again. */
-export function removal(heads: MapHeads, edge: AutomaticEdge): Edit {
-  const id = idFrom('decision', keyOf(edge))
-  return {
-    base: heads.get('decision', id),
-    next: {
-      kind: 'decision',
-      id,
-      updatedAt: Date.now(),
-      subject: keyOf(edge),
-      verdict: 'removed',
-      evidence: edge.id,
-    },
-  }
-}
+export const removal = (heads: MapHeads, edge: AutomaticEdge) =>
+  decisionEdit(heads, keyOf(edge), 'removed', edge.id)

@@ -1,5 +1,6 @@
 import type { Head } from '../../heads'
 import type { MapHeads } from '../../map-heads'
+import { isSame } from '../../merge'
 import { newId } from '../../new-records'
 import type { Outline } from '../code-file'
 import {
@@ -101,9 +102,6 @@ export async function deriveEdges(
 
 /** The same object if nothing differs, so that an idle run is known to have nothing to save. */
 function refreshed(edge: AutomaticEdge, now: Found): AutomaticEdge {
-  const isSame =
-    !edge.pending &&
-    edge.confidence === now.confidence &&
-    JSON.stringify(edge.evidence) === JSON.stringify(now.evidence)
-  return isSame ? edge : { id: edge.id, ...now }
+  const next = { id: edge.id, ...now }
+  return isSame(edge, next) ? edge : next
 }

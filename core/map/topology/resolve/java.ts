@@ -1,16 +1,12 @@
+import { groupBy } from '../../group-by'
 import { nameOf } from '../paths'
 import type { Resolve, Workspace } from './workspace'
 
 /** The class a.b.C lies in a file whose path ends in a/b/C.java, whatever the build tool. */
 export function javaResolver(workspace: Workspace): Resolve {
-  const byClass = new Map<string, string[]>()
-  for (const path of workspace.files) {
-    if (!path.endsWith('.java')) continue
-    const name = nameOf(path).slice(0, -5)
-    const namesakes = byClass.get(name)
-    if (namesakes) namesakes.push(path)
-    else byClass.set(name, [path])
-  }
+  const byClass = groupBy(workspace.files, (path) =>
+    path.endsWith('.java') ? [nameOf(path).slice(0, -5)] : [],
+  )
 
   /** Of several modules that hold the class, the one nearest to the importer. */
   function classFile(packagePath: string, name: string, importer: string): string[] {
