@@ -1,5 +1,3 @@
-import { lstatSync } from 'node:fs'
-import { join } from 'node:path'
 import { groupBy } from '#core/map/group-by'
 import { unreadLanguagesIn } from '#core/map/topology/code-file'
 import {
@@ -111,7 +109,7 @@ async function find(root: string, index: CheckIndex, since: string | undefined) 
     path.endsWith('/') && unread.push(`${path} was not checked. ${reason}`)
   let listing: Promise<string[]> | undefined
   const files = () =>
-    (listing ??= isRepository ? filesAndTracked(root, openGit(), onSkipped) : listFiles(root, onSkipped))
+    (listing ??= listFiles(root, onSkipped))
   const checker = new Checker(files)
 
   async function compare(git: Git, base: string, rules: CheckIndex) {
@@ -149,14 +147,4 @@ async function runCommands(due: DueCommand[], root: string): Promise<Violation[]
     if (outcome !== 'passed') violations.push({ ruleId, check: failed, path: '.', line: 1, text, found: '' })
   }
   return violations
-}
-
-/** A file that is tracked counts, even if `.gitignore` matches it. */
-async function filesAndTracked(root: string, git: Promise<Git>, onSkipped: OnSkipped): Promise<string[]> {
-  const [listed, tracked] = await Promise.all([
-    listFiles(root, onSkipped),
-    git.then((opened) => opened.text(['ls-files', '-z', '--cached', '--ignored', '--exclude-standard'])),
-  ])
-  const isFile = (path: string) => lstatSync(join(root, path), { throwIfNoEntry: false })?.isFile()
-  return [...new Set([...listed, ...tracked.split('\0').filter(isFile)])].sort()
 }

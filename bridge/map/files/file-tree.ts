@@ -6,6 +6,7 @@ import type { FolderWatchers } from './folder-watchers'
 import { excludeRules } from './ignore-rules'
 import { pacer } from '../../base/pacer'
 import { readFolder, refuseTooManyFiles, type Listing } from './read-folder'
+import { trackedIn, type IsTracked } from './tracked-files'
 
 export interface FileChanges {
   added: string[]
@@ -43,13 +44,17 @@ export class FileTree {
     return this.#listings.has(folder)
   }
 
+  get foldersWithIgnored(): string[] {
+    return [...this.#listings].flatMap(([folder, { hasIgnored }]) => (hasIgnored ? folder : []))
+  }
+
   async update(suspects: Suspects): Promise<FileChanges> {
     const changes: FileChanges = { added: [], changed: [], removed: [] }
-    const read = new Set<string>()
+    const [read, isTracked] = [new Set<string>(), trackedIn(this.root)]
     // Sorted, so that a folder is read after the ones whose rules it inherits.
     for (const folder of [...suspects.trees.keys(), ...suspects.folders].sort()) {
       const isListed = folder === '' || this.#listings.has(folder)
-      if (isListed && !read.has(folder)) await this.#read(folder, suspects.trees, read, changes)
+      if (isListed && !read.has(folder)) await this.#read(folder, suspects.trees, read, changes, isTracked)
     }
     const changed = new Set(changes.changed)
     for (const folder of new Set([...suspects.files].map(folderOf))) {
@@ -68,7 +73,7 @@ export class FileTree {
     return { added: changes.added, changed: [...changed].sort(), removed: changes.removed.sort() }
   }
 
-  async #read(start: string, trees: Suspects['trees'], read: Set<string>, changes: FileChanges) {
+  async #read(start: string, trees: Suspects['trees'], read: Set<string>, changes: FileChanges, isTracked: IsTracked) {
     const pace = pacer()
     const queue = [{ folder: start, sinceAbove: Infinity }]
     for (const { folder, sinceAbove } of queue) {
@@ -76,7 +81,7 @@ export class FileTree {
       const before = this.#listings.get(folder)
       // Watched first, or a file made in between would be missed.
       if (!before || since < Infinity) this.watchers.add(folder)
-      const listing = readFolder(this.root, folder, this.#rulesAbove(folder))
+      const listing = readFolder(this.root, folder, this.#rulesAbove(folder), isTracked)
       read.add(folder)
 
       const gone = new Set([...(before?.files ?? []), ...(before?.folders ?? [])])

@@ -39,7 +39,11 @@ export function isLinkedWorktree(folder: string): boolean {
   return textOf(join(gitFolderOf(folder), 'commondir')) !== ''
 }
 
-function gitFolderOf(folder: string): string {
+export function usesSha256(root: string): boolean {
+  return /objectformat\s*=\s*sha256/i.test(textOf(join(gitInfoFolder(root), '../config')))
+}
+
+export function gitFolderOf(folder: string): string {
   const pointer = /^gitdir: (.+)/.exec(textOf(join(folder, '.git')))
   return resolve(folder, pointer?.[1] ?? '.git')
 }

@@ -39,6 +39,29 @@ test('lists what git lists, whatever the ignore files say', async () => {
   )
 })
 
+test.each([
+  ['--index-version=2', 'sha1'],
+  ['--index-version=4', 'sha1'],
+  ['--split-index', 'sha1'],
+  ['--index-version=2', 'sha256'],
+])('an ignored file counts if git tracks it: %s, %s', async (form, format) => {
+  const long = `build/${'long/'.repeat(40)}é.ts`
+  const tracked = ['.cursor/rules/a.mdc', long, 'build/z.ts', 'src/kept.log']
+  const others = ['.cursor/mine.md', 'build/out/a.js', 'src/run.log', 'src/a.ts', 'later.log']
+  const root = scratchTree(Object.fromEntries([...tracked, ...others].map((path) => [path, ''])))
+  git(root, 'init', '-q', `--object-format=${format}`)
+  git(root, 'add', ...tracked)
+  git(root, 'update-index', form)
+  git(root, 'add', '--intent-to-add', 'later.log')
+  writeTree(root, { '.git/info/exclude': '.cursor\nbuild/', '.gitignore': '*.log' })
+  expect(await listFiles(root)).toEqual([...tracked, '.gitignore', 'later.log', 'src/a.ts'].sort())
+
+  writeTree(root, { 'src/.gitignore': '*' })
+  expect(await listFiles(join(root, 'src'))).toEqual(['kept.log'])
+  writeTree(root, { '.git/index': 'DIRC' })
+  expect(await listFiles(root)).toContain('.gitignore')
+})
+
 test('skips packages, chats and a worktree kept inside the project', async () => {
   const root = scratchTree({ 'a.ts': '', 'x/node_modules/b.js': '', '.vibing/chat/c.md': '' })
   git(root, 'init', '-q')

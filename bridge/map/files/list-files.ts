@@ -1,6 +1,7 @@
 import { excludeRules } from './ignore-rules'
 import { pacer } from '../../base/pacer'
 import { readFolder, refuseTooManyFiles, type OnSkipped } from './read-folder'
+import { trackedIn } from './tracked-files'
 
 /**
  * A project's files as git would see them: relative, with forward slashes, sorted. Runs no git, as the folder
@@ -24,9 +25,9 @@ async function walk(
 ): Promise<string[]> {
   const files: string[] = []
   const queue = [{ folder: '', inherited: excludeRules(root) }]
-  const pace = pacer()
+  const [pace, isTracked] = [pacer(), trackedIn(root)]
   for (const { folder, inherited } of queue) {
-    const listing = readFolder(root, folder, inherited, onSkipped)
+    const listing = readFolder(root, folder, inherited, isTracked, onSkipped)
     for (const file of listing.files) files.push(file)
     for (const child of listing.folders.filter(enters))
       queue.push({ folder: child, inherited: listing.rules })

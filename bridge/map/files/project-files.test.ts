@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process'
 import { once } from 'node:events'
 import { appendFileSync, mkdirSync, renameSync, rmSync, symlinkSync, watch } from 'node:fs'
 import { join } from 'node:path'
@@ -40,6 +41,15 @@ test('reports a save, a new folder and a deletion as one batch, and nothing that
     changed: ['AGENTS.md', 'CLAUDE.md', 'a.ts'],
     removed: ['old/b.ts'],
   })
+})
+
+test('follows an ignored file from when git tracks it', async () => {
+  const { root, after } = open({ '.gitignore': 'out', 'out/a.js': '', 'out/b.js': '' })
+  const git = (...args: string[]) => execFileSync('git', args, { cwd: root, env: { PATH: process.env.PATH } })
+  git('init', '-q')
+  expect((await after(() => git('add', '-f', 'out/a.js'))).added).toEqual(['out/a.js'])
+  expect((await after(() => writeTree(root, { 'out/a.js': '1', 'out/b.js': '1' }))).changed).toEqual(['out/a.js'])
+  expect((await after(() => git('rm', '-qf', '--cached', 'out/a.js'))).removed).toEqual(['out/a.js'])
 })
 
 test('follows edits to ignore files', async () => {

@@ -5,6 +5,7 @@ import { limits } from '#core/protocol/limits'
 import { messageOf } from '#core/text/message-of'
 import { confine, displayPath } from '../../base/paths'
 import { copyOf, isLinkedWorktree, withIgnoreFile } from './ignore-rules'
+import type { IsTracked } from './tracked-files'
 
 /** Paths count from the root. A folder's path ends in a slash, and the root's is empty. */
 export interface Listing {
@@ -14,6 +15,8 @@ export interface Listing {
   links: [link: string, target: string][]
   /** What holds in this folder and below it. */
   rules: Ignore
+  /** Those rules match something in it, which counts only while git tracks it. */
+  hasIgnored?: boolean
 }
 
 export type OnSkipped = (path: string, reason: string) => void
@@ -21,7 +24,7 @@ export type OnSkipped = (path: string, reason: string) => void
 const neverListed = new Set(['.git', '.vibing', 'node_modules'])
 
 /** Only the root throws when it cannot be read. Like git, this follows no link to a folder. */
-export function readFolder(root: string, folder: string, inherited: Ignore, onSkipped?: OnSkipped): Listing {
+export function readFolder(root: string, folder: string, inherited: Ignore, isTracked: IsTracked, onSkipped?: OnSkipped): Listing {
   const listing: Listing = { files: [], folders: [], links: [], rules: inherited }
   const entries = entriesOf(root, folder, onSkipped)
   const hasFile = (name: string) => entries.some((entry) => entry.name === name && entry.isFile())
@@ -31,7 +34,11 @@ export function readFolder(root: string, folder: string, inherited: Ignore, onSk
   const rules = copyOf(listing.rules)
   for (const entry of entries) {
     const path = folder + entry.name + (entry.isDirectory() ? '/' : '')
-    if (neverListed.has(entry.name) || rules.ignores(path)) continue
+    if (neverListed.has(entry.name)) continue
+    if (rules.ignores(path)) {
+      listing.hasIgnored = true
+      if (!isTracked(path)) continue
+    }
     if (entry.isDirectory()) listing.folders.push(path)
     else if (entry.isFile()) listing.files.push(path)
     else if (entry.isSymbolicLink()) {

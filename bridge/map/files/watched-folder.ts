@@ -2,7 +2,7 @@ import { basename } from 'node:path'
 import { folderOf } from '#core/map/topology/paths'
 import { FileTree, Suspects, type FileChanges } from './file-tree'
 import { FolderWatchers } from './folder-watchers'
-import { gitInfoFolder } from './ignore-rules'
+import { gitFolderOf, gitInfoFolder } from './ignore-rules'
 
 interface Listener {
   changed(changes: FileChanges): void
@@ -28,6 +28,7 @@ export class WatchedFolder {
   readonly #tree: FileTree
   readonly #watchers: FolderWatchers
   readonly #excludeWatcher: FolderWatchers
+  readonly #indexWatcher: FolderWatchers
   #suspects = new Suspects()
   #events = 0
   #firstEventAt = 0
@@ -50,6 +51,12 @@ export class WatchedFolder {
       failed,
     })
     this.#excludeWatcher.add('')
+    this.#indexWatcher = new FolderWatchers(gitFolderOf(root), {
+      touched: (name) => name === 'index' && this.#indexChanged(),
+      overflowed,
+      failed,
+    })
+    this.#indexWatcher.add('')
     this.#tree = new FileTree(root, this.#watchers)
     const everything = new Suspects()
     everything.folders.add('')
@@ -69,6 +76,7 @@ export class WatchedFolder {
     this.#closed = true
     this.#watchers.close()
     this.#excludeWatcher.close()
+    this.#indexWatcher.close()
     clearTimeout(this.#timer)
     clearInterval(this.#sweeps)
   }
@@ -85,6 +93,11 @@ export class WatchedFolder {
     if (moved && path === basename(this.root)) this.#suspectTree('')
     if (path === `${folder}.gitignore` || (moved && path === `${folder}.git`)) this.#suspectTree(folder)
     if (this.#events === floodEvents) this.#suspectTree('')
+    this.#updateSoon()
+  }
+
+  #indexChanged(): void {
+    for (const folder of this.#tree.foldersWithIgnored) this.#suspects.folders.add(folder)
     this.#updateSoon()
   }
 
