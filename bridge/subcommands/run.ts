@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
-import open from 'open'
 import { openDataFolder } from '../base/data-folder'
+import { openLink } from '../base/open-link'
 import { packageFile } from '../base/package-file'
 import { ownEnvironment } from '../projects/environments'
 import { existingFolder } from '../projects/locate'
@@ -30,7 +30,7 @@ export async function run(dir: string | undefined, options: { open: boolean; por
   if (options.open) {
     // A link of its own, so that the printed one stays unused.
     const own = await bridge.call('open', { ...request, asArgument: true })
-    const browser = await open(own.link).catch(() => undefined)
+    const browser = await openLink(own.link).catch(() => undefined)
     browser?.on('error', () => console.log('No browser could be opened. Use the link above.'))
   }
   bridge.close()

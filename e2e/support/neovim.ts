@@ -45,7 +45,12 @@ const harness = `
     table.insert(prompts, options.prompt)
     confirm(table.remove(answers, 1))
   end
-  vim.ui.open = function(url) _G.opened_url = url end`
+  vim.ui.open = function(url) _G.opened_url = url end
+  local system = vim.system
+  vim.system = function(command, options, ...)
+    if command[1] ~= 'osascript' then return system(command, options, ...) end
+    _G.opened_url = options.stdin:match('"(.*)"')
+  end`
 
 let started = 0
 

@@ -156,9 +156,19 @@ end
 
 ---@param url string
 function M.open_in_browser(url)
-  local _, problem = vim.ui.open(url)
-  if problem then
+  local function failed()
     M.notify('No browser could be opened. Use this link within 10 minutes: ' .. url)
+  end
+  if vim.fn.has('mac') == 1 then
+    -- Every user of a Mac can read the arguments of `open`, and the link pairs whoever uses it first.
+    local script = ('open location "%s"\n'):format((url:gsub('["\\]', { ['"'] = '%22', ['\\'] = '%5C' })))
+    vim.system({ 'osascript' }, { stdin = script }, function(result)
+      if result.code ~= 0 then
+        vim.schedule(failed)
+      end
+    end)
+  elseif select(2, vim.ui.open(url)) then
+    failed()
   end
 end
 
