@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs'
 import type { commandCalls } from '#core/protocol/neovim-calls'
-import { runningChecks } from '#core/worktrees/steps'
+import { pushingBranch, runningChecks } from '#core/worktrees/steps'
 import { isOpenRequest } from '#core/worktrees/work'
 import { utilityCall } from '../agents/utility-call'
 import { complete } from '../chats/views/completion'
-import { stopChecks } from '../chats/working'
+import { stopWorking } from '../chats/working'
 import type { Handlers } from '../base/connection'
 import { openInbox } from './attention'
 import { clippingOf } from './chat/clipping'
@@ -37,8 +37,8 @@ export function commandHandlers(editor: Editor, services: NeovimServices): Handl
     async pullRequest({ buffer, title, skipsEditing }) {
       const { chat } = editor.view(buffer)
       await ensureTrusted(editor, chat.projectId)
-      if (chat.working === runningChecks) {
-        if (await editor.select(runningChecks, ['Stop them'], String)) stopChecks(chat)
+      if (chat.working === runningChecks || chat.working === pushingBranch) {
+        if (await editor.select(chat.working, ['Stop'], String)) stopWorking(chat)
         return
       }
       const isOpen = isOpenRequest(needs.chats.summarize(chat.stored).work?.pullRequest)

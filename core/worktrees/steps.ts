@@ -6,6 +6,7 @@ import { counted } from '../text/numbers'
 
 /** What the chat shows as `working` meanwhile. */
 export const runningChecks = 'Running the checks'
+export const pushingBranch = 'Pushing the branch'
 
 export const checkWords: Record<PassResult['outcome'], string> = {
   passed: 'passed',

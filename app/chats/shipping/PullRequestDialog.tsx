@@ -4,6 +4,7 @@ import type { PullRequestDecision, PullRequestDraft } from '#core/protocol/shipp
 import { messageOf } from '#core/text/message-of'
 import { counted } from '#core/text/numbers'
 import { visible } from '#core/text/visible'
+import { pushingBranch } from '#core/worktrees/steps'
 import { Banner } from '../../ui/Banner'
 import { Button, IconButton } from '../../ui/Button'
 import { Dialog } from '../../ui/Dialog'
@@ -131,6 +132,9 @@ function DraftForm(props: Props & { draft: PullRequestDraft }) {
         <span class="grow muted" role="status">
           {props.chat.state()?.working && `${props.chat.state()?.working}…`}
         </span>
+        <Show when={props.chat.state()?.working === pushingBranch}>
+          <Button onClick={() => props.chat.call('chat.command', { name: 'pull-request-stop' })}>Stop</Button>
+        </Show>
         <Button type="submit" variant="primary" disabled={objections.length > 0 && !overrules()}>
           {verb}
         </Button>

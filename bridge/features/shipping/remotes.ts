@@ -73,19 +73,28 @@ export async function destinationOf(repository: Repository, branch: string): Pro
   )
 }
 
+/** A hook may run the whole test suite first. */
+const longestPushMinutes = 30
+
 /** With the person's hooks and credentials. The refspec is spelled out, so that no setting can force or widen it. */
 export async function push(
   { repository, worktree }: Opened,
   { branch, from, hasUpstream }: Destination,
   commit: string,
+  stopped: AbortSignal,
 ) {
+  const late = AbortSignal.timeout(longestPushMinutes * 60_000)
   const options = ['--porcelain', '--no-follow-tags', '--recurse-submodules=check']
   try {
     await runHookedStep(repository, worktree.path, {
       command: ['push', ...options, '--', from.name, `${commit}:${refOf(branch)}`],
       undo: [],
+      stopped: AbortSignal.any([stopped, late]),
     })
   } catch (error) {
+    if (stopped.aborted) throw new Error(`The push to ${from.name} was stopped.`, { cause: error })
+    if (late.aborted)
+      throw new Error(`The push to ${from.name} was given up after ${longestPushMinutes} minutes. Push from a terminal to see what it waits for.`, { cause: error })
     const said = messageOf(error).replace(/(?<=:\/\/)[^/\s]*@/g, '')
     throw new Error(whyNotPushed(said, branch, from.name), { cause: error })
   }

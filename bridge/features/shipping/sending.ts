@@ -1,6 +1,7 @@
 import type { CommandResult } from '#core/protocol/chat-calls'
 import { PullRequest, type PullRequestDecision } from '#core/protocol/shipping-calls'
 import { isGitHub, linkToOpen } from '#core/worktrees/forges'
+import { pushingBranch } from '#core/worktrees/steps'
 import { inBackground } from '../../base/log'
 import type { InChat } from '../../chats/command'
 import { whileIdle } from '../../chats/idle-trees'
@@ -22,7 +23,7 @@ const [longestTitle, longestBody] = [256, 65_536]
 /** Commits, pushes and opens the pull request. Over an objection, it asks once more. */
 export function send(context: Context, decision: PullRequestDecision): Promise<CommandResult> {
   const { chat, branches } = context
-  return working(chat, 'Pushing the branch', async () => {
+  return working(chat, pushingBranch, async (stopped) => {
     const outgoing = await outgoingOf(context)
     const { opened, destination, changes, existing } = outgoing
     const words = { ...decision, title: decision.title.replace(/\s+/g, ' ').trim() }
@@ -44,10 +45,10 @@ export function send(context: Context, decision: PullRequestDecision): Promise<C
 
     const [commit = '', tree = ''] = await whileIdle(context, chat, [opened.worktree.path], async () => {
       refuseChanged(await outgoingOf(context), decision.seen)
-      if (changes.uncommitted.length > 0) await commitAll(opened, words.title, 'pushed')
+      if (changes.uncommitted.length > 0) await commitAll(opened, words.title, 'pushed', stopped)
       return (await changes.git.text(['rev-parse', 'HEAD', 'HEAD^{tree}'])).split('\n')
     })
-    await push(opened, destination, commit)
+    await push(opened, destination, commit, stopped)
     branches.follow(chat, opened.worktree.path)
     branches.noteTicket(chat)
     const pushed = { tree, ref: `refs/remotes/${destination.from.name}/${destination.branch}` }

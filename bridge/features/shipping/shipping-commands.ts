@@ -1,7 +1,7 @@
 import { PullRequestDecision } from '#core/protocol/shipping-calls'
 import { requestFacts, requestSteps } from '#core/worktrees/work'
 import type { ChatCommand } from '../../chats/command'
-import { stopChecks, working } from '../../chats/working'
+import { stopWorking, working } from '../../chats/working'
 import { branchOf, type WithBranches } from './branches'
 import { refresh, sendFeedback } from './following'
 import { measure } from './measuring'
@@ -17,7 +17,7 @@ const pullRequest: ChatCommand<WithBranches> = {
       : { openPullRequest: { title: argument || undefined } },
 }
 
-const stop: ChatCommand<WithBranches> = { name: 'pull-request-stop', run: ({ chat }) => stopChecks(chat) }
+const stop: ChatCommand<WithBranches> = { name: 'pull-request-stop', run: ({ chat }) => stopWorking(chat) }
 
 const feedback: ChatCommand<WithBranches> = {
   name: 'pull-request-feedback',

@@ -17,31 +17,42 @@ interface HookedStep {
   command: string[]
   /** The git commands that take it back if it fails. */
   undo: string[][]
+  /** Those that follow it if it succeeds. They may fail. */
+  finish?: string[][]
+  /** Ends git and its hooks, and takes the step back. */
+  stopped?: AbortSignal
 }
 
 /**
  * Runs git with the person's hooks, which may take minutes. A shell of its own sees the step through or takes it
  * back, and writes to a file, so that it is never left half done when the bridge ends meanwhile.
  */
-export async function runHookedStep(repository: Repository, folder: string, { command, undo }: HookedStep) {
+export async function runHookedStep(repository: Repository, folder: string, step: HookedStep) {
+  const { command, undo, finish = [], stopped } = step
   const script = [
     // Asked to end, as at logout, the shell still takes the step back.
     'trap : HUP INT TERM',
-    `${commandLine([...(await hookOptions(repository, folder)), ...command])} && exit`,
+    `${commandLine([...(await hookOptions(repository, folder)), ...command])} && {`,
+    finish.map(commandLine).join(' && '),
+    'exit 0; }',
     undo.map(commandLine).join(' && '),
     'exit 1',
   ].join('\n')
   const env = withGitSettings(repository.environment, { 'core.fsmonitor': 'false' })
   const output = await withScratchFolder((scratch) => open(join(scratch, 'output'), 'a+'))
   try {
+    stopped?.throwIfAborted()
     const shell = spawn('/bin/sh', ['-c', script], {
       cwd: folder,
       env: { ...env, GIT_TERMINAL_PROMPT: '0' },
       detached: true,
       stdio: ['ignore', output.fd, output.fd],
     })
-    await once(shell, 'exit')
+    const stop = () => process.kill(-shell.pid!, 'SIGTERM')
+    stopped?.addEventListener('abort', stop)
+    await once(shell, 'exit').finally(() => stopped?.removeEventListener('abort', stop))
     if (shell.exitCode === 0) return
+    stopped?.throwIfAborted()
     const { size } = await output.stat()
     const { buffer, bytesRead } = await output.read(Buffer.alloc(shownBytes), {
       position: Math.max(0, size - shownBytes),

@@ -7,7 +7,7 @@ import type { Git } from '../git'
 import { runHookedStep } from './hooked-step'
 import { changesBetween, entriesIn, statusOf } from './listings'
 import { gitFolderOf, nameOf, refOf, type Opened, type Worktree } from './repository'
-import { copyCommits, followSubmodules, isCheckedOut, submodulesIn, type Submodule } from './submodules'
+import { copyCommits, followSubmodules, isCheckedOut, submoduleMoves, submodulesIn, type Submodule } from './submodules'
 import { commitOfTree, stageAll, writeTree } from './trees'
 
 const unchanged = 'Nothing was changed.'
@@ -60,6 +60,7 @@ export async function merge(
         ['read-tree', '-m', '-u', merged, 'HEAD'],
         ['merge', '--quit'],
       ],
+      finish: submodules.length > 0 ? await submoduleMoves(theirs, before, merged) : [],
     })
   } catch (error) {
     const state = (await operationIn(theirs))
@@ -162,6 +163,7 @@ export async function commitAll(
   { repository, worktree }: Opened,
   message: string,
   purpose: 'merged' | 'pushed' = 'merged',
+  stopped?: AbortSignal,
 ): Promise<void> {
   const git = repository.in(worktree.path)
   const [staged, status] = await Promise.all([writeTree(git), statusOf(git)])
@@ -171,6 +173,7 @@ export async function commitAll(
     await runHookedStep(repository, worktree.path, {
       command: ['commit', '--quiet', '--message', message],
       undo: [['read-tree', '--reset', staged]],
+      stopped,
     })
   } catch (error) {
     const what = `The work in ${nameOf(worktree)} could not be committed, so nothing was ${purpose}.`

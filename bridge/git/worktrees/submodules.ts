@@ -115,6 +115,20 @@ export async function checkOutSubmodule(
   await repository.in(folder).text(['checkout', '--quiet', '--detach', commit])
 }
 
+const moveTo = ['checkout', '--quiet', '--detach', '--no-overwrite-ignore']
+
+/** The git commands that do what `followSubmodules` does, for a merge's shell, which may outlive the bridge. */
+export async function submoduleMoves(git: Git, before: string, after: string): Promise<string[][]> {
+  const moves: string[][] = []
+  for (const { path, modes, ids } of await rawChangesBetween(git, before, after)) {
+    if (modes[1] !== submoduleMode || !isCheckedOut(git.folder, { path })) continue
+    const inner = git.in(join(git.folder, path))
+    moves.push(['-C', inner.folder, '-c', 'core.hooksPath=/dev/null', ...moveTo, ids[1]])
+    moves.push(...(await submoduleMoves(inner, ids[0], ids[1]).catch(() => [])))
+  }
+  return moves
+}
+
 /**
  * Moves the checked-out submodules along with their tree, or its next `git commit -a` would take the move back.
  * Gives what the person has to know.
@@ -130,7 +144,7 @@ export async function followSubmodules(git: Git, before: string, after: string):
       continue
     }
     try {
-      await inner.text(['checkout', '--quiet', '--detach', '--no-overwrite-ignore', ids[1]])
+      await inner.text([...moveTo, ids[1]])
       notes.push(...(await followSubmodules(inner, ids[0], ids[1])))
       if (await inner.text(['rev-list', '-1', ids[1], '--not', '--remotes']))
         notes.push(`The new commits in ${path} are only on this machine: push them first.`)

@@ -4,7 +4,7 @@ import { entriesIn, statusOf } from './listings'
 import { commitAll, refuseUnfinished, trialMerge } from './merge'
 import { refOf, type Opened } from './repository'
 import { isMerging } from './review'
-import { copyCommits, followSubmodules, isCheckedOut, submodulesIn } from './submodules'
+import { copyCommits, followSubmodules, isCheckedOut, submoduleMoves, submodulesIn } from './submodules'
 import { commitOfTree, stageAll } from './trees'
 
 // Brings what the base has gained into a worktree's branch, by a merge, so that no commit is rewritten.
@@ -39,15 +39,16 @@ export async function updateFromBase(
   const before = (await git.text(['rev-parse', 'HEAD'])).trim()
   const options = ['--quiet', '--no-autostash', '--no-squash', '--no-overwrite-ignore', '--ff']
   const merging = ['merge', ...options, '-m', `Merge branch '${base}' into ${name}`]
+  const { tree } = await trialMerge(git, before, refOf(base))
   if (conflicts.length > 0) await git.text([...merging, '--no-commit', refOf(base)], { okCodes: [1] })
   else
     await runHookedStep(repository, worktree.path, {
       command: [...merging, '--no-edit', '--commit', refOf(base)],
       undo: [['reset', '--quiet', '--merge']],
+      finish: await submoduleMoves(git, before, tree),
     })
   if (conflicts.length === 0) return followSubmodules(git, before, 'HEAD')
   // Or staging the resolution would take the base's move of a submodule back.
-  const { tree } = await trialMerge(git, before, refOf(base))
   return followSubmodules(git, before, tree)
 }
 

@@ -12,9 +12,10 @@ import {
 } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { projectRootOf } from '../../projects/locate'
 import { mendWorktreeLinks } from '../../projects/moved-worktrees'
+import { Git } from '../git'
 import { merge } from './merge'
 import { discard, discarded, removeBranch, removeFolder, restore } from './removal'
 import { Repository } from './repository'
@@ -326,6 +327,22 @@ test.each(['checked out', 'absent'])(
     expect(main.read('lib/deep/fix.txt') + main.git('status', '--porcelain')).toBe('fixed\n')
   },
 )
+
+test('submodules follow a merge with no more help from the bridge', async () => {
+  const { main, lib, deep, mergeSide, repository } = await withSubmodules()
+  main.git('submodule', '-q', 'update', '--init', '--recursive')
+  deep.commit('fix.txt', 'fixed\n')
+  lib.git('commit', '-qam', 'Take the fix')
+  main.write('.git/hooks/post-merge', '#!/bin/sh\ntouch .git/merged\n')
+  const { bytes } = Git.prototype
+  const killed = vi.spyOn(Git.prototype, 'bytes').mockImplementation(function (this: Git, ...args) {
+    if (existsSync(join(repository.root, '.git/merged'))) throw new Error('The bridge is gone.')
+    return bytes.apply(this, args)
+  })
+  onTestFinished(() => killed.mockRestore())
+  await expect(mergeSide()).rejects.toThrow('The bridge is gone.')
+  expect(main.read('lib/deep/fix.txt') + main.git('status', '--porcelain')).toBe('fixed\n')
+})
 
 test("a discarded worktree comes back with its submodules' work", async () => {
   const project = await withSubmodules()

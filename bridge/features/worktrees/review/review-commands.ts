@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { checkWords, runningChecks, stepsFor, type Step } from '#core/worktrees/steps'
 import { fenced } from '#core/chat/fences'
 import type { ChatCommand, Command } from '../../../chats/command'
-import { stopChecks } from '../../../chats/working'
+import { stopWorking } from '../../../chats/working'
 import type { WithWorktrees } from '../worktrees'
 import { commentCommands, commentsIn } from './comments'
 import { instruct } from '../../../chats/instructing'
@@ -15,7 +15,7 @@ const check: ChatCommand<WithWorktrees> = {
   /** The argument is `stop`, or a JSON list of the commands that the person has seen and accepts. */
   async run(context, argument) {
     const { chat, worktrees, rules } = context
-    if (argument === 'stop') return stopChecks(chat)
+    if (argument === 'stop') return stopWorking(chat)
     if (argument !== '') rules.passes.accept(chat.projectId, z.array(z.string()).parse(JSON.parse(argument)))
     const { checks } = await standingOf(context, await worktrees.review(chat), 'unpassed')
     return { message: checks.map(({ command, outcome }) => `${command} ${checkWords[outcome]}.`).join(' ') }
