@@ -39,13 +39,21 @@ export function governingAny(heads: MapHeads, paths: string[]): Governing[] {
 export const rulesFor = (heads: MapHeads, paths: string[]) =>
   governingAny(heads, paths).filter(({ node }) => isRule(node))
 
-/** Narrow rules come first, and then agent files, so that they are the last to be left out when the budget runs short. */
+/** By its name, a file that is about all work in a project, where those beside it are about one subject each. */
+const generalFile =
+  /(^|\/)(\.\w+rules|([\d_-]*(general|main|core|global|common|base|project|copilot)[_-]?)?(rules|instructions|guidelines|conventions|standards)?(\.instructions)?\.mdc?)$/i
+
+/** Agent files, then what the person wrote in the map or a project calls general, then the rest. */
+function generality({ node: { source } }: Governing): number {
+  return source && isAgentFile(source.path) ? 2 : Number(!source || generalFile.test(source.path))
+}
+
+/** Narrow rules come first, and then the main ones, so that they are the last to be left out when the budget runs short. */
 export function mostSpecificFirst(a: Governing, b: Governing): number {
   const narrowness = ({ node, glob }: Governing) => (glob ? 1 + scopeLevels.indexOf(node.scopeLevel) : 0)
-  const isOwn = ({ node }: Governing) => Number(isAgentFile(node.source?.path ?? ''))
   return (
     narrowness(b) - narrowness(a) ||
-    isOwn(b) - isOwn(a) ||
+    generality(b) - generality(a) ||
     a.node.tokens - b.node.tokens ||
     (a.node.id < b.node.id ? -1 : 1)
   )

@@ -205,6 +205,29 @@ test('an agent file that 0.1.0 imported as a standard is a rule, sent without it
   expect(rules().withPrompt('')).toContain('\nUse tabs.\n```html\n<!-- example -->\n```')
 })
 
+test("a project's general rules are sent before shorter ones on one subject", () => {
+  const { put, rules } = agentWith([], 1000)
+  const tokens = {
+    '.clinerules/debug-harness.md': 300,
+    '.clinerules/general.md': 400,
+    '.clinerules/network.md': 50,
+    '.github/copilot-instructions.md': 350,
+    'AGENTS.md': 100,
+  }
+  for (const [path, count] of Object.entries(tokens)) {
+    const [source, content] = [{ path, key: path, hash: '' }, `# ${path}\n${'word'.repeat(count - 30)}`]
+    put(newNode({ name: path, type: 'rule', scopeLevel: 'project', content, source }))
+  }
+  const text = rules().withPrompt('')!
+  expect(text.match(/(?<=^# \[\w+\] )\S+/gm)).toEqual([
+    'AGENTS.md',
+    '.github/copilot-instructions.md',
+    '.clinerules/general.md',
+    '.clinerules/network.md',
+  ])
+  expect(text).toMatch(/^- .*debug-harness.* tokens\)$/m)
+})
+
 test('a read names three nodes at most, those about the task first, in under 1,000 characters', async () => {
   const { put, rules, use, respond } = agentWith([], 1000)
   const topics = [...Array.from({ length: 30 }, (_, at) => `topic${at}`), 'refunds']

@@ -39,8 +39,9 @@ export function ruleText(map: SpecMap, rule: Governing, node: MapNode, replacesE
 }
 
 export function pointerText(map: SpecMap, governing: Governing): string {
-  const { tokens, summary, id } = governing.node
-  const line = `- ${label(governing.node)} (${reach(governing)}, ~${tokens} tokens): ${summary}`
+  const { name, tokens, summary, id } = governing.node
+  const about = summary.replace(/^#+ /, '') === name ? '' : `: ${summary}`
+  const line = `- ${label(governing.node)} (${reach(governing)}, ~${tokens} tokens)${about}`
   return [line, staleLine(map, id)].filter(Boolean).join('\n  ')
 }
 
