@@ -108,8 +108,7 @@ async function find(root: string, index: CheckIndex, since: string | undefined) 
   const onSkipped: OnSkipped = (path, reason) =>
     path.endsWith('/') && unread.push(`${path} was not checked. ${reason}`)
   let listing: Promise<string[]> | undefined
-  const files = () =>
-    (listing ??= listFiles(root, onSkipped))
+  const files = () => (listing ??= listFiles(root, onSkipped))
   const checker = new Checker(files)
 
   async function compare(git: Git, base: string, rules: CheckIndex) {

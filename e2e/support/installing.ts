@@ -53,7 +53,10 @@ export function catchBrowserLaunch(machine: Machine): string {
   const opened = join(machine.root, 'opened')
   machine.write(opened, '')
   for (const name of ['xdg-open', 'osascript']) {
-    machine.write(join(machine.root, 'bin', name), `#!/bin/sh\nprintf %s "\${1:-$(cut -d'"' -f2)}" > ${opened}\n`)
+    machine.write(
+      join(machine.root, 'bin', name),
+      `#!/bin/sh\nprintf %s "\${1:-$(cut -d'"' -f2)}" > ${opened}\n`,
+    )
     chmodSync(join(machine.root, 'bin', name), 0o755)
   }
   return opened

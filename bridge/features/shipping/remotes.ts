@@ -94,7 +94,10 @@ export async function push(
   } catch (error) {
     if (stopped.aborted) throw new Error(`The push to ${from.name} was stopped.`, { cause: error })
     if (late.aborted)
-      throw new Error(`The push to ${from.name} was given up after ${longestPushMinutes} minutes. Push from a terminal to see what it waits for.`, { cause: error })
+      throw new Error(
+        `The push to ${from.name} was given up after ${longestPushMinutes} minutes. Push from a terminal to see what it waits for.`,
+        { cause: error },
+      )
     const said = messageOf(error).replace(/(?<=:\/\/)[^/\s]*@/g, '')
     throw new Error(whyNotPushed(said, branch, from.name), { cause: error })
   }

@@ -186,19 +186,22 @@ test('a rejected push forces nothing, whatever git is set to, and a hook can sto
   await expect(ship(chat)).rejects.toThrow(/Nothing was pushed to origin[^]*Not today/)
 })
 
-test.each(['pre-commit', 'pre-push'])('a push that hangs in %s can be stopped, and sent again', async (name) => {
-  const { github, chat, root, shell, inTree, ship, run } = await hosted()
-  const [hook, started] = [join(root, '.git/hooks', name), join(root, '.git/started')]
-  inTree('echo b > b.txt')
-  shell(`printf '#!/bin/sh\\ntouch ${started}; sleep 60' > ${hook}; chmod +x ${hook}`)
-  const refused = expect(ship(chat)).rejects.toThrow('was stopped.')
-  await expect.poll(() => existsSync(started), { timeout: 20_000 }).toBe(true)
-  await run(chat, 'pull-request-stop', '')
-  await refused
-  expect(github.shell('git branch --list side')).toBe('')
-  rmSync(hook)
-  expect((await ship(chat)).message).toContain('Opened pull request')
-})
+test.each(['pre-commit', 'pre-push'])(
+  'a push that hangs in %s can be stopped, and sent again',
+  async (name) => {
+    const { github, chat, root, shell, inTree, ship, run } = await hosted()
+    const [hook, started] = [join(root, '.git/hooks', name), join(root, '.git/started')]
+    inTree('echo b > b.txt')
+    shell(`printf '#!/bin/sh\\ntouch ${started}; sleep 60' > ${hook}; chmod +x ${hook}`)
+    const refused = expect(ship(chat)).rejects.toThrow('was stopped.')
+    await expect.poll(() => existsSync(started), { timeout: 20_000 }).toBe(true)
+    await run(chat, 'pull-request-stop', '')
+    await refused
+    expect(github.shell('git branch --list side')).toBe('')
+    rmSync(hook)
+    expect((await ship(chat)).message).toContain('Opened pull request')
+  },
+)
 
 test('on an ordinary branch: no login, no gh, another forge and an existing pull request each say so', async () => {
   const { github, root, shell, newChat, ship, state } = await hosted()

@@ -48,7 +48,13 @@ export async function runHookedStep(repository: Repository, folder: string, step
       detached: true,
       stdio: ['ignore', output.fd, output.fd],
     })
-    const stop = () => process.kill(-shell.pid!, 'SIGTERM')
+    function stop(): void {
+      try {
+        process.kill(-shell.pid!, 'SIGTERM')
+      } catch {
+        // It has just ended.
+      }
+    }
     stopped?.addEventListener('abort', stop)
     await once(shell, 'exit').finally(() => stopped?.removeEventListener('abort', stop))
     if (shell.exitCode === 0) return

@@ -7,7 +7,14 @@ import type { Git } from '../git'
 import { runHookedStep } from './hooked-step'
 import { changesBetween, entriesIn, statusOf } from './listings'
 import { gitFolderOf, nameOf, refOf, type Opened, type Worktree } from './repository'
-import { copyCommits, followSubmodules, isCheckedOut, submoduleMoves, submodulesIn, type Submodule } from './submodules'
+import {
+  copyCommits,
+  followSubmodules,
+  isCheckedOut,
+  submoduleMoves,
+  submodulesIn,
+  type Submodule,
+} from './submodules'
 import { commitOfTree, stageAll, writeTree } from './trees'
 
 const unchanged = 'Nothing was changed.'

@@ -73,7 +73,13 @@ export class FileTree {
     return { added: changes.added, changed: [...changed].sort(), removed: changes.removed.sort() }
   }
 
-  async #read(start: string, trees: Suspects['trees'], read: Set<string>, changes: FileChanges, isTracked: IsTracked) {
+  async #read(
+    start: string,
+    trees: Suspects['trees'],
+    read: Set<string>,
+    changes: FileChanges,
+    isTracked: IsTracked,
+  ) {
     const pace = pacer()
     const queue = [{ folder: start, sinceAbove: Infinity }]
     for (const { folder, sinceAbove } of queue) {

@@ -48,7 +48,9 @@ test('follows an ignored file from when git tracks it', async () => {
   const git = (...args: string[]) => execFileSync('git', args, { cwd: root, env: { PATH: process.env.PATH } })
   git('init', '-q')
   expect((await after(() => git('add', '-f', 'out/a.js'))).added).toEqual(['out/a.js'])
-  expect((await after(() => writeTree(root, { 'out/a.js': '1', 'out/b.js': '1' }))).changed).toEqual(['out/a.js'])
+  expect((await after(() => writeTree(root, { 'out/a.js': '1', 'out/b.js': '1' }))).changed).toEqual([
+    'out/a.js',
+  ])
   expect((await after(() => git('rm', '-qf', '--cached', 'out/a.js'))).removed).toEqual(['out/a.js'])
 })
 

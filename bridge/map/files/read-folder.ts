@@ -24,7 +24,13 @@ export type OnSkipped = (path: string, reason: string) => void
 const neverListed = new Set(['.git', '.vibing', 'node_modules'])
 
 /** Only the root throws when it cannot be read. Like git, this follows no link to a folder. */
-export function readFolder(root: string, folder: string, inherited: Ignore, isTracked: IsTracked, onSkipped?: OnSkipped): Listing {
+export function readFolder(
+  root: string,
+  folder: string,
+  inherited: Ignore,
+  isTracked: IsTracked,
+  onSkipped?: OnSkipped,
+): Listing {
   const listing: Listing = { files: [], folders: [], links: [], rules: inherited }
   const entries = entriesOf(root, folder, onSkipped)
   const hasFile = (name: string) => entries.some((entry) => entry.name === name && entry.isFile())

@@ -53,7 +53,7 @@ function* entriesOf(index: Buffer, idBytes: number): Generator<string> {
     let nameAt = flagsAt + (index.readUInt16BE(flagsAt) & 0x4000 ? 4 : 2)
     // Version 4 says how much to drop from the name before, and then gives only what follows.
     let dropped = -1
-    for (let byte = 0x80; isCompressed && byte & 0x80; ) {
+    for (let byte = 0x80; isCompressed && byte & 0x80;) {
       byte = index.readUInt8(nameAt++)
       dropped = (dropped + 1) * 128 + (byte & 0x7f)
     }
