@@ -334,7 +334,7 @@ test('submodules follow a merge with no more help from the bridge', async () => 
   deep.commit('fix.txt', 'fixed\n')
   lib.git('commit', '-qam', 'Take the fix')
   main.write('.git/hooks/post-merge', '#!/bin/sh\ntouch .git/merged\n')
-  const { bytes } = Git.prototype
+  const bytes = Reflect.get(Git.prototype, 'bytes')
   const killed = vi.spyOn(Git.prototype, 'bytes').mockImplementation(function (this: Git, ...args) {
     if (existsSync(join(repository.root, '.git/merged'))) throw new Error('The bridge is gone.')
     return bytes.apply(this, args)
