@@ -4,8 +4,8 @@ import { ZodError } from 'zod'
 import { messageOf } from '#core/text/message-of'
 import { log } from '../base/log'
 import { onLines } from '../base/lines'
+import { endProcessesWith, endWithBridge, signalProcess } from '../base/process-groups'
 import type { Launch } from './backend'
-import { endProcessesWith, endWithBridge } from './orphans'
 import { reportUnknown } from './unknown-messages'
 
 export const longestLine = 256 * 1024 * 1024
@@ -109,11 +109,6 @@ export class CliProcess {
   }
 
   #signal(signal: NodeJS.Signals): void {
-    const { pid } = this.#child
-    try {
-      if (pid !== undefined) process.kill(-pid, signal)
-    } catch {
-      // Nothing is left of the group.
-    }
+    if (this.pid !== undefined) signalProcess(-this.pid, signal)
   }
 }

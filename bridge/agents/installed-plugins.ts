@@ -1,6 +1,6 @@
-import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
+import { jsonIfAny } from '../base/files'
 import { claudeFolder } from './claude-folder'
 import type { Environment } from '../projects/environments'
 
@@ -9,15 +9,6 @@ const Install = z.object({ installPath: z.string(), projectPath: z.string().opti
 const Installed = z.object({ plugins: z.record(z.string(), z.union([z.array(Install), Install])) })
 const Switches = z.object({ enabledPlugins: z.record(z.string(), z.unknown()) })
 
-function read<Data>(schema: z.ZodType<Data>, path: string): Data | undefined {
-  try {
-    return schema.parse(JSON.parse(new TextDecoder().decode(readFileSync(path))))
-  } catch {
-    // The file belongs to the CLI, which reports it if it is broken.
-    return undefined
-  }
-}
-
 /** The plugins that the person has installed in Claude Code for this project, less those switched off. */
 export function installedPlugins(root: string, environment: Environment): { name: string; folder: string }[] {
   const home = claudeFolder(environment)
@@ -25,8 +16,8 @@ export function installedPlugins(root: string, environment: Environment): { name
     join(root, '.claude/settings.local.json'),
     join(root, '.claude/settings.json'),
     join(home, 'settings.json'),
-  ].map((path) => read(Switches, path)?.enabledPlugins ?? {})
-  const installed = read(Installed, join(home, 'plugins/installed_plugins.json'))?.plugins ?? {}
+  ].map((path) => jsonIfAny(path, Switches)?.enabledPlugins ?? {})
+  const installed = jsonIfAny(join(home, 'plugins/installed_plugins.json'), Installed)?.plugins ?? {}
   return Object.entries(installed).flatMap(([id, installs]) => {
     const install = [installs].flat().find(({ projectPath = root }) => projectPath === root)
     const isOff = switches.find((some) => id in some)?.[id] === false

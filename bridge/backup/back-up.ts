@@ -29,9 +29,7 @@ export async function backUp(dataFolder: string, file: string): Promise<Backed> 
   if (existsSync(file)) throw new Error(`${file} already exists. Give another name, or remove it first.`)
   const projects = new Projects(dataFolder)
   const library = new Library(dataFolder, projects, new SettingsStore(dataFolder))
-  const linked = projects
-    .list()
-    .flatMap(({ id, path, missing }) => (path && !missing ? projects.linked(id) : []))
+  const linked = projects.withFolders()
   const chats: Manifest['chats'] = []
   const { worktrees, members: packs, problems } = await backUpWorktrees(linked)
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
-import { log } from './log'
+import { orLog } from './log'
 import { StoredFile } from './stored-file'
 
 // The version of the folder's layout, and of the files that have no room for their own, such as snapshots.
@@ -14,9 +14,5 @@ export function refuseNewerFolder(dataFolder: string): void {
 
 export function markFolderFormat(dataFolder: string): void {
   const file = fileIn(dataFolder)
-  try {
-    if (!existsSync(file.path)) file.write(null)
-  } catch (error) {
-    log("The data folder's format could not be noted", error)
-  }
+  if (!existsSync(file.path)) orLog("The data folder's format could not be noted", () => file.write(null))
 }

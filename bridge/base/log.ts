@@ -10,3 +10,13 @@ export function log(what: string, error?: unknown): void {
 export function inBackground(what: string, work: Promise<unknown>): void {
   work.catch((error: unknown) => log(`${what} failed`, error))
 }
+
+/** For a step whose failure must not stop the others. */
+export function orLog<Result>(failure: string, step: () => Result): Result | undefined {
+  try {
+    return step()
+  } catch (error) {
+    log(failure, error)
+    return undefined
+  }
+}

@@ -12,7 +12,7 @@ import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { build } from '#core/protocol/version'
 import { openDataFolder } from './data-folder'
-import { log } from './log'
+import { log, orLog } from './log'
 import { builtFile, isOwnCopy, originName, packageFile } from './package-file'
 import { isInside, namesIn } from './paths'
 
@@ -65,10 +65,9 @@ export function dropOtherCopies(dataFolder: string): void {
   const copies = copiesIn(dataFolder)
   for (const name of namesIn(copies) ?? []) {
     const isOurs = isInside(join(copies, name.replace(/\.pid\d+$/, '')), builtFile('.'))
-    try {
-      if (!isOurs) rmSync(join(copies, name), { recursive: true })
-    } catch (error) {
-      log('A copy of an earlier build could not be removed', error)
-    }
+    if (!isOurs)
+      orLog('A copy of an earlier build could not be removed', () =>
+        rmSync(join(copies, name), { recursive: true }),
+      )
   }
 }

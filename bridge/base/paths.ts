@@ -1,26 +1,20 @@
-import { lstatSync, readdirSync, realpathSync } from 'node:fs'
+import { readdirSync, realpathSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { orUndefined } from '#core/text/or-undefined'
+import { entryAt } from './files'
 
 /** Follows symlinks, also for a file that does not exist yet. Undefined for a dangling link or a loop. */
 export function realPath(path: string): string | undefined {
   try {
     return realpathSync.native(path)
   } catch {
-    if (isLink(path) || dirname(path) === path) return undefined
+    if (entryAt(path)?.isSymbolicLink() || dirname(path) === path) return undefined
     const parent = realPath(dirname(path))
     if (parent === undefined) return undefined
     // `missing/../link` becomes a path that may exist, and may itself be a link.
     const joined = join(parent, basename(path))
     return joined === path ? joined : realPath(joined)
-  }
-}
-
-function isLink(path: string): boolean {
-  try {
-    return lstatSync(path).isSymbolicLink()
-  } catch {
-    return false
   }
 }
 
@@ -50,13 +44,7 @@ export function expandHome(path: string): string {
   return path.replace(/^~(?=$|[/\\])/, () => homedir())
 }
 
-export function namesIn(folder: string): string[] | undefined {
-  try {
-    return readdirSync(folder)
-  } catch {
-    return undefined
-  }
-}
+export const namesIn = (folder: string) => orUndefined(() => readdirSync(folder))
 
 /** The entries of its folder that have this path's name in any letter case, the exact one first. */
 export function inAnyCase(path: string): string[] {

@@ -1,13 +1,14 @@
 import { copyFileSync, mkdirSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs'
-import { basename, dirname, join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { filesUnder } from './files-under'
+import { savingPath } from './new-file'
 
 /** An empty file, such as a new project's `system-prompt.md`, holds nothing to keep. */
 export const isVacant = (path: string) => !statSync(path, { throwIfNoEntry: false })?.size
 
 /** Whole or not at all, and with its time, by which chats are listed. */
 export function putBack(from: string, to: string, folderMode?: number): void {
-  const unfinished = join(dirname(to), `.${basename(to).slice(-60)}.saving`)
+  const unfinished = savingPath(to)
   const { mtime } = statSync(from)
   mkdirSync(dirname(to), { recursive: true, mode: folderMode })
   try {

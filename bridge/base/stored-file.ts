@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { writeFileSync } from 'atomically'
 import { z } from 'zod'
 import { messageOf } from '#core/text/message-of'
+import { orLog } from './log'
 
 export class DamagedFile extends Error {}
 
@@ -46,7 +47,13 @@ export class StoredFile<Data> {
     this.#data = data
   }
 
-  /** Changes it in memory alone, after a write has failed. */
+  /** For bookkeeping that a full disk must not stop: the change is then held until the bridge ends. */
+  writeOrHold(data: Data): void {
+    this.hold(data)
+    orLog(`${this.path} could not be saved`, () => this.write(data))
+  }
+
+  /** Changes it in memory alone. */
   hold(data: Data): void {
     this.#data = data
   }

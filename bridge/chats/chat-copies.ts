@@ -39,8 +39,8 @@ export class ChatCopies {
 
   /** The chats that have a copy and no file. */
   lostIn(projectId: string): StoredChat[] {
-    const { path: root, missing } = this.projects.get(projectId)
-    if (root === undefined || missing) return []
+    const root = this.projects.folderOf(projectId)
+    if (!root) return []
     const gone = () =>
       [...filesUnder(this.pathOf({ projectId, path: '' }))]
         .map((path) => join(root, path))

@@ -3,6 +3,7 @@ import { parseVariable, permissionFields, permissionsIn, type Fields } from '#co
 import type { Frontmatter } from '#core/chat/frontmatter'
 import type { ChatPermissions as Permissions, Grant, PermissionMode } from '#core/permissions/types'
 import { commonTo, widenings, within } from '#core/permissions/widening'
+import { orUndefined } from '#core/text/or-undefined'
 import type { SettingsReader } from '../agents/backend'
 import type { Environment } from '../projects/environments'
 import { isInside } from '../base/paths'
@@ -239,11 +240,7 @@ export class ChatPermissions {
   }
 
   #isInProject(folder: string): boolean {
-    if (isInside(this.chat.project.path, folder)) return true
-    try {
-      return this.projects.containing(folder)?.id === this.chat.project.id
-    } catch {
-      return false
-    }
+    const { path, id } = this.chat.project
+    return isInside(path, folder) || orUndefined(() => this.projects.containing(folder))?.id === id
   }
 }

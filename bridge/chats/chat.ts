@@ -12,6 +12,7 @@ import { readDenials } from '#core/permissions/entries'
 import type { ChatStatus, TurnRecord } from '#core/protocol/chat-calls'
 import type { Backend, SettingsReader, TurnSettings } from '../agents/backend'
 import { backendOrStandIn } from '../agents/backends'
+import { Throttle } from '../base/throttle'
 import { workTreeOf } from '../projects/locate'
 import { expandHome, isInside, realPath } from '../base/paths'
 import type { LinkedProject, Projects } from '../projects/projects'
@@ -66,7 +67,7 @@ export class Chat extends EventEmitter<Events> {
   /** The linked worktree that holds its file, as vibing.nvim left them. */
   readonly #tree: string | undefined
   #stateDue = false
-  #progressDue: NodeJS.Timeout | undefined
+  readonly #throttle = new Throttle()
   #shownTools = new Set<string>()
   /** Runs steps that start turns or processes one after another. A step must not wait for another. */
   readonly inOrder = oneAtATime()
@@ -209,11 +210,7 @@ export class Chat extends EventEmitter<Events> {
 
   /** For what may change hundreds of times a second. */
   progressed(): void {
-    if (this.#progressDue) return
-    this.#progressDue = setTimeout(() => {
-      this.#progressDue = undefined
-      this.changed()
-    }, progressMs).unref()
+    this.#throttle.soon(progressMs, () => this.changed())
   }
 
   /** Most tools are over before a view could show them running, and then cost it no update. */

@@ -6,7 +6,7 @@ import { newChatText, permissionFields, type Fields } from '#core/chat/chat-fiel
 import { chatFileEnding, newChatFileName } from '#core/chat/file-names'
 import type { ChatSummary } from '#core/protocol/chat-calls'
 import { defaultBackend } from '../agents/backends'
-import { log } from '../base/log'
+import { orLog } from '../base/log'
 import { writeNewFile } from '../base/new-file'
 import { realPath } from '../base/paths'
 import type { Projects } from '../projects/projects'
@@ -227,8 +227,7 @@ export class Chats extends EventEmitter<Events> {
 
   #followProjects(): void {
     for (const { projectId, stored, file } of this.opened) {
-      const { path: root, missing } = this.projects.get(projectId)
-      const path = root === undefined || missing ? file.path : this.library.pathOf(stored)
+      const path = this.projects.folderOf(projectId) ? this.library.pathOf(stored) : file.path
       if (path === file.path) continue
       file.continueAt(path)
       this.#watch(projectId, dirname(path))
@@ -238,13 +237,9 @@ export class Chats extends EventEmitter<Events> {
   #watch(projectId: string, folder: string): void {
     const key = `${projectId} ${folder}`
     if (this.#watches.has(key)) return
-    const watch = new FolderWatch(folder, (names) => {
-      try {
-        this.#folderChanged(projectId, folder, names)
-      } catch (error) {
-        log(`A change in ${folder} was not followed`, error)
-      }
-    })
+    const watch = new FolderWatch(folder, (names) =>
+      orLog(`A change in ${folder} was not followed`, () => this.#folderChanged(projectId, folder, names)),
+    )
     this.#watches.set(key, watch)
     this.emit('watching', projectId)
   }

@@ -1,5 +1,5 @@
 import type { Browsers } from '../base/browsers'
-import { log } from '../base/log'
+import { orLog } from '../base/log'
 import type { ProjectFiles } from '../map/files/project-files'
 import type { Environments } from '../projects/environments'
 import type { Projects } from '../projects/projects'
@@ -77,14 +77,8 @@ export function createKernel(lower: LowerParts, buffers: ChatBuffers) {
 
 /** Takes up what the last bridge left in the middle of something. */
 export function startChats({ chats, projects, gate, features, deliveries }: Kernel): void {
-  function attempt(what: string, step: () => unknown): void {
-    try {
-      step()
-    } catch (error) {
-      log(`${what} could not be recovered`, error)
-    }
-  }
-  for (const { id, name } of projects.list().filter(({ path, missing }) => path && !missing))
+  const attempt = (what: string, step: () => unknown) => orLog(`${what} could not be recovered`, step)
+  for (const { id, name } of projects.withFolders())
     attempt(name, () => chats.library.foldersOf(id).forEach(dropUnfinishedFiles))
   attempt("What agents did to Claude's settings", () => gate.claudeSettings.settle())
   for (const feature of features) attempt('Unfinished work', () => feature.start?.())

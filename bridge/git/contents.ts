@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
-import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
-import { tmpdir } from 'node:os'
+import { mkdir, readFile, writeFile } from 'node:fs/promises'
 import { dirname, join, resolve } from 'node:path'
+import { withScratchFolder } from '../base/files'
 import type { Environment } from '../projects/environments'
 import { Git } from './git'
 
@@ -82,7 +82,7 @@ export class Contents {
 
   /** What a binary patch of one file was made from. Undefined unless it fits `after`. */
   unpatched(patch: Buffer, after: { path: string; content: Buffer } | undefined, pathBefore: string) {
-    return inScratchFolder(async (folder) => {
+    return withScratchFolder(async (folder) => {
       if (after) {
         await mkdir(dirname(join(folder, after.path)), { recursive: true })
         await writeFile(join(folder, after.path), after.content)
@@ -96,7 +96,7 @@ export class Contents {
   }
 
   #pass(input: Buffer, storing: string[], reading: string[]): Promise<Buffer> {
-    return inScratchFolder(async (folder) => {
+    return withScratchFolder(async (folder) => {
       // Attributes may be known only from the index.
       const theirs = (await this.#git.text(['rev-parse', '--git-path', 'objects'])).trim()
       const environment = {
@@ -107,9 +107,4 @@ export class Contents {
       return this.#git.bytes(['cat-file', ...reading, id.trim()], { environment })
     })
   }
-}
-
-async function inScratchFolder<Result>(work: (folder: string) => Promise<Result>): Promise<Result> {
-  const folder = await mkdtemp(join(tmpdir(), 'vibeward-'))
-  return work(folder).finally(() => rm(folder, { recursive: true, force: true }))
 }

@@ -2,6 +2,7 @@ import { closeSync, fstatSync, openSync, readSync } from 'node:fs'
 import { crc32 } from 'node:zlib'
 import { headsFormat, type SavedHeads } from '#core/map/map-heads'
 import type { Progress } from '#core/map/sync/bridge-side'
+import { orUndefined } from '#core/text/or-undefined'
 import type { SavedLogIndex } from './log-index'
 
 // A snapshot is what reading the log up to some length gives. It is only a cache: any doubt, and it is ignored.
@@ -56,16 +57,12 @@ export function openSnapshot(
   path: string,
   rebuildHeads: () => SavedHeads,
 ): (Snapshot & { close(): void }) | undefined {
-  let descriptor: number
-  try {
-    descriptor = openSync(path, 'r')
-  } catch {
-    return undefined
-  }
+  const descriptor = orUndefined(() => openSync(path, 'r'))
+  if (descriptor === undefined) return undefined
   const close = () => closeSync(descriptor)
   const { size } = fstatSync(descriptor)
 
-  function read(at: number, length: number): Buffer {
+  const read = (at: number, length: number): Buffer => {
     // Typed arrays over this need an aligned start, which Node's shared buffer pool does not give.
     const bytes = Buffer.allocUnsafeSlow(Math.min(length, size))
     return bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, at))

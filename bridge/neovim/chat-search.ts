@@ -3,6 +3,7 @@ import { searchableText } from '#core/chat/searchable-text'
 import { mostResults } from '#core/map/search-items'
 import { excerpt } from '#core/search/excerpt'
 import { SearchIndex } from '#core/search/search-index'
+import { orUndefined } from '#core/text/or-undefined'
 import type { Chats } from '../chats/chats'
 import { readChat } from '../chats/storage/chat-bytes'
 import type { Found } from '../map/spec-map'
@@ -24,12 +25,8 @@ function indexOf(projectId: string): SearchIndex {
 export async function searchChats(chats: Chats, projectId: string, query: string): Promise<Found[]> {
   function textOf(id: string): string {
     const stored = chats.library.find(id)
-    try {
-      return stored ? searchableText(readChat(chats.library.pathOf(stored)).text) : ''
-    } catch {
-      // It is still found by name, and opening it says what is wrong.
-      return ''
-    }
+    // One that cannot be read is still found by name, and opening it says what is wrong.
+    return (stored && orUndefined(() => searchableText(readChat(chats.library.pathOf(stored)).text))) ?? ''
   }
 
   const index = indexOf(projectId)

@@ -1,5 +1,6 @@
 import type { ContextEntry } from '#core/chat/commands/context-entry'
 import { settingDefinitions, type SettingKey, type Settings } from '#core/protocol/settings'
+import { orUndefined } from '#core/text/or-undefined'
 import type { SettingsReader } from '../agents/backend'
 import type { Chat } from '../chats/chat'
 import type { Environment } from '../projects/environments'
@@ -65,13 +66,9 @@ export class Editor {
     return this.settings.get('chat.window.position') === 'back' ? 'current' : undefined
   }
 
+  /** None, too, if its working directory was deleted. */
   knownProject(): LinkedProject | undefined {
-    try {
-      return this.needs.projects.containing(this.cwd)
-    } catch {
-      // Its working directory was deleted.
-      return undefined
-    }
+    return orUndefined(() => this.needs.projects.containing(this.cwd))
   }
 
   /** The project of its working directory, which alone gets its environment. */

@@ -3,6 +3,7 @@ import type { MapRecord } from '#core/map/records'
 import { searchable } from '#core/map/search-items'
 import { describeCheck } from '#core/rules/checks'
 import { governingAny, mostSpecificFirst, type Governing } from '#core/rules/governing'
+import { orUndefined } from '#core/text/or-undefined'
 import type { SpecMaps } from '../map/spec-maps'
 import { staleLine } from '../map/tools/spec-lines'
 import { workTreeOf } from '../projects/locate'
@@ -14,12 +15,8 @@ import type { Editor } from './editor'
 /** A file as its project's map names it, also in a worktree. Undefined outside every project. */
 export function mappedFile(maps: SpecMaps, projects: Projects, given: string) {
   const path = realPath(given) ?? given
-  let project
-  try {
-    project = projects.containing(dirname(path))
-  } catch {
-    // A new file in a folder that does not exist yet.
-  }
+  // It throws for a new file in a folder that does not exist yet.
+  const project = orUndefined(() => projects.containing(dirname(path)))
   if (!project) return undefined
   const tree = workTreeOf(dirname(path))
   const root = tree && !isInside(tree, project.path) ? tree : project.path

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readFileSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
-import { log } from '../base/log'
+import { orLog } from '../base/log'
 import { namesIn, realPath } from '../base/paths'
 import { gitFolderOf } from './locate'
 
@@ -11,11 +11,7 @@ import { gitFolderOf } from './locate'
 export function mendWorktreeLinks(root: string): void {
   const entries = join(root, '.git/worktrees')
   for (const name of namesIn(entries) ?? []) {
-    try {
-      mend(root, join(entries, name))
-    } catch (error) {
-      log(`The worktree ${name} could not be linked to ${root}`, error)
-    }
+    orLog(`The worktree ${name} could not be linked to ${root}`, () => mend(root, join(entries, name)))
   }
 }
 

@@ -38,6 +38,17 @@ export class Projects extends EventEmitter<{ change: [] }> {
     return this.#file.data.projects.filter((entry) => !entry.forgotten).map((entry) => this.#describe(entry))
   }
 
+  /** Those whose folder is there. */
+  withFolders(): LinkedProject[] {
+    return this.list().filter((project): project is LinkedProject => !!project.path && !project.missing)
+  }
+
+  /** Undefined while it has none, or that is gone. */
+  folderOf(id: string): string | undefined {
+    const { path, missing } = this.get(id)
+    return missing ? undefined : path
+  }
+
   /** With those that were removed, whose maps are kept. */
   all(): (Project & Pick<StoredProject, 'forgotten'>)[] {
     return this.#file.data.projects.map((entry) => ({ ...this.#describe(entry), forgotten: entry.forgotten }))

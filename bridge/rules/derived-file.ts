@@ -6,7 +6,11 @@ import { DamagedFile, StoredFile } from '../base/stored-file'
 export function derivedFile<Data extends object>(path: string, empty: Data): StoredFile<Data> {
   const hasItsFields = (data: unknown) =>
     typeof data === 'object' && data !== null && Object.keys(empty).every((field) => field in data)
-  const open = () => new StoredFile(path, 1, z.custom<Data>(hasItsFields), empty)
+  return orStartedAfresh(path, z.custom<Data>(hasItsFields), empty)
+}
+
+export function orStartedAfresh<Data>(path: string, schema: z.ZodType<Data>, empty: Data): StoredFile<Data> {
+  const open = () => new StoredFile(path, 1, schema, empty)
   try {
     return open()
   } catch (error) {

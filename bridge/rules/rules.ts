@@ -10,7 +10,9 @@ import type { TurnCause } from '#core/rules/drift'
 import type { Clipping } from '#core/rules/origin'
 import type { Violation } from '#core/rules/violations'
 import type { SettingsReader } from '../agents/backend'
+import { keepLatest } from '../base/keep-latest'
 import { inBackground } from '../base/log'
+import { Throttle } from '../base/throttle'
 import { Git } from '../git/git'
 import type { ProjectFiles } from '../map/files/project-files'
 import type { MapWriter } from '../map/map-writer'
@@ -59,7 +61,7 @@ export class Rules extends EventEmitter<{ drift: [projectId: string] }> {
   readonly checker: CheckerProcess
   readonly passes: Passes
   readonly #followed = new Map<string, Promise<Followed>>()
-  readonly #timers = new Map<string, NodeJS.Timeout>()
+  readonly #throttle = new Throttle()
   readonly #watchedRoots = new Set<string>()
   readonly #clippings = new Map<string, Clipping>()
 
@@ -80,7 +82,7 @@ export class Rules extends EventEmitter<{ drift: [projectId: string] }> {
     files.on('change', (id, { added, changed, removed }) => {
       if (!this.#followed.has(id)) return
       this.#note(id, ({ drift }) => drift.filesChanged([...added, ...changed, ...removed]))
-      this.#soon(`drift ${id}`, driftPauseMs, () => this.#findDrift(id))
+      this.#throttle.soon(driftPauseMs, () => this.#findDrift(id), `drift ${id}`)
       if (added.length + removed.length > 0) this.#findStaleSoon(id)
     })
     files.on('lost', (id) => this.#followed.has(id) && this.#note(id, ({ drift }) => drift.filesChanged()))
@@ -141,13 +143,12 @@ export class Rules extends EventEmitter<{ drift: [projectId: string] }> {
   /** Gives the id by which the app asks for it. */
   keepClipping(clipping: Clipping): string {
     const id = randomUUID()
-    this.#clippings.set(id, clipping)
-    for (const old of [...this.#clippings.keys()].slice(0, -mostClippings)) this.#clippings.delete(old)
+    keepLatest(this.#clippings, id, clipping, mostClippings)
     return id
   }
 
   close(): void {
-    for (const timer of this.#timers.values()) clearTimeout(timer)
+    this.#throttle.close()
     this.checker.stop()
   }
 
@@ -172,16 +173,7 @@ export class Rules extends EventEmitter<{ drift: [projectId: string] }> {
   }
 
   #findStaleSoon(projectId: string): void {
-    this.#soon(`stale ${projectId}`, stalenessPauseMs, () => this.#findStale(projectId))
-  }
-
-  /** Once, however often it is asked for meanwhile. */
-  #soon(name: string, pauseMs: number, work: () => void): void {
-    const run = () => {
-      this.#timers.delete(name)
-      work()
-    }
-    if (!this.#timers.has(name)) this.#timers.set(name, setTimeout(run, pauseMs).unref())
+    this.#throttle.soon(stalenessPauseMs, () => this.#findStale(projectId), `stale ${projectId}`)
   }
 
   #of(projectId: string): Promise<Followed> {

@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs'
 import type { Socket } from 'node:net'
+import { textIfAny } from '../base/files'
 
 interface TcpSocket {
   localPort: number
@@ -22,12 +22,8 @@ export function tcpSockets(): TcpSocket[] {
 }
 
 function rowsOf(table: string): string[][] {
-  try {
-    const [, ...rows] = readFileSync(`/proc/net/${table}`, 'utf8').trim().split('\n')
-    return rows.map((row) => row.trim().split(/\s+/))
-  } catch {
-    return []
-  }
+  const [, ...rows] = textIfAny(`/proc/net/${table}`)?.trim().split('\n') ?? []
+  return rows.map((row) => row.trim().split(/\s+/))
 }
 
 /** Whether the far end of a loopback connection is known to be another user's. Root can do anything anyway. */

@@ -52,3 +52,14 @@ export function titleOfFile(
   const fits = wanted && [stem, stem.replace(/_\d+$/, '')].map(undated).includes(wanted)
   return { title: fits ? written : titleIn(stem), fork: forks.match(/\d+/g)?.join('.') }
 }
+
+/** What to call a chat: its title, else the start of its first message. Empty if it has neither. */
+export const titleOfChat = ({
+  hasTitle,
+  name,
+  preview,
+}: {
+  hasTitle: boolean
+  name: string
+  preview: string
+}) => (hasTitle ? name : preview)

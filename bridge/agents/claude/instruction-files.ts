@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
+import { orUndefined } from '#core/text/or-undefined'
 import { currentText } from '../file-text'
 
 const ownNames = ['CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md']
@@ -32,10 +33,6 @@ export function instructionFiles(cwd: string, folders: string[]): string[] {
 }
 
 function rulesIn(folder: string): string[] {
-  try {
-    const names = readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    return names.filter((name) => name.endsWith('.md')).map((name) => join(folder, name))
-  } catch {
-    return []
-  }
+  const names = orUndefined(() => readdirSync(folder, { recursive: true, encoding: 'utf8' })) ?? []
+  return names.filter((name) => name.endsWith('.md')).map((name) => join(folder, name))
 }

@@ -1,8 +1,8 @@
 // Who pays for Claude's requests.
-import { readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { z } from 'zod'
+import { jsonIfAny } from '../../base/files'
 import type { Environment } from '../../projects/environments'
 
 const KeyAnswers = z.object({ customApiKeyResponses: z.object({ rejected: z.array(z.string()) }) })
@@ -12,13 +12,9 @@ export function withoutDeclinedKey(environment: Environment): Environment {
   const { ANTHROPIC_API_KEY: key, ...others } = environment
   if (!key) return environment
   const file = join(environment.CLAUDE_CONFIG_DIR ?? environment.HOME ?? homedir(), '.claude.json')
-  try {
-    const answers = KeyAnswers.parse(JSON.parse(new TextDecoder().decode(readFileSync(file))))
-    // It remembers a key by its end.
-    return answers.customApiKeyResponses.rejected.includes(key.trim().slice(-20)) ? others : environment
-  } catch {
-    return environment
-  }
+  const declined = jsonIfAny(file, KeyAnswers)?.customApiKeyResponses.rejected
+  // It remembers a key by its end.
+  return declined?.includes(key.trim().slice(-20)) ? others : environment
 }
 
 const text = z.string().optional().catch(undefined)

@@ -1,14 +1,14 @@
-import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { parseSlash } from '#core/chat/commands/slash'
 import { listField, readFrontmatter, textField } from '#core/map/importers/frontmatter'
 import { plainMarkdown } from '#core/map/importers/markdown'
 import { limits } from '#core/protocol/limits'
+import { orUndefined } from '#core/text/or-undefined'
 import { installedPlugins } from '../../agents/installed-plugins'
 import { claudeFolder } from '../../agents/claude-folder'
 import { readText } from '../../map/import/read-source'
 import { readManifest } from '../../agents/plugin-manifest'
-import { confine } from '../../base/paths'
+import { confine, namesIn } from '../../base/paths'
 import type { Chat } from '../chat'
 import type { Needs } from '../kernel'
 
@@ -35,17 +35,13 @@ export function readPromptFile({ path, within }: PromptFile) {
   return { description, argumentNames, body: file.body.trim() }
 }
 
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).filter((name) => parseSlash(`/${name}`)?.name === name)
-  } catch {
-    return []
-  }
-}
+/** Only those that can be typed after a slash. */
+const typableNamesIn = (folder: string) =>
+  (namesIn(folder) ?? []).filter((name) => parseSlash(`/${name}`)?.name === name)
 
 /** `ops/ship.md` is named `ops:ship`. */
 function markdownIn(folder: string, within?: string, prefix = '', depth = 0): PromptFile[] {
-  return namesIn(folder).flatMap((name) => {
+  return typableNamesIn(folder).flatMap((name) => {
     const path = join(folder, name)
     if (/\.md$/i.test(name)) return { name: prefix + name.slice(0, -3), path, within }
     return depth < deepestFolder ? markdownIn(path, within, `${prefix}${name}:`, depth + 1) : []
@@ -53,7 +49,7 @@ function markdownIn(folder: string, within?: string, prefix = '', depth = 0): Pr
 }
 
 function skillsIn(folder: string, within?: string, prefix = ''): PromptFile[] {
-  return namesIn(folder).map((name) => ({
+  return typableNamesIn(folder).map((name) => ({
     name: prefix + name,
     path: join(folder, name, 'SKILL.md'),
     within,
@@ -64,12 +60,7 @@ function skillsIn(folder: string, within?: string, prefix = ''): PromptFile[] {
 function projectFolders(chat: Chat): string[] {
   const { trusted, path } = chat.project
   if (!trusted) return []
-  try {
-    chat.permissions.refuseUnconfirmedFolder()
-    return [...new Set([chat.cwd, path])]
-  } catch {
-    return [path]
-  }
+  return chat.permissions.mayRunInFolder ? [...new Set([chat.cwd, path])] : [path]
 }
 
 /** The first of a name wins: the project's, then the person's, then a plugin's. */
@@ -87,13 +78,9 @@ function loadedPlugins({ features }: PromptNeeds, chat: Chat): { folder: string;
   const folders = chat.project.trusted
     ? features.flatMap(({ launch }) => launch?.options?.(chat)?.plugins ?? [])
     : []
-  return folders.flatMap((folder) => {
-    try {
-      return [{ folder, prefix: `${readManifest(folder).name}:` }]
-    } catch {
-      return []
-    }
-  })
+  return folders.flatMap(
+    (folder) => orUndefined(() => ({ folder, prefix: `${readManifest(folder).name}:` })) ?? [],
+  )
 }
 
 /** Where the chat's CLI will find skills, for offering them before it has said so itself. */

@@ -3,7 +3,6 @@ import {
   copyFileSync,
   existsSync,
   mkdirSync,
-  readdirSync,
   readFileSync,
   renameSync,
   rmSync,
@@ -16,7 +15,7 @@ import { expiredBefore } from '../../base/days-in-use'
 import { log } from '../../base/log'
 import { writeNewFile } from '../../base/new-file'
 import { StoredFile } from '../../base/stored-file'
-import { confine } from '../../base/paths'
+import { confine, namesIn } from '../../base/paths'
 import type { Needs } from '../kernel'
 import type { StoredChat } from '../storage/stored-chat'
 import { remakeChatFolder } from '../storage/folders'
@@ -44,7 +43,7 @@ const noteIn = (folder: string) => new StoredFile(join(folder, 'note.json'), 1, 
 /** Newest first. Those that have expired are removed for good. */
 export function deletedChats(needs: TrashNeeds): Deleted[] {
   const trash = trashOf(needs)
-  const deleted = (existsSync(trash) ? readdirSync(trash) : []).flatMap((id) => {
+  const deleted = (namesIn(trash) ?? []).flatMap((id) => {
     try {
       const note = noteIn(join(trash, id)).data
       if (!note) return []

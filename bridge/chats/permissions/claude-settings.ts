@@ -5,6 +5,7 @@ import { z } from 'zod'
 import { sandboxedCommands } from '#core/permissions/decide'
 import type { PermissionLists, Policy } from '#core/permissions/types'
 import { messageOf } from '#core/text/message-of'
+import { orUndefined } from '#core/text/or-undefined'
 import type { SettingsReader } from '../../agents/backend'
 import { claudeFolder } from '../../agents/claude-folder'
 import { StoredFile } from '../../base/stored-file'
@@ -152,13 +153,9 @@ export class ClaudeSettings {
 
   #changedWhileAgentsWorked(file: string): boolean {
     const { workingSince = Infinity, worked } = this.#stored.data
-    try {
-      // `ctime`, since an agent could set `mtime` back.
-      const at = statSync(file).ctimeMs
-      return at >= workingSince || worked.some(([from, to]) => from <= at && at <= to)
-    } catch {
-      return false
-    }
+    // `ctime`, since an agent could set `mtime` back.
+    const at = orUndefined(() => statSync(file).ctimeMs)
+    return at !== undefined && (at >= workingSince || worked.some(([from, to]) => from <= at && at <= to))
   }
 
   #put(file: string, known: Known): void {

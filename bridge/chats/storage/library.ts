@@ -1,16 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto'
 import { EventEmitter } from 'node:events'
-import {
-  closeSync,
-  existsSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  readSync,
-  renameSync,
-  rmSync,
-  statSync,
-} from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs'
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path'
 import { ChatDocument } from '#core/chat/document'
 import { chatFileEnding } from '#core/chat/file-names'
@@ -18,9 +8,11 @@ import { Frontmatter } from '#core/chat/frontmatter'
 import { linksIn, type Linked } from '#core/chat/orchestration/tree'
 import { openingTitle, titleOfFile } from '#core/chat/titles'
 import type { ChatSummary } from '#core/protocol/chat-calls'
+import { orUndefined } from '#core/text/or-undefined'
 import type { SettingsReader } from '../../agents/backend'
+import { firstBytes, isFile } from '../../base/files'
 import { log } from '../../base/log'
-import { displayPath, expandHome, isInside, realPath } from '../../base/paths'
+import { displayPath, expandHome, isInside, namesIn, realPath } from '../../base/paths'
 import { stampOf } from '../../map/files/stamp'
 import type { Projects } from '../../projects/projects'
 import { StoredChat } from './stored-chat'
@@ -51,7 +43,7 @@ export class Library extends EventEmitter<{ moved: [stored: StoredChat, pathBefo
   ) {
     super()
     this.#folder = join(dataFolder, 'chats')
-    for (const id of existsSync(this.#folder) ? readdirSync(this.#folder) : []) {
+    for (const id of namesIn(this.#folder) ?? []) {
       try {
         const stored = new StoredChat(id, join(this.#folder, id), { projectId: '', path: '' })
         if (stored.data.projectId) this.#add(stored)
@@ -68,9 +60,7 @@ export class Library extends EventEmitter<{ moved: [stored: StoredChat, pathBefo
 
   /** A chat that was never used is known only once its project has been listed. */
   find(id: string): StoredChat | undefined {
-    for (const project of this.#byId.has(id) ? [] : this.projects.list()) {
-      if (project.path && !project.missing) this.chatsOf(project.id)
-    }
+    if (!this.#byId.has(id)) for (const project of this.projects.withFolders()) this.chatsOf(project.id)
     return this.#byId.get(id)
   }
 
@@ -104,7 +94,7 @@ export class Library extends EventEmitter<{ moved: [stored: StoredChat, pathBefo
           .map(({ name }) => start + name)
       }),
     )
-    const projects = this.projects.list()
+    const projects = this.projects.withFolders()
     const isOwn = (path: string) => (this.ownerOf(path, projects) ?? projectId) === projectId
     const isThere = (stored: StoredChat) => found.has(stored.data.path) || this.isThere(stored)
     const unknown = [...found].filter((path) => isOwn(path) && !this.#byPath.has(pathKey(projectId, path)))
@@ -115,10 +105,10 @@ export class Library extends EventEmitter<{ moved: [stored: StoredChat, pathBefo
   }
 
   /** The project that a chat in a folder shared by all projects was made or used in. Until then it is any project's. */
-  ownerOf(path: string, projects = isAbsolute(path) ? this.projects.list() : []): string | undefined {
+  ownerOf(path: string, projects = isAbsolute(path) ? this.projects.withFolders() : []): string | undefined {
     return projects.find((project) => {
       const stored = this.#byPath.get(pathKey(project.id, path))
-      return isAbsolute(path) && project.path && !project.missing && stored && hasSettled(stored)
+      return isAbsolute(path) && stored && hasSettled(stored)
     })?.id
   }
 
@@ -274,23 +264,15 @@ export function identityOf(frontmatter: Frontmatter): string | undefined {
 
 /** The start of a file, which is all that a list needs. A file that cannot be read has an empty one. */
 export function readHead(path: string): Head {
-  const bytes = Buffer.alloc(headBytes)
-  let [length, savedAt] = [0, 0]
-  try {
-    savedAt = Math.trunc(statSync(path).mtimeMs)
-    const descriptor = openSync(path, 'r')
-    length = readSync(descriptor, bytes)
-    closeSync(descriptor)
-  } catch {
-    // The list shows it without a preview. The error is reported when the chat is opened.
-  }
-  const saved = new TextDecoder().decode(bytes.subarray(0, length))
+  // If it cannot be read, the list shows it without a preview. The error is reported when the chat is opened.
+  const savedAt = Math.trunc(orUndefined(() => statSync(path).mtimeMs) ?? 0)
+  const saved = new TextDecoder().decode(orUndefined(() => firstBytes(path, headBytes)))
   const text = saved.includes('\n') ? saved : saved.replaceAll('\r', '\n')
   return { frontmatter: Frontmatter.parse(text), document: ChatDocument.from(text), savedAt }
 }
 
 export function isChatFile(path: string): boolean {
-  if (!chatFileEnding.test(path) || !statSync(path, { throwIfNoEntry: false })?.isFile()) return false
+  if (!chatFileEnding.test(path) || !isFile(path)) return false
   const inChatFolder = /(\.vibing[/\\]chat|vibing[/\\]chats)$/.test(dirname(path))
   return inChatFolder || readHead(path).frontmatter.text('vibing.nvim')?.toLowerCase() === 'true'
 }

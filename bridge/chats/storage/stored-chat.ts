@@ -162,13 +162,8 @@ export class StoredChat<Fields extends ChatFields = ChatFields> extends EventEmi
 
   /** For bookkeeping that a full disk must not stop: the change is then held until the bridge ends. */
   saveOrHold(changes: Partial<Fields>): void {
-    try {
-      this.save(changes)
-    } catch (error) {
-      log("A chat's state could not be saved", error)
-      this.#file.hold({ ...this.data, ...changes })
-      this.emit('change')
-    }
+    this.#file.writeOrHold({ ...this.data, ...changes })
+    this.emit('change')
   }
 
   replace(fields: ChatFields): void {

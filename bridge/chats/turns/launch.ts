@@ -1,8 +1,8 @@
-import { statSync } from 'node:fs'
 import { parseVariable } from '#core/chat/chat-fields'
 import { languageName } from '#core/chat/languages'
 import type { Launch, SettingsReader } from '../../agents/backend'
 import { findExecutable } from '../../agents/backends'
+import { isDirectory } from '../../base/files'
 import type { Environments } from '../../projects/environments'
 import type { Projects } from '../../projects/projects'
 import type { Chat } from '../chat'
@@ -26,7 +26,7 @@ export async function launchFor(
   const base = await environments.of(projectRoot)
   const { backend, cwd } = chat
   chat.permissions.refuseUnconfirmedFolder()
-  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+  if (!isDirectory(cwd)) {
     throw new Error(`This chat's working_dir, ${cwd}, does not exist. Edit it or remove it.`)
   }
   const configured = Object.entries(settings.get('agent.env'))

@@ -1,7 +1,8 @@
-import { closeSync, openSync, readSync, statSync } from 'node:fs'
+import { statSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { plainMarkdown } from '#core/map/importers/markdown'
 import { messageOf } from '#core/text/message-of'
+import { firstBytes } from '../../base/files'
 import { confine, inAnyCase } from '../../base/paths'
 import type { Chat } from '../chat'
 
@@ -29,14 +30,9 @@ function startOf(path: string): { text: string; isCut: boolean } {
   // Opening a pipe would wait for a writer.
   if (!stats.isFile()) throw new Error('It is not a plain file.')
   const isCut = stats.size > longestBytes
-  const [file, bytes] = [openSync(path, 'r'), Buffer.alloc(longestBytes)]
-  try {
-    // As a stream, so that a character that the cut goes through is left out.
-    const text = new TextDecoder().decode(bytes.subarray(0, readSync(file, bytes)), { stream: isCut })
-    if (text.includes('\0') || text.includes('\ufffd'))
-      throw new Error('It is not UTF-8 text. Save it as UTF-8.')
-    return { text: plainMarkdown(text).trim(), isCut }
-  } finally {
-    closeSync(file)
-  }
+  // As a stream, so that a character that the cut goes through is left out.
+  const text = new TextDecoder().decode(firstBytes(path, longestBytes), { stream: isCut })
+  if (text.includes('\0') || text.includes('\ufffd'))
+    throw new Error('It is not UTF-8 text. Save it as UTF-8.')
+  return { text: plainMarkdown(text).trim(), isCut }
 }

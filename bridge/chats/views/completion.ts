@@ -2,6 +2,7 @@ import type { Text } from '@codemirror/state'
 import { asMentioned, openMention } from '#core/chat/commands/context-entry'
 import { Frontmatter } from '#core/chat/frontmatter'
 import type { Completion } from '#core/protocol/chat-calls'
+import { orUndefined } from '#core/text/or-undefined'
 import { longestFrontmatter } from '../storage/chat-bytes'
 import { filesFor } from '../commands/files-to-offer'
 import type { InChat } from '../command'
@@ -79,15 +80,9 @@ function fieldAt(text: Text, line: number, typed: string): { key: string; value:
 /** With their descriptions, in the order in which they win a name. */
 async function slashNames(context: InChat<CompletionNeeds>): Promise<Map<string, string>> {
   const { chat, sessions, commands } = context
+  // A file that cannot be read is not offered. The error is reported when the message is sent.
   const described = (files: PromptFile[]) =>
-    files.flatMap((file) => {
-      try {
-        return { name: file.name, description: readPromptFile(file).description }
-      } catch {
-        // Completion offers nothing here. The error is reported when the message is sent.
-        return []
-      }
-    })
+    files.flatMap((file) => orUndefined(() => ({ ...readPromptFile(file), name: file.name })) ?? [])
   const all = [
     ...commands.all.flatMap(({ name, aliases = [], slash }) =>
       slash ? [name, ...aliases].map((each) => ({ name: each, description: slash.about })) : [],

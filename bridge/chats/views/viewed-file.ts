@@ -2,6 +2,7 @@ import { readFileSync, statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import type { ViewedFile } from '#core/protocol/chat-calls'
 import { limits, refuseOver } from '#core/protocol/limits'
+import { isFile } from '../../base/files'
 import { displayPath, expandHome, isInside, realPath } from '../../base/paths'
 import type { Chat } from '../chat'
 import { filesFor } from '../commands/files-to-offer'
@@ -11,13 +12,6 @@ const mostChoices = 50
 
 /** The file that a chat means by a name: agents write from their folder, footers from the tree's root. */
 export function fileNamed(chat: Chat, name: string): string | undefined {
-  const isFile = (path: string) => {
-    try {
-      return statSync(path).isFile()
-    } catch {
-      return false
-    }
-  }
   return [chat.cwd, chat.repository ?? chat.cwd, chat.project.path]
     .map((folder) => resolve(folder, expandHome(name)))
     .find(isFile)

@@ -1,10 +1,10 @@
-import { existsSync, readdirSync } from 'node:fs'
 import { z } from 'zod'
 import { commentOn } from '#core/chat/diffs/diff-lines'
 import type { CommandResult } from '#core/protocol/chat-calls'
 import { limits, refuseOver } from '#core/protocol/limits'
 import { Comment, Keep, Revert, Rewind, Unrevert } from '#core/protocol/undo-calls'
 import { inBackground } from '../../base/log'
+import { namesIn } from '../../base/paths'
 import { refuseWhileResponding, type ChatCommand, type ProjectCommand } from '../../chats/command'
 import type { WithVerdicts } from './needs'
 import { foldersIn } from './folders'
@@ -100,8 +100,7 @@ export const unrewind: ProjectCommand<WithVerdicts> = {
 }
 
 export function finishInterruptedReverts(needs: WithVerdicts): void {
-  const folder = foldersIn(needs.dataFolder).unfinishedReverts
-  if (!existsSync(folder) || readdirSync(folder).length === 0) return
+  if (!namesIn(foldersIn(needs.dataFolder).unfinishedReverts)?.length) return
   inBackground(
     'Finishing a revert',
     reverting().then(({ finishReverts }) => finishReverts(needs)),

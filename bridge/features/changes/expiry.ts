@@ -39,9 +39,8 @@ export function expire(needs: ChangesNeeds): Promise<void> {
     for (const folder of [packs, reverts].flatMap(entriesOf).filter(isExpired))
       rmSync(folder, { recursive: true })
     for (const { path, projectId, patch } of keptTurns().filter((turn) => isExpired(turn.path))) {
-      const project = projects.list().find(({ id }) => id === projectId)
-      if (project?.path && !project.missing)
-        rmSync(confine(project.path, join('.vibing/patches', patch)), { force: true })
+      const project = projects.withFolders().find(({ id }) => id === projectId)
+      if (project) rmSync(confine(project.path, join('.vibing/patches', patch)), { force: true })
       rmSync(path)
     }
     rmSync(oldScratch, { recursive: true, force: true })

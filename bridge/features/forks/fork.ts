@@ -1,6 +1,6 @@
 import { replyKeys } from '#core/chat/document'
 import { draftHeader } from '#core/chat/header'
-import { log } from '../../base/log'
+import { orLog } from '../../base/log'
 import type { Chat } from '../../chats/chat'
 import { finishedSections } from '../../chats/transcript'
 import { createOffshoot, leaveSession } from '../../chats/offshoots'
@@ -53,10 +53,7 @@ export function detachForksOf(chats: Chats, source: Chat): void {
   // A fork's first turn leaves the session as it is.
   if (sessionId === undefined || source.file.frontmatter.has('forked_from')) return
   for (const { id, data } of chats.library.all()) {
-    try {
-      if (data.forksEndOf === sessionId && id !== source.id) leaveSession(chats.get(id))
-    } catch (error) {
-      log(`The fork ${data.path} was not found`, error)
-    }
+    if (data.forksEndOf === sessionId && id !== source.id)
+      orLog(`The fork ${data.path} was not found`, () => leaveSession(chats.get(id)))
   }
 }

@@ -1,5 +1,5 @@
 import type { Feature } from '../../chats/feature'
-import { noteOwnSession } from './own-sessions'
+import { ownSessions } from './own-sessions'
 import type { HistoryNeeds } from './past-conversations'
 
 const load = () => import('./importing')
@@ -18,7 +18,7 @@ export function historyFeature(needs: HistoryNeeds): Feature {
     turn: {
       event(chat, event) {
         if (event.type === 'session' && event.id !== chat.field('session_id'))
-          noteOwnSession(needs.dataFolder, event.id)
+          ownSessions(needs.dataFolder).addOrLog({ id: event.id })
       },
     },
   }

@@ -98,10 +98,12 @@ async function placeOf(
 
 /** The chat files are asked too: vibing.nvim wrote some, and the data folder may be new. */
 async function knownSessions({ chats: { library }, dataFolder }: HistoryNeeds, projectId: string) {
-  const [imported, own] = [
-    new Set<string | undefined>(),
-    new Set<string | undefined>(ownSessions(dataFolder)),
-  ]
+  const imported = new Set<string | undefined>()
+  const own = new Set<string | undefined>(
+    ownSessions(dataFolder)
+      .read()
+      .map(({ id }) => id),
+  )
   const pace = pacer()
   for (const stored of library.chatsOf(projectId)) {
     const { frontmatter } = readHead(library.pathOf(stored))

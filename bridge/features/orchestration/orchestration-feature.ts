@@ -1,4 +1,4 @@
-import { log } from '../../base/log'
+import { orLog } from '../../base/log'
 import type { Chat } from '../../chats/chat'
 import { bindCommands } from '../../chats/command'
 import type { Feature } from '../../chats/feature'
@@ -77,11 +77,7 @@ export function orchestrationFeature(needs: OrchestrationNeeds): Feature {
 
     start() {
       for (const { id, data } of chats.library.all()) {
-        try {
-          if (data.turnOpen) resumeLater(chats, chats.get(id))
-        } catch (error) {
-          log(`${data.path} was not resumed`, error)
-        }
+        if (data.turnOpen) orLog(`${data.path} was not resumed`, () => resumeLater(chats, chats.get(id)))
       }
       for (const { id } of chats.library.all().filter(awaitsWorkers)) deliveries.expect(id)
     },

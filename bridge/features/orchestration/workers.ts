@@ -1,8 +1,8 @@
-import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { widenings } from '#core/permissions/widening'
 import { limits } from '#core/protocol/limits'
 import { backendNamed, noSuchAgent } from '../../agents/backends'
+import { isDirectory } from '../../base/files'
 import { confine, displayPath, expandHome, isInside, realPath } from '../../base/paths'
 import type { Chat } from '../../chats/chat'
 import { createOffshoot } from '../../chats/offshoots'
@@ -82,7 +82,7 @@ function agentFieldsFor(maker: Chat, { agent, model }: NewWorker) {
 function folderFor({ projects, gate }: OrchestrationNeeds, maker: Chat, given: string): string {
   const root = maker.project.path
   const folder = realPath(resolve(root, expandHome(given)))
-  if (folder === undefined || !statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+  if (folder === undefined || !isDirectory(folder))
     throw new Error(`There is no folder ${given} in ${root}. Make it, or its worktree, first.`)
   if (folder !== maker.cwd && projects.containing(folder)?.id !== maker.projectId)
     throw new Error(`${given} is neither in this project nor one of its worktrees.`)

@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto'
 import { messageOf } from '#core/text/message-of'
-import { inBackground, log } from '../../base/log'
+import { inBackground, orLog } from '../../base/log'
 import type { Chat } from '../../chats/chat'
 import type { Needs } from '../../chats/kernel'
 import type { StoredChat, Message } from '../../chats/storage/stored-chat'
@@ -43,11 +43,8 @@ export class Scheduler {
   start(): void {
     this.#notBefore = performance.now() + shortestWaitMs
     for (const { id, data } of this.needs.chats.library.all().map(scheduleOf)) {
-      try {
-        if (data.pending) this.needs.chats.get(id)
-      } catch (error) {
-        log(`The send that waits in ${data.path} was not taken up`, error)
-      }
+      if (data.pending)
+        orLog(`The send that waits in ${data.path} was not taken up`, () => this.needs.chats.get(id))
     }
   }
 

@@ -1,9 +1,12 @@
+import { z } from 'zod'
 import { isParked } from '#core/chat/commands/send-time'
+import { orUndefined } from '#core/text/or-undefined'
+import { jsonIfAny } from '../../base/files'
+import { confine } from '../../base/paths'
 import type { Chat } from '../../chats/chat'
 import { bindCommands } from '../../chats/command'
 import type { Feature } from '../../chats/feature'
 import type { Needs } from '../../chats/kernel'
-import { leftByVibing } from './left-by-vibing'
 import { parkingHooks } from './parking'
 import { cancelResume, pending, schedule } from './schedule-commands'
 import { Scheduler, type SchedulerNeeds } from './scheduler'
@@ -44,4 +47,10 @@ function warningsOf({ stored, project, file }: Chat): string[] {
   if (data.notSent) return [`The scheduled message was not sent. ${data.notSent}`]
   const isLeft = !data.pending && data.sent.length === 0 && leftByVibing(project.path).includes(file.path)
   return isLeft ? ['vibing.nvim had a send waiting here. It goes out only if you send or schedule it.'] : []
+}
+
+/** The chats in which vibing.nvim left a send waiting. Its list may have come with a clone, so it is only told of. */
+function leftByVibing(root: string): string[] {
+  const path = orUndefined(() => confine(root, '.vibing/pending-resume.json'))
+  return Object.keys((path && jsonIfAny(path, z.record(z.string(), z.unknown()))) || {})
 }

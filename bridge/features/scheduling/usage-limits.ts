@@ -1,6 +1,5 @@
 import { join } from 'node:path'
 import { z } from 'zod'
-import { log } from '../../base/log'
 import { StoredFile } from '../../base/stored-file'
 import type { Chat } from '../../chats/chat'
 
@@ -42,12 +41,7 @@ export class UsageLimits {
   #replace(isOld: (limit: Limit) => boolean, added: Limit[]): void {
     const others = this.#file.data.filter((limit) => !isOld(limit))
     if (others.length === this.#file.data.length && added.length === 0) return
-    try {
-      this.#file.write([...others, ...added])
-    } catch (error) {
-      this.#file.hold([...others, ...added])
-      log('A usage limit could not be saved', error)
-    }
+    this.#file.writeOrHold([...others, ...added])
     this.changed()
   }
 }

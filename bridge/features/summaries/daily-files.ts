@@ -56,7 +56,7 @@ export async function allChats(context: DailyContext): Promise<ChatGroup[]> {
   const { projects, settings, projectId, chats } = context
   const root = projects.linked(projectId).path
   const fromRoot = (folder: string) => realPath(resolve(root, expandHome(folder))) ?? []
-  const trusted = projects.list().filter((project) => project.trusted && !project.missing)
+  const trusted = projects.withFolders().filter((project) => project.trusted)
   const searched = settings.get('daily_summary.search_dirs').flatMap(fromRoot)
   const groups: ChatGroup[] = []
   if (searched.length > 0) {

@@ -74,8 +74,8 @@ export class Links {
         await pace()
       }
       // A summary of all projects lies in whichever project it was asked for from.
-      for (const { path, missing, trusted, name } of this.projects.list()) {
-        if (!path || missing || !(trusted || path === root)) continue
+      for (const { path, trusted, name } of this.projects.withFolders()) {
+        if (!trusted && path !== root) continue
         await attempt(`the daily summaries of ${name}`, () =>
           inDailies(dailyFolder(path, this.settings), from, to),
         )
@@ -94,7 +94,7 @@ export class Links {
       })
 
     const path = this.chats.library.pathOf(stored)
-    const openFile = () => this.chats.opened.find(({ id }) => id === stored.id)?.file
+    const openFile = () => this.chats.ifOpen(stored.id)?.file
     refuseOver(limits.chatFileBytes, openFile() ? 0 : statSync(path).size, 'It')
     if (!openFile() && !readFileSync(path).includes(basename(from))) return
     // Not opened as a chat, which would take up the approvals that it was left with.

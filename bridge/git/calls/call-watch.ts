@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto'
 import { rmSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
+import { LineLog } from '../../base/line-log'
 import { isInside, namesIn, realPath } from '../../base/paths'
 import type { Environment } from '../../projects/environments'
 import { fetchFromGit } from './committed-files'
 import { ContentStore } from './content-store'
 import { headOf } from './head'
-import { LineLog } from './line-log'
 import { Recording, type Call, type RecordingEntry, type Step, type Window } from './recording'
 import { Tree } from './tree'
 import { clockSlackMs, isFolder, isSameVersion, isUnchanged, keptVersion, statsOf } from './version'
@@ -170,7 +170,7 @@ export class CallWatch {
     rmSync(join(this.folder, 'trees'), { recursive: true, force: true })
   }
 
-  #logOf(callerId: string): LineLog<RecordingEntry> {
+  #logOf(callerId: string): LineLog<RecordingEntry[]> {
     return new LineLog(join(this.folder, 'recordings', `${callerId}.jsonl`))
   }
 
@@ -182,7 +182,7 @@ export class CallWatch {
   }
 
   #load(caller: Caller): void {
-    const [first, ...entries] = this.#logOf(caller.id).read()
+    const [first, ...entries] = this.#logOf(caller.id).read().flat()
     if (!first || !('root' in first)) return this.abandon(caller.id)
     const recording = new Recording(first.root, this.#logOf(caller.id))
     const seen = new Map<string, Version | undefined>()

@@ -1,4 +1,4 @@
-import type { LineLog } from './line-log'
+import { LineLog } from '../../base/line-log'
 import type { Difference, Version } from './version'
 
 /** A tool call that may write. Its window is open from just before it runs until its result is in. */
@@ -55,7 +55,7 @@ export class Recording {
   /** `root` is the chat's own tree. */
   constructor(
     readonly root: string,
-    private readonly log: LineLog<RecordingEntry>,
+    private readonly log: LineLog<RecordingEntry[]>,
   ) {}
 
   /** The entry is on disk after the next `save`. */
@@ -78,7 +78,8 @@ export class Recording {
   }
 
   save(): void {
-    this.log.add(this.#unlogged)
+    // As one line, so that a crash keeps all of them or none.
+    if (this.#unlogged.length > 0) this.log.add(this.#unlogged)
     this.#unlogged = []
   }
 

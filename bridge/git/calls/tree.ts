@@ -3,6 +3,7 @@ import { basename, dirname } from 'node:path'
 import { isSecretFile } from '#core/permissions/secret-files'
 import { limits } from '#core/protocol/limits'
 import { oneAtATime } from '#core/protocol/one-at-a-time'
+import { LineLog } from '../../base/line-log'
 import { pacer } from '../../base/pacer'
 import type { Environment } from '../../projects/environments'
 import { isRepositoryRoot } from '../../projects/locate'
@@ -11,7 +12,6 @@ import { isIgnoredFolder, isPassedOver, isSmall, sampledVersion } from './bulk-f
 import { committedFiles, isAsCommitted, type CommittedFile } from './committed-files'
 import type { ContentStore } from './content-store'
 import { FolderEvents } from './folder-events'
-import type { LineLog } from './line-log'
 import { isFolder, isSameVersion, isUnchanged, keptVersion, statsOf, versionOf } from './version'
 import type { Difference, Version } from './version'
 
@@ -21,7 +21,7 @@ export type TreeEntry = [path: string, version?: Version | null]
 export interface TreeSurroundings {
   store: ContentStore
   /** Holds all that the tree knows, for a bridge that has to finish a command's window after a crash. */
-  log: LineLog<TreeEntry>
+  log: LineLog<TreeEntry[]>
   environment: Environment
   /** For Vibeward's own files and folders. */
   isOurs(path: string): boolean
@@ -91,7 +91,7 @@ export class Tree {
 
   /** Starts from what an earlier bridge knew. */
   resume(): void {
-    for (const [path, version] of this.around.log.read()) {
+    for (const [path, version] of this.around.log.read().flat()) {
       const folder = version || this.#find(dirname(path)) ? this.#make(dirname(path)) : undefined
       if (version) folder?.files.set(basename(path), version)
       else folder?.files.delete(basename(path))

@@ -1,5 +1,6 @@
-import { constants, lstatSync, readlinkSync, type Stats } from 'node:fs'
+import { constants, readlinkSync, type Stats } from 'node:fs'
 import { limits } from '#core/protocol/limits'
+import { entryAt } from '../../base/files'
 import type { ContentStore } from './content-store'
 
 /** A file or link as it was at one time, or a folder that is not looked into. */
@@ -38,15 +39,10 @@ export function isSameVersion(a: Version | undefined, b: Version | undefined): b
   return a.id && b.id ? a.id === b.id : a.modifiedAt === b.modifiedAt
 }
 
-/** Undefined for what is not there, and for sockets, pipes and devices. */
+/** Undefined for what is not there or cannot be reached, and for sockets, pipes and devices. */
 export function statsOf(path: string): Stats | undefined {
-  try {
-    const stats = lstatSync(path, { throwIfNoEntry: false })
-    return stats && (stats.isFile() || stats.isDirectory() || stats.isSymbolicLink()) ? stats : undefined
-  } catch {
-    // A file has taken the place of one of its folders, or that may not be entered.
-    return undefined
-  }
+  const stats = entryAt(path)
+  return stats && (stats.isFile() || stats.isDirectory() || stats.isSymbolicLink()) ? stats : undefined
 }
 
 export function isUnchanged(known: Version | undefined, stats: Stats): boolean {

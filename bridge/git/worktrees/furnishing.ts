@@ -1,4 +1,5 @@
-import { accessSync, constants, existsSync, lstatSync } from 'node:fs'
+import which from 'which'
+import { constants, existsSync, lstatSync } from 'node:fs'
 import { cp } from 'node:fs/promises'
 import { join } from 'node:path'
 import { isInside, realPath } from '../../base/paths'
@@ -69,11 +70,7 @@ export async function bringSubmodules(
 /** The project's `post-checkout` hook, with the arguments that `git worktree add` gives it. */
 export async function postCheckoutOf(repository: Repository, tree: string): Promise<string[] | undefined> {
   const hook = join(await hooksFolderOf(repository), 'post-checkout')
-  try {
-    accessSync(hook, constants.X_OK)
-  } catch {
-    return undefined
-  }
+  if (!which.sync(hook, { nothrow: true })) return undefined
   const head = (await repository.in(tree).text(['rev-parse', 'HEAD'])).trim()
   return [hook, '0'.repeat(head.length), head, '1']
 }

@@ -4,9 +4,9 @@ import { existsSync } from 'node:fs'
 import { open } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
 import { shellWord } from '#core/text/shell-word'
+import { withScratchFolder } from '../../base/files'
 import { withGitSettings } from '../git'
 import type { Repository } from './repository'
-import { withScratchFolder } from './trees'
 
 /** Of what the hooks printed, from its end. */
 const shownBytes = 16 * 1024

@@ -1,6 +1,6 @@
-import { lstatSync } from 'node:fs'
 import { rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
+import { entryAt, withScratchFolder } from '../../base/files'
 import type { Git } from '../git'
 import {
   absentMode,
@@ -12,7 +12,7 @@ import {
   submoduleMode,
 } from './listings'
 import type { Repository } from './repository'
-import { commitOfTree, stageAll, withScratchFolder, withScratchIndex, writeTree } from './trees'
+import { commitOfTree, stageAll, withScratchIndex, writeTree } from './trees'
 
 // A folder's files are kept as a commit on its HEAD. Where checking that out would not give the same bytes again,
 // as after a filter that strips a notebook's outputs, a second parent holds those files as they were.
@@ -60,14 +60,12 @@ export async function putFilesBack(repository: Repository, folder: string, commi
   })
 }
 
-const statsOf = (git: Git, path: string) => lstatSync(join(git.folder, path), { throwIfNoEntry: false })
-
 /** Git does not look at files marked skip-worktree or assume-unchanged, though they may have been edited. */
 async function revealHiddenFiles(git: Git): Promise<void> {
   const hidden = entriesIn(await git.text(['ls-files', '-v', '-z']))
     .filter((entry) => /^[Ssh]/.test(entry))
     .map((entry) => entry.slice(2))
-    .filter((path) => statsOf(git, path))
+    .filter((path) => entryAt(join(git.folder, path)))
   if (hidden.length === 0) return
   // Git takes one of these at a time.
   for (const flag of ['--no-skip-worktree', '--no-assume-unchanged'])
@@ -84,7 +82,7 @@ async function filteredFiles(git: Git): Promise<string[]> {
   const input = await git.text(['ls-files', '-z'])
   const listed = await git.text(['check-attr', '-z', '--stdin', 'filter'], { input })
   return [...listed.matchAll(/([^\0]+)\0filter\0([^\0]*)\0/g)].flatMap(([, path = '', filter = '']) =>
-    filters.has(filter) && statsOf(git, path)?.isFile() ? [path] : [],
+    filters.has(filter) && entryAt(join(git.folder, path))?.isFile() ? [path] : [],
   )
 }
 

@@ -1,8 +1,9 @@
-import { existsSync, lstatSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { someOf } from '#core/worktrees/words'
 import type { WorktreeReview } from '#core/protocol/worktree-calls'
 import { messageOf } from '#core/text/message-of'
+import { entryAt } from '../../base/files'
 import type { Git } from '../git'
 import { runHookedStep } from './hooked-step'
 import { changesBetween, entriesIn, statusOf } from './listings'
@@ -148,7 +149,7 @@ async function refuseOverwriting(theirs: Git, merged: string, base: string): Pro
 /** What lies where a new file would go, or where one of its folders would. */
 async function obstaclesTo(git: Git, path: string): Promise<string[]> {
   for (let place = path; place !== '.'; place = dirname(place)) {
-    const found = existing(join(git.folder, place))
+    const found = entryAt(join(git.folder, place))
     if (!found) continue
     if (!found.isDirectory()) return [place]
     return place === path
@@ -156,14 +157,6 @@ async function obstaclesTo(git: Git, path: string): Promise<string[]> {
       : []
   }
   return []
-}
-
-function existing(path: string) {
-  try {
-    return lstatSync(path)
-  } catch {
-    return undefined
-  }
 }
 
 export async function commitAll(

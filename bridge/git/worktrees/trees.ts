@@ -1,6 +1,6 @@
-import { copyFile, mkdtemp, rm, stat, utimes } from 'node:fs/promises'
-import { tmpdir } from 'node:os'
+import { copyFile, stat, utimes } from 'node:fs/promises'
 import { join } from 'node:path'
+import { withScratchFolder } from '../../base/files'
 import { gitFolderOf } from '../../projects/locate'
 import { withGitSettings, type Git } from '../git'
 import { isInnerRepository, type StatusEntry } from './listings'
@@ -9,11 +9,6 @@ import type { Repository } from './repository'
 // Git trees and commits of a folder's files, made without touching its index or its branch.
 
 const scratchSettings = { 'core.splitIndex': 'false', 'core.safecrlf': 'false' }
-
-export async function withScratchFolder<Result>(work: (folder: string) => Promise<Result>): Promise<Result> {
-  const folder = await mkdtemp(join(tmpdir(), 'vibeward-'))
-  return work(folder).finally(() => rm(folder, { recursive: true, force: true }))
-}
 
 /** `work` gets a git whose index is thrown away afterwards. A copied one spares it reading unchanged files. */
 export function withScratchIndex<Result>(

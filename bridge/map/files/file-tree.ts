@@ -2,6 +2,7 @@ import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Ignore } from 'ignore'
 import { folderOf } from '#core/map/topology/paths'
+import { orUndefined } from '#core/text/or-undefined'
 import type { FolderWatchers } from './folder-watchers'
 import { excludeRules } from './ignore-rules'
 import { pacer } from '../../base/pacer'
@@ -111,11 +112,7 @@ export class FileTree {
   }
 
   #changedSince(file: string, time: number): boolean {
-    try {
-      return statSync(join(this.root, file)).ctimeMs >= time
-    } catch {
-      return true
-    }
+    return (orUndefined(() => statSync(join(this.root, file)).ctimeMs) ?? Infinity) >= time
   }
 
   #drop(path: string, changes: FileChanges): void {

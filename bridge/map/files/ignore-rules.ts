@@ -1,6 +1,6 @@
-import { readFileSync, statSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import ignore, { type Ignore } from 'ignore'
+import { textIfAny } from '../../base/files'
 
 /** Git ignores letter case where the usual file system does. */
 const options = { ignorecase: process.platform !== 'linux' }
@@ -48,11 +48,4 @@ export function gitFolderOf(folder: string): string {
   return resolve(folder, pointer?.[1] ?? '.git')
 }
 
-/** Empty unless it is a readable, plain file: reading a pipe would hang. */
-function textOf(path: string): string {
-  try {
-    return statSync(path).isFile() ? new TextDecoder().decode(readFileSync(path)) : ''
-  } catch {
-    return ''
-  }
-}
+const textOf = (path: string) => textIfAny(path) ?? ''

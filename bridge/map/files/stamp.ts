@@ -1,11 +1,8 @@
 import { statSync } from 'node:fs'
+import { orUndefined } from '#core/text/or-undefined'
 
 /** Differs whenever the file may have. */
 export function stampOf(path: string): string {
-  try {
-    const { size, ctimeMs, ino } = statSync(path)
-    return `${size}:${ctimeMs}:${ino}`
-  } catch {
-    return ''
-  }
+  const stats = orUndefined(() => statSync(path))
+  return stats ? `${stats.size}:${stats.ctimeMs}:${stats.ino}` : ''
 }

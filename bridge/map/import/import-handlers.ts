@@ -1,27 +1,19 @@
 import type { importCalls } from '#core/protocol/import-calls'
+import { LatestCalls } from '../../base/latest-calls'
 import type { Projects } from '../../projects/projects'
-import type { Connection, Handlers } from '../../base/connection'
+import type { Handlers } from '../../base/connection'
 
 export function importHandlers(projects: Projects): Handlers<typeof importCalls> {
-  const scans = new WeakMap<Connection, AbortController>()
+  const scans = new LatestCalls()
   return {
-    'import.scan': async ({ projectId }, connection) => {
-      const { path } = projects.linked(projectId)
-      const cancel = new AbortController()
-      scans.get(connection)?.abort()
-      scans.set(connection, cancel)
-      const signal = AbortSignal.any([cancel.signal, connection.closed])
-      const { scanProject } = await import('./scan-project')
-      try {
-        return await scanProject(path, {
+    'import.scan': ({ projectId }, connection) =>
+      scans.run(connection, async (signal) => {
+        const { scanProject } = await import('./scan-project')
+        return scanProject(projects.linked(projectId).path, {
           signal,
           onProgress: (progress) => connection.emit('importProgress', progress),
         })
-      } catch (error) {
-        if (!signal.aborted) throw error
-        return undefined
-      }
-    },
-    'import.cancel': (_, connection) => scans.get(connection)?.abort(),
+      }),
+    'import.cancel': (_, connection) => scans.cancel(connection),
   }
 }

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs'
 import { writeFileSync } from 'atomically'
 import { z } from 'zod'
 import type { ParsedCode } from '#core/map/topology/code-file'
+import { orUndefined } from '#core/text/or-undefined'
 
 /** Raise it also when a parser starts to extract something else, so that every file is read again. */
 const format = 1
@@ -14,13 +15,7 @@ export interface CachedCode {
 }
 
 /** Undefined if the line is damaged. */
-export function codeOf(json: string): ParsedCode | undefined {
-  try {
-    return JSON.parse(json) as ParsedCode
-  } catch {
-    return undefined
-  }
-}
+export const codeOf = (json: string) => orUndefined(() => JSON.parse(json) as ParsedCode)
 
 /**
  * What was parsed of each file: a header, then a line `"path"⇥importers⇥stamp⇥json` a file. It can always be

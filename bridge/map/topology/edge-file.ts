@@ -5,7 +5,7 @@ import { groupBy } from '#core/map/group-by'
 import { mapInSteps, type Pace } from '#core/map/in-steps'
 import { newId } from '#core/map/new-records'
 import { edgesIn, type AutomaticEdge, type DerivedEdges } from '#core/map/topology/edges/automatic-edge'
-import { unlessMalformed } from '#core/map/topology/resolve/workspace'
+import { orUndefined } from '#core/text/or-undefined'
 import { refuseNewerFormat } from '../../base/stored-file'
 
 const format = 1
@@ -21,9 +21,9 @@ export class EdgeFile {
   readonly #lines = new Map<string, Buffer>()
 
   constructor(path: string) {
-    const bytes = unlessMalformed(() => readFileSync(path)) ?? Buffer.alloc(0)
+    const bytes = orUndefined(() => readFileSync(path)) ?? Buffer.alloc(0)
     let end = bytes.indexOf(newline)
-    const header = unlessMalformed(() => Header.parse(JSON.parse(bytes.toString('utf8', 0, end))))
+    const header = orUndefined(() => Header.parse(JSON.parse(bytes.toString('utf8', 0, end))))
     refuseNewerFormat(path, header?.format ?? format, format)
     this.version = header?.version ?? ''
     for (let start = end + 1; header && (end = bytes.indexOf(newline, start)) > 0; start = end + 1) {

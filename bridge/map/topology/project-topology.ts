@@ -128,9 +128,8 @@ export class ProjectTopology {
     if (map.revision === 0) return undefined
     const basis = map.heads.memo(nodesAndMappings, ['node', 'mapping'])
     const known = !evenIfUnchanged && this.#lastRun?.map === basis ? this.#lastRun : undefined
-    const { path, missing } = around.projects.get(projectId)
     let outline = map.heads.mappings().length === 0 ? noCode : undefined
-    if (!outline && path !== undefined && !missing) {
+    if (!outline && around.projects.folderOf(projectId)) {
       outline = await this.#graph.read(signal, (graph) => graph.outline(known?.code))
       if (!outline) return undefined
     }

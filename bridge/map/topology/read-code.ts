@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import type { ParsedCode } from '#core/map/topology/code-file'
 import type { Workspace } from '#core/map/topology/resolve/workspace'
 import { limits, refuseOver } from '#core/protocol/limits'
+import { orUndefined } from '#core/text/or-undefined'
 import { confine } from '../../base/paths'
 import { parseCode, unparsed } from './parse/parse-code'
 
@@ -31,12 +32,6 @@ export function workspaceOnDisk(root: string, files: readonly string[]): Workspa
   return {
     files,
     has: (path) => listed.has(path),
-    read(path) {
-      try {
-        return readText(confine(root, path))
-      } catch {
-        return undefined
-      }
-    },
+    read: (path) => orUndefined(() => readText(confine(root, path))),
   }
 }

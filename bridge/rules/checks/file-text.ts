@@ -1,7 +1,8 @@
 import { isUtf8 } from 'node:buffer'
-import { closeSync, lstatSync, openSync, readFileSync, readSync } from 'node:fs'
+import { lstatSync, readFileSync } from 'node:fs'
 import { limits } from '#core/protocol/limits'
 import { messageOf } from '#core/text/message-of'
+import { firstBytes } from '../../base/files'
 import { readBlobs } from '../../git/blobs'
 import type { Git } from '../../git/git'
 
@@ -38,7 +39,7 @@ export function textToCheck(file: string): FileText | undefined {
     const stats = lstatSync(file)
     if (!stats.isFile()) return {}
     if (stats.size <= limits.checkedFileBytes) return textOfBytes(readFileSync(file))
-    const start = textOfBytes(startOf(file))
+    const start = textOfBytes(firstBytes(file, sampleBytes))
     return typeof start === 'string' ? tooLarge : start
   } catch (error) {
     return isGone(error) ? undefined : { problem: messageOf(error) }
@@ -47,15 +48,6 @@ export function textToCheck(file: string): FileText | undefined {
 
 export const isGone = (error: unknown) =>
   ['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '')
-
-function startOf(file: string): Buffer {
-  const [descriptor, start] = [openSync(file, 'r'), Buffer.alloc(sampleBytes)]
-  try {
-    return start.subarray(0, readSync(descriptor, start))
-  } finally {
-    closeSync(descriptor)
-  }
-}
 
 /** The texts of git objects, by their ids. */
 export async function blobTexts(git: Git, ids: string[]): Promise<Map<string, FileText>> {

@@ -11,6 +11,7 @@ import { checksOf } from '#core/rules/checks'
 import { forbiddenCommands } from '#core/rules/forbidden-commands'
 import { projectWideRules, rulesFor, standingRule } from '#core/rules/governing'
 import { pathsOf, type CheckFailure, type Findings, type Violation } from '#core/rules/violations'
+import { isFile } from '../../base/files'
 import { getNode, NodeRequest } from '../../map/tools/spec-node'
 import type { Judge } from '../checks/checker'
 import { withoutRestorations } from '../checks/drift-state'
@@ -19,7 +20,7 @@ import { previewWrite } from './preview-write'
 import { Delivery, type Recipient, type Slot } from './delivery'
 import { isConfirmation, type HeldWrites } from './held-writes'
 import { filesFoundBy, filesNamedIn } from './likely-files'
-import { foldersDownTo, isFile, projectFiles, type ProjectFile } from './project-paths'
+import { foldersDownTo, projectFiles, type ProjectFile } from './project-paths'
 import {
   brokenByCommandText,
   forbiddenCommandText,

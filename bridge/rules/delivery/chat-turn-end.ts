@@ -19,7 +19,7 @@ interface SoFar {
   earlier: EarlierFiles | undefined
 }
 
-const [shownLines, shownSigns, redrawMs] = [10, 8000, 150]
+const [shownLines, shownSigns] = [10, 8000]
 const mostEarlierBytes = 100_000_000
 const yes = 'Run it, now and from here on'
 
@@ -51,14 +51,10 @@ export class ChatTurnEnd {
       const now = await this.#beforeTurn(chat, tree, new Set(own))
       return soFar ? now && soFar.earlier && new Map([...now, ...soFar.earlier]) : now
     }
-    let redraw: NodeJS.Timeout | undefined
     const onOutput = (text: string, command: string) => {
       const before = text === '' ? '' : (this.#running.get(chat)?.output ?? '')
       this.#running.set(chat, { command, output: (before + text).slice(-shownSigns) })
-      redraw ??= setTimeout(() => {
-        redraw = undefined
-        chat.changed()
-      }, redrawMs)
+      chat.progressed()
     }
     const request = { projectId: chat.projectId, tree, changed, signal: turn.stopped, onOutput }
     try {
@@ -73,7 +69,6 @@ export class ChatTurnEnd {
         this.#soFar.set(chat, { changed, earlier: await earlier() })
       return found
     } finally {
-      clearTimeout(redraw)
       if (this.#running.delete(chat)) chat.changed()
     }
   }

@@ -1,9 +1,9 @@
-import { statSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { pathsIn } from '#core/map/paths-in-text'
 import type { Effects } from '#core/permissions/effects'
 import type { ToolCall } from '#core/permissions/types'
-import { isFile, projectFiles, type ProjectFile } from './project-paths'
+import { isDirectory, isFile } from '../../base/files'
+import { projectFiles, type ProjectFile } from './project-paths'
 
 // The files that an agent will probably change. Sending their rules early saves holding the write.
 
@@ -26,7 +26,7 @@ export function filesNamedIn(text: string, { projectRoot, cwd }: Where): Project
   if (named.length > mostNamed) return []
   const paths = named.map((path) => {
     const real = resolve(cwd, path)
-    return path.endsWith('/') || isFolder(real) ? join(real, '_') : real
+    return path.endsWith('/') || isDirectory(real) ? join(real, '_') : real
   })
   return projectFiles(projectRoot, paths)
 }
@@ -42,12 +42,4 @@ export function filesFoundBy(
   const starts = new Set(output.split('\n').map((line) => resolve(cwd, line.split(':', 1)[0]!.trim())))
   const found = [...starts].filter(isFile)
   return found.length > mostFound ? [] : projectFiles(projectRoot, found)
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory()
-  } catch {
-    return false
-  }
 }

@@ -3,9 +3,10 @@ import { z } from 'zod'
 import type { ToolCall } from '#core/permissions/types'
 import { currentText } from '../../agents/file-text'
 import { proposedWrite } from '../../agents/proposed-write'
+import { isFile, jsonIfAny } from '../../base/files'
 import { realPath } from '../../base/paths'
 import type { FileChange } from '../checks/checker'
-import { isFile, type ProjectFile } from './project-paths'
+import type { ProjectFile } from './project-paths'
 
 const BufferText = z.object({ file_path: z.string(), lines: z.string() })
 const Edit = z.object({ file_path: z.string(), old_string: z.string(), new_string: z.string() })
@@ -50,10 +51,6 @@ function otherWrite({ input }: ToolCall, cwd: string) {
 
 /** A cell with no id is named by its index. */
 function cellSource(path: string, id: string | undefined): string {
-  try {
-    const { cells } = Notebook.parse(JSON.parse(currentText(path) ?? ''))
-    return [cells.find((cell, at) => id === (cell.id ?? `cell-${at}`))?.source ?? ''].flat().join('')
-  } catch {
-    return ''
-  }
+  const { cells = [] } = jsonIfAny(path, Notebook) ?? {}
+  return [cells.find((cell, at) => id === (cell.id ?? `cell-${at}`))?.source ?? ''].flat().join('')
 }

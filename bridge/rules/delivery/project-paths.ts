@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { treeHolding } from '../../projects/locate'
 import { displayPath } from '../../base/paths'
@@ -22,12 +21,4 @@ export function projectFiles(projectRoot: string, paths: string[]): ProjectFile[
 /** From a tree's root down to a folder in it. */
 export function foldersDownTo(tree: string, folder: string): string[] {
   return folder.length <= tree.length ? [tree] : [...foldersDownTo(tree, dirname(folder)), folder]
-}
-
-export function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile()
-  } catch {
-    return false
-  }
 }

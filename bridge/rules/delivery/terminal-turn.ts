@@ -1,8 +1,9 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { groupBy } from '#core/map/group-by'
 import { idFrom } from '#core/map/new-records'
 import { limits } from '#core/protocol/limits'
+import { LineLog } from '../../base/line-log'
 import type { EarlierFiles } from '../passes/earlier-tree'
 import type { Work } from './turn-end'
 
@@ -19,27 +20,29 @@ function contentOf(file: string) {
 /** What a terminal session's turn has changed, kept between its hooks. */
 export class TerminalTurn {
   readonly #folder: string
+  readonly #log: LineLog<Entry>
 
   constructor(sessionFolder: string) {
     this.#folder = join(sessionFolder, 'turn')
+    this.#log = new LineLog(join(this.#folder, 'log'))
   }
 
   /** Before the write, which may yet be refused or fail. */
   willWrite(tree: string, path: string): void {
-    const isFirst = !this.#entries().some(
-      (each) => 'path' in each && each.tree === tree && each.path === path,
-    )
-    this.#note({ tree, path, how: 'write' })
+    const isFirst = !this.#log
+      .read()
+      .some((each) => 'path' in each && each.tree === tree && each.path === path)
+    this.#log.add({ tree, path, how: 'write' })
     const content = isFirst && contentOf(join(tree, path))
     if (content) writeFileSync(this.#copyOf(tree, path), content.bytes, { mode: content.mode | 0o600 })
   }
 
   changedByCommand(tree: string, paths: string[]): void {
-    this.#note(...paths.map((path) => ({ tree, path, how: 'command' as const })))
+    this.#log.add(...paths.map((path) => ({ tree, path, how: 'command' as const })))
   }
 
   sentBack(): void {
-    this.#note({ how: 'sent back' })
+    this.#log.add({ how: 'sent back' })
   }
 
   end(): void {
@@ -48,7 +51,7 @@ export class TerminalTurn {
 
   /** For each tree that it changed. */
   work(): Omit<Work, 'projectId'>[] {
-    const entries = this.#entries()
+    const entries = this.#log.read()
     const timesSentBack = entries.filter(({ how }) => how === 'sent back').length
     const hasDeclined = entries.at(-1)?.how === 'sent back'
     const files = entries.filter((each) => 'path' in each)
@@ -72,16 +75,5 @@ export class TerminalTurn {
 
   #copyOf(tree: string, path: string): string {
     return join(this.#folder, idFrom(tree, path))
-  }
-
-  #note(...entries: Entry[]): void {
-    mkdirSync(this.#folder, { recursive: true, mode: 0o700 })
-    appendFileSync(join(this.#folder, 'log'), entries.map((each) => `${JSON.stringify(each)}\n`).join(''))
-  }
-
-  #entries(): Entry[] {
-    const log = join(this.#folder, 'log')
-    const lines = existsSync(log) ? readFileSync(log, 'utf8').split('\n').slice(0, -1) : []
-    return lines.map((line) => JSON.parse(line) as Entry)
   }
 }

@@ -1,8 +1,9 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs'
+import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { dayMs } from '#core/map/overview'
 import { usageDays, type RuleUsage } from '#core/rules/usage'
-import { appendEntry, readEntries } from '../../chats/storage/sidecar'
+import { LineLog } from '../../base/line-log'
+import { namesIn } from '../../base/paths'
 
 /** What to add to each rule's counts, by its id. */
 type Additions = Record<string, Partial<RuleUsage>>
@@ -29,10 +30,10 @@ export class UsageLog {
   /** By rule id. Days that no longer count are deleted. */
   totals(now = Date.now()): Record<string, RuleUsage> {
     const totals = new Map<string, RuleUsage>()
-    for (const name of existsSync(this.#folder) ? readdirSync(this.#folder) : []) {
+    for (const name of namesIn(this.#folder) ?? []) {
       const path = join(this.#folder, name)
       if (name <= fileOfDay(now - usageDays * dayMs)) rmSync(path, { force: true })
-      for (const { rules = {} } of readEntries<{ rules?: Additions }>(path)) {
+      for (const { rules = {} } of new LineLog<{ rules?: Additions }>(path).read()) {
         for (const [id, added] of Object.entries(rules)) {
           const total = totals.get(id) ?? { sent: 0, tokens: 0, refused: 0, broken: 0 }
           for (const field of ['sent', 'tokens', 'refused', 'broken'] as const)
@@ -45,6 +46,7 @@ export class UsageLog {
   }
 
   #add(rules: Additions): void {
-    if (Object.keys(rules).length > 0) appendEntry(join(this.#folder, fileOfDay(Date.now())), { rules })
+    if (Object.keys(rules).length > 0)
+      new LineLog(join(this.#folder, fileOfDay(Date.now()))).addOrLog({ rules })
   }
 }

@@ -1,4 +1,4 @@
-import { closeSync, constants, openSync, readSync } from 'node:fs'
+import { constants } from 'node:fs'
 import { join } from 'node:path'
 import { SourceTree } from '#core/map/importers/source-tree'
 import type { MapHeads } from '#core/map/map-heads'
@@ -6,6 +6,8 @@ import { limits } from '#core/protocol/limits'
 import { checkedRule, readsText } from '#core/rules/checks'
 import type { CountedDraft } from '#core/rules/drafts/draft'
 import { allDrafts, bestDrafts, isInMap } from '#core/rules/drafts/drafts'
+import { orUndefined } from '#core/text/or-undefined'
+import { firstBytes } from '../../base/files'
 import { readSource } from '../../map/import/read-source'
 import { scanProject } from '../../map/import/scan-project'
 import type { Checker } from '../checks/checker'
@@ -21,7 +23,7 @@ export async function draftRules(
 ): Promise<CountedDraft[]> {
   const { items } = await scanProject(root, { files })
   const tree = new SourceTree(files, (path) => readSource(root, path, limits.nodeBytes))
-  const drafts = allDrafts(tree, items, (path) => headOf(join(root, path))).filter(
+  const drafts = allDrafts(tree, items, (path) => firstLinesOf(join(root, path))).filter(
     (draft) => !heads || !isInMap(draft, heads),
   )
   const rules = drafts.map(({ name, globs, checks }, at) =>
@@ -36,16 +38,8 @@ export async function draftRules(
   )
 }
 
-function headOf(file: string): string {
-  let handle: number | undefined
-  try {
-    handle = openSync(file, constants.O_NOFOLLOW | constants.O_NONBLOCK)
-    const bytes = Buffer.allocUnsafe(headBytes)
-    return bytes.toString('utf8', 0, readSync(handle, bytes)).split(/\r?\n/, 6).join('\n')
-  } catch {
-    // A link, or a file that is gone or locked, is not known to be generated.
-    return ''
-  } finally {
-    if (handle !== undefined) closeSync(handle)
-  }
+/** A link, or a file that is gone or locked, has no first lines, and so is not taken for generated. */
+function firstLinesOf(file: string): string {
+  const text = orUndefined(() => firstBytes(file, headBytes, constants.O_NOFOLLOW))?.toString() ?? ''
+  return text.split(/\r?\n/, 6).join('\n')
 }

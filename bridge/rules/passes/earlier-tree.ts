@@ -5,13 +5,11 @@ import {
   mkdirSync,
   readdirSync,
   readlinkSync,
-  realpathSync,
   symlinkSync,
   writeFileSync,
 } from 'node:fs'
-import { mkdtemp, rm } from 'node:fs/promises'
-import { tmpdir } from 'node:os'
 import { basename, delimiter, dirname, join } from 'node:path'
+import { withScratchFolder } from '../../base/files'
 import { pacer } from '../../base/pacer'
 import { listFiles } from '../../map/files/list-files'
 import { runCommand, type Run, type RunOptions } from './run-command'
@@ -35,9 +33,8 @@ export async function runInEarlierTree(
 ): Promise<Run | undefined> {
   const listed = await listFiles(tree)
   if (listed.length > mostCopied) return undefined
-  const scratch = realpathSync(await mkdtemp(join(tmpdir(), 'vibeward-before-')))
-  const copy = join(scratch, basename(tree))
-  try {
+  return withScratchFolder(async (scratch) => {
+    const copy = join(scratch, basename(tree))
     await copyTree(tree, copy, listed, earlier, options.signal)
     const environment = {
       ...options.environment,
@@ -49,9 +46,7 @@ export async function runInEarlierTree(
     }
     const run = await runCommand(command, files, copy, { ...options, environment })
     return { ...run, output: run.output.replaceAll(copy, tree) }
-  } finally {
-    await rm(scratch, { recursive: true, force: true })
-  }
+  })
 }
 
 async function copyTree(

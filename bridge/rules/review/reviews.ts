@@ -2,6 +2,7 @@ import { isSame } from '#core/map/merge'
 import type { Proposal } from '#core/map/review/proposal'
 import type { reviewCalls } from '#core/protocol/review-calls'
 import { inBackground, log } from '../../base/log'
+import { Throttle } from '../../base/throttle'
 import type { Chats } from '../../chats/chats'
 import { Git } from '../../git/git'
 import type { Environments } from '../../projects/environments'
@@ -35,7 +36,7 @@ const sweepMs = 30_000
 /** Keeps the proposals of every project that has a map, or that an app has open, current. */
 export class Reviews {
   readonly #followed = new Map<string, Promise<ProjectReview>>()
-  readonly #timers = new Map<string, NodeJS.Timeout>()
+  readonly #throttle = new Throttle()
   /** Not swept again until an app asks: a folder past the limit takes seconds to refuse. */
   readonly #failed = new Set<string>()
   readonly #sweeps: NodeJS.Timeout
@@ -74,17 +75,12 @@ export class Reviews {
 
   /** For when a kind's `inputs` have changed by some way other than a file or the map. */
   updateSoon(projectId: string): void {
-    if (this.#timers.has(projectId)) return
-    const update = () => {
-      this.#timers.delete(projectId)
-      inBackground('Updating Review', this.#update(projectId))
-    }
-    this.#timers.set(projectId, setTimeout(update, gatherMs).unref())
+    this.#throttle.soon(gatherMs, () => inBackground('Updating Review', this.#update(projectId)), projectId)
   }
 
   close(): void {
     clearInterval(this.#sweeps)
-    for (const timer of this.#timers.values()) clearTimeout(timer)
+    this.#throttle.close()
   }
 
   async #update(projectId: string): Promise<Proposal[]> {
@@ -134,8 +130,8 @@ export class Reviews {
 
   async #contextOf(projectId: string): Promise<ReviewContext | undefined> {
     const { dataFolder, projects, maps } = this.parts
-    const { path, missing } = projects.get(projectId)
-    if (path === undefined || missing) return undefined
+    const path = projects.folderOf(projectId)
+    if (!path) return undefined
     const files = await this.parts.files.list(projectId)
     const map = maps.of(projectId)
     const wasKnown = (id: string) => maps.replicaOf(projectId).reader.logIndex.get(id) !== undefined

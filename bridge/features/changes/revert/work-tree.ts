@@ -77,15 +77,15 @@ export class WorkTree {
     if (found?.isSymbolicLink())
       return this.withContent({ path, mode: found.mode }, readlinkSync(path, 'buffer'))
     if (found?.isFile()) return { path, mode: found.mode, size: found.size, id: this.store.keepFile(path) }
-    if (found && !(found.isDirectory() && filesUnder(path).every(isGone)))
+    if (found && !(found.isDirectory() && entriesUnder(path).every(isGone)))
       throw new Conflict('is no ordinary file now')
     return undefined
   }
 }
 
-function filesUnder(folder: string): string[] {
+function entriesUnder(folder: string): string[] {
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
-    entry.isDirectory() ? filesUnder(join(folder, entry.name)) : join(folder, entry.name),
+    entry.isDirectory() ? entriesUnder(join(folder, entry.name)) : join(folder, entry.name),
   )
 }
 

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs'
+import { rmSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { z } from 'zod'
 import type { TurnRecord } from '#core/protocol/chat-calls'
+import { namesIn } from '../../../base/paths'
 import { StoredFile } from '../../../base/stored-file'
 import type { Chat } from '../../../chats/chat'
 import { ChatFields } from '../../../chats/storage/stored-chat'
@@ -41,7 +42,7 @@ export function droppedFile(chat: Chat, id: string): StoredFile<Dropped | undefi
 }
 
 export function rewindIds(chat: Chat): string[] {
-  const names = existsSync(folderOf(chat)) ? readdirSync(folderOf(chat)) : []
+  const names = namesIn(folderOf(chat)) ?? []
   return names.filter((name) => name.endsWith('.json')).map((name) => basename(name, '.json'))
 }
 

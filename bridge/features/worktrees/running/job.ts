@@ -1,10 +1,9 @@
-import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { setTimeout as after } from 'node:timers/promises'
 import { stripVTControlCharacters } from 'node:util'
 import type { JobState } from '#core/protocol/worktree-jobs'
 import { messageOf } from '#core/text/message-of'
-import { endWithBridge } from '../../../agents/orphans'
+import { runShell } from '../../../base/process-groups'
+import { Throttle } from '../../../base/throttle'
 import type { Environment } from '../../../projects/environments'
 
 const keptCharacters = 200_000
@@ -18,7 +17,7 @@ export class Job {
   readonly #stopping = new AbortController()
   readonly whenStopped: Promise<unknown> = once(this.#stopping.signal, 'abort')
   #output = ''
-  #isNewsDue = false
+  readonly #throttle = new Throttle()
 
   constructor(
     work: (job: Job) => Promise<void>,
@@ -37,12 +36,7 @@ export class Job {
 
   print(text: string): void {
     this.#output = (this.#output + text).slice(-keptCharacters)
-    if (this.#isNewsDue) return
-    this.#isNewsDue = true
-    setTimeout(() => {
-      this.#isNewsDue = false
-      this.changed()
-    }, newsEveryMs).unref()
+    this.#throttle.soon(newsEveryMs, this.changed)
   }
 
   stop(): Promise<void> {
@@ -54,24 +48,13 @@ export class Job {
   async run(script: string, args: string[], cwd: string, env: Environment): Promise<void> {
     const { signal } = this.#stopping
     signal.throwIfAborted()
-    const shell = spawn('/bin/sh', ['-c', script, 'sh', ...args], {
+    const shell = await runShell(['-c', script, 'sh', ...args], {
       cwd,
       env: { ...env, PWD: cwd },
-      detached: true,
-      stdio: ['ignore', 'pipe', 'pipe'],
+      stopped: signal,
+      graceMs,
+      onOutput: (text) => this.print(text),
     })
-    await once(shell, 'spawn')
-    const pid = shell.pid!
-    const callOff = endWithBridge(pid, graceMs)
-    for (const stream of [shell.stdout, shell.stderr])
-      stream.setEncoding('utf8').on('data', (text: string) => this.print(text))
-    const closed = once(shell, 'close')
-    await once(shell, 'exit', { signal }).catch(() => {})
-    // What it left in the background would outlive the worktree, and hold its output open.
-    signalGroup(pid, 'SIGTERM')
-    await Promise.race([closed, after(graceMs, undefined, { ref: false })])
-    signalGroup(pid, 'SIGKILL')
-    callOff()
     signal.throwIfAborted()
     if (shell.exitCode !== 0)
       throw new Error(`It ended with ${shell.signalCode ?? `exit code ${shell.exitCode}`}.`)
@@ -89,13 +72,5 @@ export class Job {
         this.print(`${/[^\n]$/.test(this.#output) ? '\n' : ''}${messageOf(error)}\n`)
     }
     this.changed()
-  }
-}
-
-function signalGroup(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(-pid, signal)
-  } catch {
-    // All of it has ended.
   }
 }

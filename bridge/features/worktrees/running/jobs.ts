@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
+import { orUndefined } from '#core/text/or-undefined'
 import { someOf } from '#core/worktrees/words'
 import type { CommandOffer, JobKind, ShownJob, WorktreeJobs } from '#core/protocol/worktree-jobs'
-import { log } from '../../../base/log'
 import { StoredFile } from '../../../base/stored-file'
 import type { Needs } from '../../../chats/kernel'
 import { bringSubmodules, copyIncluded, postCheckoutOf } from '../../../git/worktrees/furnishing'
@@ -218,23 +218,12 @@ export class Jobs {
   }
 
   #saveTrees(trees: Stored['trees']): void {
-    const data = { ...this.#file.data, trees }
-    try {
-      this.#file.write(data)
-    } catch (error) {
-      log("A worktree's state could not be saved", error)
-      this.#file.hold(data)
-    }
+    this.#file.writeOrHold({ ...this.#file.data, trees })
   }
 
   #changed(tree: string): void {
-    for (const chat of this.needs.chats.opened) {
-      try {
-        if (chat.worktree === tree) chat.changed()
-      } catch {
-        // Its project has no folder.
-      }
-    }
+    // A chat whose project has no folder throws.
+    for (const chat of this.needs.chats.opened) if (orUndefined(() => chat.worktree) === tree) chat.changed()
   }
 }
 

@@ -1,8 +1,10 @@
-import { existsSync, readFileSync, statSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
 import type { CommandOffer, JobKind } from '#core/protocol/worktree-jobs'
-import { textOfBytes } from '../../../rules/checks/file-text'
+import { orUndefined } from '#core/text/or-undefined'
+import { realPath } from '../../../base/paths'
+import { textToCheck } from '../../../rules/checks/file-text'
 
 // Commands that the project's files suggest. None runs before the person has made it their setting.
 
@@ -28,12 +30,8 @@ const installs: Record<string, string>[] = [
 ]
 
 function read<Data>(path: string, schema: z.ZodType<Data>): Data | undefined {
-  try {
-    const text = statSync(path).isFile() && textOfBytes(readFileSync(path))
-    return typeof text === 'string' ? schema.parse(JSON.parse(text.trim())) : undefined
-  } catch {
-    return undefined
-  }
+  const text = textToCheck(realPath(path) ?? path)
+  return typeof text === 'string' ? orUndefined(() => schema.parse(JSON.parse(text.trim()))) : undefined
 }
 
 const lockedIn = (root: string, toolchain: Record<string, string>) =>

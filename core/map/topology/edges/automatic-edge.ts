@@ -1,7 +1,7 @@
+import { orUndefined } from '../../../text/or-undefined'
 import { decisionEdit } from '../../decisions'
 import type { Link } from '../../links'
 import type { MapHeads } from '../../map-heads'
-import { unlessMalformed } from '../resolve/workspace'
 
 export interface Evidence {
   /** How many imports lead from the one node's files to the other's. */
@@ -31,7 +31,7 @@ export interface DerivedEdges {
 
 /** They are not checked one by one: only the bridge writes them. A damaged list has none. */
 export function edgesIn(list: string): AutomaticEdge[] {
-  return unlessMalformed(() => JSON.parse(list) as AutomaticEdge[]) ?? []
+  return orUndefined(() => JSON.parse(list) as AutomaticEdge[]) ?? []
 }
 
 export interface DeriveReport {

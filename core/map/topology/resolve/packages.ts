@@ -2,8 +2,9 @@ import picomatch from 'picomatch'
 import { resolveExports, resolveImports, type PathConditionsMap } from 'resolve-pkg-maps'
 import { yamlValue } from '#core/text/yaml-value'
 import { z } from 'zod'
+import { orUndefined } from '../../../text/or-undefined'
 import { folderOf, foldersAbove, joinPath } from '../paths'
-import { filesNamed, remembered, unlessMalformed, type Workspace } from './workspace'
+import { filesNamed, remembered, type Workspace } from './workspace'
 
 const text = z.string().optional().catch(undefined)
 const globs = z.array(z.string())
@@ -42,7 +43,7 @@ export class Packages {
   readonly #manifest = remembered((folder) => {
     const path = `${folder}package.json`
     if (!this.workspace.has(path)) return undefined
-    return unlessMalformed(() => Manifest.parse(JSON.parse(this.workspace.read(path) ?? '')))
+    return orUndefined(() => Manifest.parse(JSON.parse(this.workspace.read(path) ?? '')))
   })
 
   /** Tells whether a path below the folder is one of its workspaces. */
@@ -51,7 +52,7 @@ export class Packages {
     const listed = this.workspace.has(pnpm) ? this.workspace.read(pnpm) : undefined
     const patterns = [
       ...(this.#manifest(folder)?.workspaces ?? []),
-      ...Members.parse(listed && unlessMalformed<unknown>(() => yamlValue(listed).value)),
+      ...Members.parse(listed && orUndefined<unknown>(() => yamlValue(listed).value)),
     ]
     const matcher = (negated: boolean) =>
       picomatch(
@@ -84,7 +85,7 @@ export class Packages {
     const own = folders.find((folder) => this.#manifest(folder))
     const mapped = (folder: string, resolve: (conditions: string[]) => string[]) =>
       conditionSets
-        .flatMap((set) => unlessMalformed(() => resolve([...conditions, ...set])) ?? [])
+        .flatMap((set) => orUndefined(() => resolve([...conditions, ...set])) ?? [])
         .flatMap((path) => (path.startsWith('./') ? withSources(folder, path) : []))
 
     if (specifier.startsWith('#')) {

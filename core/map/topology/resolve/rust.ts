@@ -1,7 +1,8 @@
 import { parse as parseToml } from 'smol-toml'
 import { z } from 'zod'
+import { orUndefined } from '../../../text/or-undefined'
 import { asFolder, folderOf, foldersAbove, joinPath, nameOf } from '../paths'
-import { filesNamed, remembered, unlessMalformed, type Resolve, type Workspace } from './workspace'
+import { filesNamed, remembered, type Resolve, type Workspace } from './workspace'
 
 const Dependencies = z.record(z.string(), z.object({ package: z.string().optional() }).catch({})).optional()
 const Manifest = z.object({
@@ -24,7 +25,7 @@ export function rustResolver(workspace: Workspace): Resolve {
   const packages = new Map<string, { library: string; renamed: Map<string, string> }>()
   const libraries = new Map<string, string>()
   for (const path of filesNamed(workspace, 'Cargo.toml')) {
-    const manifest = unlessMalformed(() => Manifest.parse(parseToml(workspace.read(path) ?? '')))
+    const manifest = orUndefined(() => Manifest.parse(parseToml(workspace.read(path) ?? '')))
     if (!manifest) continue
     const library = joinPath(folderOf(path), manifest.lib?.path ?? 'src/lib.rs')
     const renamed = Object.entries(manifest.dependencies ?? {}).map(

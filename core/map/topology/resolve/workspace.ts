@@ -33,12 +33,3 @@ export function firstFound<Item, Found>(items: Iterable<Item>, find: (item: Item
   }
   return undefined
 }
-
-/** A manifest that is half written must not stop the rest of the graph. */
-export function unlessMalformed<Value>(parse: () => Value): Value | undefined {
-  try {
-    return parse()
-  } catch {
-    return undefined
-  }
-}
