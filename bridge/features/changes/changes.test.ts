@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync, statSync, truncateSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, truncateSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { limits } from '#core/protocol/limits'
@@ -76,6 +76,19 @@ test('a turn is reverted and put back after git clean has taken its patch', asyn
   expect(read('a.txt')).toBe(numbered)
   await run('unrevert', { patch })
   expect(read('a.txt')).toBe(changed)
+})
+
+test('a rewind takes out what was reverted after a later turn had removed it', async () => {
+  const { turn, run, root } = await changingChat(`seq 30 > list.txt; ${commit}`)
+  const list = () => readFileSync(join(root, 'list.txt'), 'utf8')
+  const start = list()
+  const first = await turn((agent) => agent.bash('echo new > made.txt; sed -i "2a top\n28a end" list.txt'))
+  await turn((agent) => agent.bash('rm made.txt; sed -i /end/d list.txt'))
+  await run('revert', { patch: first.patch, commands })
+  expect(list()).toBe(start)
+
+  await run('rewind', { turn: first.key, what: 'code', commands })
+  expect([list(), existsSync(join(root, 'made.txt'))]).toEqual([start, false])
 })
 
 test('a clean filter takes nothing from what is restored', async () => {

@@ -62,7 +62,8 @@ export function revertTurns(needs: WithVerdicts, chat: Chat, patches: string[], 
   return inTurn(async () => {
     const turns: TurnJobs[] = []
     for (const patch of patches.toReversed()) {
-      const found = jobsOf(needs, chat, { patch }, { evenKept: true })
+      const later = new Set(turns.flatMap(({ jobs }) => jobs.map(({ file }) => file)))
+      const found = jobsOf(needs, chat, { patch }, later)
       turns.push(await found.catch((error: unknown) => ({ jobs: [], left: [messageOf(error)] })))
     }
     return runIfAgreed(needs, chat, turns, consent)

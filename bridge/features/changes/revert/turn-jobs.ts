@@ -13,7 +13,7 @@ import type { WithVerdicts } from '../needs'
 import { foldersIn } from '../folders'
 import { changeOf, partCountOf, readPatch, reversed, type FileChange, type Patch } from '../patches'
 import type { Step } from './journal'
-import { rootFor, undoKept } from './undo-kept'
+import { fatesNow, rootFor, undoKept } from './undo-kept'
 import { undoPatch, type TurnContents } from './undo-patch'
 import { pathsOf, type Move, type WorkTree } from './work-tree'
 
@@ -43,8 +43,11 @@ export function partsIn(patch: Patch, { file, hunk }: Changes, verdicts: Map<str
   })
 }
 
-/** The jobs that revert a turn or a part of it, and sentences on the files that must be left. */
-export async function jobsOf(needs: WithVerdicts, chat: Chat, changes: Changes, { evenKept = false } = {}) {
+/**
+ * The jobs that revert a turn or a part of it, and sentences on the files that must be left.
+ * In a rewind, `later` has the files of the turns that go back first.
+ */
+export async function jobsOf(needs: WithVerdicts, chat: Chat, changes: Changes, later?: Set<string>) {
   const projectRoot = needs.projects.trusted(chat.projectId).path
   const patch = readPatch(needs, chat.projectId, changes.patch)
   const recorded = chat.sidecar.turns.findLast(
@@ -65,9 +68,10 @@ export async function jobsOf(needs: WithVerdicts, chat: Chat, changes: Changes, 
   const rank = ({ before, after }: FileChange) => (!before ? 0 : after ? 1 : 2)
   for (const { change, parts, chosen } of files.sort((a, b) => rank(a.change) - rank(b.change))) {
     const { file, before, after, kept } = change
-    const takesKept = evenKept || (!isWhole && chosen.every((at) => parts[at] === 'kept'))
+    const takesKept = later !== undefined || (!isWhole && chosen.every((at) => parts[at] === 'kept'))
     const going = chosen.filter((at) => parts[at] === null || (takesKept && parts[at] === 'kept'))
-    if (going.length === 0) continue
+    const mayBeBack = later?.has(file) && parts.some(revertOf)
+    if (going.length === 0 && !mayBeBack) continue
     if (isWhole && (doubted.has(file) || kept?.isShared || kept?.isMovedIn)) {
       const doubt = kept?.isMovedIn
         ? 'was moved here, and may be the only copy'
@@ -91,7 +95,10 @@ export async function jobsOf(needs: WithVerdicts, chat: Chat, changes: Changes, 
       holds: kept?.holds && !verdicts.get(kept.holds)?.every(revertOf) ? kept.holds : undefined,
       isFromCommand: isWhole && kept?.isFromCommand,
       paths: [before, after].flatMap((version) => (version ? resolve(root, version.path) : [])),
-      plan: (tree) => undo(change, fates, root, tree),
+      plan(tree) {
+        const now = mayBeBack ? fatesNow(change, fates, root, tree) : fates
+        return now.includes('goes') ? undo(change, now, root, tree) : {}
+      },
     })
   }
   const head = isWhole && patch.switched ? headOf(treeRoot) : undefined

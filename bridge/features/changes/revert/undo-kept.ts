@@ -74,6 +74,19 @@ export function undoKept(
   return path === pathNow && isSameEntry(current, to) ? {} : { from: current, to }
 }
 
+/**
+ * The fates as the file is now. A part counts as reverted even if a later turn had already taken it out, and is
+ * back once that turn is reverted.
+ */
+export function fatesNow(change: FileChange, fates: HunkFate[], root: string, tree: WorkTree): HunkFate[] {
+  if (!change.kept) return fates
+  const current = tree.read(root, resolve(root, change.file))
+  if (current?.id === change.kept.after?.id) return fates.map(() => 'goes')
+  if (!current || isAllOrNothing(change)) return fates
+  const [text, hunks] = [linesIn(tree.store, current)?.join(''), hunksOf(change)]
+  return fates.map((fate, at) => (hunks[at] && text?.includes(hunks[at].after.join('')) ? 'goes' : fate))
+}
+
 /** The move that takes back an earlier one, with what was edited since merged in. */
 export function undoMove({ from: target, to: base }: Move, root: string, tree: WorkTree): Move {
   const path = (base ?? target)?.path
