@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto'
-import { chmodSync, existsSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { acpAgents } from '../support/acp-agents'
 import { ChatDriver } from '../support/chat-driver'
@@ -8,7 +8,7 @@ import type { Machine } from '../support/machine'
 import { gate, say, use, type Step } from '../support/script'
 import { executableOf } from '../support/tools'
 import { test } from './bare-session'
-import { descendantsOf, expectGone, livingProcesses } from './processes'
+import { descendantsOf, expectGone, livingProcesses, program } from './processes'
 
 /** Has the agent start a command whose child runs on, and gives that child. */
 async function runLongCommand(
@@ -24,13 +24,6 @@ async function runLongCommand(
   await chat.send('Build')
   await expect.poll(child, { intervals: [50] }).toBeDefined()
   return child()!.pid
-}
-
-function program(machine: Machine, script: string): string {
-  const path = join(machine.root, 'wrapped')
-  machine.write(path, `#!/bin/sh\n${script}\n`)
-  chmodSync(path, 0o755)
-  return path
 }
 
 export function faultContract(agent: string): void {

@@ -1,5 +1,16 @@
 import { execFileSync } from 'node:child_process'
+import { chmodSync } from 'node:fs'
+import { join } from 'node:path'
 import { expect } from '../support/fixtures'
+import type { Machine } from '../support/machine'
+
+/** A shell script to start in place of a CLI. */
+export function program(machine: Machine, script: string): string {
+  const path = join(machine.root, 'wrapped')
+  machine.write(path, `#!/bin/sh\n${script}\n`)
+  chmodSync(path, 0o755)
+  return path
+}
 
 export function livingProcesses(): { pid: number; parent: number; command: string }[] {
   const rows = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,stat=,args='], { encoding: 'utf8' })

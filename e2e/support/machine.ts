@@ -139,7 +139,7 @@ export class Machine {
   }
 }
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   // Below the range that systems hand out by themselves, so that nothing takes it while the bridge restarts.
   const server = createServer().listen(10_000 + Math.floor(Math.random() * 20_000), '127.0.0.1')
   try {

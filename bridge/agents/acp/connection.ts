@@ -1,16 +1,13 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
-import type { Socket } from 'node:net'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import type * as acp from '@agentclientprotocol/sdk/unstable'
 import { z } from 'zod'
 import { messageOf } from '#core/text/message-of'
 import { openDataFolder } from '../../base/data-folder'
-import { onLines } from '../../base/lines'
-import { listenPrivately } from '../../base/local-socket'
 import type { Launch } from '../backend'
-import { CliProcess, longestLine } from '../cli-process'
-import type { Profile, Setup } from './profile'
+import { CliProcess } from '../cli-process'
+import type { HookReply, Profile, Setup } from './profile'
 
 interface Listener {
   update(update: acp.SessionUpdate): void
@@ -27,9 +24,8 @@ export interface Connection {
 }
 
 const Envelope = z.object({ jsonrpc: z.literal('2.0') })
-const HookLine = z.looseObject({ id: z.number() })
 
-/** Starts an agent with its hook. Its socket and files last as long as its process. */
+/** Starts an agent with its hook. Its hook's channel and files last as long as its process. */
 export async function connect(
   profile: Profile,
   launch: Launch,
@@ -47,14 +43,13 @@ export async function connect(
     rmSync(folder, { recursive: true, force: true })
   }
   try {
-    const socket = join(folder, 'hook')
-    stopListening = await listenPrivately(socket, (peer) => serveHook(peer, listener))
+    stopListening = await profile.hookChannel(folder, (json) => answerHook(json, listener))
     const {
       args,
       environment,
       files,
       cwd = launch.cwd,
-    } = profile.start({ ...wanted, launch, folder, socket })
+    } = profile.start({ ...wanted, launch, folder })
     for (const [path, text] of Object.entries(files)) {
       mkdirSync(dirname(join(folder, path)), { recursive: true })
       writeFileSync(join(folder, path), text)
@@ -94,15 +89,11 @@ export async function connect(
   }
 }
 
-function serveHook(peer: Socket, listener: Listener): void {
-  async function answer(line: string): Promise<void> {
-    listener.trace(`hook < ${line}`)
-    const message = HookLine.parse(JSON.parse(line))
-    const reply = await listener.hook(message).then(
-      (given) => ({ answer: given ?? {} }),
-      (error: unknown) => ({ error: `Vibeward's hook could not check this call: ${messageOf(error)}` }),
-    )
-    peer.write(`${JSON.stringify({ id: message.id, ...reply })}\n`)
+async function answerHook(json: string, listener: Listener): Promise<HookReply> {
+  listener.trace(`hook < ${json}`)
+  try {
+    return { answer: (await listener.hook(JSON.parse(json))) ?? {} }
+  } catch (error) {
+    return { error: `Vibeward's hook could not check this call: ${messageOf(error)}` }
   }
-  onLines(peer, longestLine, (line) => void answer(line).catch(() => peer.destroy()))
 }

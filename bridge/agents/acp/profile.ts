@@ -63,12 +63,15 @@ export interface Reading {
   rewritten?(calls: ToolCall[]): Arguments
 }
 
+export type HookReply = { answer: unknown } | { error: string }
+
+/** Listens in the setup's folder for the hook's messages, each a JSON text. Gives how to stop. */
+export type HookChannel = (folder: string, ask: (json: string) => Promise<HookReply>) => Promise<() => void>
+
 export interface Setup {
   launch: Launch
   /** Private to this process, and removed after it. */
   folder: string
-  /** Where the hook sends lines of `{id, ...}`, each answered by a line of `{id, answer}` or `{id, error}`. */
-  socket: string
   /** For the agent's own config: by the protocol, a server gets no time limit, and some agents drop it. */
   servers: Record<string, ServerEntry>
   /** Whether the person's own MCP servers are wanted. */
@@ -94,20 +97,28 @@ export interface Profile
   loginCommand: string
   /** What may have kept the hook from loading. */
   hookAdvice: string
-  /** By when the hook has checked in: once the session is open, or before the first request to the model. */
-  checksIn: 'on opening' | 'on first prompt'
+  /**
+   * A hook checks in while the session opens. For one that cannot, this is a command that the agent answers without
+   * its model, and what the answer says if the hook is loaded.
+   */
+  rollCall?: { command: string; answer: RegExp }
   /** Where tokens are counted: by the hook for each request, or as a running total at the end of each turn. */
   countsTokens: 'by hook' | 'in total'
   forks: 'at its end' | 'nowhere'
   /** Options of the session that are put back to these values. */
   fixedOptions?: Record<string, string>
+  /** The prompt that compacts the conversation. */
+  compactCommand(focus: string): string
   start(setup: Setup): Start
-  /** Answers one line from the hook. */
-  hook(message: unknown, hooks: Hooks, launch: Launch): Promise<unknown>
+  hookChannel: HookChannel
+  /** Answers one message from the hook. */
+  hook(message: unknown, hooks: Hooks): Promise<unknown>
   /** The arguments of built-in tools that hold a path, or a list of them. */
   pathFields: string[]
   /** Undefined for a tool that is not built in. Its paths are absolute by then. */
   read(call: HookedCall, cwd: string): Reading | undefined
+  /** The MCP servers that the agent has of its own, where its hook cannot tell. */
+  ownServers?(launch: Launch): string[]
   /** How a server's name starts the names of its tools. */
   toolPrefix(server: string): string
   /** For an agent that sends its own remarks, and its subagents' words, as if its model had said them. */

@@ -18,6 +18,9 @@ import { Translator } from './translator'
 /** An agent misses a cancel that comes before its turn has begun. */
 const cancelEveryMs = 250
 
+/** The SDK hands over a response ahead of the notifications that came with it. */
+const notificationsRead = () => new Promise(setImmediate)
+
 interface OpenTurn {
   /** Aborts at a stop, and at the end. */
   over: AbortController
@@ -43,6 +46,8 @@ export class AcpSession implements AgentSession {
   #id: string | undefined
   #turn: OpenTurn | undefined
   #hasCheckedIn = false
+  /** What the agent has answered so far, during the roll call. */
+  #rollCall: string | undefined
   /** Why we ended the process, if the person has to know. */
   #breach: string | undefined
 
@@ -118,13 +123,14 @@ export class AcpSession implements AgentSession {
     const own = isOneShot ? [] : [...this.host.toolServers, chatTools(asker)]
     const offer = { until: this.#serving.signal, lost() {} }
     const servers = await serversFor(launch, own, offer, (problem) => this.#notices.push(problem))
-    for (const name of Object.keys(servers)) this.#gate.servers.add(name)
+    for (const name of [...Object.keys(servers), ...(this.profile.ownServers?.(launch) ?? [])])
+      this.#gate.servers.add(name)
     const hooks = this.#hooks()
     const wanted = { servers, isOneShot, userServers: launch.options.userServers === true }
     return (this.#connection = await connect(this.profile, launch, wanted, {
       update: (update) => this.#read(update),
       permits: (callId) => this.#runs.permits(callId),
-      hook: async (message) => this.profile.hook(message, hooks, launch),
+      hook: async (message) => this.profile.hook(message, hooks),
       trace: (line) => this.host.trace(line),
     }))
   }
@@ -132,7 +138,7 @@ export class AcpSession implements AgentSession {
   async #open(launch: Launch, resume: Resume | undefined): Promise<OpenSession> {
     try {
       const session = await openSession(this.profile, launch, await this.#connecting, resume)
-      if (this.profile.checksIn === 'on opening' && !this.#hasCheckedIn) throw new Error(this.#unhooked)
+      if (!(await this.#isHooked(session.id))) throw new Error(this.#unhooked)
       this.#id = session.id
       return session
     } catch (error) {
@@ -140,6 +146,19 @@ export class AcpSession implements AgentSession {
       await this.end()
       throw error
     }
+  }
+
+  async #isHooked(sessionId: string): Promise<boolean> {
+    const { rollCall } = this.profile
+    if (!rollCall) return this.#hasCheckedIn
+    // What loading the session has sent again is no answer.
+    await notificationsRead()
+    this.#rollCall = ''
+    await this.#connection?.agent.request('session/prompt', { sessionId, prompt: [textBlock(rollCall.command)] })
+    await notificationsRead()
+    const isHooked = rollCall.answer.test(this.#rollCall)
+    this.#rollCall = undefined
+    return isHooked
   }
 
   async #run(turn: OpenTurn, prompt: Prompt, settings: TurnSettings): Promise<TurnEnd> {
@@ -156,13 +175,12 @@ export class AcpSession implements AgentSession {
     for (const text of [...this.#notices.splice(0), notice])
       if (text) this.host.event({ type: 'notice', text })
 
-    const blocks = turn.focus === undefined ? blocksOf(prompt, settings) : [textBlock(prompt.text.trim())]
+    const blocks = turn.focus === undefined ? blocksOf(prompt, settings) : [textBlock(this.profile.compactCommand(turn.focus))]
     turn.isSent = true
     const response = agent.request('session/prompt', { sessionId, prompt: blocks })
     void stopped.then(() => (this.#turn === turn ? this.#cancel(sessionId, response) : undefined))
     const answer = await response
-    // The SDK hands over a response ahead of the notifications that came with it.
-    await new Promise(setImmediate)
+    await notificationsRead()
     const end = this.#translator.ended(answer)
     if (this.#breach) throw new Error(this.#breach)
     if (turn.focus !== undefined && end.outcome === 'done') this.host.event({ type: 'compacted' })
@@ -178,11 +196,11 @@ export class AcpSession implements AgentSession {
   }
 
   #read(update: SessionUpdate): void {
+    const { sessionUpdate: kind } = update
+    if (this.#rollCall !== undefined && kind === 'agent_message_chunk' && update.content.type === 'text')
+      this.#rollCall += update.content.text
     // Loading a session sends all of it again.
     if (!this.#turn?.isSent || this.#breach) return
-    const { sessionUpdate: kind } = update
-    const isWorking = kind === 'tool_call' || (kind === 'usage_update' && this.#turn.focus === undefined)
-    if (isWorking && !this.#hasCheckedIn) return this.#endFor(this.#unhooked)
     if (kind === 'tool_call_update' && !this.#runs.updated(update) && !this.#signal.aborted)
       return this.#endFor(
         `${this.profile.name} ran a call past Vibeward's hook, and was ended. ${this.profile.hookAdvice}`,

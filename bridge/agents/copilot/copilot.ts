@@ -8,6 +8,7 @@ import type { HookedCall, Profile, Reading, Setup, Start } from '../acp/profile'
 import { callOf, patchOf, searchOf, writeOf } from '../acp/readings'
 import type { Launch } from '../backend'
 import { currentText } from '../file-text'
+import { hookPipes } from './hook-pipes'
 import { answerHook, hooksFile, longestWaitSec } from './hooks'
 
 function foldersIn({ HOME: home = homedir(), COPILOT_HOME }: Environment) {
@@ -29,7 +30,7 @@ function serverNames({ environment, cwd, projectRoot }: Launch): string[] {
   })
 }
 
-function start({ launch, folder, socket, servers, userServers, isOneShot }: Setup): Start {
+function start({ launch, folder, servers, userServers, isOneShot }: Setup): Start {
   if (folder.includes(','))
     throw new Error(
       `Copilot cannot read instructions from ${folder}. Set VIBEWARD_HOME to a path with no comma.`,
@@ -63,7 +64,7 @@ function start({ launch, folder, socket, servers, userServers, isOneShot }: Setu
     cwd: isOneShot ? folder : undefined,
     files: {
       'plugin/plugin.json': JSON.stringify({ name: 'vibeward', hooks: 'hooks.json' }),
-      'plugin/hooks.json': JSON.stringify(hooksFile(socket)),
+      'plugin/hooks.json': JSON.stringify(hooksFile(folder)),
       'mcp.json': JSON.stringify({ mcpServers: Object.fromEntries(mcpServers) }),
       'instructions/vibeward.instructions.md': launch.instructions,
     },
@@ -116,7 +117,7 @@ function read({ tool, args }: HookedCall, cwd: string): Reading | undefined {
       return callOf('TaskList', args)
     case 'stop_bash':
       return callOf('TaskStop', args)
-    // The session's database holds its to-dos. The other one holds every project's conversations.
+    // The session's database holds its to-dos, and reaches no file. The other one holds every project's conversations.
     case 'sql':
       return args.database === 'session_store' ? undefined : callOf('TaskUpdate', args)
     default:
@@ -133,7 +134,8 @@ export const copilot: Profile = {
   updateCommand: 'copilot update',
   loginCommand: 'copilot login',
   hookAdvice: 'Remove disableAllHooks from its settings, yours or those in .github/copilot.',
-  checksIn: 'on first prompt',
+  // No hook runs before the first prompt, which would then be on its way to the model.
+  rollCall: { command: '/env', answer: /preToolUse\b.*\bvibeward\b/ },
   countsTokens: 'in total',
   forks: 'nowhere',
   fixedOptions: { allow_all: 'off' },
@@ -143,8 +145,10 @@ export const copilot: Profile = {
   pathFields: ['path', 'paths'],
   start,
   read,
-  hook: (message, hooks, launch) =>
-    answerHook(message, hooks, () => ['github-mcp-server', ...serverNames(launch)]),
+  hookChannel: hookPipes,
+  hook: answerHook,
+  ownServers: (launch) => ['github-mcp-server', ...serverNames(launch)],
+  compactCommand: (focus) => `/compact ${focus}`.trim(),
 
   remarkIn(text) {
     const [, failure, notice] =

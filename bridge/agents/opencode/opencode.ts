@@ -5,6 +5,7 @@ import { pathToFileURL } from 'node:url'
 import { parse } from 'jsonc-parser'
 import { z } from 'zod'
 import type { Environment } from '../../projects/environments'
+import { hookSocket } from '../acp/hook-socket'
 import type { HookedCall, Profile, Reading, Setup, Start } from '../acp/profile'
 import { callOf, patchOf, searchOf, writeOf } from '../acp/readings'
 import { answerPlugin, pluginSource } from './plugin'
@@ -131,7 +132,6 @@ export const opencode: Profile = {
   updateCommand: 'opencode upgrade',
   loginCommand: 'opencode auth login',
   hookAdvice: 'Check that its managed settings allow plugins.',
-  checksIn: 'on opening',
   countsTokens: 'by hook',
   forks: 'at its end',
   longestToolContext: 30_000,
@@ -140,7 +140,10 @@ export const opencode: Profile = {
   pathFields: ['filePath', 'path', 'workdir'],
   start,
   read,
+  hookChannel: hookSocket,
   hook: answerPlugin,
+  // The plugin passes the focus on. Here, its shell lines would run.
+  compactCommand: () => '/compact',
 
   ownFolders(environment) {
     const { data, skills } = foldersIn(environment)

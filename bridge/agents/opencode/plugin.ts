@@ -1,9 +1,11 @@
 import { z } from 'zod'
+import { socketIn } from '../acp/hook-socket'
 import type { Hooks, Setup } from '../acp/profile'
 
 /** The module that opencode loads. It passes each event to the bridge, and fails closed without one. */
 export function pluginSource(setup: Setup, added: { mcp: object; skills: string[] }): string {
-  const { socket, userServers, isOneShot, launch } = setup
+  const { folder, userServers, isOneShot, launch } = setup
+  const socket = socketIn(folder)
   const given = { ...added, socket, userServers, onlyPrompt: isOneShot ? launch.instructions : null }
   return `import { connect } from 'node:net'
 const given = ${JSON.stringify(given)}
@@ -28,7 +30,7 @@ async function ask(event, fields) {
   const id = ++lastId
   const reply = isClosed ? gone : await new Promise((resolve) => {
     waiting.set(id, resolve)
-    bridge.write(JSON.stringify({ id, event, ...fields }) + '\n')
+    bridge.write(id + ' ' + JSON.stringify({ event, ...fields }) + '\n')
   })
   waiting.delete(id)
   if (reply.error) throw new Error(reply.error)
@@ -42,6 +44,11 @@ const unasked = (rule) =>
   : rule && typeof rule === 'object' ? Object.fromEntries(Object.entries(rule).map(([key, each]) => [key, unasked(each)]))
   : rule
 
+// All that opencode starts inherits its environment, so the password is there only until the port is open, which is
+// after the config hook and before the first message. A wrong one stands in, since none might leave the port open.
+const password = process.env.OPENCODE_SERVER_PASSWORD
+const hidePassword = () => void (process.env.OPENCODE_SERVER_PASSWORD = crypto.randomUUID())
+hidePassword()
 // Laid over what a command or an MCP server would inherit.
 const withheld = { OPENCODE_SERVER_PASSWORD: '', OPENCODE_CONFIG_CONTENT: '' }
 
@@ -65,10 +72,15 @@ export default async () => ({
     config.mcp = { ...config.mcp, ...given.mcp }
     for (const server of Object.values(config.mcp))
       if (server.type === 'local') server.environment = { ...withheld, ...server.environment }
-    // One of this name would run in place of /compact, and its shell lines are no calls.
-    delete config.command?.compact
+    // A command or a skill of this name would run in place of /compact, and its shell lines are no calls.
+    config.command = { ...config.command, compact: { template: 'Compact the conversation.' } }
     config.skills = { ...config.skills, paths: [...(config.skills?.paths ?? []), ...given.skills] }
+    process.env.OPENCODE_SERVER_PASSWORD = password
     await ask('ready', { servers: Object.keys(config.mcp ?? {}) })
+  },
+  'chat.message': async () => hidePassword(),
+  async 'command.execute.before'(_, { parts }) {
+    parts.splice(0, parts.length, { type: 'compaction', auto: false })
   },
   async 'shell.env'(_, { env }) {
     Object.assign(env, withheld)
