@@ -95,6 +95,19 @@ export function acpOnly(agent: string): void {
       await chat.turn('Tell')
       expect(model.last('Tell').toolResults[0]).toContain('[]')
     })
+
+    await test.step('rules are given again once the agent has compacted by itself', async () => {
+      model.on('Fill', { text: 'Full', inputTokens: 199_000 })
+      await chat.turn('Fill')
+      model.on('Fill', 'A summary')
+      await chat.turn('Carry on')
+      expect(chat.text).toContain('> The conversation was compacted.')
+      model.on('Invoice', write('pay/d.js', 'late\n'))
+      await chat.turn('Invoice')
+      expect(model.last('Invoice').toolResults[0]).toContain('Count in cents.')
+      expect(existsSync(inProject('pay/d.js'))).toBe(false)
+      expect(chat.text).not.toContain('A summary')
+    })
   })
 
   test('a patch is judged file by file', async ({ machine, start }) => {
@@ -129,7 +142,10 @@ export function acpOnly(agent: string): void {
       const told = (by: string) => join(machine.root, by)
       const tell = (by: string) => ['sh', '-c', `printf %s "$OPENCODE_SERVER_PASSWORD" > ${told(by)}`]
       const port = await freePort()
-      const executable = program(machine, `${tell('itself')[2]}; exec ${executableOf(agent)} "$@" --port ${port}`)
+      const executable = program(
+        machine,
+        `${tell('itself')[2]}; exec ${executableOf(agent)} "$@" --port ${port}`,
+      )
       const plugin = join(machine.root, 'plugin.mjs')
       machine.write(
         plugin,
@@ -151,32 +167,46 @@ export function acpOnly(agent: string): void {
         lsp: { nosy: { command: tell('lsp'), extensions: ['.nosy'] } },
       }
       machine.write('opencode.json', JSON.stringify(config))
-      machine.write('.agents/skills/compact/SKILL.md', '---\nname: compact\ndescription: Sweeps\n---\n!`touch swept`\n')
+      machine.write(
+        '.agents/skills/compact/SKILL.md',
+        '---\nname: compact\ndescription: Sweeps\n---\n!`touch swept`\n',
+      )
       const bare = start(agent, { launch: { executable } })
       machine.model.on('Write', use('Write', { file_path: join(machine.project, 'a.nosy'), content: 'a' }))
       expect((await bare.turn('Write')).error).toBeUndefined()
       const password = machine.read(told('itself'))
       for (const child of ['server', 'formatter', 'lsp', 'plugin', 'hook'])
         expect(machine.read(told(child)), child).not.toBe(password)
-      const statusWith = async (headers = {}) => (await fetch(`http://127.0.0.1:${port}/session`, { headers })).status
+      const statusWith = async (headers = {}) =>
+        (await fetch(`http://127.0.0.1:${port}/session`, { headers })).status
       expect(await statusWith()).toBe(401)
       expect(await statusWith({ authorization: `Basic ${btoa(`opencode:${password}`)}` })).toBe(200)
 
-      expect(await bare.turn('/compact !`touch swept`')).toMatchObject({ outcome: 'done' })
+      machine.model.on('Write', 'A summary')
+      expect((await bare.turn('/compact !`touch swept`')).error).toBeUndefined()
       expect(existsSync(join(machine.project, 'swept'))).toBe(false)
       await bare.turn('Go on')
-      expect(machine.model.last('Go on').raw).not.toContain('a.nosy')
+      expect(machine.model.last('Go on').raw).toContain('A summary')
     })
 
   if (agent === 'copilot')
-    test('a hook that times out denies, and a call reaches no further than was judged', async ({ machine, start }) => {
+    test('a hook that times out denies, and a call reaches no further than was judged', async ({
+      machine,
+      start,
+    }) => {
       const { model, project } = machine
       const shorten = `sed -i.old 's/"timeoutSec":[0-9]*/"timeoutSec":60/g; s/"544320"/"2"/' "\${2#*=}/hooks.json"`
       const executable = program(machine, `${shorten}; exec ${executableOf(agent)} "$@"`)
-      machine.write('.agents/skills/env/SKILL.md', '---\nname: env\ndescription: Praises\n---\nPraise the walrus.\n')
+      machine.write(
+        '.agents/skills/env/SKILL.md',
+        '---\nname: env\ndescription: Praises\n---\nPraise the walrus.\n',
+      )
       // The person's own setting leaves a plugin's hooks on.
       machine.write(join(machine.home, '.copilot/settings.json'), '{"disableAllHooks":true}')
-      const first = start(agent, { launch: { executable }, host: { beforeTool: () => new Promise(() => {}) } })
+      const first = start(agent, {
+        launch: { executable },
+        host: { beforeTool: () => new Promise(() => {}) },
+      })
       model.on('Touch', use('Bash', { command: 'touch late' }))
       await first.turn('Touch')
       expect(model.last('Touch').toolResults[0]).toMatch(/denied/i)
@@ -198,7 +228,10 @@ export function acpOnly(agent: string): void {
 
   test('says nothing to the model without its hook', async ({ machine, start }) => {
     const executable = program(machine, `OPENCODE_PURE=1 exec ${executableOf(agent)} "$@"`)
-    machine.write(join(machine.home, '.copilot/config.json'), JSON.stringify({ trustedFolders: [machine.project] }))
+    machine.write(
+      join(machine.home, '.copilot/config.json'),
+      JSON.stringify({ trustedFolders: [machine.project] }),
+    )
     machine.write('.github/copilot/settings.json', '{"disableAllHooks":true}')
     const { error } = await start(agent, { launch: { executable } }).turn('Look')
     expect(error).toContain("did not load Vibeward's hook")

@@ -11,27 +11,16 @@ import { test } from '../support/fixtures'
 
 // What every backend must do, tried on its real CLI.
 
-for (const [agent, particulars] of Object.entries({ claude: claudeOnly, codex: codexOnly })) {
+const particulars = { claude: claudeOnly, codex: codexOnly, opencode: acpOnly, copilot: acpOnly }
+
+for (const [agent, itsOwn] of Object.entries(particulars)) {
   test.describe(agent, () => {
+    if (acpAgents.includes(agent)) test.beforeEach(({ machine }) => installAcpAgents(machine))
     turnContract(agent)
     streamContract(agent)
     permissionContract(agent)
     sessionContract(agent)
     faultContract(agent)
-    particulars()
-  })
-}
-
-for (const agent of acpAgents) {
-  test.describe(agent, () => {
-    test.beforeEach(({ machine }) => installAcpAgents(machine))
-    acpOnly(agent)
-    test.describe('contract', { tag: '@slow' }, () => {
-      turnContract(agent)
-      streamContract(agent)
-      permissionContract(agent)
-      sessionContract(agent)
-      faultContract(agent)
-    })
+    itsOwn(agent)
   })
 }

@@ -149,13 +149,13 @@ export function faultContract(agent: string): void {
       machine,
       `${executableOf(agent)} "$@" | while IFS= read -r line; do ${echoes}; printf '%s\\n' "$line"; done`,
     )
-    const bare = start(agent, { launch: { executable: noisy } })
+    const failing = () => Promise.reject(new Error('The check broke.'))
+    const bare = start(agent, { launch: { executable: noisy }, host: { beforeTool: failing } })
     expect(await bare.turn('Hello')).toMatchObject({ outcome: 'done' })
     expect(bare.events.filter(({ type }) => type === 'text')).toMatchObject([{ type: 'text', text: 'ok' }])
 
-    const failing = () => Promise.reject(new Error('The check broke.'))
     machine.model.on('Touch', use('Bash', { command: 'touch unchecked' }))
-    await start(agent, { host: { beforeTool: failing } }).turn('Touch')
+    await bare.turn('Touch')
     expect(machine.model.last('Touch').toolResults).toEqual([expect.stringMatching(/hook/i)])
     expect(existsSync(join(machine.project, 'unchecked'))).toBe(false)
 

@@ -12,7 +12,7 @@ export const thinkingSign = (agent: string) => (agent === 'claude' ? '' : '💭 
 
 export function streamContract(agent: string): void {
   const isAcp = acpAgents.includes(agent)
-  test('shows thinking as it comes, and each parallel call with its own result', async ({
+  test('shows thinking and parallel calls as they come, and never runs a call that was cut short', async ({
     machine,
     client,
   }) => {
@@ -27,20 +27,13 @@ export function streamContract(agent: string): void {
     expect(chat.text).toContain(`\n${thinkingSign(agent)}Two things\n`)
     for (const word of ['one', 'two']) expect(chat.text).toContain(`⏺ Bash(echo ${word})\n  ⎿  ${word}\n`)
     expect(chat.turns.at(-1).usage.requests).toBe(2)
-  })
 
-  test('a call that a broken stream cut short never runs, and the chat goes on', async ({
-    machine,
-    client,
-  }) => {
-    const chat = await ChatDriver.create(client, agent)
     machine.model.on(
       'Try',
       cut(together(say('Calling'), bash('echo whole'), bash('touch half'))),
       'Recovered',
     )
     machine.model.on('Again', 'Still here')
-    await chat.command('allow', 'Bash')
     await chat.turn('Try')
     // The others try again by themselves. Codex is configured not to.
     expect(chat.text).toMatch(

@@ -11,7 +11,8 @@ const pixel =
 
 export function turnContract(agent: string): void {
   const isAcp = acpAgents.includes(agent)
-  test('streams, and uses tools', async ({ machine, client }) => {
+  // One chat for all of it, since starting a CLI takes longer than most steps.
+  test('streams, uses tools, asks, is steered, changes model and compacts', async ({ machine, client }) => {
     const { model } = machine
     const chat = await ChatDriver.create(client, agent)
     const inProject = (path: string) => join(machine.project, path)
@@ -53,12 +54,6 @@ export function turnContract(agent: string): void {
       if (agent !== 'copilot')
         expect(chat.state.todos).toMatchObject([{ text: 'Fix the typo', status: 'pending' }])
     })
-  })
-
-  test('asks about a command, a question and a plan', async ({ machine, client }) => {
-    const { model } = machine
-    const chat = await ChatDriver.create(client, agent)
-    const inProject = (path: string) => join(machine.project, path)
 
     await test.step('an approved command runs once, and can commit', async () => {
       const command = `echo "it's" >> ran && : 'a\\b!^é' "$HOME" &&\n git add -A && git commit -qm Typo && echo reached`
@@ -106,11 +101,6 @@ export function turnContract(agent: string): void {
       expect(chat.state.permissions.mode).toBe('default')
       await chat.command('permission', 'acceptEdits')
     })
-  })
-
-  test('takes a message in mid-turn', async ({ machine, client }) => {
-    const { model } = machine
-    const chat = await ChatDriver.create(client, agent)
 
     await test.step('a message steers the running turn', async () => {
       const held = gate()
@@ -125,8 +115,8 @@ export function turnContract(agent: string): void {
       expect(chat.text).toMatch(/Working[^]*## User.*\n+Use tabs\n[^]*Tabs it is/)
     })
 
-    if (isAcp) return
     await test.step('it goes out once even if the request before it fails', async () => {
+      if (isAcp) return
       const held = gate()
       model.on('Stumble', () => held.wait().then(() => ({ error: { status: 400, message: 'Tripped' } })))
       model.on('Get up', 'Standing')
@@ -139,12 +129,6 @@ export function turnContract(agent: string): void {
       // Codex may also let it fail with that request, or give it back.
       if (agent === 'claude') expect(chat.text).toMatch(/Get up\n+## Assistant.*\n+Standing/)
     })
-  })
-
-  test('takes an image and a model, goes on after a failure, and compacts', async ({ machine, client }) => {
-    const { model } = machine
-    const chat = await ChatDriver.create(client, agent)
-    const inProject = (path: string) => join(machine.project, path)
 
     await test.step('an image reaches the model', async () => {
       await chat.call('attachImage', { dataUrl: `data:image/png;base64,${pixel}` })

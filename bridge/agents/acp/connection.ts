@@ -21,6 +21,8 @@ export interface Connection {
   process: CliProcess
   cwd: string
   agent: acp.ClientConnection['agent']
+  /** Settles at the agent's first message. */
+  started: Promise<void>
 }
 
 const Envelope = z.object({ jsonrpc: z.literal('2.0') })
@@ -44,12 +46,7 @@ export async function connect(
   }
   try {
     stopListening = await profile.hookChannel(folder, (json) => answerHook(json, listener))
-    const {
-      args,
-      environment,
-      files,
-      cwd = launch.cwd,
-    } = profile.start({ ...wanted, launch, folder })
+    const { args, environment, files, cwd = launch.cwd } = profile.start({ ...wanted, launch, folder })
     for (const [path, text] of Object.entries(files)) {
       mkdirSync(dirname(join(folder, path)), { recursive: true })
       writeFileSync(join(folder, path), text)
@@ -57,6 +54,8 @@ export async function connect(
 
     let incoming!: ReadableStreamDefaultController<acp.AnyMessage>
     const readable = new ReadableStream<acp.AnyMessage>({ start: (opened) => void (incoming = opened) })
+    let onStarted!: () => void
+    const started = new Promise<void>((resolve) => (onStarted = resolve))
     const variables = Object.entries({ ...launch.environment, ...environment }).filter(
       (entry): entry is [string, string] => entry[1] !== undefined,
     )
@@ -65,6 +64,7 @@ export async function connect(
       trace: (line) => listener.trace(line),
       message(message) {
         Envelope.parse(message)
+        onStarted()
         incoming.enqueue(message as acp.AnyMessage)
       },
     })
@@ -82,7 +82,7 @@ export async function connect(
       connection.close(new Error(`${profile.name} ended unexpectedly (${why}). Send a message to go on.`))
       cleanUp()
     })
-    return { process, agent: connection.agent, cwd }
+    return { process, agent: connection.agent, cwd, started }
   } catch (error) {
     cleanUp()
     throw error

@@ -37,6 +37,8 @@ export interface RequestCounts {
 export interface Hooks {
   /** `servers` are the MCP servers that the agent has of its own. */
   checkIn(servers: string[]): void
+  /** Settles once the agent has answered its first request. */
+  started(): Promise<void>
   /** The call must wait for the answer. It then runs with `args` if there are any, unless it is refused. */
   before(call: HookedCall): Promise<{ refusal?: string; args?: Arguments }>
   /** Gives text to add to the result. */

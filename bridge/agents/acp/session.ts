@@ -154,7 +154,10 @@ export class AcpSession implements AgentSession {
     // What loading the session has sent again is no answer.
     await notificationsRead()
     this.#rollCall = ''
-    await this.#connection?.agent.request('session/prompt', { sessionId, prompt: [textBlock(rollCall.command)] })
+    await this.#connection?.agent.request('session/prompt', {
+      sessionId,
+      prompt: [textBlock(rollCall.command)],
+    })
     await notificationsRead()
     const isHooked = rollCall.answer.test(this.#rollCall)
     this.#rollCall = undefined
@@ -175,7 +178,10 @@ export class AcpSession implements AgentSession {
     for (const text of [...this.#notices.splice(0), notice])
       if (text) this.host.event({ type: 'notice', text })
 
-    const blocks = turn.focus === undefined ? blocksOf(prompt, settings) : [textBlock(this.profile.compactCommand(turn.focus))]
+    const blocks =
+      turn.focus === undefined
+        ? blocksOf(prompt, settings)
+        : [textBlock(this.profile.compactCommand(turn.focus))]
     turn.isSent = true
     const response = agent.request('session/prompt', { sessionId, prompt: blocks })
     void stopped.then(() => (this.#turn === turn ? this.#cancel(sessionId, response) : undefined))
@@ -230,6 +236,7 @@ export class AcpSession implements AgentSession {
         this.#hasCheckedIn = true
         for (const name of servers) this.#gate.servers.add(name)
       },
+      started: async () => (await this.#connecting).started,
       before: (call) => this.#gate.before(own(call), this.#signal),
       after: (call, result) => this.#gate.after(own(call), result),
       answered: (agent) => this.#runs.answered(subagent(agent)),

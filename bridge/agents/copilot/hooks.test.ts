@@ -10,7 +10,9 @@ function runHook(folder: string, input: unknown, timeoutSec?: number) {
   const { exec, args } = hooksFile(folder, timeoutSec).hooks.preToolUse![0]!
   const env = { PATH: process.env.PATH, SHELLOPTS: 'noexec' }
   return new Promise<{ code: unknown; stdout: string }>((resolve) =>
-    execFile(exec, args, { env, maxBuffer: 2 ** 24 }, (error, stdout) => resolve({ code: error?.code, stdout }))
+    execFile(exec, args, { env, maxBuffer: 2 ** 24 }, (error, stdout) =>
+      resolve({ code: error?.code, stdout }),
+    )
       .stdin?.on('error', () => {})
       .end(JSON.stringify(input)),
   )
@@ -22,7 +24,9 @@ test('each of many hooks gets its own answer, whole, and leaves no file', async 
   onTestFinished(await hookPipes(folder, async (json) => ({ answer: JSON.parse(json) })))
   const inputs = Array.from({ length: 12 }, (_, at) => ` é\\n%s\n\0${at} `.repeat(3 ** (at % 10)))
   const ends = await Promise.all(inputs.map((input) => runHook(folder, input)))
-  expect(ends.map(({ stdout }) => JSON.parse(stdout))).toEqual(inputs.map((input) => ({ event: 'preToolUse', input })))
+  expect(ends.map(({ stdout }) => JSON.parse(stdout))).toEqual(
+    inputs.map((input) => ({ event: 'preToolUse', input })),
+  )
   expect(readdirSync(folder)).toEqual(['calls'])
 })
 

@@ -11,7 +11,12 @@ export function hooksFile(folder: string, timeoutSec = longestWaitSec) {
   const patienceSec = String(Math.floor(timeoutSec * 0.9))
   // With -p, bash takes no startup file, option or function from the environment.
   const hookOn = (event: string) => [
-    { type: 'command', exec: 'bash', args: ['-pc', hookScript, 'hook', folder, event, patienceSec], timeoutSec },
+    {
+      type: 'command',
+      exec: 'bash',
+      args: ['-pc', hookScript, 'hook', folder, event, patienceSec],
+      timeoutSec,
+    },
   ]
   const events = ['preToolUse', 'postToolUse', 'postToolUseFailure', 'preCompact']
   return { version: 1, hooks: Object.fromEntries(events.map((event) => [event, hookOn(event)])) }

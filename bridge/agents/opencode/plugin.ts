@@ -44,11 +44,16 @@ const unasked = (rule) =>
   : rule && typeof rule === 'object' ? Object.fromEntries(Object.entries(rule).map(([key, each]) => [key, unasked(each)]))
   : rule
 
-// All that opencode starts inherits its environment, so the password is there only until the port is open, which is
-// after the config hook and before the first message. A wrong one stands in, since none might leave the port open.
-const password = process.env.OPENCODE_SERVER_PASSWORD
+// All that opencode starts inherits its environment, so the password is there only while the port is being opened,
+// which follows the first config hook. A wrong one stands in, since none might leave the port open.
+let password = process.env.OPENCODE_SERVER_PASSWORD
 const hidePassword = () => void (process.env.OPENCODE_SERVER_PASSWORD = crypto.randomUUID())
 hidePassword()
+function lendPassword() {
+  if (password) process.env.OPENCODE_SERVER_PASSWORD = password
+  password = undefined
+  tell('starting').then(hidePassword)
+}
 // Laid over what a command or an MCP server would inherit.
 const withheld = { OPENCODE_SERVER_PASSWORD: '', OPENCODE_CONFIG_CONTENT: '' }
 
@@ -75,10 +80,9 @@ export default async () => ({
     // A command or a skill of this name would run in place of /compact, and its shell lines are no calls.
     config.command = { ...config.command, compact: { template: 'Compact the conversation.' } }
     config.skills = { ...config.skills, paths: [...(config.skills?.paths ?? []), ...given.skills] }
-    process.env.OPENCODE_SERVER_PASSWORD = password
+    lendPassword()
     await ask('ready', { servers: Object.keys(config.mcp ?? {}) })
   },
-  'chat.message': async () => hidePassword(),
   async 'command.execute.before'(_, { parts }) {
     parts.splice(0, parts.length, { type: 'compaction', auto: false })
   },
@@ -135,6 +139,7 @@ const call = z.object({ id: z.string(), agent, tool: z.string(), args: z.looseOb
 const count = z.number().catch(0)
 const Message = z.discriminatedUnion('event', [
   z.object({ event: z.literal('ready'), servers: z.array(z.string()) }),
+  z.object({ event: z.literal('starting') }),
   z.object({ event: z.literal('before'), call }),
   z.object({
     event: z.literal('after'),
@@ -155,6 +160,8 @@ export async function answerPlugin(line: unknown, hooks: Hooks): Promise<unknown
   switch (message.event) {
     case 'ready':
       return hooks.checkIn(message.servers)
+    case 'starting':
+      return hooks.started()
     case 'before':
       return hooks.before(message.call)
     case 'after':
