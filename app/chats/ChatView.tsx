@@ -29,12 +29,13 @@ import { Transcript } from './transcript/Transcript'
 const FileViewer = lazy(() => import('./FileViewer'))
 const BranchReview = lazy(() => import('./branch/BranchReview'))
 
-function figuresOf({ context, tokens, cost, payer }: ChatState): string {
+function figuresOf({ context, tokens, cost, isCostUnknown, payer }: ChatState): string {
   return [
     context &&
       `context ${tokenCount(context.used)}${context.window ? ` / ${tokenCount(context.window)}` : ''}`,
     tokens && `${tokenCount(tokens)} tokens`,
     cost && dollars(cost),
+    isCostUnknown && 'this agent reports no cost',
     payer && `billed to ${payer}`,
   ]
     .filter(Boolean)

@@ -47,10 +47,7 @@ export function AgentStep(props: { project: Project }) {
 
   return (
     <Step title="Have an agent" state={hasFailed() ? 'failed' : agent() ? 'done' : 'open'} actions={actions}>
-      <Show
-        when={agent()}
-        fallback="Vibeward runs your own Claude Code, Codex, opencode or Copilot, with its login."
-      >
+      <Show when={agent()} fallback="Vibeward runs your own coding agent, with its login.">
         {(found) => <>{hasFailed() ? found().text : `${found().subject} ${found().text}.`}</>}
       </Show>
       <Show when={hasFailed()}>

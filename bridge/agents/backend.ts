@@ -1,7 +1,7 @@
 import type { Question } from '#core/chat/asks/asks'
 import type { AgentEvent, Todo } from '#core/chat/reply/events'
 import type { Sandbox } from '#core/permissions/sandbox'
-import type { PermissionMode, ToolCall, Judgement } from '#core/permissions/types'
+import type { AgentFiles, PermissionMode, ToolCall, Judgement } from '#core/permissions/types'
 import type { ModelChoice } from '#core/protocol/chat-calls'
 import type { Settings, SettingKey } from '#core/protocol/settings'
 import type { ToolServer } from '../mcp/tool'
@@ -154,9 +154,10 @@ export interface OneShot extends CliInFolder {
 }
 
 export interface Backend extends Requirement {
+  /** Its name in chats and settings, and the command that is looked for on PATH. */
   id: string
-  /** Without one, `id` is looked for on PATH. */
-  executableSetting?: Extract<SettingKey, `${string}.executable`>
+  /** Protected in every agent's chats. */
+  files: AgentFiles
   supports: {
     /** `agent.env` and a chat's `env`. */
     chatEnvironment: boolean
@@ -166,6 +167,8 @@ export interface Backend extends Requirement {
     subagentChats: boolean
     /** A message can join a running turn. */
     steering: boolean
+    /** It says what a turn cost. */
+    cost: boolean
     /** Where a session can be copied. Elsewhere, a fork or a rewind starts from the transcript. */
     forks: 'anywhere' | 'at its end' | 'nowhere'
     /** It honours a judgement's `replacedBy`, so a held write can be confirmed without being typed again. */

@@ -1,4 +1,6 @@
 import which from 'which'
+import type { AgentFiles } from '#core/permissions/types'
+import { settingKeysWith, type ExecutableKey } from '#core/protocol/settings'
 import type { Environment } from '../projects/environments'
 import { expandHome } from '../base/paths'
 import { acpBackend } from './acp/acp-backend'
@@ -9,6 +11,16 @@ import { copilot } from './copilot/copilot'
 import { opencode } from './opencode/opencode'
 
 export const backends: Backend[] = [claude, codex, acpBackend(opencode), acpBackend(copilot)]
+
+/** An agent must not change what another one runs, nor read its login. */
+export const agentFiles: AgentFiles = {
+  config: backends.flatMap(({ files }) => files.config),
+  logins: backends.flatMap(({ files }) => files.logins),
+}
+
+export const executableKeyOf = ({ id }: Backend): ExecutableKey => `${id}.executable`
+
+export const settingKeys = () => settingKeysWith(backends.map(executableKeyOf))
 
 export function backendNamed(name: string | undefined): Backend | undefined {
   return backends.find(({ id }) => id === name?.toLowerCase())
@@ -33,14 +45,13 @@ export function defaultBackend(settings: SettingsReader, projectId?: string): Ba
 
 export function findExecutable(backend: Backend, settings: SettingsReader, environment: Environment): string {
   if (!backendNamed(backend.id)) throw new Error(noSuchAgent(backend.id))
-  const given = backend.executableSetting ? settings.get(backend.executableSetting) : 'auto'
+  const given = settings.get(executableKeyOf(backend))
   const wanted = given === 'auto' ? backend.id : expandHome(given)
   const found = which.sync(wanted, { path: environment.PATH ?? '', nothrow: true })
   if (found) return found
-  const orSet = backend.executableSetting ? ', or set its path in Settings' : ''
   throw new Error(
     given === 'auto'
-      ? `${backend.name} was not found on PATH. Install it (${backend.installCommand})${orSet}.`
-      : `${backend.name} was not found at ${given}. Correct ${backend.executableSetting} in Settings.`,
+      ? `${backend.name} was not found on PATH. Install it (${backend.installCommand}), or set its path in Settings.`
+      : `${backend.name} was not found at ${given}. Correct ${executableKeyOf(backend)} in Settings.`,
   )
 }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import { settingKeys } from '#core/protocol/settings'
+import { settingKeys } from '../agents/backends'
 import type { SettingsStore } from '../settings/settings-store'
 
 /** Restored without `--trust`. Other settings may widen permissions, name programs or start turns. */
@@ -8,7 +8,7 @@ const harmless =
 
 /** What is set here stays. Gives the keys that wait for trust. */
 export function restoreSettings(backed: SettingsStore, here: SettingsStore, withTrust: boolean): string[] {
-  const keys = settingKeys.filter(
+  const keys = settingKeys().filter(
     (key) => here.setBy(key) === 'default' && !isDeepStrictEqual(backed.get(key), here.get(key)),
   )
   const heldBack = withTrust ? [] : keys.filter((key) => !harmless.test(key))

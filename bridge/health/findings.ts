@@ -2,7 +2,7 @@ import which from 'which'
 import type { Finding } from '#core/protocol/finding'
 import { messageOf } from '#core/text/message-of'
 import type { Backend, SettingsReader } from '../agents/backend'
-import { backends, defaultBackend, findExecutable } from '../agents/backends'
+import { backends, defaultBackend, executableKeyOf, findExecutable } from '../agents/backends'
 import { isOlder, updateCommandFor, versionIn } from '../agents/versions'
 import { outputOf } from '../base/output-of'
 import type { Environment } from '../projects/environments'
@@ -53,9 +53,9 @@ export async function agentFindings(setup: Setup): Promise<Finding[]> {
 }
 
 /** It is on PATH, or the person has said where it is. */
-function isWanted({ id, executableSetting }: Backend, { settings, environment }: Setup): boolean {
-  const isSet = executableSetting !== undefined && settings.get(executableSetting) !== 'auto'
-  return isSet || which.sync(id, { path: environment.PATH ?? '', nothrow: true }) !== null
+function isWanted(agent: Backend, { settings, environment }: Setup): boolean {
+  const isSet = settings.get(executableKeyOf(agent)) !== 'auto'
+  return isSet || which.sync(agent.id, { path: environment.PATH ?? '', nothrow: true }) !== null
 }
 
 export async function readyAgent(backend: Backend, setup: Setup): Promise<string> {

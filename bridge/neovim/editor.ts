@@ -1,5 +1,5 @@
 import type { ContextEntry } from '#core/chat/commands/context-entry'
-import { settingDefinitions, type SettingKey, type Settings } from '#core/protocol/settings'
+import { initialOf, type SettingKey, type Settings } from '#core/protocol/settings'
 import { orUndefined } from '#core/text/or-undefined'
 import type { SettingsReader } from '../agents/backend'
 import type { Chat } from '../chats/chat'
@@ -46,7 +46,7 @@ export class Editor {
   /** The store's layer is that of the Neovim that connected last, and windows and keys are each one's own. */
   readonly settings: SettingsReader = {
     get: <Key extends SettingKey>(key: Key) =>
-      (this.greeting.options[key] ?? settingDefinitions[key].initial) as Settings[Key],
+      (this.greeting.options[key] ?? initialOf(key)) as Settings[Key],
   }
 
   constructor(

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest'
-import { settingDefinitions } from '#core/protocol/settings'
+import { initialOf } from '#core/protocol/settings'
 import { nestedOptions, readOptions } from './options'
 
 test('every default, given back to setup(), is accepted', () => {
-  const defaults = JSON.parse(JSON.stringify(nestedOptions((key) => settingDefinitions[key].initial)))
+  const defaults = JSON.parse(JSON.stringify(nestedOptions(initialOf)))
   const { options, problems } = readOptions(defaults)
   expect(problems).toEqual([])
   expect(options['agent.token_usage.auto_compact.at']).toBe(200_000)

@@ -1,8 +1,8 @@
 import { doubtAbout } from '#core/permissions/patterns'
 import { ruleProblem } from '#core/permissions/rule-fields'
 import type { PermissionRule } from '#core/permissions/types'
-import { isSettingKey, settingDefinitions, settingProblem, type SettingKey } from '#core/protocol/settings'
-import { backendNamed, backends } from '../agents/backends'
+import { settingDefinitions, settingProblem, type SettingKey } from '#core/protocol/settings'
+import { backendNamed, backends, settingKeys } from '../agents/backends'
 
 /** Options of vibing.nvim that have no effect here, and why. */
 const meaningless: Record<string, string> = {
@@ -18,7 +18,7 @@ const meaningless: Record<string, string> = {
 
 const restrictions = new Set(['permissions.deny', 'permissions.ask', 'permissions.rules'])
 const toolLists = new Set(['permissions.allow', 'permissions.ask', 'permissions.deny'])
-const keys = Object.keys(settingDefinitions) as SettingKey[]
+const keys = settingKeys()
 const isTable = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value)
 /** Lua has one empty table for lists and maps. */
@@ -62,7 +62,8 @@ export function readOptions(given: unknown): { options: Record<string, unknown>;
 
   function visit(path: string, value: unknown): void {
     const prefix = path && `${path}.`
-    if (isSettingKey(path)) take(path, value)
+    const known = keys.find((key) => key === path)
+    if (known) take(known, value)
     else if (Object.hasOwn(meaningless, path))
       problems.push(`${path} has no meaning here: ${meaningless[path]}.`)
     else if (!keys.some((key) => key.startsWith(prefix)))

@@ -1,14 +1,8 @@
 import { z } from 'zod'
 import { modeNames } from '#core/permissions/mode-names'
-import {
-  inProjectOf,
-  neovimSettings,
-  settingDefinitions,
-  settingKeys,
-  type SettingKey,
-} from '#core/protocol/settings'
+import { inProjectOf, neovimSettings, definitionOf, type SettingKey } from '#core/protocol/settings'
 import type { SettingField, settingsCalls } from '#core/protocol/settings-calls'
-import { backends } from '../agents/backends'
+import { backends, settingKeys } from '../agents/backends'
 import type { Handlers } from '../base/connection'
 import type { SettingsStore } from '../settings/settings-store'
 
@@ -20,10 +14,10 @@ export function settingsHandlers(settings: SettingsStore): Handlers<typeof setti
 }
 
 export function settingFields(settings: SettingsStore): SettingField[] {
-  return settingKeys
+  return settingKeys()
     .filter((key) => !(key in neovimSettings))
     .map((key) => {
-      const { schema, about } = settingDefinitions[key]
+      const { schema, about } = definitionOf(key)
       const optional = schema instanceof z.ZodOptional
       const given: z.core.$ZodType = optional ? schema.unwrap() : schema
       const choices = choicesFor(key, given)

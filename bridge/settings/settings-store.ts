@@ -7,7 +7,7 @@ import type { PermissionRule } from '#core/permissions/types'
 import {
   inProjectOf,
   isSettingKey,
-  settingDefinitions,
+  initialOf,
   settingProblem,
   type SettingKey,
   type Settings,
@@ -48,7 +48,7 @@ export class SettingsStore extends EventEmitter<{ change: [] }> {
   /** Without a project, the value for all projects. */
   get<Key extends SettingKey>(key: Key, projectId?: string): Settings[Key] {
     const { app, neovim } = this.#file.data
-    const shared = neovim[key] ?? app[key] ?? settingDefinitions[key].initial
+    const shared = neovim[key] ?? app[key] ?? initialOf(key)
     const own = projectId === undefined ? undefined : this.ofProject(projectId)[key]
     const addsUp = own !== undefined && inProjectOf(key) === 'adds'
     // Every value in a layer has passed its setting's schema.

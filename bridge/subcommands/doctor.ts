@@ -5,7 +5,7 @@ import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { styleText } from 'node:util'
 import type { Finding } from '#core/protocol/finding'
-import { settingDefinitions, type SettingKey, type Settings } from '#core/protocol/settings'
+import { initialOf } from '#core/protocol/settings'
 import { oldestNode } from '#core/protocol/version'
 import { visible } from '#core/text/visible'
 import { isOlder } from '../agents/versions'
@@ -20,10 +20,6 @@ import { SettingsStore } from '../settings/settings-store'
 
 const colours = { ok: 'green', warn: 'yellow', error: 'red' } as const
 
-const defaults = {
-  get: <Key extends SettingKey>(key: Key) => settingDefinitions[key].initial as Settings[Key],
-}
-
 export async function doctor({ port, json }: { port: number; json?: boolean }): Promise<void> {
   const findings = await examine(port)
   if (findings.some(({ level }) => level === 'error')) process.exitCode = 1
@@ -37,7 +33,7 @@ export async function doctor({ port, json }: { port: number; json?: boolean }): 
 
 async function examine(port: number): Promise<Finding[]> {
   // With a data folder that cannot be used, the rest is examined with the default settings.
-  const setup: Setup = { settings: defaults, environment: ownEnvironment(), dataFolder: homedir() }
+  const setup: Setup = { settings: { get: initialOf }, environment: ownEnvironment(), dataFolder: homedir() }
   let data: DataFolder | undefined
   const dataFinding = await finding('Data folder', 'error', () => {
     data = openDataFolder()

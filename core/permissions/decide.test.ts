@@ -125,7 +125,7 @@ table('protected files', [
     '.vscode/tasks.json',
     'app.code-workspace',
     '.nvim.lua',
-    'opencode.json',
+    'agent.json',
   ].map((path) => [write(path), { mode: 'acceptEdits', allow: ['*', 'Edit(/**)'] }, 'ask']),
   ...[
     '.gitignore',

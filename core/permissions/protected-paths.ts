@@ -1,13 +1,14 @@
 import type { FileUse } from './parts'
 import { folded, isInside, isInsideAny, segmentsOf, spellingsOf } from './paths'
-import type { CallFolders } from './types'
+import type { AgentFiles, CallFolders } from './types'
+
+const grants = 'can run code or grant permissions'
 
 /** Files and folders that can run code or grant more, at any depth. `*` is any part of a name. */
 const protectedBy = {
-  'can run code or grant permissions':
-    '.git .gitconfig .claude .claude.json .codex .agents .mcp.json .gemini .opencode opencode.json opencode.jsonc ' +
-    '.copilot .config/opencode .cursor/hooks* .cursor/mcp.json .cursor/cli.json .github/hooks .github/copilot .github/mcp.json ' +
-    '.github/agents .github/extensions .github/lsp.json .vibing/plugins .vibing/codex-permissions.toml .vibing/system-prompt.md',
+  [grants]:
+    '.git .gitconfig .claude .agents .mcp.json .gemini .cursor/hooks* .cursor/mcp.json .cursor/cli.json ' +
+    '.vibing/plugins .vibing/codex-permissions.toml .vibing/system-prompt.md',
   'runs when you use git':
     '.husky .huskyrc* husky.config.* .githooks .git-hooks .lefthook* lefthook.* lefthook-local.* ' +
     '.pre-commit-config.* prek.toml hk.pkl .overcommit.yml .simple-git-hooks.* simple-git-hooks.* ' +
@@ -22,11 +23,22 @@ const protectedBy = {
     '.nvim.lua .nvimrc .exrc .vimrc .lvimrc .lazy.lua .neoconf.json .vim/coc-settings.json',
 }
 
-const protections = Object.entries(protectedBy).map(([why, list]) => {
-  const names = list.split(' ')
+function protectionFor(why: string, names: string[]) {
   const patterns = names.map((name) => name.replaceAll('.', '\\.').replaceAll('*', '[^/]*'))
   return { why, names, pattern: new RegExp(`/(${patterns.join('|')})/`) }
-})
+}
+
+const compiled = new WeakMap<AgentFiles, ReturnType<typeof protectionFor>[]>()
+
+function protectionsWith(agentFiles: AgentFiles) {
+  const protections =
+    compiled.get(agentFiles) ??
+    Object.entries(protectedBy).map(([why, list]) =>
+      protectionFor(why, [...list.split(' '), ...(why === grants ? agentFiles.config : [])]),
+    )
+  compiled.set(agentFiles, protections)
+  return protections
+}
 
 /** The worktree that a path lies in, if the project keeps one there. */
 export const worktreeOf = (path: string) => /^.*?\/\.(?:vibing|claude)\/worktrees\/[^/]+/.exec(path)?.[0]
@@ -40,11 +52,11 @@ export function isInOwnTree(path: string | undefined, { tree, additional = [] }:
   return path !== undefined && isInside(tree, path) && worktreeOf(path.slice(tree.length)) === undefined
 }
 
-function protectionByName(pathInRoot: string): string | undefined {
+function protectionByName(pathInRoot: string, agentFiles: AgentFiles): string | undefined {
   const path = `${folded(pathInRoot).replace(/\/\.(claude|vibing)\/worktrees\/[^/]+/g, '')}/`
   // Replacing the folder replaces all that is in it.
-  if (path.endsWith('/.vibing/')) return '.vibing can run code or grant permissions'
-  for (const { why, pattern } of protections) {
+  if (path.endsWith('/.vibing/')) return `.vibing ${grants}`
+  for (const { why, pattern } of protectionsWith(agentFiles)) {
     const name = pattern.exec(path)?.[1]
     if (name) return `${name} ${why}`
   }
@@ -52,11 +64,10 @@ function protectionByName(pathInRoot: string): string | undefined {
 }
 
 /** Whether this entry of a folder is protected as a whole, as `.husky` is, and `config.toml` in `.cargo`. */
-export function isProtectedEntry(folderName: string, name: string): boolean {
-  if (protectionByName(`/${name}`)) return true
-  const isPairProtected =
-    folderName.startsWith('.') && protectionByName(`/${folderName}/${name}`) !== undefined
-  return isPairProtected && !protectionByName(`/${folderName}`)
+export function isProtectedEntry(folderName: string, name: string, agentFiles: AgentFiles): boolean {
+  const isProtected = (path: string) => protectionByName(`/${path}`, agentFiles) !== undefined
+  if (isProtected(name)) return true
+  return folderName.startsWith('.') && isProtected(`${folderName}/${name}`) && !isProtected(folderName)
 }
 
 /** Why the file that a write falls in is protected, such as ".husky runs when you use git". */
@@ -66,7 +77,7 @@ export function protectionOf(file: FileUse, place: CallFolders): string | undefi
     // Only names below the outermost root count. So a project under `~/.claude` is not protected as a whole,
     // and moving the working directory into `.git` does not unprotect that.
     const [root = ''] = place.roots.filter((each) => isInside(each, path)).sort()
-    const protection = protectionByName(`/${path.slice(root.length)}`)
+    const protection = protectionByName(`/${path.slice(root.length)}`, place.agentFiles)
     if (protection) return protection
   }
   if (file.real === undefined) return undefined
@@ -79,7 +90,7 @@ export function protectionOf(file: FileUse, place: CallFolders): string | undefi
 function linkedProtection(foldedPath: string, place: CallFolders): string | undefined {
   for (const root of new Set(place.roots)) {
     const present = place.namesIn?.(root)?.map(folded)
-    for (const { why, names } of protections) {
+    for (const { why, names } of protectionsWith(place.agentFiles)) {
       for (const name of names) {
         if (present && !present.includes(segmentsOf(name)[0] ?? '')) continue
         const target = place.realPath(`${root}/${name}`)

@@ -25,8 +25,7 @@ export interface Found {
 }
 
 const homeSecrets =
-  '.ssh .aws .gnupg .netrc .npmrc .pypirc .git-credentials .kube .docker/config.json .config/gh .config/gcloud ' +
-  '.claude/.credentials.json .codex/auth.json .local/share/opencode/auth.json .copilot/config.json'
+  '.ssh .aws .gnupg .netrc .npmrc .pypirc .git-credentials .kube .docker/config.json .config/gh .config/gcloud'
 
 const outermost = (paths: string[]) =>
   [...new Set(paths)]
@@ -44,7 +43,10 @@ export function sandboxFor(policy: Policy, place: CallFolders, found: Found): Sa
         ? [...fixedPathsOf(entry, place), ...restrictedAmong(entry, found.everything(), place)]
         : [],
     )
-  const secrets = real([...found.secrets, ...homeSecrets.split(' ').map((name) => `${place.home}/${name}`)])
+  const inHome = [...homeSecrets.split(' '), ...place.agentFiles.logins].map(
+    (name) => `${place.home}/${name}`,
+  )
+  const secrets = real([...found.secrets, ...inHome])
   const guarded = (access: 'read' | 'write') =>
     secrets.filter((path) => !isAllowedByName(path, access, allow, place))
 

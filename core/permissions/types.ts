@@ -63,6 +63,14 @@ export interface Policy {
 }
 
 /** Where a call runs. All paths are absolute and real. */
+/** What agents keep of their own. */
+export interface AgentFiles {
+  /** Files and folders that can run code or grant permissions, at any depth. */
+  config: string[]
+  /** From the home folder. */
+  logins: string[]
+}
+
 export interface CallFolders {
   cwd: string
   /** The project's root and the chat's working directory. */
@@ -73,6 +81,7 @@ export interface CallFolders {
   additional?: string[]
   home: string
   dataFolder: string
+  agentFiles: AgentFiles
   /** Folders that may be read though they lie outside the roots, such as loaded plugins. */
   readable: string[]
   /** Folders the CLI keeps its own notes in (plans, saved tool output): writable in every mode. */

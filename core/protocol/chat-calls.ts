@@ -124,6 +124,8 @@ export interface ChatState extends ChatSummary {
   checking?: RunningCheck
   todos: Todo[]
   context?: { used: number; window?: number }
+  /** The chat has used tokens, and its agent does not say what they cost. */
+  isCostUnknown?: boolean
   /** Who pays, once the CLI has said: "subscription", "extra usage", "ANTHROPIC_API_KEY". */
   payer?: string
   /** Of the reply that is being written. */

@@ -41,10 +41,6 @@ function setting<Schema extends z.ZodType>(
 // oxfmt-ignore
 const sharedSettings = {
   adapter: setting(text, 'claude', 'The agent that new chats use.', 'replaces'),
-  'claude.executable': setting(text, 'auto', 'Path of the Claude Code CLI; auto looks on PATH.'),
-  'codex.executable': setting(text, 'auto', 'Path of the Codex CLI; auto looks on PATH.'),
-  'opencode.executable': setting(text, 'auto', 'Path of the opencode CLI; auto looks on PATH.'),
-  'copilot.executable': setting(text, 'auto', 'Path of the Copilot CLI; auto looks on PATH.'),
   language: setting(z.union([text, z.strictObject({ default: text.optional(), chat: text.optional() })]).optional(), undefined, 'The language of replies, as a code such as ja or de.'),
   'agent.default_mode': setting(z.enum(['code', 'plan', 'explore']), 'code', 'The mode label written into new chats.'),
   'agent.default_model': setting(text, 'sonnet', 'The model of new chats.', 'replaces'),
@@ -132,19 +128,38 @@ export const neovimSettings = {
 /** Keys are the dotted paths of the options of `setup()`. */
 export const settingDefinitions = { ...sharedSettings, ...neovimSettings }
 
-export type SettingKey = keyof typeof settingDefinitions
-export type Settings = { [Key in SettingKey]: (typeof settingDefinitions)[Key]['initial'] }
+/** Each agent has one. Only the bridge knows which agents there are. */
+export type ExecutableKey = `${string}.executable`
+type FixedKey = keyof typeof settingDefinitions
 
-export function isSettingKey(key: string): key is SettingKey {
-  return Object.hasOwn(settingDefinitions, key)
+export type SettingKey = FixedKey | ExecutableKey
+export type Settings = { [Key in FixedKey]: (typeof settingDefinitions)[Key]['initial'] } & Record<
+  ExecutableKey,
+  string
+>
+
+const isFixedKey = (key: string): key is FixedKey => Object.hasOwn(settingDefinitions, key)
+
+export const isSettingKey = (key: string): key is SettingKey =>
+  isFixedKey(key) || /^[\w-]+\.executable$/.test(key)
+
+export function settingKeysWith(executables: ExecutableKey[]): SettingKey[] {
+  const fixed = Object.keys(settingDefinitions).filter(isFixedKey)
+  return fixed.flatMap((key) => (key === 'adapter' ? [key, ...executables] : key))
 }
 
-export const settingKeys = Object.keys(settingDefinitions).filter(isSettingKey)
+export function definitionOf(key: SettingKey) {
+  if (isFixedKey(key)) return settingDefinitions[key]
+  return setting(text, 'auto', `Path of the ${key.split('.')[0]} command; auto looks on PATH.`)
+}
 
-export const inProjectOf = (key: SettingKey) => settingDefinitions[key].inProject
+/** Every initial value has its setting's type. */
+export const initialOf = <Key extends SettingKey>(key: Key) => definitionOf(key).initial as Settings[Key]
+
+export const inProjectOf = (key: SettingKey) => definitionOf(key).inProject
 
 export function settingProblem(key: string, value: unknown): string | undefined {
   if (!isSettingKey(key)) return `There is no setting named ${key}.`
-  const issue = settingDefinitions[key].schema.safeParse(value).error?.issues[0]
+  const issue = definitionOf(key).schema.safeParse(value).error?.issues[0]
   return issue && `${[key, ...issue.path].join('.')} ${plainIssue(issue)}.`
 }

@@ -12,6 +12,7 @@ const nowhere: CallFolders = {
   roots: ['/project'],
   home: '/home',
   dataFolder: '/data',
+  agentFiles: { config: [], logins: [] },
   readable: [],
   scratch: [],
   realPath: (path) => path,

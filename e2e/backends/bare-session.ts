@@ -10,7 +10,7 @@ import type {
 } from '../../bridge/agents/backend'
 import { backendNamed } from '../../bridge/agents/backends'
 import type { AgentEvent, TurnEnd } from '../../core/chat/reply/events'
-import { settingDefinitions, type Settings } from '../../core/protocol/settings'
+import { initialOf, type Settings } from '../../core/protocol/settings'
 import { test as base } from '../support/fixtures'
 import type { Machine } from '../support/machine'
 import { executableOf } from '../support/tools'
@@ -32,7 +32,7 @@ class BareSession {
 
   constructor(machine: Machine, agent: string, { resume, launch, host, settings }: Options) {
     const backend = backendNamed(agent)!
-    const reader: SettingsReader = { get: (key) => settings?.[key] ?? settingDefinitions[key].initial }
+    const reader: SettingsReader = { get: (key) => settings?.[key] ?? initialOf(key) }
     const usual: Launch = {
       executable: executableOf(agent),
       dataFolder: machine.data,

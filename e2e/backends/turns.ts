@@ -172,6 +172,7 @@ export function turnContract(agent: string): void {
     await test.step('/compact takes a focus', async () => {
       // The CLI sends the failed prompt again with its request for a summary.
       model.on('Break', 'A summary')
+      model.on('the tabs decision', 'A summary')
       await chat.turn('/compact the tabs decision')
       expect(chat.text).toContain('> The conversation was compacted.')
       expect(chat.state.context).toBeUndefined()

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { z } from 'zod'
-import { neovimSettings, settingDefinitions } from '#core/protocol/settings'
+import { definitionOf, neovimSettings } from '#core/protocol/settings'
+import { settingKeys } from '../../bridge/agents/backends'
 import { specToolsOn } from '../../bridge/map/tools/spec-tools'
 import { inputSchemaOf, type ToolServer } from '../../bridge/mcp/tool'
 import { nvimToolServer } from '../support/fake-agent'
@@ -37,7 +38,8 @@ function fieldsOf({ properties = {}, required = [] }: any) {
 }
 
 function settingsTable(forNeovim: boolean): string {
-  const rows = Object.entries(settingDefinitions)
+  const rows = settingKeys()
+    .map((key) => [key, definitionOf(key)] as const)
     .filter(([key]) => key in neovimSettings === forNeovim)
     .map(([key, { schema, initial, about, inProject }]) => [
       code(key),

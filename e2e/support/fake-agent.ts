@@ -61,7 +61,6 @@ export function fakeBridge() {
   backends.push({
     ...backends[0],
     id: 'fake',
-    executableSetting: undefined,
     answerOnce: async ({ text }) => (utilityRequests.push(text), 'A short answer'),
     start: (_launch, resume, _settings, host) => fakeSession(resume?.sessionId, host, prompts),
   })

@@ -5,19 +5,20 @@ import { AcpSession } from './session'
 
 /** The backend for an agent that speaks the Agent Client Protocol. */
 export function acpBackend(profile: Profile): Backend {
-  const { id, name, oldestVersion, installCommand, updateCommand, executableSetting, forks } = profile
+  const { id, name, oldestVersion, installCommand, updateCommand, files, forks } = profile
   return {
     id,
     name,
     oldestVersion,
     installCommand,
     updateCommand,
-    executableSetting,
+    files,
     supports: {
       chatEnvironment: false,
       ownAutoCompact: false,
       subagentChats: false,
       steering: false,
+      cost: profile.countsTokens === 'by hook',
       forks,
       replacedWrites: true,
     },

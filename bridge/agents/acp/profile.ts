@@ -93,9 +93,7 @@ export interface Start {
 }
 
 export interface Profile
-  extends
-    Requirement,
-    Pick<Backend, 'id' | 'executableSetting' | 'takesModel' | 'longestToolContext' | 'skillFolders'> {
+  extends Requirement, Pick<Backend, 'id' | 'files' | 'takesModel' | 'longestToolContext' | 'skillFolders'> {
   loginCommand: string
   /** What may have kept the hook from loading. */
   hookAdvice: string
@@ -104,7 +102,7 @@ export interface Profile
    * its model, and what the answer says if the hook is loaded.
    */
   rollCall?: { command: string; answer: RegExp }
-  /** Where tokens are counted: by the hook for each request, or as a running total at the end of each turn. */
+  /** Where tokens are counted: by the hook for each request and with its cost, or as a running total at the end of each turn. */
   countsTokens: 'by hook' | 'in total'
   forks: 'at its end' | 'nowhere'
   /** Options of the session that are put back to these values. */

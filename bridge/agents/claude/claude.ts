@@ -14,12 +14,13 @@ import { ClaudeSession } from './session'
 export const claude: Backend = {
   ...requirement,
   id: 'claude',
-  executableSetting: 'claude.executable',
+  files: { config: ['.claude.json'], logins: ['.claude/.credentials.json'] },
   supports: {
     chatEnvironment: true,
     ownAutoCompact: false,
     subagentChats: true,
     steering: true,
+    cost: true,
     forks: 'anywhere',
     replacedWrites: true,
   },

@@ -18,12 +18,13 @@ function homesIn(environment: Environment) {
 export const codex: Backend = {
   ...requirement,
   id: 'codex',
-  executableSetting: 'codex.executable',
+  files: { config: ['.codex'], logins: ['.codex/auth.json'] },
   supports: {
     chatEnvironment: false,
     ownAutoCompact: true,
     subagentChats: false,
     steering: true,
+    cost: false,
     forks: 'anywhere',
     replacedWrites: true,
   },

@@ -125,10 +125,15 @@ function read({ tool, args }: HookedCall, cwd: string): Reading | undefined {
   }
 }
 
+const inGithubFolder = ['hooks', 'copilot', 'mcp.json', 'agents', 'extensions', 'lsp.json']
+
 export const copilot: Profile = {
   id: 'copilot',
   name: 'Copilot',
-  executableSetting: 'copilot.executable',
+  files: {
+    config: ['.copilot', ...inGithubFolder.map((name) => `.github/${name}`)],
+    logins: ['.copilot/config.json'],
+  },
   oldestVersion: '1.0.102',
   installCommand: 'npm install -g @github/copilot',
   updateCommand: 'copilot update',

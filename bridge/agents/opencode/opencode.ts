@@ -126,7 +126,10 @@ function read({ tool, args }: HookedCall, cwd: string): Reading | undefined {
 export const opencode: Profile = {
   id: 'opencode',
   name: 'opencode',
-  executableSetting: 'opencode.executable',
+  files: {
+    config: ['.opencode', 'opencode.json', 'opencode.jsonc', '.config/opencode'],
+    logins: ['.local/share/opencode/auth.json'],
+  },
   oldestVersion: '1.19.5',
   installCommand: 'npm install -g opencode-ai',
   updateCommand: 'opencode upgrade',

@@ -3,6 +3,7 @@ import { readdirSync, statSync, type Dirent } from 'node:fs'
 import { basename } from 'node:path'
 import { isProtectedEntry } from '#core/permissions/protected-paths'
 import { isSecretFile } from '#core/permissions/secret-files'
+import { agentFiles } from '../../agents/backends'
 import { realPath } from '../../base/paths'
 
 const mostFolders = 50_000
@@ -63,7 +64,9 @@ export const secretsBelow = finder((entry, folder) => {
   )
 })
 
-export const protectedBelow = finder(({ name }, folder) => isProtectedEntry(basename(folder), name))
+export const protectedBelow = finder(({ name }, folder) =>
+  isProtectedEntry(basename(folder), name, agentFiles),
+)
 
 /** Keeps nothing for the next walk, as that would be every name of the project. */
 export const everythingBelow = (root: string) => finder(() => true, true)(root)

@@ -8,6 +8,7 @@ import { grantsFor } from '#core/permissions/grants'
 import { prefixProblem } from '#core/permissions/prefixes'
 import type { Grant, CallFolders, Policy, ToolCall, Judgement } from '#core/permissions/types'
 import { messageOf } from '#core/text/message-of'
+import { agentFiles } from '../../agents/backends'
 import type { Decision, Launch, UseJudgement, SettingsReader, ToolUse } from '../../agents/backend'
 import { log } from '../../base/log'
 import { workTreeOf } from '../../projects/locate'
@@ -80,6 +81,7 @@ export class ToolGate {
       disk: diskOf(ownTree, launch.environment),
       home: realPath(launch.environment.HOME ?? homedir()) ?? homedir(),
       dataFolder: this.dataFolder,
+      agentFiles,
       readable: real([...readable, ...launch.plugins]),
       scratch: real(scratch),
       realPath,

@@ -51,6 +51,7 @@ export function usageHooks(settings: SettingsReader): Hooks {
           !last?.compacted && last?.sessionId === chat.field('session_id') ? last?.usage : undefined
         const { agent, payer } = payers.get(chat) ?? {}
         return {
+          isCostUnknown: !chat.backend.supports.cost && chat.stored.data.tokens > 0,
           payer: agent === chat.backend.id ? payer : undefined,
           context: usage && {
             used: usage.context,

@@ -51,6 +51,7 @@ export function lookOf(chat: Chat, needs: StateNeeds, settings: SettingsReader):
       statusWords[state.status],
       state.context && tokenCount(state.context.used),
       state.cost > 0 && dollars(state.cost),
+      state.isCostUnknown && 'no cost reported',
       state.payer,
     ]
       .filter(Boolean)

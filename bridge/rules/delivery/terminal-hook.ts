@@ -9,6 +9,7 @@ import { checksOf, describeCheck, withChecks } from '#core/rules/checks'
 import { mainAgent } from '#core/rules/memory'
 import { outcomeWords } from '#core/rules/passes'
 import { pathsOf } from '#core/rules/violations'
+import { agentFiles } from '../../agents/backends'
 import { denial, eventOf, longestHookContext, outputOf, type HookInput } from '../../agents/claude/hook-io'
 import { instructionFiles } from '../../agents/claude/instruction-files'
 import { currentText } from '../../agents/file-text'
@@ -214,6 +215,7 @@ export class TerminalHook {
       roots,
       tree: project.path,
       home: homedir(),
+      agentFiles,
       readable: [],
       scratch: [],
       realPath,

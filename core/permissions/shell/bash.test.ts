@@ -44,6 +44,7 @@ const place: CallFolders = {
   roots: [project],
   home: project,
   dataFolder: join(scratch, 'data'),
+  agentFiles: { config: [], logins: [] },
   readable: [],
   scratch: [],
   realPath,
