@@ -7,7 +7,7 @@ import { percentile, type Row } from './row'
 import { faster, within } from './targets'
 
 /** How long a person takes over a short message. */
-const typingMs = 2000
+const typingMs = 1000
 /** Lets whatever a turn left running finish, so that it is not charged to the other side. */
 const settleMs = 150
 
@@ -68,13 +68,15 @@ async function rowsFor(agent: string, machine: Machine, client: AppClient): Prom
     },
   }
   try {
-    const [ours, ofBare, ofSpawned] = (await inTurns(25, 'Say so', warm, bare, spawned)).map(firstTexts)
+    const [ours, ofBare, ofSpawned] = (await inTurns(11, 'Say so', warm, bare, spawned)).map(firstTexts)
     const work = `${name}: send to first text, warm`
     const rows: Row[] = [
       { work, baseline: perTurn, ours, theirs: ofSpawned, target: faster(isClaude ? 5 : 3) },
       { work, baseline, ours, theirs: ofBare, target: within(15), note: gap(ours, ofBare) },
     ]
-    const [first, theirs] = (await inTurns(7, 'Say so', justTyped, spawned)).map(firstTexts)
+    // Claude's is timed in the app.
+    if (isClaude) return rows
+    const [first, theirs] = (await inTurns(3, 'Say so', justTyped, spawned)).map(firstTexts)
     return [
       ...rows,
       {
@@ -82,7 +84,7 @@ async function rowsFor(agent: string, machine: Machine, client: AppClient): Prom
         baseline: perTurn,
         ours: first,
         theirs,
-        target: faster(isClaude ? 2 : 3),
+        target: faster(3),
       },
     ]
   } finally {

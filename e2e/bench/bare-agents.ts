@@ -62,8 +62,7 @@ const streaming = '-p --output-format stream-json --verbose --include-partial-me
 const isClaudeText = ({ event }: any) => event?.delta?.text
 const isClaudeEnd = ({ type }: any) => type === 'result'
 
-/** Its `hooks`, if any, are answered at once and with nothing. */
-export async function warmClaude(machine: Machine, hooks: string[] = []): Promise<Runner> {
+export async function warmClaude(machine: Machine): Promise<Runner> {
   const cli = new Bare(machine, 'claude', [
     ...streaming,
     '--input-format=stream-json',
@@ -73,11 +72,10 @@ export async function warmClaude(machine: Machine, hooks: string[] = []): Promis
     if (type === 'control_request')
       cli.write({ type: 'control_response', response: { subtype: 'success', request_id, response: {} } })
   })
-  const callbacks = Object.fromEntries(hooks.map((name) => [name, [{ hookCallbackIds: [name] }]]))
   cli.write({
     type: 'control_request',
     request_id: 'first',
-    request: { subtype: 'initialize', hooks: callbacks },
+    request: { subtype: 'initialize' },
   })
   const send = (content: string) => cli.write({ type: 'user', message: { role: 'user', content } })
   return { turn: (prompt) => cli.time(() => send(prompt), isClaudeText, isClaudeEnd), end: () => cli.end() }

@@ -62,8 +62,8 @@ const database = () =>
   withChat(random(30, 'app.db'), async (machine, chat) => {
     await run(machine, chat, 'printf abc >> app.db')
     const first = storedMb(machine)
-    for (let turn = 0; turn < 5; turn++) await run(machine, chat, 'printf abc >> app.db')
-    const note = `${first.toFixed(1)} MB stored by the first turn, ${((storedMb(machine) - first) / 5).toFixed(2)} MB by each further one`
+    for (let turn = 0; turn < 3; turn++) await run(machine, chat, 'printf abc >> app.db')
+    const note = `${first.toFixed(1)} MB stored by the first turn, ${((storedMb(machine) - first) / 3).toFixed(2)} MB by each further one`
     return peakRow('Peak memory: each turn adds 3 bytes to a 30 MB file', machine, note)
   })
 
@@ -86,7 +86,6 @@ async function firstWrite(): Promise<Row[]> {
 
 export const sizeRows = async (): Promise<Row[]> => [
   await binaries(15, 30),
-  await binaries(3, 150),
   await database(),
   ...(await firstWrite()),
 ]

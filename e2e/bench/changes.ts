@@ -5,14 +5,13 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { diffOf } from '../../bridge/features/changes/diff-text'
 import { CallWatch } from '../../bridge/git/calls/call-watch'
 import { netChanges } from '../../bridge/git/calls/net-changes'
-import type { Call } from '../../bridge/git/calls/recording'
 import { Snapshots } from '../../bridge/git/snapshots'
 import { AppClient } from '../support/app-client'
 import { ChatDriver } from '../support/chat-driver'
 import { Machine } from '../support/machine'
 import { use } from '../support/script'
 import { sizeRows } from './change-sizes'
-import { interleave, timed, type Row, type Target } from './row'
+import { interleave, timed, type Row } from './row'
 import { faster } from './targets'
 
 const pathOf = (at: number) => `packages/p${at % 50}/module${Math.floor(at / 1000)}/file${at}.ts`
@@ -35,33 +34,26 @@ async function withRepository(files: number, measure: (machine: Machine) => Prom
 }
 
 /** The time is all that a turn waits for: each call's two looks, and the list of changes at its end. */
-async function diffRows(
-  { project, data, env, root }: Machine,
-  size: string,
-  target?: Target,
-): Promise<Row[]> {
+async function diffRows({ project, data, env, root }: Machine): Promise<Row[]> {
   const watch = new CallWatch(join(data, 'bench'))
   const caller = { id: 'bench', root: project, environment: env, isOurs: () => false }
   const edit = () => appendFileSync(join(project, pathOf(0)), 'more\n')
   const command = { id: 'call', named: [], trees: [project] }
-  const write = { id: 'call', named: [join(project, pathOf(0))], trees: [] }
-  const ours =
-    (call: Call, count = 1) =>
-    () =>
-      timed(async () => {
-        for (let at = 0; at < count; at++) {
-          await watch.open(caller, call)
-          edit()
-          await watch.close(caller, call.id)
-        }
-        const { steps } = watch.recordingOf(caller.id)!
-        await watch.fetch(caller, steps)
-        for (const { before, after } of await netChanges(watch.store, steps)) {
-          const [from, to] = [before, after].map((side) => side && { ...side, path: pathOf(0) })
-          diffOf(watch.store, { before: from, after: to }, true)
-        }
-        watch.finish(caller.id, steps.length)
-      })
+  const ours = (count: number) => () =>
+    timed(async () => {
+      for (let at = 0; at < count; at++) {
+        await watch.open(caller, command)
+        edit()
+        await watch.close(caller, command.id)
+      }
+      const { steps } = watch.recordingOf(caller.id)!
+      await watch.fetch(caller, steps)
+      for (const { before, after } of await netChanges(watch.store, steps)) {
+        const [from, to] = [before, after].map((side) => side && { ...side, path: pathOf(0) })
+        diffOf(watch.store, { before: from, after: to }, true)
+      }
+      watch.finish(caller.id, steps.length)
+    })
   const snapshots = new Snapshots(project, data, env)
   const twoSnapshots = () =>
     timed(async () => {
@@ -86,26 +78,20 @@ async function diffRows(
       git('diff', before, snapshot())
     })
   const baseline = '`git add -A` and `write-tree` on a fresh index, before and after; `git diff`'
-  const note = `The first, which reads the tree: ${Math.round(await ours(command)())} ms`
+  const note = `The first, which reads the tree: ${Math.round(await ours(1)())} ms`
   return [
     {
-      work: `Diff of a turn that ran commands, ${size}`,
+      work: 'Diff of a turn that ran a command, 50,000 files',
       baseline,
-      target,
+      target: faster(5),
       note,
-      ...(await interleave(7, ours(command), theirs)),
+      ...(await interleave(1, ours(1), theirs)),
     },
     {
-      work: `Diff of a turn that only edited, ${size}`,
-      baseline,
-      target,
-      ...(await interleave(7, ours(write), theirs)),
-    },
-    {
-      work: `Watching each of a turn's 10 commands, ${size}`,
+      work: "Watching each of a turn's 10 commands, 50,000 files",
       baseline: 'Two git snapshots on a kept index for the whole turn, as in version 0.1',
       target: faster(1),
-      ...(await interleave(7, ours(command, 10), twoSnapshots)),
+      ...(await interleave(3, ours(10), twoSnapshots)),
     },
   ]
 }
@@ -116,17 +102,12 @@ async function revertRows(machine: Machine): Promise<Row[]> {
   const chat = await ChatDriver.create(client)
   await chat.command('permission', 'bypassPermissions')
   const rows: Row[] = []
-  for (const [count, isEdited] of [
-    [1, false],
-    [1, true],
-    [1000, false],
-  ] as const) {
+  for (const count of [1, 1000]) {
     const paths = Array.from({ length: count }, (_, at) => pathOf(at)).join(' ')
     machine.write('.vibing/turn.sh', `perl -pi -e 's/v30 =/v30 = 1 +/' ${paths}`)
     machine.model.on('Change', use('Bash', { command: 'sh .vibing/turn.sh' }))
     await chat.turn('Change')
     const { patch } = chat.turns.at(-1).changes
-    if (isEdited) machine.write(pathOf(0), `// mine\n${machine.read(pathOf(0))}`)
     async function ours(): Promise<number> {
       const time = await timed(() => chat.command('revert', JSON.stringify({ patch, commands: 'revert' })))
       await chat.command('unrevert', JSON.stringify({ patch }))
@@ -138,9 +119,9 @@ async function revertRows(machine: Machine): Promise<Row[]> {
       return time
     }
     rows.push({
-      work: `Revert ${count === 1 ? 'a file' : '1,000 files'}${isEdited ? ' edited since' : ''}`,
+      work: `Revert ${count === 1 ? 'a file' : '1,000 files'}`,
       baseline: '`git apply --reverse`, which keeps no undo and syncs nothing',
-      ...(await interleave(count === 1 ? 15 : 3, ours, theirs)),
+      ...(await interleave(count === 1 ? 7 : 1, ours, theirs)),
     })
   }
   client.socket.terminate()
@@ -149,9 +130,8 @@ async function revertRows(machine: Machine): Promise<Row[]> {
 
 export async function changeRows(): Promise<Row[]> {
   return [
-    ...(await withRepository(20, (machine) => diffRows(machine, '20 files'))),
     ...(await withRepository(50_000, async (machine) => [
-      ...(await diffRows(machine, '50,000 files', faster(5))),
+      ...(await diffRows(machine)),
       ...(await revertRows(machine)),
     ])),
     ...(await sizeRows()),

@@ -30,7 +30,7 @@ export async function commandRows(): Promise<Row[]> {
     }
     for (let at = 0; at < 1000; at++) {
       const fields = at % 100 === 0 ? 'continued_from: .vibing/chat/long.md' : ''
-      const text = chatFile({ fields, at: new Date(Date.now() - at * 3_600_000), reply: lines(500) })
+      const text = chatFile({ fields, reply: lines(500) })
       machine.write(`.vibing/chat/chat-20270101-${100_000 + at}-0-0.md`, text)
     }
     machine.write('.vibing/chat/long.md', chatFile({ reply: lines(10_000) }))
@@ -43,7 +43,7 @@ export async function commandRows(): Promise<Row[]> {
       {
         work: 'Offer 200 commands and skills with no CLI running',
         baseline: 'Starting Claude Code to list them',
-        ...(await interleave(5, complete, () => askClaudeForCommands(machine))),
+        ...(await interleave(3, complete, () => askClaudeForCommands(machine))),
       },
     ]
     async function measure(work: string, rounds: number, run: (round: number) => Promise<unknown>) {
@@ -51,20 +51,10 @@ export async function commandRows(): Promise<Row[]> {
       for (let round = 0; round < rounds; round++) ours.push(await timed(() => run(round)))
       rows.push({ work, baseline: '', ours, theirs: [] })
     }
-    await measure('Rename a chat among 1,000, with links', 5, (round) =>
+    await measure('Rename a chat among 1,000, with links', 3, (round) =>
       chat.command('set-title', `Title ${round}`),
     )
-    await measure('Fork a 10,000-line chat', 5, () => chat.command('fork'))
-    await measure('Daily summary over 1,000 chats, instant model', 3, () =>
-      chat.command('daily-summary', '--overwrite'),
-    )
-    let undo = { name: '', argument: '' }
-    await measure(
-      'Delete 1,000 chats',
-      1,
-      async () => ({ undo } = await chat.command('delete', '--unrenamed')),
-    )
-    await measure('Restore them', 1, () => chat.command(undo.name, undo.argument))
+    await measure('Fork a 10,000-line chat', 3, () => chat.command('fork'))
     client.socket.terminate()
     return rows
   } finally {

@@ -52,7 +52,7 @@ export async function installedApp(nodes: number, chats = 0) {
   await waitUntilInstalled(page)
   while ((await page.evaluate<number>(copiedChats)) < chats) await page.waitForTimeout(500)
   const app = { machine, client, context, page, refill, traffic }
-  for (const path of ['/', '/context', '/', '/context']) await start(app, path)
+  for (const path of ['/context', '/']) await start(app, path)
   return app
 }
 

@@ -7,6 +7,7 @@ import { gate, say } from '../support/script'
 import { findChromium } from '../support/tools'
 import { now, observer } from './chat-app'
 import { ps, residentMb } from './processes'
+import { rest } from './rest'
 import type { Row } from './row'
 import { p95Under, under } from './targets'
 
@@ -58,7 +59,7 @@ export async function manyChatsRows(): Promise<Row[]> {
       if (at % 10 === 0) await client.call('chat.draft', { id, base: '', text: 'Typed' })
       await client.call('chat.leave', { id })
     }
-    await sleep(15_000)
+    await rest(15_000)
     const [agents, used] = [agentsOf(machine), residentMb(machine)]
     client.socket.terminate()
 
@@ -108,7 +109,7 @@ async function deltaLags(machine: Machine, client: AppClient, page: Page, ids: s
   const gates = ids.map(() => gate())
   const ended = new Set<string>()
   for (const [chat, id] of ids.entries()) {
-    const deltas = Array.from({ length: 300 }, (_, at) => {
+    const deltas = Array.from({ length: 100 }, (_, at) => {
       const mark = chat === 0 ? `mark${++marks}` : 'word'
       const emit = () => (
         chat === 0 && (sentAt[mark] = now()),
@@ -121,7 +122,7 @@ async function deltaLags(machine: Machine, client: AppClient, page: Page, ids: s
     await client.call('chat.send', { id, messageId: crypto.randomUUID(), base: '', text })
     await gates[chat].reached
   }
-  await sleep(3000)
+  await sleep(1000)
   await page.evaluate('stalls.splice(0)')
   const over = new Promise<void>((resolve) =>
     client.on(

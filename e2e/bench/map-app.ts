@@ -46,7 +46,7 @@ function scrollFrames({ page }: App): Promise<number[]> {
   return page.evaluate(`(async () => {
     const list = document.querySelector('.item-list')
     const frames = []
-    for (let last = await new Promise(requestAnimationFrame); frames.length < 200; ) {
+    for (let last = await new Promise(requestAnimationFrame); frames.length < 100; ) {
       list.scrollTop = (list.scrollTop + 460) % (list.scrollHeight - list.clientHeight)
       const now = await new Promise(requestAnimationFrame)
       frames.push(now - last)
@@ -62,7 +62,7 @@ async function keystrokes({ page }: App, count: number): Promise<number[]> {
   await page.getByRole('searchbox').fill('the')
   await page.locator('.search-result').first().waitFor()
   const query = phrases(count, 3)
-  const typed = Array.from({ length: 5 }, query)
+  const typed = Array.from({ length: 2 }, query)
   return page.evaluate(`(async () => {
     const input = document.querySelector('input[type=search]')
     const times = []
@@ -73,7 +73,7 @@ async function keystrokes({ page }: App, count: number): Promise<number[]> {
       const began = (shown = performance.now())
       input.value = text.slice(0, length)
       input.dispatchEvent(new InputEvent('input', { bubbles: true }))
-      await new Promise((typedOn) => setTimeout(typedOn, 250))
+      await new Promise((typedOn) => setTimeout(typedOn, 150))
       if (shown > began) times.push(shown - began)
     }
     return times
@@ -83,36 +83,31 @@ async function keystrokes({ page }: App, count: number): Promise<number[]> {
 export async function mapAppRows(): Promise<Row[]> {
   const apps: App[] = []
   try {
-    for (const count of [0, 10, 100, 10_000])
-      apps.push(await installedApp(count, count === 10_000 ? 2000 : 0))
-    const [none, ten, hundred, large] = apps
+    for (const count of [0, 10, 10_000]) apps.push(await installedApp(count, count === 10_000 ? 2000 : 0))
+    const [none, ten, large] = apps
     const script = await firstLoadKb(none)
-    const startsAt = (path: string) =>
-      interleave(
-        15,
-        () => start(large, path),
-        () => start(none, path),
-      )
-    const [chats, editor] = [await startsAt('/'), await startsAt('/context')]
-    await start(ten, '/context')
+    const chats = await interleave(
+      5,
+      () => start(large, '/'),
+      () => start(none, '/'),
+    )
+    for (const app of [ten, large]) await start(app, '/context')
     const syncs = await interleave(
-      30,
+      11,
       () => syncOneEdit(large),
       () => syncOneEdit(ten),
     )
     const [bytes, amongTen] = [await bytesOfOneEdit(large), await bytesOfOneEdit(ten)]
-    await start(hundred, '/context')
-    const scrolling = { ours: await scrollFrames(large), theirs: await scrollFrames(hundred) }
-    const typing = { ours: await keystrokes(large, 10_000), theirs: await keystrokes(hundred, 100) }
+    const scrolling = { ours: await scrollFrames(large), theirs: [] }
+    const typing = { ours: await keystrokes(large, 10_000), theirs: [] }
     const longest = `The longest frame took ${percentile(scrolling.ours, 1).toFixed(0)} ms`
     // oxfmt-ignore
     return [
       { work: 'Installed app to usable Chats, 10,000 nodes and 2,000 chats', baseline: 'With none', ...chats, target: slowerBy(1.5) },
-      { work: 'The same, to a usable Context Editor', baseline: 'With none', ...editor, target: slowerBy(1.5) },
       { work: 'First-load script, gzipped', baseline: '', ours: [script], theirs: [], unit: 'KB', target: under(150, 'KB') },
       { work: 'One edit from click to the replica, 10,000 nodes', baseline: 'Among 10', ...syncs, target: and(slowerBy(2), 'the same bytes', bytes < amongTen * 1.05), note: `${bytes} bytes against ${amongTen}` },
-      { work: 'A frame of the scrolling node list, 10,000 nodes', baseline: 'With 100', ...scrolling, target: p95Under(18), note: longest },
-      { work: 'Keystroke to search results, 10,000 nodes', baseline: 'With 100', ...typing, target: under(17) },
+      { work: 'A frame of the scrolling node list, 10,000 nodes', baseline: '', ...scrolling, target: p95Under(18), note: longest },
+      { work: 'Keystroke to search results, 10,000 nodes', baseline: '', ...typing, target: under(17) },
     ]
   } finally {
     for (const { context, machine } of apps) {

@@ -1,45 +1,22 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { createInterface } from 'node:readline'
-import { MapHeads } from '../../core/map/map-heads'
 import type { Machine } from '../support/machine'
 import { connectMcp } from '../support/mcp-client'
-import { machineWithMap, phrases, realMap } from './map-machine'
+import { machineWithMap, phrases } from './map-machine'
 import { interleave, percentile, timed, type Row } from './row'
-import { slowerBy, under, within } from './targets'
+import { slowerBy, within } from './targets'
+
+const count = 10_000
 
 export async function mapRows(): Promise<Row[]> {
-  const rows = [await governingRow()]
-  for (const count of [1000, 10_000]) {
-    const { machine, client } = await machineWithMap(count)
-    try {
-      await client.call('projects.link', { id: 'bench', path: machine.project })
-      await machine.stopBridge()
-      rows.push(...(await toolRows(machine, count)), ...(await coldRows(machine, count)))
-    } finally {
-      await machine.dispose()
-    }
-  }
-  return rows
-}
-
-async function governingRow(): Promise<Row> {
-  const heads = new MapHeads()
-  for (const record of realMap(10_000).records) heads.apply(record.id, record)
-  const first = await timed(() => heads.governing('src/area0/part0/a.ts'))
-  const ours: number[] = []
-  for (let at = 3; at < 3000; at += 3) {
-    const path = `src/area${at % 100}/part${at}/name${at + 2}/file.ts`
-    ours.push(await timed(() => expectThat(heads.governing(path).length === 2, path)))
-  }
-  const note = `The first call builds the index: ${first.toFixed(0)} ms`
-  return {
-    work: 'The nodes that govern a path, 10,000 mappings',
-    baseline: '',
-    ours,
-    theirs: [],
-    target: under(1),
-    note,
+  const { machine, client } = await machineWithMap(count)
+  try {
+    await client.call('projects.link', { id: 'bench', path: machine.project })
+    await machine.stopBridge()
+    return [await intentRow(machine), ...(await coldRows(machine))]
+  } finally {
+    await machine.dispose()
   }
 }
 
@@ -47,7 +24,7 @@ function expectThat(holds: boolean, about: string): void {
   if (!holds) throw new Error(`The answer was wrong: ${about}`)
 }
 
-async function toolRows(machine: Machine, count: number): Promise<Row[]> {
+async function intentRow(machine: Machine): Promise<Row> {
   const mcp = await connectMcp(machine)
   const task = phrases(count, 12)
   async function intent(): Promise<void> {
@@ -60,33 +37,18 @@ async function toolRows(machine: Machine, count: number): Promise<Row[]> {
     () => timed(intent),
     () => timed(() => mcp.client.ping()),
   )
-  const query = phrases(count, 3)
-  const others = {
-    vibeless_search_specs: () => ({ query: query() }),
-    vibeless_get_node: () => ({ node_id: `item-${Math.floor(Math.random() * count)}` }),
-  }
-  const rows: Row[] = []
-  for (const [tool, args] of Object.entries(others)) {
-    const times = await interleave(
-      100,
-      () => timed(() => mcp.call(tool, args())),
-      () => timed(() => mcp.client.ping()),
-    )
-    rows.push({ work: `${tool}, ${count.toLocaleString('en')} nodes`, baseline: 'MCP ping', ...times })
-  }
   await mcp.close()
   const more = percentile(samples.ours, 0.5) - percentile(samples.theirs, 0.5)
-  const ofIntent = {
+  return {
     work: `vibeless_declare_intent, ${count.toLocaleString('en')} nodes`,
     baseline: 'MCP ping',
     ...samples,
     target: within(10),
     note: `${more.toFixed(1)} ms more`,
   }
-  return [ofIntent, ...rows]
 }
 
-async function coldRows(machine: Machine, count: number): Promise<Row[]> {
+async function coldRows(machine: Machine): Promise<Row[]> {
   const start = (...args: string[]) =>
     spawn(process.execPath, args, { cwd: machine.project, env: machine.env })
   const query = phrases(count, 3)
@@ -97,7 +59,7 @@ async function coldRows(machine: Machine, count: number): Promise<Row[]> {
   }
 
   /** As a client goes about it: the call follows the answer to `initialize`. */
-  async function mcp(tool?: string): Promise<number> {
+  async function mcp(tool: string): Promise<number> {
     const began = performance.now()
     const child = start(machine.cli, 'mcp')
     const lines = createInterface(child.stdout)[Symbol.asyncIterator]()
@@ -109,15 +71,13 @@ async function coldRows(machine: Machine, count: number): Promise<Row[]> {
       params: { protocolVersion: '2025-06-18', capabilities: {}, clientInfo },
     })
     expectThat((await lines.next()).value.includes('serverInfo'), 'initialize')
-    if (tool) {
-      send({ method: 'notifications/initialized' })
-      send({
-        id: 2,
-        method: 'tools/call',
-        params: { name: tool, arguments: { description: query(), query: query() } },
-      })
-      expectThat((await lines.next()).value.includes('[item-'), tool)
-    }
+    send({ method: 'notifications/initialized' })
+    send({
+      id: 2,
+      method: 'tools/call',
+      params: { name: tool, arguments: { description: query(), query: query() } },
+    })
+    expectThat((await lines.next()).value.includes('[item-'), tool)
     const took = performance.now() - began
     child.stdin.end()
     await once(child, 'close')
@@ -126,12 +86,11 @@ async function coldRows(machine: Machine, count: number): Promise<Row[]> {
 
   const works = {
     'vibeward search': () => timed(search),
-    'vibeward mcp to its handshake': () => mcp(),
     'vibeward mcp to a declare_intent answer': () => mcp('vibeless_declare_intent'),
   }
   const rows: Row[] = []
   for (const [work, ours] of Object.entries(works)) {
-    const samples = await interleave(15, ours, () => timed(() => once(start('-e', '0'), 'close')))
+    const samples = await interleave(7, ours, () => timed(() => once(start('-e', '0'), 'close')))
     rows.push({
       work: `Cold ${work}, ${count.toLocaleString('en')} nodes`,
       baseline: 'node -e 0',

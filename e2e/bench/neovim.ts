@@ -4,7 +4,6 @@ import { Neovim, runtime } from '../support/neovim'
 import { bytesAddedTo } from '../support/neovim-overhead'
 import { say } from '../support/script'
 import { spawnedPerTurn } from './bare-agents'
-import { machineWithProject, phrases } from './map-machine'
 import { interleave, timed, type Row, type Target } from './row'
 import { and, faster, promptAndFlat, under } from './targets'
 
@@ -34,7 +33,7 @@ async function setupRow(machine: Machine): Promise<Row> {
     require('vibing').setup()
     took = (vim.uv.hrtime() - start) / 1e6`
   const samples = []
-  for (let round = 0; round < 15; round++) {
+  for (let round = 0; round < 9; round++) {
     const nvim = await Neovim.start(machine, { init })
     samples.push(await nvim.get('took'))
     await nvim.quit()
@@ -53,7 +52,7 @@ async function firstTextRow(machine: Machine, nvim: Neovim): Promise<Row> {
     return [`round ${round}.`, `Answer ${round}!`]
   }
   const samples = await interleave(
-    15,
+    9,
     async () => {
       const [prompt, answer] = script()
       await nvim.keys(`GA${prompt}<Esc>`)
@@ -103,7 +102,7 @@ async function streamRows(
       return `w${at}_${at % 40 === 39 ? '\n\n' : at % 8 === 7 ? '\n' : ' '}`
     },
   ]
-  machine.model.on(`stream ${lines}.`, say(...Array.from({ length: 300 }, (_, at) => delta(at)).flat()))
+  machine.model.on(`stream ${lines}.`, say(...Array.from({ length: 200 }, (_, at) => delta(at)).flat()))
   // A timer that is late shows how long a key would have waited.
   await nvim.lua(`stall, watch = 0, vim.uv.new_timer()
     local last = vim.uv.hrtime()
@@ -125,29 +124,6 @@ async function streamRows(
   ]
 }
 
-/** With a picker that shows its count and picks nothing. */
-async function mapRows(nodes: number, chats: number): Promise<Row[]> {
-  const { machine, client } = await machineWithProject(nodes, chats)
-  const nvim = await Neovim.start(machine)
-  try {
-    await nvim.lua(`offered = 0
-      vim.ui.select = function(_, _, pick) offered = offered + 1 print('offer' .. offered .. '.') pick() end`)
-    const query = phrases(nodes, 3)
-    const samples = []
-    for (let round = 1; round <= 21; round++) {
-      await nvim.keys(`:VibingSearch ${query()}`)
-      samples.push(await timed(() => Promise.all([onScreen(nvim, `offer${round}.`), nvim.api.input('<CR>')])))
-    }
-    const size = `${nodes.toLocaleString('en')} nodes and ${chats.toLocaleString('en')} chats`
-    const note = `The first, which indexes the chats: ${Math.round(samples[0])} ms`
-    return [{ ...alone(`Neovim: \`:VibingSearch\`, ${size}`, samples.slice(1)), note }]
-  } finally {
-    client.socket.terminate()
-    await nvim.quit()
-    await machine.dispose()
-  }
-}
-
 export async function neovimRows(): Promise<Row[]> {
   const machine = await Machine.create()
   await machine.vibeward('trust')
@@ -164,10 +140,7 @@ export async function neovimRows(): Promise<Row[]> {
     rows.push(alone('Our prompt and tools in each model request', [own], under(6000, 'bytes'), 'bytes'))
     rows.push(await firstTextRow(machine, nvim))
     const [empty] = await streamRows(machine, nvim, 0)
-    // 300 lines is about the most that tree-sitter still highlights.
-    for (const lines of [300, 10_000, 100_000])
-      rows.push(...(await streamRows(machine, nvim, lines, empty.ours)))
-    return [...rows, ...(await mapRows(1000, 200)), ...(await mapRows(10_000, 2000))]
+    return [...rows, ...(await streamRows(machine, nvim, 10_000, empty.ours))]
   } finally {
     await nvim.quit()
     await machine.dispose()

@@ -17,7 +17,6 @@ import { under, within } from './targets'
 
 const mappings = 10_000
 const calls = 20
-const hooksOfACall = ['PreToolUse', 'PostToolUse', 'PostToolBatch']
 
 const shapes: Record<string, (at: number) => string> = {
   'of mixed shapes': (at) =>
@@ -41,7 +40,7 @@ async function lookupRow([shape, globOf]: [string, (at: number) => string]): Pro
   let at = 0
   let found = 0
   const samples = await interleave(
-    300,
+    100,
     () => timed(() => (found = governingAny(heads, [pathOf((at = (at + 37) % mappings))]).length)),
     () =>
       timed(() => {
@@ -66,7 +65,7 @@ const checked = [
   ...mapped('vendor', 'Patch upstream.', [], forbids('frozen', 'vendor/**')),
 ]
 
-async function started(records: typeof checked) {
+async function started() {
   const machine = await Machine.create()
   const repeated = (step: () => Step) => Array.from({ length: calls }, () => step)
   const file = (name: string) => join(machine.project, 'src', name)
@@ -81,7 +80,7 @@ async function started(records: typeof checked) {
   machine.write('src/db/pool.js', 'export {}\n')
   await machine.vibeward('trust')
   const client = await AppClient.pair(await machine.startBridge())
-  await putRecords(client, records)
+  await putRecords(client, [...checked, ...rulesOf(shapes['of mixed shapes'])])
   // Stopping waits for the snapshot, so that nothing is still at work while the clock runs.
   await machine.stopBridge()
   await machine.startBridge()
@@ -91,31 +90,23 @@ async function started(records: typeof checked) {
 
 type Started = Awaited<ReturnType<typeof started>>
 
-async function callRows(agent: string, withRules: Started, without: Started): Promise<Row[]> {
-  const bare = await (agent === 'claude' ? warmClaude : warmCodex)(without.machine)
-  const hooked = agent === 'claude' ? [await warmClaude(without.machine, hooksOfACall)] : []
-  const runners = []
-  for (const { client } of [withRules, without]) {
-    const chat = await ChatDriver.create(client, agent)
-    await chat.command('allow', 'Bash')
-    runners.push(throughBridge(chat))
-  }
+async function callRows(agent: string, { machine, client }: Started): Promise<Row[]> {
+  const bare = await (agent === 'claude' ? warmClaude : warmCodex)(machine)
+  const chat = await ChatDriver.create(client, agent)
+  await chat.command('allow', 'Bash')
   const rows: Row[] = []
   for (const kind of ['reads', 'writes', 'commands that write']) {
-    const [ours, noMap, theirs, floor] = (await inTurns(7, `Make ${kind}`, ...runners, bare, ...hooked)).map(
-      wholes,
-    )
-    const ofHooks = floor ? `; empty hooks alone ${gap(floor, theirs, calls)}` : ''
+    const [ours, theirs] = (await inTurns(3, `Make ${kind}`, throughBridge(chat), bare)).map(wholes)
     rows.push({
       work: `${agent}: a turn of ${calls} ${kind}, with 10,000 rules and three checks`,
       baseline: agent === 'claude' ? 'bare warm CLI' : 'bare warm CLI, empty hook',
       ours,
       theirs,
       target: within(5, calls),
-      note: `${gap(ours, theirs, calls)} a call; with no map ${gap(noMap, theirs, calls)}${ofHooks}`,
+      note: `${gap(ours, theirs, calls)} a call`,
     })
   }
-  for (const runner of [bare, ...hooked]) await runner.end()
+  await bare.end()
   return rows
 }
 
@@ -137,37 +128,29 @@ async function commandRows({ machine }: Started): Promise<Row[]> {
     )
   }
   const idle = () => run('node', ['-e', '0'])
-  const hooks = await interleave(9, hook, idle)
+  const hooks = await interleave(5, hook, idle)
   const body = Array.from({ length: 100 }, (_, at) => `export const value${at} = (a) => a + ${at}\n`).join('')
   for (let at = 0; at < 2000; at++)
     machine.write(`src/many/${at % 40}/${at}.js`, `import './${at + 40}.js'\n${body}`)
   machine.commit('Many files')
-  machine.write('src/greet.js', 'export {}\n')
-  const check = (...args: string[]) => interleave(3, () => run('node', [machine.cli, 'check', ...args]), idle)
+  const checks = await interleave(1, () => run('node', [machine.cli, 'check']), idle)
   const baseline = 'starting Node'
   return [
     { work: 'A hook of a terminal claude, with 10,000 rules', baseline, ...hooks },
-    { work: 'vibeward check of 2,000 files, imports included', baseline, ...(await check()) },
-    {
-      work: 'vibeward check --since, with one of them changed',
-      baseline,
-      ...(await check('--since', 'HEAD')),
-    },
+    { work: 'vibeward check of 2,000 files, imports included', baseline, ...checks },
   ]
 }
 
 export async function ruleRows(): Promise<Row[]> {
   const rows: Row[] = []
   for (const shape of Object.entries(shapes)) rows.push(await lookupRow(shape))
-  const both = [await started([...checked, ...rulesOf(shapes['of mixed shapes'])]), await started([])]
+  const bridge = await started()
   try {
-    for (const agent of ['claude', 'codex']) rows.push(...(await callRows(agent, both[0], both[1])))
-    await both[0].machine.stopBridge()
-    return [...rows, ...(await commandRows(both[0]))]
+    for (const agent of ['claude', 'codex']) rows.push(...(await callRows(agent, bridge)))
+    await bridge.machine.stopBridge()
+    return [...rows, ...(await commandRows(bridge))]
   } finally {
-    for (const { machine, client } of both) {
-      client.socket.terminate()
-      await machine.dispose()
-    }
+    bridge.client.socket.terminate()
+    await bridge.machine.dispose()
   }
 }

@@ -83,7 +83,7 @@ export async function ticketRows(): Promise<Row[]> {
     const rows: Row[] = []
     for (const [name, time] of Object.entries(work)) {
       const samples = await interleave(
-        16,
+        7,
         () => time(many),
         () => time(few),
       )

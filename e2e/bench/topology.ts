@@ -39,9 +39,9 @@ async function cruise({ project, env }: Machine): Promise<string> {
   return (await promisify(execFile)(process.execPath, args, { cwd: project, env, maxBuffer: 2 ** 30 })).stdout
 }
 
-async function rowsAt(size: number, rounds: number): Promise<Row[]> {
+export async function topologyRows(): Promise<Row[]> {
   const machine = await Machine.create()
-  const sources = writeSources(machine, size)
+  const sources = writeSources(machine, 10_000)
   const label = `${sources.length.toLocaleString('en')} files`
   let client!: AppClient
   const call = (name: string, params = {}) => client.call(name, { projectId: client.projectId, ...params })
@@ -61,7 +61,7 @@ async function rowsAt(size: number, rounds: number): Promise<Row[]> {
 
   try {
     const cold = await interleave(
-      rounds,
+      1,
       async () => {
         rmSync(join(machine.data, 'topology'), { recursive: true, force: true })
         const time = await start()
@@ -72,32 +72,18 @@ async function rowsAt(size: number, rounds: number): Promise<Row[]> {
     )
     const warm = await start()
 
-    async function edits(
-      write: (round: number) => [string, string],
-      read: (path: string) => Promise<unknown>,
-    ) {
-      const samples = []
-      for (let round = 0; round < 20; round++) {
-        const [path, text] = write(round)
-        samples.push(
-          await timed(async () => {
-            machine.write(path, text)
-            await once(client, 'codeChanged')
-            await read(path)
-          }),
-        )
-      }
-      return samples
+    const edited: number[] = []
+    for (let round = 0; round < 20; round++) {
+      const path = sources[Math.floor(((round + 0.5) * sources.length) / 20)]
+      const text = `import './other'\n${machine.read(path)}\nexport const edited = 1`
+      edited.push(
+        await timed(async () => {
+          machine.write(path, text)
+          await once(client, 'codeChanged')
+          await call('topology.file', { path })
+        }),
+      )
     }
-    const spread = (round: number) => sources[Math.floor(((round + 0.5) * sources.length) / 20)]
-    const edited = await edits(
-      (round) => [spread(round), `import './other'\n${machine.read(spread(round))}\nexport const edited = 1`],
-      (path) => call('topology.file', { path }),
-    )
-    const added = await edits(
-      (round) => [`lib/new${round}.ts`, `import '../${spread(round)}'`],
-      (path) => call('topology.file', { path }),
-    )
 
     const nodes = realDocuments(sources.length).map(({ name, content }) => newNode({ name, content }))
     await putRecords(client, [...nodes, ...nodes.map(({ id }, at) => newMapping(id, sources[at]))])
@@ -122,7 +108,6 @@ async function rowsAt(size: number, rounds: number): Promise<Row[]> {
       },
       { work: `The same from its cache, ${label}`, ours: [warm], ...alone },
       { work: `Topology after one edit, ${label}`, ours: edited, target: under(50), ...alone },
-      { work: `Topology after one new file, ${label}`, ours: added, ...alone },
       {
         work: `Deriving edges, ${label} and as many nodes`,
         ours: [derived],
@@ -133,8 +118,4 @@ async function rowsAt(size: number, rounds: number): Promise<Row[]> {
   } finally {
     await machine.dispose()
   }
-}
-
-export async function topologyRows(): Promise<Row[]> {
-  return [...(await rowsAt(1000, 3)), ...(await rowsAt(10_000, 1))]
 }

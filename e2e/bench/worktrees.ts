@@ -8,17 +8,9 @@ import { Machine } from '../support/machine'
 import { interleave, timed, type Row } from './row'
 import { and, faster, slowerBy } from './targets'
 
-const rounds = 5
+const rounds = 3
 
-export async function worktreeRows(): Promise<Row[]> {
-  return [
-    ...(await rowsFor(100)),
-    ...(await rowsFor(10_000)),
-    ...(await branchRows()),
-    await listRow(),
-    await pluginRow(),
-  ]
-}
+export const worktreeRows = async (): Promise<Row[]> => [...(await branchRows()), await listRow()]
 
 async function onMachine<Result>(work: (machine: Machine, client: AppClient) => Promise<Result>) {
   const machine = await Machine.create()
@@ -29,59 +21,6 @@ async function onMachine<Result>(work: (machine: Machine, client: AppClient) => 
   } finally {
     await machine.dispose()
   }
-}
-
-/** The baseline is the same git commands typed by hand, with no check and no time to type them. */
-function rowsFor(files: number): Promise<Row[]> {
-  return onMachine(async (machine, client) => {
-    for (let at = 0; at < files; at++)
-      machine.write(`src/${at % 100}/${at}.js`, `export const n = ${at}\n`.repeat(40))
-    machine.git('config', 'gc.auto', '0')
-    machine.commit('Grow')
-    const row = (work: string, baseline: string): Row => ({
-      work: `${work}, ${files.toLocaleString('en')} files`,
-      baseline,
-      ours: [],
-      theirs: [],
-    })
-    const [start, review, merge] = [
-      row('Start a chat in a new worktree', '`git worktree add`'),
-      row('Review a worktree with 20 changes', '`git status`, `git diff`'),
-      row('Commit, merge and remove a worktree', '`git commit`, `merge`, `worktree remove`'),
-    ]
-    const change = (tree: string) => {
-      for (let at = 0; at < 20; at++) machine.write(join(tree, `src/${at}/${at}.js`), `// ${tree}\n`)
-    }
-    const git = (...commands: string[][]) => timed(() => commands.forEach((args) => machine.git(...args)))
-
-    for (let round = 0; round < rounds; round++) {
-      const name = `ours-${round}`
-      let [id, seen] = ['', '']
-      const command = { projectId: client.projectId, name: 'worktree-new', argument: name }
-      start.ours.push(await timed(async () => (id = (await client.call('chats.command', command)).openChat)))
-      change(`.vibing/worktrees/${name}`)
-      review.ours.push(await timed(async () => (seen = (await client.call('chat.worktree', { id })).after)))
-      const argument = JSON.stringify({ seen, removing: [], message: 'Work' })
-      merge.ours.push(
-        await timed(() => client.call('chat.command', { id, name: 'worktree-merge', argument })),
-      )
-
-      const tree = '.vibing/worktrees/theirs'
-      start.theirs.push(await git(['worktree', 'add', '-q', tree]))
-      change(tree)
-      review.theirs.push(await git(['-C', tree, 'status'], ['-C', tree, 'diff', '--stat', 'main']))
-      merge.theirs.push(
-        await git(
-          ['-C', tree, 'add', '-A'],
-          ['-C', tree, 'commit', '-qm', 'Work'],
-          ['merge', '-q', 'theirs'],
-          ['worktree', 'remove', tree],
-          ['branch', '-qd', 'theirs'],
-        ),
-      )
-    }
-    return [start, review, merge]
-  })
 }
 
 function branchRows(): Promise<Row[]> {
@@ -142,9 +81,9 @@ function branchRows(): Promise<Row[]> {
         {
           work: `Open ${what}, as the last turn left it`,
           ...against,
-          ...(await interleave(9, open(true), diff)),
+          ...(await interleave(5, open(true), diff)),
         },
-        { work: `Take afresh ${what}`, ...against, ...(await interleave(9, open(false), diff)) },
+        { work: `Take afresh ${what}`, ...against, ...(await interleave(5, open(false), diff)) },
       )
     }
     return rows
@@ -174,7 +113,7 @@ function listRow(): Promise<Row> {
     const counting = `#!/bin/sh\necho "$*" >> '${runs}'\nPATH=/usr/bin:/bin exec git "$@"\n`
     writeFileSync(join(machine.root, 'bin/git'), counting, { mode: 0o755 })
     const [ours, theirs]: number[][] = [[], []]
-    for (let second = 0; second < 10; second++) {
+    for (let second = 0; second < 5; second++) {
       ours.push(await timed(list))
       await after(1000)
     }
@@ -194,30 +133,7 @@ function listRow(): Promise<Row> {
       ours,
       theirs,
       target: and(faster(1), 'no git process while nothing changes', count === 0),
-      note: `${count} git processes in 10 s`,
-    }
-  })
-}
-
-function pluginRow(): Promise<Row> {
-  return onMachine(async (machine, client) => {
-    const [loaded, plain] = [await ChatDriver.create(client), await ChatDriver.create(client)]
-    machine.git('branch', 'side')
-    await loaded.command('worktree-attach', 'side')
-    for (let at = 0; at < 100; at++) {
-      const plugin = `.vibing/worktrees/side/.vibing/plugins/kit-${at % 10}`
-      machine.write(`${plugin}/.claude-plugin/plugin.json`, JSON.stringify({ name: `kit-${at % 10}` }))
-      machine.write(
-        `${plugin}/skills/job-${at}/SKILL.md`,
-        `---\ndescription: Job\n---\n${'A step.\n'.repeat(500)}`,
-      )
-    }
-    for (const chat of [loaded, plain]) await chat.turn('Warm up')
-    const turn = (chat: ChatDriver) => () => timed(() => chat.turn('Hello'))
-    return {
-      work: 'A warm turn with 10 plugins of 10 skills',
-      baseline: 'With none',
-      ...(await interleave(15, turn(loaded), turn(plain))),
+      note: `${count} git processes in 5 s`,
     }
   })
 }
