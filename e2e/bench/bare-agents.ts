@@ -2,7 +2,6 @@ import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process'
 import { EventEmitter, on, once } from 'node:events'
 import { createInterface } from 'node:readline'
 import type { Machine } from '../support/machine'
-import { executableOf } from '../support/tools'
 
 /** Times from sending a prompt, in milliseconds. */
 export interface Timing {
@@ -22,12 +21,16 @@ export class Bare extends EventEmitter {
 
   constructor(machine: Machine, agent: string, args: string[]) {
     super()
-    this.#child = spawn(executableOf(agent), args, { cwd: machine.project, env: machine.env })
+    this.#child = spawn(agent, args, { cwd: machine.project, env: machine.env })
     this.#closed = once(this.#child, 'close')
     this.#child.stderr.resume()
     createInterface({ input: this.#child.stdout }).on('line', (line) =>
       this.emit('message', JSON.parse(line)),
     )
+  }
+
+  get pid(): number {
+    return this.#child.pid!
   }
 
   write(message: object): void {
@@ -62,7 +65,7 @@ const streaming = '-p --output-format stream-json --verbose --include-partial-me
 const isClaudeText = ({ event }: any) => event?.delta?.text
 const isClaudeEnd = ({ type }: any) => type === 'result'
 
-export async function warmClaude(machine: Machine): Promise<Runner> {
+export async function warmClaude(machine: Machine): Promise<Runner & { pid: number }> {
   const cli = new Bare(machine, 'claude', [
     ...streaming,
     '--input-format=stream-json',
@@ -78,7 +81,11 @@ export async function warmClaude(machine: Machine): Promise<Runner> {
     request: { subtype: 'initialize' },
   })
   const send = (content: string) => cli.write({ type: 'user', message: { role: 'user', content } })
-  return { turn: (prompt) => cli.time(() => send(prompt), isClaudeText, isClaudeEnd), end: () => cli.end() }
+  return {
+    turn: (prompt) => cli.time(() => send(prompt), isClaudeText, isClaudeEnd),
+    end: () => cli.end(),
+    pid: cli.pid,
+  }
 }
 
 /** With an empty hook, and every approval accepted at once. It has no sandbox, as we have none outside auto mode. */

@@ -6,6 +6,7 @@ import { ratioOf } from './targets'
 
 // `npm run bench -- neovim changes` runs only those suites. Those that `rest` come first, so that no wait is left over.
 const suites: Record<string, () => Promise<Row[]>> = {
+  rivals: async () => (await import('./rivals')).rivalRows(),
   memory: async () => (await import('./memory')).memoryRows(),
   agents: async () => (await import('./agents')).agentRows(),
   'acp-agents': async () => (await import('./acp-agents')).acpAgentRows(),

@@ -50,8 +50,8 @@ export function findNeovim(): string | undefined {
 }
 
 /** A program from conda-forge, kept in `.tools`. */
-export function installFromConda(name: string, version: string): string {
-  const program = join(folder, name, 'bin', name)
+export function installFromConda(name: string, version: string, command = name): string {
+  const program = join(folder, name, 'bin', command)
   if (existsSync(program)) return program
   const installer = ['micromamba', 'mamba', 'conda'].map(onPath).find(Boolean)
   if (!installer) throw new Error(`${name} ${version} is needed. Put it, or micromamba, on PATH.`)
