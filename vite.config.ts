@@ -37,6 +37,8 @@ const bridge: UserConfig = {
     alias: [
       { find: /^.*\/ajv-provider\.js$/, replacement: resolve('bridge/mcp/no-ajv.ts') },
       { find: '../utils/logger', replacement: resolve('bridge/neovim/silent-logger.ts') },
+      // The same code as modules, of which the unused ones are left out.
+      { find: /^yaml$/, replacement: resolve('node_modules/yaml/browser/index.js') },
     ],
   },
   build: {
@@ -58,6 +60,10 @@ const bridge: UserConfig = {
       // CommonJS starts sooner.
       output: {
         format: 'cjs',
+        // One other character would double a file's size in memory.
+        charset: 'ascii',
+        // Less to compile at each start. Names stay, for the stack traces in the log.
+        minify: { mangle: false, compress: false, codegen: true },
         dynamicImportInCjs: false,
         entryFileNames: '[name].js',
         chunkFileNames: '[name]-[hash].js',

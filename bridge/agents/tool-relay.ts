@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto'
 import type { Socket } from 'node:net'
 import { openDataFolder } from '../base/data-folder'
 import { inBackground } from '../base/log'
-import { serveToolsOnStreams } from '../mcp/serve'
 import type { ToolServer } from '../mcp/tool'
 import { listenPrivately } from '../base/local-socket'
 import { longestLine } from './cli-process'
@@ -62,6 +61,9 @@ function accept(socket: Socket): void {
       offer.until.removeEventListener('abort', close)
       if (!offer.until.aborted) offer.lost()
     })
-    inBackground('Serving tools to an agent', serveToolsOnStreams(offer.server, socket, socket, longestLine))
+    const serving = import('../mcp/serve').then((mcp) =>
+      mcp.serveToolsOnStreams(offer.server, socket, socket, longestLine),
+    )
+    inBackground('Serving tools to an agent', serving)
   })
 }

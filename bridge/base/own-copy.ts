@@ -37,13 +37,14 @@ export function continueInOwnCopy(): boolean {
 
 /** A power cut or a full disk leaves files that are cut short. */
 function isWhole(copy: string): boolean {
-  const sizeOf = (path: string) => {
-    const stats = statSync(path, { throwIfNoEntry: false })
-    return stats?.isDirectory() ? 0 : stats?.size
-  }
-  return readdirSync(builtFile('.'), { recursive: true, encoding: 'utf8' }).every(
-    (name) => sizeOf(builtFile(name)) === sizeOf(join(copy, 'dist', name)),
-  )
+  const built = builtFile('.')
+  const sizeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.size
+  const isWholeIn = (folder: string): boolean =>
+    readdirSync(built + folder, { withFileTypes: true }).every((entry) => {
+      const path = `${folder}/${entry.name}`
+      return entry.isDirectory() ? isWholeIn(path) : sizeOf(built + path) === sizeOf(`${copy}/dist${path}`)
+    })
+  return isWholeIn('')
 }
 
 function makeCopy(copy: string): void {

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { serveToolsByMessage } from '../../mcp/serve'
+import type { ToolServer } from '../../mcp/tool'
 import type { Decision, UseJudgement, SessionHost, ToolUse } from '../backend'
 import { elicit } from '../elicitation'
 import { searchTools } from './arguments'
@@ -53,7 +53,9 @@ export class CliRequests {
     private readonly agents: OwnAgents,
     private readonly sandbox?: { holdsEveryCommand(): Promise<boolean> },
   ) {
-    this.#servers = new Map(host.toolServers.map((server) => [server.name, serveToolsByMessage(server)]))
+    // The SDK is loaded while the first CLI starts, so that the bridge's own start does not wait for it.
+    const serve = async (server: ToolServer) => (await import('../../mcp/serve')).serveToolsByMessage(server)
+    this.#servers = new Map(host.toolServers.map((server) => [server.name, serve(server)]))
   }
 
   async answer(request: CliRequest, signal: AbortSignal): Promise<object> {
