@@ -34,7 +34,7 @@ const suites: Record<string, () => Promise<Row[]>> = {
 }
 
 const figure = (value: number) =>
-  value >= 100 ? Math.round(value).toLocaleString('en') : value.toPrecision(2)
+  value >= 10 ? Math.round(value).toLocaleString('en') : value.toPrecision(2)
 const spread = (samples: number[], unit: string) =>
   samples.length === 0
     ? ''
