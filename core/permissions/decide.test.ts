@@ -125,7 +125,6 @@ table('protected files', [
     '.vscode/tasks.json',
     'app.code-workspace',
     '.nvim.lua',
-    'agent.json',
   ].map((path) => [write(path), { mode: 'acceptEdits', allow: ['*', 'Edit(/**)'] }, 'ask']),
   ...[
     '.gitignore',

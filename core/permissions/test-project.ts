@@ -52,7 +52,7 @@ export const place: CallFolders = {
   tree: '/home/ann/app',
   home: '/home/ann',
   dataFolder: '/home/ann/.data/vibeward',
-  agentFiles: { config: ['agent.json'], logins: [] },
+  agentFiles: { config: ['.codex'], logins: [] },
   readable: ['/opt/plugins', '/home/ann/.data/vibeward/skills'],
   scratch: ['/home/ann/.claude/plans'],
   realPath,

@@ -6,6 +6,7 @@ import { afterAll, expect, test } from 'vitest'
 import { defaultPermissions } from '#core/permissions/defaults'
 import { actionOn, onFile, type Setup } from '#core/permissions/test-project'
 import type { ToolCall } from '#core/permissions/types'
+import { agentFiles } from '../../agents/backends'
 import { namesIn, realPath } from '../../base/paths'
 import { diskOf } from './disk'
 
@@ -36,7 +37,7 @@ write({ 'py/.env/lib/site.py': 'TOKEN\n' })
 symlinkSync('.env', join(root, 'settings.txt'))
 
 function action(call: ToolCall | string, setup: Setup = defaultPermissions) {
-  const folders = { cwd: root, tree: root, roots: [root], readable: [], scratch: [] }
+  const folders = { cwd: root, tree: root, roots: [root], readable: [], scratch: [], agentFiles }
   const place = { ...folders, home: '/home/ann', dataFolder: '/data', realPath, namesIn }
   return actionOn(call, setup, { ...place, disk: diskOf(root, env) })
 }

@@ -6,6 +6,7 @@ import { dirname, join } from 'node:path'
 import { afterAll, expect, test } from 'vitest'
 import { defaultPermissions } from '#core/permissions/defaults'
 import { actionOn, type Setup } from '#core/permissions/test-project'
+import { agentFiles } from '../../agents/backends'
 import { namesIn, realPath } from '../../base/paths'
 import { diskOf } from './disk'
 
@@ -35,7 +36,7 @@ const shell = (command: string) =>
 shell('git init -q && git add -A && git -c user.name=Test -c user.email=test@example.com commit -qm First')
 
 function action(command: string, setup: Setup = defaultPermissions) {
-  const folders = { cwd: root, tree: root, roots: [root], readable: [], scratch: [] }
+  const folders = { cwd: root, tree: root, roots: [root], readable: [], scratch: [], agentFiles }
   return actionOn(command, setup, {
     ...folders,
     home,

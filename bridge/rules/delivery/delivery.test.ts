@@ -41,6 +41,7 @@ function agentWith(lengths: number[], budget: number, sign = 'x') {
     dataFolder: '/none',
     readable: [],
     scratch: [],
+    agentFiles: { config: [], logins: [] },
     realPath,
     namesIn,
   }
