@@ -12,7 +12,6 @@ import { Frontmatter } from './chat/frontmatter'
 import { mergeTexts } from './chat/merge'
 import { parseReply } from './chat/reply/reply-parts'
 import { ReplyWriter } from './chat/reply/reply-writer'
-import { searchableText } from './chat/searchable-text'
 import { parseSendTime } from './chat/commands/send-time'
 import { parseSlash, splitArguments } from './chat/commands/slash'
 import { splitMarkdown } from './chat/reply/split-markdown'
@@ -53,7 +52,7 @@ function importFrom(paths: string[], text: string): void {
 function readChat(text: string): void {
   const document = ChatDocument.from(text)
   for (const section of document.sections()) document.message(section)
-  for (const read of [parseReply, findAskBlock, approvalIn, plainQuestionIn, findSummary, searchableText])
+  for (const read of [parseReply, findAskBlock, approvalIn, plainQuestionIn, findSummary])
     read(text)
   readDraft(document)
 }

@@ -80,6 +80,10 @@ export function createOpenChat(id: string) {
     id,
     document,
     rows,
+    hasEarlierRows: () => rows().length > 0 && rowKeeper.hasEarlier,
+    /** Puts rows in front: those of that many characters, or of some screens. */
+    readEarlierRows: (length?: number) =>
+      untrack(() => setRows(rowKeeper.readEarlier(document()!, length))),
     isLive,
     problem,
     state: () => (isLive() ? known.state : undefined),

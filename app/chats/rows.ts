@@ -33,6 +33,8 @@ export interface Row {
 
 /** Opening a fold draws all its calls at once. */
 const mostInFold = 30
+/** In characters: many screens, and a few milliseconds. */
+const readAtOnce = 100_000
 
 interface Drawn {
   header: Header
@@ -123,47 +125,77 @@ function sectionsBefore(document: ChatDocument, count: number, changes: ChangeSe
   return count
 }
 
-/** Keeps a chat's rows in step with its text, reading again only the sections that an edit touched. */
+/** The section that starts `length` characters or more before that one, or else the first. */
+function sectionAbove(document: ChatDocument, at: number, length: number): number {
+  const start = (index: number) => document.section(index)?.from ?? document.text.length
+  const until = start(at) - length
+  while (at > 0 && start(at) > until) at--
+  return at
+}
+
+/**
+ * Keeps a chat's rows in step with its text, reading again only the sections that an edit touched.
+ * It starts with the end of a long chat, and reads what is earlier when asked.
+ */
 export class Rows {
+  #headers: Header[] = []
+  /** By index, with none before `#first`. */
   #sections: Drawn[] = []
+  #first = Infinity
   #summary: Row[] = []
   #keys: (string | undefined)[] = []
   #all: Row[] = []
+
+  get hasEarlier(): boolean {
+    return this.#first > 0
+  }
+
+  readEarlier(document: ChatDocument, length = readAtOnce): Row[] {
+    this.#first = sectionAbove(document, this.#first, length)
+    this.#headers = []
+    return this.update(document, document.changes([]))
+  }
 
   /** The same array as before, if no row came or went. */
   update(document: ChatDocument, changes?: ChangeSet): Row[] {
     const inNewText = changes?.invertedDesc
     const isTouched = (from: number, to: number) => !inNewText || inNewText.touchesRange(from, to) !== false
     const headers = document.headers().slice(0, document.draft ? -1 : undefined)
-    const old = this.#sections
-    let moved = headers.length !== old.length || headers.some((header, at) => header !== old[at]?.header)
-    if (moved) this.#keys = replyKeys(headers)
+    const [old, oldHeaders] = [this.#sections, this.#headers]
+    let moved =
+      !changes || headers.length !== oldHeaders.length || headers.some((one, at) => one !== oldHeaders[at])
+    if (moved) {
+      this.#headers = headers
+      this.#keys = replyKeys(headers)
+      this.#first = Math.min(this.#first, sectionAbove(document, headers.length, readAtOnce))
+    }
 
     const untouched = changes && !moved ? sectionsBefore(document, headers.length, changes) : 0
-    this.#sections = headers.flatMap((header, at) => {
-      if (at < untouched) return old[at]!
-      const section = document.section(at)
-      if (!section) return []
+    this.#sections = old.slice(0, headers.length)
+    for (let at = Math.max(this.#first, untouched); at < headers.length; at++) {
+      const section = document.section(at)!
+      const { header } = section
       const [before, turn, length] = [
         old[at],
         this.#keys[at] ?? this.#keys[at + 1],
         section.to - section.from,
       ]
       const isSame = before?.header === header && before.turn === turn && before.length === length
-      if (isSame && !isTouched(section.from, section.to)) return before
+      if (isSame && !isTouched(section.from, section.to)) continue
       const rows = contentsOf(document, section, turn, this.#keys[at - 1]).map((content, index) =>
         rowFor(content, before?.rows[index]),
       )
       moved ||= rows.length !== before?.rows.length || rows.some((row, index) => row !== before.rows[index])
-      return { header, turn, rows, length }
-    })
+      this.#sections[at] = { header, turn, rows, length }
+    }
 
     if (isTouched(0, document.section(0)?.from ?? document.text.length)) {
       const text = findSummary(document.preamble)?.text
       this.#summary = text ? [rowFor({ kind: 'summary', text }, this.#summary[0])] : []
       moved = true
     }
-    if (moved) this.#all = [...this.#summary, ...this.#sections.flatMap(({ rows }) => rows)]
+    if (moved)
+      this.#all = [...(this.hasEarlier ? [] : this.#summary), ...this.#sections.flatMap(({ rows }) => rows)]
     return this.#all
   }
 }

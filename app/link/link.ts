@@ -4,7 +4,7 @@ import type { AppCalls, AppEvents } from '#core/protocol/app-calls'
 import type { Caller } from '#core/protocol/call'
 import { limits, refuseOver } from '#core/protocol/limits'
 import { build } from '#core/protocol/version'
-import { closeCodes, decodeFrame, encodeFrame, type Welcome } from '#core/protocol/wire'
+import { closeCodes, decodeFrame, encodeFrame, joiningPieces, type Welcome } from '#core/protocol/wire'
 import type { Credentials } from './credentials'
 
 export type LinkState = 'connecting' | 'online' | 'offline' | 'unpaired' | 'mismatch'
@@ -65,7 +65,10 @@ export function createLink(credentials: Credentials) {
             refuseOver(limits.frameBytes, new Blob([frame]).size, 'This text')
           opened.send(frame)
         },
-        on: (listener) => opened.addEventListener('message', ({ data }) => listener(data)),
+        on(listener) {
+          const take = joiningPieces(listener)
+          opened.addEventListener('message', ({ data }) => take(String(data)))
+        },
         serialize: encodeFrame,
         deserialize: decodeFrame,
         // A summary or an import may take minutes; a dead bridge closes the socket.

@@ -1,6 +1,7 @@
 import { createEffect, createMemo, createSignal, on } from 'solid-js'
 import { createStore, produce, reconcile, unwrap } from 'solid-js/store'
 import { groupBy } from '#core/map/group-by'
+import { pacedBy } from '#core/text/in-steps'
 import type { ChatSummary } from '#core/protocol/chat-calls'
 import { readyForReview } from '#core/worktrees/work'
 import { Disconnected, type Link } from '../link/link'
@@ -83,6 +84,7 @@ export function createChatIndex(
 
   async function copyTexts(): Promise<void> {
     const { searchableText } = await import('#core/chat/searchable-text')
+    const pace = pacedBy(() => new Promise((resolve) => setTimeout(resolve)))
     const have = new Set(await database.chatFiles.orderBy('version').keys())
     for (const id of Array.from(toCopy)) {
       toCopy.delete(id)
@@ -93,16 +95,12 @@ export function createChatIndex(
         // A chat that cannot be read is skipped here. The error is shown when it is opened.
         if (error instanceof Disconnected) throw error
       })
-      if (!file || !byId[id]) continue
+      if (!file) continue
+      const content = await searchableText(file.text, pace)
+      if (!byId[id]) continue
       const version = versionAt(file.updatedAt)
       const name = chat.hasTitle ? chat.name : chat.preview || chat.name
-      await database.chatTexts.put({
-        id,
-        projectId: chat.projectId,
-        name,
-        content: searchableText(file.text),
-        version,
-      })
+      await database.chatTexts.put({ id, projectId: chat.projectId, name, content, version })
       await database.chatFiles.put({ id, text: file.text, version })
     }
   }

@@ -1,9 +1,9 @@
-import { setImmediate as nextTurn } from 'node:timers/promises'
 import { searchableText } from '#core/chat/searchable-text'
 import { mostResults } from '#core/map/search-items'
 import { excerpt } from '#core/search/excerpt'
 import { SearchIndex } from '#core/search/search-index'
 import { orUndefined } from '#core/text/or-undefined'
+import { pacer } from '../base/pacer'
 import type { Chats } from '../chats/chats'
 import { readChat } from '../chats/storage/chat-bytes'
 import type { Found } from '../map/spec-map'
@@ -23,10 +23,12 @@ function indexOf(projectId: string): SearchIndex {
 }
 
 export async function searchChats(chats: Chats, projectId: string, query: string): Promise<Found[]> {
-  function textOf(id: string): string {
+  const pace = pacer()
+  function textOf(id: string): Promise<string> {
     const stored = chats.library.find(id)
     // One that cannot be read is still found by name, and opening it says what is wrong.
-    return (stored && orUndefined(() => searchableText(readChat(chats.library.pathOf(stored)).text))) ?? ''
+    const text = stored && orUndefined(() => readChat(chats.library.pathOf(stored)).text)
+    return searchableText(text ?? '', pace)
   }
 
   const index = indexOf(projectId)
@@ -36,13 +38,12 @@ export async function searchChats(chats: Chats, projectId: string, query: string
   for (const { id, name, updatedAt } of listed.values()) {
     const version = `${updatedAt} ${name}`
     if (versions.get(id) === version) continue
-    index.put({ id, type: 'chat', projectId, name, content: textOf(id), version })
-    await nextTurn()
+    index.put({ id, type: 'chat', projectId, name, content: await textOf(id), version })
   }
-  return index.search(query, { limit: mostResults, prefix: true }).map(({ id }) => ({
-    type: 'chat',
-    id,
-    name: listed.get(id)?.name ?? '',
-    excerpt: excerpt(textOf(id), query, { prefix: true }).text,
-  }))
+  const found: Found[] = []
+  for (const { id } of index.search(query, { limit: mostResults, prefix: true })) {
+    const { text } = excerpt(await textOf(id), query, { prefix: true })
+    found.push({ type: 'chat', id, name: listed.get(id)?.name ?? '', excerpt: text })
+  }
+  return found
 }

@@ -2,7 +2,7 @@ import type { Socket } from 'node:net'
 import type { WebSocket } from 'ws'
 import { z } from 'zod'
 import { build } from '#core/protocol/version'
-import { closeCodes, type Greeting, type Welcome } from '#core/protocol/wire'
+import { closeCodes, piecesOf, type Greeting, type Welcome } from '#core/protocol/wire'
 import { watchBacklog } from '../base/backlog'
 import type { Browsers } from '../base/browsers'
 import { serve, type Dispatch } from '../base/connection'
@@ -57,7 +57,7 @@ export function acceptBrowser(
 
   function send(text: string): void {
     if (backlog(socket.bufferedAmount, text) === 'stalled') socket.terminate()
-    else socket.send(text)
+    else for (const piece of piecesOf(text)) socket.send(piece)
   }
 
   socket.on('message', (data: Buffer) => {

@@ -211,6 +211,27 @@ test(
   },
 )
 
+test('a chat of many turns scrolls back to its start, and opens at a word there', async ({ app, machine }) => {
+  const questions = Array.from({ length: 20 }, (_, at) => `Question ${at}.`)
+  const stamp = '<!-- 2026-01-01 10:00:00 -->'
+  const reply = 'Filler. '.repeat(900)
+  const turns = questions.map((text) => `## User ${stamp}\n\n${text}\n\n## Assistant ${stamp}\n${reply}`)
+  machine.write('.vibing/chat/many.md', chatFile({ question: 'Any quinces?', more: turns.join('\n\n') }))
+  await visit(app, '/chats')
+  await app.getByRole('link', { name: 'quinces' }).or(app.getByRole('link', { name: 'many.md' })).click()
+  await expect(log(app).getByText('Question 19.')).toBeAttached()
+  await log(app).evaluate(async (scroller) => {
+    while (!scroller.textContent.includes('quinces')) {
+      scroller.scrollTop = 0
+      await new Promise(requestAnimationFrame)
+    }
+  })
+  await expect(log(app).getByText(/^Question/)).toHaveText(questions)
+
+  await app.goto(`${app.url()}?find=quinces`)
+  await expect(log(app).getByText('Any quinces?')).toBeInViewport()
+})
+
 test('Search opens a long chat at its match, and a title is kept as typed', async ({ app, machine }) => {
   const paragraphs = Array.from(
     { length: 900 },

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events'
 import { createBirpc } from 'birpc'
 import { WebSocket } from 'ws'
-import { decodeFrame, encodeFrame } from '../../core/protocol/wire'
+import { decodeFrame, encodeFrame, joiningPieces } from '../../core/protocol/wire'
 
 /** Speaks to the bridge as the app does, for tests that need no page. */
 export class AppClient extends EventEmitter {
@@ -37,7 +37,10 @@ export class AppClient extends EventEmitter {
       { event: (name: string, payload: unknown) => this.emit(name, payload) },
       {
         post: (frame) => socket.send(frame),
-        on: (listener) => socket.on('message', (data: Buffer) => listener(data.toString())),
+        on(listener) {
+          const take = joiningPieces(listener)
+          socket.on('message', (data: Buffer) => take(data.toString()))
+        },
         serialize: encodeFrame,
         deserialize: decodeFrame,
         timeout: -1,

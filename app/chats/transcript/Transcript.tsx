@@ -61,8 +61,11 @@ export function Transcript(props: { chat: OpenChat; runner: CommandRunner; sends
   createComputed(
     on(props.chat.rows, (next, before) => {
       const { length } = next
-      const first = from()
-      const isFlood = following() && length - (before?.length ?? 0) > 2 * rowsPerFrame
+      const earlier = before?.[0] ? Math.max(0, next.indexOf(before[0])) : 0
+      const moved = (at: number | undefined) => (at === undefined ? at : at + earlier)
+      const first = setFrom(moved)
+      setUntil(moved)
+      const isFlood = following() && length - earlier - (before?.length ?? 0) > 2 * rowsPerFrame
       if (length > 0 && (first === undefined || first >= length || isFlood)) {
         setFrom(frameBefore(length))
         setUntil()
@@ -87,8 +90,14 @@ export function Transcript(props: { chat: OpenChat; runner: CommandRunner; sends
 
   // A link to a turn, as from a node that was made of it, or to a match of Search.
   const [query] = useSearchParams<{ turn: string; find: string; near: string }>()
+  createEffect(() => {
+    if (!props.chat.hasEarlierRows()) return
+    if (query.turn || query.find) props.chat.readEarlierRows(Infinity)
+    else if ((from() ?? 0) < rowsPerFrame) props.chat.readEarlierRows()
+  })
   const linkedRow = createMemo((found: number) => {
     const { turn, find, near = '' } = query
+    if (props.chat.hasEarlierRows()) return -1
     if (turn) return props.chat.rows().findIndex((row) => untrack(row.content).turn === turn)
     // Once: a reply that comes later must not draw the view away.
     return !find ? -1 : found >= 0 ? found : foundRow(props.chat.rows(), find, near)

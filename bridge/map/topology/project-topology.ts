@@ -1,5 +1,5 @@
 import { setTimeout as after } from 'node:timers/promises'
-import { mapInSteps } from '#core/map/in-steps'
+import { mapInSteps } from '#core/text/in-steps'
 import type { MapHeads } from '#core/map/map-heads'
 import type { CodeFile, Outline } from '#core/map/topology/code-file'
 import { edgesIn, type DeriveReport } from '#core/map/topology/edges/automatic-edge'

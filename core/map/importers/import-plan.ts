@@ -1,5 +1,5 @@
 import { digestOf, readFingerprint, writeFingerprint } from '../fingerprint'
-import { mapInSteps, type Pace } from '../in-steps'
+import { mapInSteps, type Pace } from '../../text/in-steps'
 import type { MapHeads } from '../map-heads'
 import { isSame } from '../merge'
 import { idFrom, newMapping } from '../new-records'
