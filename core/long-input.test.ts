@@ -52,8 +52,7 @@ function importFrom(paths: string[], text: string): void {
 function readChat(text: string): void {
   const document = ChatDocument.from(text)
   for (const section of document.sections()) document.message(section)
-  for (const read of [parseReply, findAskBlock, approvalIn, plainQuestionIn, findSummary])
-    read(text)
+  for (const read of [parseReply, findAskBlock, approvalIn, plainQuestionIn, findSummary]) read(text)
   readDraft(document)
 }
 

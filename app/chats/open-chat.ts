@@ -82,8 +82,7 @@ export function createOpenChat(id: string) {
     rows,
     hasEarlierRows: () => rows().length > 0 && rowKeeper.hasEarlier,
     /** Puts rows in front: those of that many characters, or of some screens. */
-    readEarlierRows: (length?: number) =>
-      untrack(() => setRows(rowKeeper.readEarlier(document()!, length))),
+    readEarlierRows: (length?: number) => untrack(() => setRows(rowKeeper.readEarlier(document()!, length))),
     isLive,
     problem,
     state: () => (isLive() ? known.state : undefined),

@@ -6,6 +6,7 @@ import { Disconnected } from '../link/link'
 import { useServices } from '../services'
 import { proposalFetcher } from '../map/fetched-proposals'
 import { createMapHeads } from '../map/map-heads'
+import { whileNoneSyncs } from '../store/map-sync'
 import type { UndoStep } from '../store/maps'
 
 export interface Progress {
@@ -70,15 +71,14 @@ export function createImporting(projectId: string) {
     const saved: UndoStep[] = []
     let done = 0
     cancelled = false
-    setStoring(groups.length > itemsAtOnce)
-    try {
+    async function store(): Promise<void> {
       for (; done < groups.length && !cancelled; done += itemsAtOnce) {
         setProgress({ doing: 'Importing', done, total: groups.length })
         saved.push(await maps.save(projectId, label, groups.slice(done, done + itemsAtOnce).flat()))
       }
-    } finally {
-      setStoring(false)
     }
+    setStoring(groups.length > itemsAtOnce)
+    await (storing() ? whileNoneSyncs(projectId, store) : store()).finally(() => setStoring(false))
     return { saved, finished: done >= groups.length }
   }
 

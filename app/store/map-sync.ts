@@ -10,6 +10,10 @@ import type { ProjectStore } from './projects'
 const firstRetryMs = 500
 const retryMs = 15_000
 
+/** For a run of saves, too: sending each would slow the next, and have the bridge look at every half-made map. */
+export const whileNoneSyncs = <Result>(projectId: string, work: () => Promise<Result>) =>
+  navigator.locks.request(`vibeward.sync.${projectId}`, work)
+
 /** Keeps every project's map and the bridge's replica of it in step, whichever tab made the edits. */
 export function createMapSync(
   database: Database,
@@ -51,20 +55,18 @@ export function createMapSync(
     if (queued !== 'everything') asked.set(projectId, wanted)
     if (queued) return
     // Tabs take turns only to save work: overlapping exchanges do no harm.
-    navigator.locks
-      .request(`vibeward.sync.${projectId}`, () => exchange(projectId))
-      .catch((error: unknown) => {
-        if (error instanceof Disconnected) return
-        // A first failure is tried again quietly: another tab may be about to tell the bridge of a new project.
-        const again = retries.has(projectId)
-        if (again && problems()[projectId] !== messageOf(error)) report(error)
-        if (again) setProblems({ ...problems(), [projectId]: messageOf(error) })
-        clearTimeout(retries.get(projectId))
-        retries.set(
-          projectId,
-          window.setTimeout(() => sync(projectId, 'everything'), again ? retryMs : firstRetryMs),
-        )
-      })
+    whileNoneSyncs(projectId, () => exchange(projectId)).catch((error: unknown) => {
+      if (error instanceof Disconnected) return
+      // A first failure is tried again quietly: another tab may be about to tell the bridge of a new project.
+      const again = retries.has(projectId)
+      if (again && problems()[projectId] !== messageOf(error)) report(error)
+      if (again) setProblems({ ...problems(), [projectId]: messageOf(error) })
+      clearTimeout(retries.get(projectId))
+      retries.set(
+        projectId,
+        window.setTimeout(() => sync(projectId, 'everything'), again ? retryMs : firstRetryMs),
+      )
+    })
   }
 
   createEffect(

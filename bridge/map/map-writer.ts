@@ -10,11 +10,14 @@ import type { SpecMaps } from './spec-maps'
 /** Every cold start reads and indexes the log past the snapshot. This much takes a few milliseconds. */
 const unsnapshottedBytes = 16 * 1024
 const pauseMs = 1000
+/** A browser that has more to send is waited for, so that nothing is worked out for half an import. */
+const nextPageMs = 5000
 
 /** Takes browsers' edits into the replicas, and keeps those quick to open. */
 export class MapWriter extends EventEmitter<{ change: [projectId: string, writer: string] }> {
   readonly #writers = new Map<string, ReplicaWriter>()
   readonly #untidy = new Map<string, NodeJS.Timeout>()
+  readonly #unannounced = new Map<string, NodeJS.Timeout>()
   readonly #inTurn = oneAtATime()
 
   constructor(private readonly maps: SpecMaps) {
@@ -33,16 +36,23 @@ export class MapWriter extends EventEmitter<{ change: [projectId: string, writer
       clearTimeout(this.#untidy.get(projectId))
       this.#untidy.set(
         projectId,
-        setTimeout(() => this.#tidy(projectId), pauseMs),
+        setTimeout(() => this.#tidy(projectId), request.hasMore ? nextPageMs : pauseMs),
       )
     }
-    if (position.mark !== before) this.emit('change', projectId, request.writer)
+    if (position.mark !== before) this.#announce(projectId, request)
     return reply
   }
 
   async close(): Promise<void> {
     for (const projectId of this.#untidy.keys()) this.#tidy(projectId)
     await this.#inTurn(() => {})
+  }
+
+  #announce(projectId: string, { writer, hasMore }: SyncRequest): void {
+    const announce = () => this.emit('change', projectId, writer)
+    clearTimeout(this.#unannounced.get(projectId))
+    if (hasMore) this.#unannounced.set(projectId, setTimeout(announce, nextPageMs).unref())
+    else announce()
   }
 
   #tidy(projectId: string): void {

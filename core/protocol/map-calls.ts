@@ -21,6 +21,7 @@ export const mapCalls = {
       writer: z.string().regex(/^w\w{1,40}$/),
       cursor: z.object({ epoch: z.string().regex(/^(e\w{1,40})?$/), seen: count, taken: count }),
       edits: z.array(NumberedEdit),
+      hasMore: z.boolean().optional(),
     }),
   ).returns<SyncReply>(),
   'map.matchFiles': takes(z.object({ projectId: Id, glob: z.string().max(1000) })).returns<{

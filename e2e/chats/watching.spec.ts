@@ -211,14 +211,20 @@ test(
   },
 )
 
-test('a chat of many turns scrolls back to its start, and opens at a word there', async ({ app, machine }) => {
+test('a chat of many turns scrolls back to its start, and opens at a word there', async ({
+  app,
+  machine,
+}) => {
   const questions = Array.from({ length: 20 }, (_, at) => `Question ${at}.`)
   const stamp = '<!-- 2026-01-01 10:00:00 -->'
   const reply = 'Filler. '.repeat(900)
   const turns = questions.map((text) => `## User ${stamp}\n\n${text}\n\n## Assistant ${stamp}\n${reply}`)
   machine.write('.vibing/chat/many.md', chatFile({ question: 'Any quinces?', more: turns.join('\n\n') }))
   await visit(app, '/chats')
-  await app.getByRole('link', { name: 'quinces' }).or(app.getByRole('link', { name: 'many.md' })).click()
+  await app
+    .getByRole('link', { name: 'quinces' })
+    .or(app.getByRole('link', { name: 'many.md' }))
+    .click()
   await expect(log(app).getByText('Question 19.')).toBeAttached()
   await log(app).evaluate(async (scroller) => {
     while (!scroller.textContent.includes('quinces')) {

@@ -78,10 +78,10 @@ export async function saveEdits(tables: LocalTables, edits: Edit[], now: number)
 }
 
 export async function nextRequest(tables: LocalTables, now: number): Promise<SyncRequest> {
-  const { writer, cursor } = await stateOf(tables, now)
+  const { writer, cursor, edited } = await stateOf(tables, now)
   let length = 0
   const edits = await tables.queued((edit) => (length += JSON.stringify(edit).length) >= pageLength)
-  return { writer, cursor, edits }
+  return { writer, cursor, edits, hasMore: (edits.at(-1)?.n ?? edited) < edited }
 }
 
 /** True if there is more to send or fetch. */

@@ -27,6 +27,8 @@ export interface SyncRequest {
   writer: string
   cursor: Cursor
   edits: NumberedEdit[]
+  /** Further edits wait, and follow at once. */
+  hasMore?: boolean
 }
 
 export type SyncReply =
