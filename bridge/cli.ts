@@ -167,6 +167,9 @@ program
     return options.serve ? inOwnCopy(action) : action()
   })
 
+// A pager may stop listening, and whoever started the bridge may close its terminal or pipe.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {})
+
 program.parseAsync().catch((error: unknown) => {
   process.stderr.write(`vibeward: ${messageOf(error)}\n`, () => process.exit(failed))
 })

@@ -12,11 +12,11 @@ import type { Handlers } from './base/connection'
 import { settingFields, settingsHandlers } from './server/settings-handlers'
 
 export function browserHandlers(parts: Parts): Partial<Handlers<AppCalls>> {
-  const { projects, files, maps, mapWriter, browsers, pairings, settings } = parts
+  const { projects, maps, browsers, pairings, settings } = parts
   const { kernel, neovim, topologies, reviews, rules } = parts
   return {
     ...projectHandlers(projects, (id) => maps.of(id).revision === 0),
-    ...mapHandlers(mapWriter, files, browsers),
+    ...mapHandlers(parts),
     ...kernel.features.reduce((all, { handlers }) => ({ ...all, ...handlers }), {}),
     ...neovimHandlers(neovim, browsers),
     ...topologies.handlers(),

@@ -57,16 +57,8 @@ export function createParts(dataFolder: string, origin: string, startedForProjec
     ...derivedTopology(dataFolder, projects, (): Topologies => topologies),
   })
   const mapWriter = new MapWriter(maps)
-  const topologies = new Topologies({ dataFolder, projects, files: projectFiles, maps, browsers }, mapWriter)
-  const mapParts = {
-    dataFolder,
-    projects,
-    files: projectFiles,
-    maps,
-    mapWriter,
-    environments,
-    browsers,
-  }
+  const mapParts = { dataFolder, projects, environments, browsers, files: projectFiles, maps, mapWriter }
+  const topologies = new Topologies(mapParts)
   const rules = new Rules({ ...mapParts, settings })
   const reviews = new Reviews({ ...mapParts, rules, chats: (): Chats => kernel.chats })
 
@@ -86,19 +78,22 @@ export function createParts(dataFolder: string, origin: string, startedForProjec
 
   mapWriter.on('change', (projectId) => editors.redraw(projectId))
 
+  const withMap = { ...kernel, maps, mapWriter, rules }
+  const updateReview = (projectId: string) => reviews.updateSoon(projectId)
+
   // Hooks run in this order, and menus list commands in it. A turn's changes are listed before the rules
   // check them, and both before a worktree goes. A usage limit parks a message before it can be compacted for.
   const features: (Feature | Feature[])[] = [
     summariesFeature(kernel),
     forksFeature(kernel),
     changesFeature(kernel),
-    rulesFeature({ ...kernel, maps, rules }),
-    specToolsFeature(maps, dataFolder, (id) => reviews.updateSoon(id)),
-    worktreesFeature({ ...kernel, maps, rules }),
-    shippingFeature({ ...kernel, maps, rules }, (id) => reviews.updateSoon(id)),
+    rulesFeature(withMap),
+    specToolsFeature(maps, dataFolder, updateReview),
+    worktreesFeature(withMap),
+    shippingFeature(withMap, updateReview),
     notificationsFeature(kernel),
     schedulingFeature(kernel),
-    ticketsFeature({ ...kernel, maps, mapWriter }, (id) => reviews.updateSoon(id)),
+    ticketsFeature(withMap, updateReview),
     contextFeature(kernel),
     historyFeature(kernel),
     orchestrationFeature(kernel),

@@ -75,6 +75,4 @@ async function startBridge({ data, port, startedForProject }: StartOptions): Pro
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => void stop())
   // One failed call must not take every chat down with it.
   process.on('unhandledRejection', (error) => log('Unexpected failure', error))
-  // Whoever started the bridge may close its terminal or pipe.
-  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {})
 }

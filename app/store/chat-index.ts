@@ -1,5 +1,6 @@
 import { createEffect, createMemo, createSignal, on } from 'solid-js'
 import { createStore, produce, reconcile, unwrap } from 'solid-js/store'
+import { titleOfChat } from '#core/chat/titles'
 import { groupBy } from '#core/map/group-by'
 import { pacedBy } from '#core/text/in-steps'
 import type { ChatSummary } from '#core/protocol/chat-calls'
@@ -99,7 +100,7 @@ export function createChatIndex(
       const content = await searchableText(file.text, pace)
       if (!byId[id]) continue
       const version = versionAt(file.updatedAt)
-      const name = chat.hasTitle ? chat.name : chat.preview || chat.name
+      const name = titleOfChat(chat)
       await database.chatTexts.put({ id, projectId: chat.projectId, name, content, version })
       await database.chatFiles.put({ id, text: file.text, version })
     }
@@ -160,6 +161,6 @@ export function isWaiting({ status }: ChatSummary): boolean {
 }
 
 /** A worker with no title goes by its task. */
-export function titleOf({ hasTitle, name, preview }: ChatSummary, task?: string): string {
-  return hasTitle ? name : task || preview || 'Empty chat'
+export function titleOf(chat: ChatSummary, task?: string): string {
+  return (!chat.hasTitle && task) || titleOfChat(chat, 'Empty chat')
 }

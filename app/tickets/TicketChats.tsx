@@ -1,4 +1,5 @@
 import { createMemo, For, Show } from 'solid-js'
+import { titleOfChat } from '#core/chat/titles'
 import { dollars } from '#core/chat/reply/footers'
 import type { ChatSummary } from '#core/protocol/chat-calls'
 import { AllChangedFiles } from '../chats/changes/ChangedFiles'
@@ -6,7 +7,6 @@ import { WorkLine } from '../chats/shipping/WorkLine'
 import { chatStatusName, StatusMark } from '../chats/StatusMark'
 import { ItemSection } from '../plan/ItemDetail'
 import { useServices } from '../services'
-import { titleOf } from '../store/chat-index'
 import { fromNow } from '../ui/time'
 
 /** The chats that name a ticket, from the chat index: only their diffs need the bridge. */
@@ -44,9 +44,7 @@ function TicketChat(props: { chat: ChatSummary }) {
     <li class="changed-files">
       <a class="ticket-chat" href={`/chats/${props.chat.id}`}>
         <span class="row">
-          <span class="grow truncate">
-            {props.chat.preview || props.chat.hasTitle ? titleOf(props.chat) : 'Draft'}
-          </span>
+          <span class="grow truncate">{titleOfChat(props.chat, 'Draft')}</span>
           <StatusMark status={status()} unread={props.chat.unread} />
         </span>
         <span class="muted small">{facts().filter(Boolean).join(' · ')}</span>

@@ -24,6 +24,8 @@ export interface Launch {
   instructions: string
   /** Folders in Claude's plugin layout. */
   plugins: string[]
+  /** The one that comes with Vibeward, whose skills say by their names when to use them. */
+  ownPlugin?: string
   /** Changes when something in them does, since a CLI reads them only as it starts. */
   pluginsStamp?: string
   /** Those of the backend's `unseenTools` that the chat may use unasked. The others are turned off. */

@@ -4,9 +4,7 @@ import { z } from 'zod'
 import { limits, refuseOver } from '#core/protocol/limits'
 import { messageOf } from '#core/text/message-of'
 import { inAnyCase } from '../base/paths'
-import { packageFile } from '../base/package-file'
 
-export const bundledPluginFolder = packageFile('bridge/features/plugins/bundled')
 export const manifestFile = '.claude-plugin/plugin.json'
 
 const Manifest = z.looseObject({

@@ -6,25 +6,21 @@ import type { SettingsStore } from '../settings/settings-store'
 const harmless =
   /^(adapter$|language$|(ui|keymaps|chat\.window|rules|diff)\.|agent\.(default_|utility_|subagent\.|warm\.|token_usage\.))/
 
-/** What is set here stays. Gives the keys that wait for trust. */
-export function restoreSettings(backed: SettingsStore, here: SettingsStore, withTrust: boolean): string[] {
-  const keys = settingKeys().filter(
-    (key) => here.setBy(key) === 'default' && !isDeepStrictEqual(backed.get(key), here.get(key)),
-  )
-  const heldBack = withTrust ? [] : keys.filter((key) => !harmless.test(key))
-  for (const key of keys) if (!heldBack.includes(key)) here.store(key, backed.get(key))
-  return heldBack
-}
-
-/** The same for one project's own settings, whose id here may be another than in the backup. */
-export function restoreProjectSettings(
-  backed: Readonly<Record<string, unknown>>,
+/** What is set here stays. A project may have another id here than in the backup. Gives the keys that wait for trust. */
+export function restoreSettings(
+  backed: SettingsStore,
   here: SettingsStore,
-  projectId: string,
   withTrust: boolean,
+  project?: { backedId: string; id: string },
 ): string[] {
-  const keys = Object.keys(backed).filter((key) => !(key in here.ofProject(projectId)))
-  const heldBack = withTrust ? [] : keys.filter((key) => !harmless.test(key))
-  for (const key of keys) if (!heldBack.includes(key)) here.store(key, backed[key], projectId)
+  const lacking = project
+    ? Object.entries(backed.ofProject(project.backedId)).filter(
+        ([key]) => !(key in here.ofProject(project.id)),
+      )
+    : settingKeys()
+        .filter((key) => here.setBy(key) === 'default' && !isDeepStrictEqual(backed.get(key), here.get(key)))
+        .map((key) => [key, backed.get(key)] as const)
+  const heldBack = lacking.map(([key]) => key).filter((key) => !withTrust && !harmless.test(key))
+  for (const [key, value] of lacking) if (!heldBack.includes(key)) here.store(key, value, project?.id)
   return heldBack
 }

@@ -20,8 +20,8 @@ import { filesUnder } from '../base/files-under'
 import { fillFolder, isVacant, putBack } from '../base/put-back'
 import { restoreChat } from './restore-chats'
 import { restoreMap } from './restore-map'
-import { restoreProjectSettings, restoreSettings } from './restore-settings'
-import { repositoryOf } from './worktrees'
+import { restoreSettings } from './restore-settings'
+import { repositoryAt } from './worktrees'
 
 export interface RestoreOptions {
   /** Also brings back trust, permissions, and whatever can run code. */
@@ -142,8 +142,8 @@ class Restoring {
     for (const kind of ['review', 'verdicts'])
       fillFolder(join(this.backup.data, kind, backed.id), join(this.dataFolder, kind, id))
     this.#restoreGrants(backed.id, id, name)
-    const own = this.backup.settings.ofProject(backed.id)
-    const settings = restoreProjectSettings(own, this.#settings, id, this.options.trust ?? false)
+    const ids = { backedId: backed.id, id }
+    const settings = restoreSettings(this.backup.settings, this.#settings, this.options.trust ?? false, ids)
     this.#done.heldBack.push(...settings.map((key) => `the setting ${key} of ${name}`))
 
     const { path, missing, trusted } = this.#projects.get(id)
@@ -173,7 +173,7 @@ class Restoring {
       if (!project.trusted) this.#done.heldBack.push(`the worktree ${what}`)
       else
         await this.#attempt(`The worktree ${what}`, async () => {
-          if (await unpackWorktree(repositoryOf(project), worktree)) this.#done.worktrees.push(what)
+          if (await unpackWorktree(repositoryAt(project), worktree)) this.#done.worktrees.push(what)
         })
     }
   }

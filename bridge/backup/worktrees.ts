@@ -5,7 +5,7 @@ import { ownEnvironment } from '../projects/environments'
 import type { LinkedProject } from '../projects/projects'
 import type { Manifest, Member } from './archive'
 
-export const repositoryOf = ({ path }: LinkedProject) => new Repository(path, ownEnvironment())
+export const repositoryAt = ({ path }: LinkedProject) => new Repository(path, ownEnvironment())
 
 /** Git runs only in trusted projects. A worktree that cannot be read is named, and stops nothing else. */
 export async function backUpWorktrees(projects: LinkedProject[]) {
@@ -14,7 +14,7 @@ export async function backUpWorktrees(projects: LinkedProject[]) {
     work().catch((error: unknown) => void problems.push(`${what}: ${messageOf(error)}`))
 
   for (const project of projects.filter(({ trusted, isRepository }) => trusted && isRepository)) {
-    const repository = repositoryOf(project)
+    const repository = repositoryAt(project)
     await attempt(project.path, async () => {
       for (const worktree of (await repository.worktrees()).filter(({ isMain }) => !isMain))
         await attempt(worktree.path, async () => {

@@ -6,11 +6,14 @@ import {
   renameSync,
   rmSync,
   statSync,
+  utimesSync,
   writeFileSync,
 } from 'node:fs'
 import { createRequire } from 'node:module'
+import { uptime } from 'node:os'
 import { join } from 'node:path'
 import { build } from '#core/protocol/version'
+import { orUndefined } from '#core/text/or-undefined'
 import { openDataFolder } from './data-folder'
 import { log, orLog } from './log'
 import { builtFile, isOwnCopy, originName, packageFile } from './package-file'
@@ -35,8 +38,9 @@ export function continueInOwnCopy(): boolean {
   return true
 }
 
-/** A power cut or a full disk leaves files that are cut short. */
+/** A power cut may leave files that are cut short, so they are compared once after each boot. */
 function isWhole(copy: string): boolean {
+  if (statSync(copy).mtimeMs > Date.now() - uptime() * 1000) return true
   const built = builtFile('.')
   const sizeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.size
   const isWholeIn = (folder: string): boolean =>
@@ -44,7 +48,9 @@ function isWhole(copy: string): boolean {
       const path = `${folder}/${entry.name}`
       return entry.isDirectory() ? isWholeIn(path) : sizeOf(built + path) === sizeOf(`${copy}/dist${path}`)
     })
-  return isWholeIn('')
+  if (!isWholeIn('')) return false
+  orUndefined(() => utimesSync(copy, new Date(), new Date()))
+  return true
 }
 
 function makeCopy(copy: string): void {

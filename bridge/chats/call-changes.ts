@@ -92,7 +92,7 @@ export class CallChanges {
 
   /** Those of a tree's files that git ignores. */
   async ignoredAmong(chat: Chat, tree: string, paths: string[]): Promise<Set<string>> {
-    if (paths.length === 0 || !isRepositoryRoot(tree)) return new Set()
+    if (!isRepositoryRoot(tree)) return new Set()
     return ignoredAmong(new Git(tree, await this.environments.of(chat.project.path)), paths)
   }
 

@@ -28,7 +28,9 @@ interface LaunchHooks {
   /** Added to what the CLI starts with. A change restarts the process, and may lose the prompt cache. */
   options?(
     chat: Chat,
-  ): Partial<Pick<Launch, 'environment' | 'instructions' | 'plugins' | 'pluginsStamp'>> | undefined
+  ):
+    | Partial<Pick<Launch, 'environment' | 'instructions' | 'plugins' | 'ownPlugin' | 'pluginsStamp'>>
+    | undefined
   /** `caller` gives the chat whose turn it is, since chats may share a session. */
   toolServers?(caller: () => Chat): ChatToolServer[]
 }

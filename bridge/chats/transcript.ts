@@ -1,5 +1,5 @@
 import { replyKeys, type ChatDocument, type Section } from '#core/chat/document'
-import { parseReply } from '#core/chat/reply/reply-parts'
+import { parseReply, type ReplyPart } from '#core/chat/reply/reply-parts'
 import type { Chat } from './chat'
 
 /** In characters. */
@@ -44,4 +44,22 @@ export function replayOf(chat: Chat): string {
   const sections = finishedSections(chat).slice(Math.max(0, firstReply - 1))
   const earlier = transcriptOf(document, longestReplay, sections)
   return earlier && `The conversation so far:\n\n${earlier}`
+}
+
+/** All that the replies among these sections hold. */
+export function partsOfReplies(document: ChatDocument, sections = document.sections()): ReplyPart[] {
+  return sections.flatMap((section) =>
+    section.header.kind === 'Assistant' ? parseReply(document.body(section)) : [],
+  )
+}
+
+export const lastReplyIn = (document: ChatDocument) =>
+  document.lastSection(({ kind }) => kind === 'Assistant')
+
+/** What the agent said in its last reply, and the errors in it. */
+export function lastWordsOf({ file: { document } }: Chat) {
+  const reply = lastReplyIn(document)
+  return (reply ? parseReply(document.body(reply)) : []).flatMap((part) =>
+    part.kind === 'text' || part.kind === 'error' ? { text: part.text, isError: part.kind === 'error' } : [],
+  )
 }

@@ -1,26 +1,28 @@
-import type { Git } from './git'
+import type { Git, GitOptions } from './git'
 
-/** The bytes of git objects, by the ids that they were asked for with. One above `limit` gives only its size. */
-export async function readBlobs(
-  git: Git,
-  ids: string[],
-  limit: number,
-): Promise<Map<string, Buffer | number>> {
-  const blobs = new Map<string, Buffer | number>()
+const linesOf = (ids: string[]) => ids.map((id) => `${id}\n`).join('')
+
+/** In the order of the ids. NaN for an object that git lacks. */
+export async function sizesOf(git: Git, ids: string[], options?: GitOptions): Promise<number[]> {
+  const listed = await git.text(['cat-file', '--buffer', '--batch-check=%(objectsize)'], {
+    ...options,
+    input: linesOf(ids),
+  })
+  return listed.split('\n').map(Number)
+}
+
+/** The bytes of those that git has, by the ids that they were asked for with. */
+export async function readBlobs(git: Git, ids: string[], options?: GitOptions): Promise<Map<string, Buffer>> {
+  const blobs = new Map<string, Buffer>()
   if (ids.length === 0) return blobs
-  const small: string[] = []
-  for (const line of (await git.text(['cat-file', '--batch-check'], { input: ids.join('\n') })).split('\n')) {
-    const [id = '', type, size] = line.split(' ')
-    if (type === 'blob' && Number(size) <= limit) small.push(id)
-    else if (type === 'blob') blobs.set(id, Number(size))
-  }
-  const output = await git.bytes(['cat-file', '--batch'], { input: small.join('\n') })
+  const output = await git.bytes(['cat-file', '--buffer', '--batch'], { ...options, input: linesOf(ids) })
   let at = 0
-  for (const id of small) {
+  for (const id of ids) {
     const start = output.indexOf('\n', at) + 1
-    const end = start + Number(output.toString('latin1', at, start).split(' ')[2])
-    blobs.set(id, output.subarray(start, end))
-    at = end + 1
+    if (start === 0) break
+    const [, type, size] = output.toString('latin1', at, start - 1).split(' ')
+    at = size ? start + Number(size) + 1 : start
+    if (type === 'blob') blobs.set(id, output.subarray(start, at - 1))
   }
   return blobs
 }

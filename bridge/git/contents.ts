@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto'
 import { mkdir, readFile, writeFile } from 'node:fs/promises'
-import { dirname, join, resolve } from 'node:path'
+import { dirname, join } from 'node:path'
 import { withScratchFolder } from '../base/files'
 import type { Environment } from '../projects/environments'
-import { Git } from './git'
+import { readBlobs } from './blobs'
+import { Git, objectsIn, offline } from './git'
 
 /** Whether `id`, which may be cut short, names these bytes. */
 export function isBlob(id: string | undefined, content: Buffer): boolean {
@@ -36,21 +37,8 @@ export class Contents {
   }
 
   /** Those that git still has. Outside a repository it has none. */
-  async blobs(ids: string[]): Promise<Map<string, Buffer>> {
-    const input = ids.map((id) => `${id}\n`).join('')
-    // A partial clone would ask its server for each that is missing.
-    const environment = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' }
-    const output = await this.#git.bytes(['cat-file', '--batch'], { input, environment, okCodes: [128] })
-    const found = new Map<string, Buffer>()
-    let at = 0
-    for (const id of ids) {
-      const start = output.indexOf('\n', at) + 1
-      if (start === 0) break
-      const [, type, size] = output.toString('latin1', at, start - 1).split(' ')
-      at = size ? start + Number(size) + 1 : start
-      if (type === 'blob') found.set(id, output.subarray(start, at - 1))
-    }
-    return found
+  blobs(ids: string[]): Promise<Map<string, Buffer>> {
+    return readBlobs(this.#git, ids, { environment: offline, okCodes: [128] })
   }
 
   async conversions(paths: string[]): Promise<Map<string, Conversion>> {
@@ -98,11 +86,7 @@ export class Contents {
   #pass(input: Buffer, storing: string[], reading: string[]): Promise<Buffer> {
     return withScratchFolder(async (folder) => {
       // Attributes may be known only from the index.
-      const theirs = (await this.#git.text(['rev-parse', '--git-path', 'objects'])).trim()
-      const environment = {
-        GIT_OBJECT_DIRECTORY: folder,
-        GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(resolve(this.#git.folder, theirs)),
-      }
+      const environment = await objectsIn(folder, this.#git)
       const id = await this.#git.text(['hash-object', '-w', '--stdin', ...storing], { input, environment })
       return this.#git.bytes(['cat-file', ...reading, id.trim()], { environment })
     })

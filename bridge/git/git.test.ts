@@ -4,8 +4,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { scratchTree, writeTree } from '../../e2e/support/scratch-tree'
 import { gitWithoutLocalPrograms } from '../rules/checks/changes-since'
-import { Git, revision } from './git'
-import { Snapshots } from './snapshots'
+import { Git, revision, withGitSettings } from './git'
 
 function repository() {
   const home = scratchTree({
@@ -70,10 +69,10 @@ test("the person's settings do not change what is parsed", async () => {
   expect([await git.text(['log', '--format=%s']), takeMarks()]).toEqual(['Start\n', ''])
 })
 
-test('snapshots keep the settings that the environment gives git', async () => {
-  const { home, root, env } = repository()
+test('added settings keep those that the environment gives git', async () => {
+  const { root, env } = repository()
   const given = { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'safe.directory', GIT_CONFIG_VALUE_0: root }
-  const git = await new Snapshots(root, join(home, 'scratch'), { ...env, ...given }).git()
+  const git = new Git(root, withGitSettings({ ...env, ...given }, { 'core.safecrlf': 'false' }))
   expect(await git.text(['config', 'safe.directory'])).toBe(`${root}\n`)
 })
 

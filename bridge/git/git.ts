@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { createWriteStream } from 'node:fs'
+import { resolve } from 'node:path'
 import { buffer, text } from 'node:stream/consumers'
 import { pipeline } from 'node:stream/promises'
 import type { Environment } from '../projects/environments'
@@ -17,7 +18,10 @@ const plainOutput = [
 const diffGuards = ['--no-ext-diff', '--no-textconv', '--no-color']
 const printsDiffs = new Set(['diff', 'diff-tree', 'diff-index', 'diff-files', 'log', 'show'])
 
-interface RunOptions {
+/** A partial clone would ask its server for each object that is missing. */
+export const offline = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' }
+
+export interface GitOptions {
   input?: string | Uint8Array
   environment?: Environment
   /** Exit codes besides 0 that are no failure. */
@@ -40,11 +44,18 @@ export class Git {
     return new Git(folder, this.environment)
   }
 
-  async text(args: string[], options?: RunOptions): Promise<string> {
+  async text(args: string[], options?: GitOptions): Promise<string> {
     return (await this.bytes(args, options)).toString()
   }
 
-  async bytes([command = '', ...args]: string[], options: RunOptions = {}): Promise<Buffer> {
+  /** The id of what a name such as `HEAD` stands for. Undefined if it stands for nothing. */
+  async idOf(name: string): Promise<string | undefined> {
+    return (
+      (await this.text(['rev-parse', '--verify', '--quiet', name], { okCodes: [1, 128] })).trim() || undefined
+    )
+  }
+
+  async bytes([command = '', ...args]: string[], options: GitOptions = {}): Promise<Buffer> {
     const guarded = [
       ...guards,
       ...(options.hooks ? [] : noHooks),
@@ -86,4 +97,13 @@ export function withGitSettings(environment: Environment, settings: Record<strin
 export function revision(name: string): string {
   if (name === '' || name.startsWith('-')) throw new Error(`"${name}" is not a git revision.`)
   return name
+}
+
+export const pathFrom = async (git: Git, ...query: string[]) =>
+  resolve(git.folder, (await git.text(['rev-parse', ...query])).replace(/\n$/, ''))
+
+/** The variables with which git writes new objects into `folder`, and only reads the repository's own. */
+export async function objectsIn(folder: string, git: Git): Promise<Environment> {
+  const theirs = await pathFrom(git, '--git-path', 'objects')
+  return { GIT_OBJECT_DIRECTORY: folder, GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(theirs) }
 }

@@ -1,19 +1,13 @@
 import type { healthCalls } from '#core/protocol/health-calls'
-import type { Backend, SettingsReader } from '../agents/backend'
+import type { Backend } from '../agents/backend'
 import { backends, defaultBackend, findExecutable } from '../agents/backends'
-import type { Environments } from '../projects/environments'
-import type { Projects } from '../projects/projects'
+import type { UtilityServices } from '../agents/utility-call'
 import type { Handlers } from '../base/connection'
 import { finding, readyAgent } from './findings'
 
-interface Parts {
-  dataFolder: string
-  projects: Projects
-  settings: SettingsReader
-  environments: Environments
-}
-
-export function healthHandlers(parts: Parts): Handlers<typeof healthCalls> {
+export function healthHandlers(
+  parts: UtilityServices & { dataFolder: string },
+): Handlers<typeof healthCalls> {
   const { dataFolder, projects, settings, environments } = parts
   return {
     'health.agent': async ({ projectId, withLogin }) => {

@@ -1,15 +1,9 @@
 import { globMatcher } from '#core/map/globs'
 import type { mapCalls } from '#core/protocol/map-calls'
-import type { Browsers } from '../base/browsers'
 import type { Handlers } from '../base/connection'
-import type { ProjectFiles } from './files/project-files'
-import type { MapWriter } from './map-writer'
+import type { MapParts } from './map-parts'
 
-export function mapHandlers(
-  mapWriter: MapWriter,
-  files: ProjectFiles,
-  browsers: Browsers,
-): Handlers<typeof mapCalls> {
+export function mapHandlers({ mapWriter, files, browsers }: MapParts): Handlers<typeof mapCalls> {
   mapWriter.on('change', (projectId, writer) => browsers.emit('mapChanged', { projectId, writer }))
   return {
     'map.sync': ({ projectId, ...request }) => mapWriter.sync(projectId, request),

@@ -4,6 +4,7 @@ import { isHidden } from '#core/map/hidden'
 import { isHistory, withHistoryLast } from '#core/map/history-last'
 import { edgesOf, type Link } from '#core/map/links'
 import type { MapHeads } from '#core/map/map-heads'
+import type { Ticket } from '#core/map/plan'
 import type { MapNode, MapRecord } from '#core/map/records'
 import {
   isLongEnough,
@@ -74,6 +75,11 @@ export class SpecMap {
   /** Read from the disk, content and all. */
   read(id: string): MapRecord | undefined {
     return this.replica.reader.read(id)
+  }
+
+  ticket(id = ''): Ticket | undefined {
+    const record = this.read(id)
+    return record?.kind === 'ticket' ? record : undefined
   }
 
   /** The project spec as agents may see it. */

@@ -1,3 +1,4 @@
+import { titleOfChat } from '#core/chat/titles'
 import type { Chat } from '../chats/chat'
 import { describeAsk } from '#core/chat/asks/describe-ask'
 import { lostChatsNews } from '#core/chat/commands/lost-chats'
@@ -6,18 +7,16 @@ import { overlapWords, readyForReview, workWords } from '#core/worktrees/work'
 import type { Editor } from './editor'
 
 const isWaiting = ({ asks }: Chat) => asks.all.length > 0
+const isResponding = ({ status }: Chat) => status === 'responding'
 
 /** Keeps the statusline told how many chats wait or work, in any project. */
 export function showAttention({ needs: { chats }, link }: Editor): void {
   let shown = ''
   function update(): void {
-    const counted = (word: string, { length }: Chat[]) => (length > 0 ? `${length} ${word}` : '')
+    const words = (word: string, { length }: Chat[]) => (length > 0 ? `${length} ${word}` : '')
     const attention = {
-      waiting: counted('waiting', chats.opened.filter(isWaiting)),
-      responding: counted(
-        'responding',
-        chats.opened.filter(({ status }) => status === 'responding'),
-      ),
+      waiting: words('waiting', chats.opened.filter(isWaiting)),
+      responding: words('responding', chats.opened.filter(isResponding)),
     }
     if (JSON.stringify(attention) !== shown) link.tell('statusline.set_attention', attention)
     shown = JSON.stringify(attention)
@@ -45,8 +44,7 @@ export function offerLostChats(editor: Editor): void {
 /** Picks one of the chats that wait for the person, in any project, and shows it. A worker may have no window. */
 export async function openInbox(editor: Editor): Promise<void> {
   const { chats, projects } = editor.needs
-  const nameOf = ({ projectId, hasTitle, name, preview }: ChatSummary) =>
-    `[${projects.get(projectId).name}] ${hasTitle ? name : preview.slice(0, 40)}`
+  const nameOf = (chat: ChatSummary) => `[${projects.get(chat.projectId).name}] ${titleOfChat(chat, '')}`
   const asking = chats.opened.filter(isWaiting).map(({ stored, asks }) => {
     const chat = chats.summarize(stored)
     const asked = asks.all.map(describeAsk).join(' ').slice(0, 80)
@@ -64,6 +62,6 @@ export async function openInbox(editor: Editor): Promise<void> {
     ].join(' · '),
   }))
   if (asking.length + ready.length === 0) return editor.notify('Nothing waits for you.')
-  const chosen = await editor.select('Waiting for you', [...asking, ...ready], ({ label }) => label)
-  if (chosen) await editor.showChat(chats.get(chosen.id), editor.positionInView)
+  const chosen = await editor.select('Waiting for you', [...asking, ...ready])
+  if (chosen) await editor.openChat(chosen.id)
 }

@@ -15,7 +15,7 @@ import type { Editor } from './editor'
 import { healthOf } from './health'
 import { offerHistory } from './history'
 import { lastChatPath, pickChat, pickTicket } from './pickers'
-import type { NeovimServices } from './services'
+import { clippingLink, type NeovimServices } from './services'
 import { pickSpec, searchAndOpen, specCount } from './specs'
 import { ensureTrusted } from './trust'
 
@@ -102,13 +102,8 @@ export function commandHandlers(editor: Editor, services: NeovimServices): Handl
         chat?.projectId ?? editor.openProject().id,
       )
     },
-    nodeLink({ buffer, row, text }) {
-      const clipping = clippingOf(editor.view(buffer).chat, row, text)
-      return services.appLink(
-        `/context?clipping=${services.rules.keepClipping(clipping)}`,
-        clipping.projectId,
-      )
-    },
+    nodeLink: ({ buffer, row, text }) =>
+      clippingLink(services, clippingOf(editor.view(buffer).chat, row, text)),
     health: () => healthOf(editor),
   }
 }

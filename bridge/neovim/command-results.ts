@@ -34,18 +34,13 @@ export async function follow(editor: Editor, result: CommandResult, origin: Orig
   if (message) editor.notify(undo ? `${message} :VibingUndo takes it back.` : message)
 
   if (result.openPullRequest && 'file' in where) {
-    const decision = await decidePullRequest(
-      editor,
-      where,
-      result.openPullRequest.title,
-      !!origin.skipsEditing,
-    )
+    const { title } = result.openPullRequest
+    const decision = await decidePullRequest(editor, where, title, !!origin.skipsEditing)
     if (decision) await runAndFollow(editor, { where, name: 'pull-request' }, JSON.stringify(decision))
   }
   const built = openPermissions && (await buildPermission(editor))
   if (built) await runAndFollow(editor, { where, name: built.command }, built.argument)
-  const picked =
-    pick && (await editor.select(pick.about ?? pick.title, choicesIn(pick), ({ label }) => label))
+  const picked = pick && (await editor.select(pick.about ?? pick.title, choicesIn(pick)))
   const next = pick?.command ?? name
   if (picked && next) await runAndFollow(editor, { ...origin, name: next }, picked.argument)
 }

@@ -1,12 +1,11 @@
 import type { ContextEntry } from '#core/chat/commands/context-entry'
-import { initialOf, type SettingKey, type Settings } from '#core/protocol/settings'
 import { orUndefined } from '#core/text/or-undefined'
-import type { SettingsReader } from '../agents/backend'
 import type { Chat } from '../chats/chat'
 import type { Environment } from '../projects/environments'
 import { existingFolder, workTreeOf } from '../projects/locate'
 import { displayPath } from '../base/paths'
 import type { LinkedProject } from '../projects/projects'
+import { settingsOf } from '../settings/settings-store'
 import type { ChatView } from './chat/chat-view'
 import type { PluginLink } from './plugin-link'
 import type { AppCalls } from '#core/protocol/app-calls'
@@ -44,10 +43,7 @@ export class Editor {
   readonly #openedProjects = new Set<string>()
 
   /** The store's layer is that of the Neovim that connected last, and windows and keys are each one's own. */
-  readonly settings: SettingsReader = {
-    get: <Key extends SettingKey>(key: Key) =>
-      (this.greeting.options[key] ?? initialOf(key)) as Settings[Key],
-  }
+  readonly settings = settingsOf(() => this.greeting.options)
 
   constructor(
     readonly link: PluginLink,
@@ -59,11 +55,6 @@ export class Editor {
   get projectIds(): string[] {
     const shown = [...this.views.values()].map(({ chat }) => chat.projectId)
     return [...new Set([...shown, this.knownProject()?.id])].filter((id) => id !== undefined)
-  }
-
-  /** For a chat that the person has asked to see, which the configured `back` would not show. */
-  get positionInView(): string | undefined {
-    return this.settings.get('chat.window.position') === 'back' ? 'current' : undefined
   }
 
   /** None, too, if its working directory was deleted. */
@@ -108,6 +99,12 @@ export class Editor {
     return this.link.ask('chat.window.open_file', chat.file.path, position ?? '')
   }
 
+  /** For a chat that the person has asked to see, which the configured `back` would not show. */
+  async openChat(id: string): Promise<void> {
+    const position = this.settings.get('chat.window.position') === 'back' ? 'current' : undefined
+    await this.showChat(this.needs.chats.get(id), position)
+  }
+
   /** Asks a feature, as the app would. */
   call<Name extends keyof AppCalls>(
     name: Name,
@@ -121,10 +118,11 @@ export class Editor {
     this.link.tell('ui.notify', text, level)
   }
 
+  /** Without `label`, an item is a text or has a `label`. */
   async select<Item>(
     prompt: string,
     items: Item[],
-    label: (item: Item) => string,
+    label = (item: Item) => (typeof item === 'string' ? item : (item as { label: string }).label),
     preview?: (item: Item) => string,
   ): Promise<Item | undefined> {
     const labels = items.map((item) => label(item).replace(/\p{Cc}+/gu, ' '))

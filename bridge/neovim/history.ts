@@ -1,4 +1,4 @@
-import { stampOf } from '#core/chat/time'
+import { minuteOf } from '#core/chat/time'
 import type { HistoryProgress, Unreadable } from '#core/protocol/history-calls'
 import type { Editor } from './editor'
 import { ensureTrusted } from './trust'
@@ -24,14 +24,12 @@ export async function offerHistory(editor: Editor, argument: string): Promise<vo
 
   const all = { label: `Import all ${conversations.length}`, keys: conversations.map(({ key }) => key) }
   const each = conversations.map(({ key, agent, title, updatedAt }) => ({
-    label: `${title.slice(0, 70)} (${agent}, ${stampOf(new Date(updatedAt)).slice(0, -3)})`,
+    label: `${title.slice(0, 70)} (${agent}, ${minuteOf(updatedAt)})`,
     keys: [key],
   }))
   const choices = each.length > 1 ? [all, ...each] : each
   const chosen =
-    argument === 'all' || each.length === 0
-      ? all
-      : await editor.select('Import a conversation', choices, ({ label }) => label)
+    argument === 'all' || each.length === 0 ? all : await editor.select('Import a conversation', choices)
   if (!chosen) return
   if (chosen.keys.length > 0) unreadable.push(...(await bringIn(editor, projectId, chosen.keys)))
   const lines = unreadable.map(({ what, problem }) => `- ${what}: ${problem}`)

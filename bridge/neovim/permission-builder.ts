@@ -12,8 +12,8 @@ const examples: Record<string, string> = {
 
 /** Asks for a tool, a list and a pattern, and gives the command that adds them. */
 export async function buildPermission(editor: Editor) {
-  const tool = await editor.select('Tool', knownTools, (name) => name)
-  const command = tool && (await editor.select(tool, ['allow', 'ask', 'deny'], (list) => list))
+  const tool = await editor.select('Tool', knownTools)
+  const command = tool && (await editor.select(tool, ['allow', 'ask', 'deny']))
   if (!tool || !command) return undefined
   const example = examples[tool]
   const pattern = example ? await editor.input(`Pattern, such as ${example} (empty for all): `) : ''

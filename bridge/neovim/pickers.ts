@@ -1,5 +1,6 @@
+import { titleOfChat } from '#core/chat/titles'
 import type { Head } from '#core/map/heads'
-import { isOpen, ticketsOf, type Ticket } from '#core/map/plan'
+import { isOpen, ticketsOf } from '#core/map/plan'
 import { ticketDraft } from '#core/map/ticket-draft'
 import type { ChatSummary } from '#core/protocol/chat-calls'
 import { startedWords } from '#core/map/dependencies'
@@ -7,7 +8,7 @@ import { counted } from '#core/text/numbers'
 import { workWords } from '#core/worktrees/work'
 import { readChat } from '../chats/storage/chat-bytes'
 import type { SpecMaps } from '../map/spec-maps'
-import { statusWords, titleOf } from './chat/look'
+import { statusWords } from './chat/look'
 import type { Editor } from './editor'
 import { ensureTrusted } from './trust'
 
@@ -17,7 +18,7 @@ const previewLength = 4000
 function chatsIn(editor: Editor): ChatSummary[] {
   return editor.needs.chats
     .list(editor.openProject().id)
-    .filter(({ hasTitle, preview, ticket }) => hasTitle || preview || ticket)
+    .filter((chat) => titleOfChat(chat, '') || chat.ticket)
     .sort((a, b) => b.updatedAt - a.updatedAt)
 }
 
@@ -29,7 +30,7 @@ export function lastChatPath(editor: Editor): string | undefined {
 }
 
 function chatLine(chat: ChatSummary): string {
-  const facts = [titleOf(chat), workWords(chat), statusWords[chat.status]]
+  const facts = [titleOfChat(chat, 'New chat'), workWords(chat), statusWords[chat.status]]
   return `${chat.unread ? '●' : ' '} ${facts.filter(Boolean).join(' · ')}`
 }
 
@@ -42,16 +43,15 @@ export async function pickChat(editor: Editor): Promise<void> {
     const end = stored ? readChat(chats.library.pathOf(stored)).text.slice(-previewLength) : ''
     return end.slice(Math.max(0, end.search(/^## /m)))
   })
-  if (chosen) await editor.showChat(chats.get(chosen.id), editor.positionInView)
+  if (chosen) await editor.openChat(chosen.id)
 }
 
 export async function pickTicket(editor: Editor, maps: SpecMaps): Promise<void> {
-  const { chats } = editor.needs
   const { id: projectId, isRepository } = editor.openProject()
   const map = maps.of(projectId)
   const open = ticketsOf(map.heads).filter(isOpen)
   if (open.length === 0) return editor.notify('This project has no open tickets.')
-  const draftOf = ({ id }: { id: string }) => ticketDraft(map.read(id) as Ticket, map.heads)
+  const draftOf = ({ id }: { id: string }) => ticketDraft(map.ticket(id)!, map.heads)
   const lineOf = ({ name, status, phaseId = '', dependsOn = [] }: Head<'ticket'>) => {
     const isBlocked = dependsOn.some((id) => open.some((other) => other.id === id))
     const facts = [
@@ -80,13 +80,10 @@ export async function pickTicket(editor: Editor, maps: SpecMaps): Promise<void> 
       ? [{ label: 'Mark it, to start several', marks: true }]
       : []),
   ] as { label: string; chat?: ChatSummary; worktreeFor?: string; marks?: boolean }[]
-  const way = ways.length === 1 ? ways[0] : await editor.select(ticket.name, ways, ({ label }) => label)
+  const way = ways.length === 1 ? ways[0] : await editor.select(ticket.name, ways)
   if (!way) return
   if (way.marks) return startSeveral(editor, unstarted, ticket, lineOf)
-  if (way.chat) {
-    await editor.showChat(chats.get(way.chat.id), editor.positionInView)
-    return
-  }
+  if (way.chat) return editor.openChat(way.chat.id)
   if (way.worktreeFor) await ensureTrusted(editor, projectId)
   const wanted = { projectId, ticketId: ticket.id }
   const { id } = await editor.call('tickets.createChat', {
@@ -95,7 +92,7 @@ export async function pickTicket(editor: Editor, maps: SpecMaps): Promise<void> 
     worktreeFor: way.worktreeFor,
   })
   await editor.call('tickets.stopWaiting', wanted)
-  await editor.showChat(chats.get(id), editor.positionInView)
+  await editor.openChat(id)
 }
 
 /** `vim.ui.select` picks one item, so the list comes back after each mark. */

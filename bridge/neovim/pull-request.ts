@@ -1,19 +1,12 @@
 import type { PullRequestDecision, PullRequestDraft } from '#core/protocol/shipping-calls'
+import { someOf } from '#core/text/lists'
 import { counted } from '#core/text/numbers'
 import { printable } from '#core/text/visible'
-import { someOf } from '#core/worktrees/words'
 import type { Chat } from '../chats/chat'
 import type { Editor } from './editor'
 
-function notesOn({
-  branch,
-  base,
-  destination,
-  commits,
-  uncommitted,
-  objections,
-  existing,
-}: PullRequestDraft) {
+function notesOn(draft: PullRequestDraft) {
+  const { branch, base, destination, commits, uncommitted, objections, existing } = draft
   const notes = [
     `:wq pushes ${branch} to ${destination}, for ${existing ? `pull request #${existing}` : base}. :q! does nothing.`,
     commits.length > 0 && `${counted(commits.length, 'commit')} to push: ${someOf(commits, 5)}`,

@@ -3,6 +3,7 @@ import type { MapRecord } from '#core/map/records'
 import { searchable } from '#core/map/search-items'
 import { describeCheck } from '#core/rules/checks'
 import { governingAny, mostSpecificFirst, type Governing } from '#core/rules/governing'
+import { paragraphs } from '#core/text/lists'
 import { orUndefined } from '#core/text/or-undefined'
 import type { SpecMaps } from '../map/spec-maps'
 import { staleLine } from '../map/tools/spec-lines'
@@ -40,9 +41,7 @@ export async function pickSpec(editor: Editor, maps: SpecMaps, path: string): Pr
     const checks =
       node.type === 'rule' && node.checks?.map((check) => `- Checked: ${describeCheck(check)}`).join('\n')
     const facts = `${node.type}, ${glob ? `mapped to \`${glob}\`` : 'project-wide'}`
-    return [`# ${node.name}`, facts, staleLine(map, node.id), checks, textOf(map.read(node.id))]
-      .filter(Boolean)
-      .join('\n\n')
+    return paragraphs(`# ${node.name}`, facts, staleLine(map, node.id), checks, textOf(map.read(node.id)))
   }
   const chosen = await editor.select(
     `Specs for ${file}`,
@@ -71,10 +70,7 @@ export async function searchAndOpen(editor: Editor, maps: SpecMaps, given: strin
     ({ type, name, excerpt }) => `[${type}] ${name}: ${excerpt}`,
   )
   if (!chosen) return
-  if (chosen.type === 'chat') {
-    await editor.showChat(chats.get(chosen.id), editor.positionInView)
-    return
-  }
+  if (chosen.type === 'chat') return editor.openChat(chosen.id)
   const records = chosen.type === 'project' ? map.activeMirrors() : [map.read(chosen.id)]
   editor.link.tell('ui.show', [`# ${chosen.name}`, ...records.map(textOf)].join('\n\n'))
 }

@@ -6,7 +6,7 @@ export async function ensureTrusted(editor: Editor, projectId: string): Promise<
   const { trusted, path } = projects.linked(projectId)
   if (trusted) return
   const question = `Trust ${path}? Agents, git and the project's hooks and plugins will run in it.`
-  const answer = await editor.select(question, ['Trust project', 'Not now'], (label) => label)
+  const answer = await editor.select(question, ['Trust project', 'Not now'])
   if (answer === 'Trust project') projects.setTrust(projectId, true)
   projects.trusted(projectId)
 }

@@ -1,18 +1,27 @@
-import type { MapHeads } from '#core/map/map-heads'
-import type { ChangedFile } from '#core/protocol/chat-calls'
+import type { ChangedFile, CommandResult } from '#core/protocol/chat-calls'
 import { checksOf, describeCheck } from '#core/rules/checks'
-import { pathsOf } from '#core/rules/violations'
+import { pathsOf, type CheckFailure, type Violation } from '#core/rules/violations'
+import type { Needs } from '../chats/kernel'
 import type { Git } from '../git/git'
+import { SpecMaps } from '../map/spec-maps'
 import { changesSince } from './checks/changes-since'
 import type { Rules } from './rules'
 
+/** What the features that work on a chat's branch need. */
+export type BranchNeeds = Needs<'dataFolder' | 'projects' | 'environments' | 'settings'> &
+  Needs<'chats' | 'sessions' | 'gate' | 'deliveries' | 'turns' | 'commands'> & {
+    maps: SpecMaps
+    rules: Rules
+  }
+
 /** What a tree's changes since `before` break that was not broken then. */
 export async function verdictOn(
-  checker: Rules['checker'],
-  heads: MapHeads,
+  { rules: { checker }, maps }: BranchNeeds,
+  projectId: string,
   git: Git,
   review: { before: string; files: ChangedFile[] },
 ) {
+  const { heads } = maps.of(projectId)
   const index = checksOf(heads)
   const covering = new Set(
     review.files.flatMap(pathsOf).flatMap((path) => index.at(path).map(({ ruleId }) => ruleId)),
@@ -20,22 +29,29 @@ export async function verdictOn(
   if (covering.size === 0) return { rules: 0, violations: [] }
   const changes = await changesSince(git, review.before, index)
   const { violations, failures } = await checker.judge(git.folder, index.rules, changes)
-  const nameOf = (id: string) => heads.get('node', id)?.name ?? id
+  const shown = ({ ruleId, path }: Violation | CheckFailure, line: number, message: string) => ({
+    rule: heads.get('node', ruleId)?.name ?? ruleId,
+    path,
+    line,
+    message,
+  })
   return {
     rules: covering.size,
     violations: [
-      ...violations.map(({ ruleId, path, line, check }) => ({
-        rule: nameOf(ruleId),
-        path,
-        line,
-        message: describeCheck(check),
-      })),
-      ...failures.map(({ ruleId, path, reason }) => ({
-        rule: nameOf(ruleId),
-        path,
-        line: 0,
-        message: reason,
-      })),
+      ...violations.map((each) => shown(each, each.line, describeCheck(each.check))),
+      ...failures.map((each) => shown(each, 0, each.reason)),
     ],
   }
+}
+
+/** The question to ask once more, unless the decision already goes over each of these objections. */
+export function secondStep(
+  decision: { despite: string[] },
+  objections: string[],
+  label: string,
+  outcome: string,
+): CommandResult | undefined {
+  if (objections.every((each) => decision.despite.includes(each))) return undefined
+  const options = [{ label, argument: JSON.stringify({ ...decision, despite: objections }) }]
+  return { pick: { title: `${outcome}: ${objections.join('; ')}.`, options } }
 }

@@ -1,5 +1,6 @@
 import type { copilotCalls } from '#core/protocol/copilot-calls'
 import { limits, refuseOver } from '#core/protocol/limits'
+import { paragraphs } from '#core/text/lists'
 import { utilityCall, type UtilityServices } from '../agents/utility-call'
 import { LatestCalls } from '../base/latest-calls'
 import { staleLine } from '../map/tools/spec-lines'
@@ -28,9 +29,7 @@ export function copilotHandlers(
           .activeMirrors()
           .flatMap(({ id, name, content }) => (id === node.id ? [] : `# ${name}\n${content}`))
         const changes = catchUp
-          ? [staleLine(map, node.id), await rules.changesSinceWritten(projectId, node.id)]
-              .filter(Boolean)
-              .join('\n\n')
+          ? paragraphs(staleLine(map, node.id), await rules.changesSinceWritten(projectId, node.id))
           : undefined
         const text = copilotMessage(node, instruction, map.heads.globsOf(node.id), spec.join('\n\n'), changes)
         const request = { instructions: copilotInstructions, text, signal }

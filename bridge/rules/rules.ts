@@ -14,13 +14,8 @@ import { keepLatest } from '../base/keep-latest'
 import { inBackground } from '../base/log'
 import { Throttle } from '../base/throttle'
 import { Git } from '../git/git'
-import type { ProjectFiles } from '../map/files/project-files'
-import type { MapWriter } from '../map/map-writer'
+import type { MapParts } from '../map/map-parts'
 import { reviewFile } from './review/waiting'
-import type { SpecMaps } from '../map/spec-maps'
-import type { Environments } from '../projects/environments'
-import type { Projects } from '../projects/projects'
-import type { Browsers } from '../base/browsers'
 import type { Handlers } from '../base/connection'
 import { CheckerProcess } from './checks/checker-process'
 import { previewHandler } from './checks/preview'
@@ -32,16 +27,7 @@ import { updateDocumentHistory } from './staleness/document-history'
 import type { ProjectStaleness } from './staleness/project-staleness'
 import { stalePath } from './staleness/stale-file'
 
-interface Parts {
-  dataFolder: string
-  projects: Projects
-  files: ProjectFiles
-  maps: SpecMaps
-  mapWriter: MapWriter
-  environments: Environments
-  browsers: Browsers
-  settings: SettingsReader
-}
+type Parts = MapParts & { settings: SettingsReader }
 
 interface Followed {
   drift: ProjectDrift

@@ -1,6 +1,5 @@
-import { execFile } from 'node:child_process'
 import { readdir, readFile, readlink } from 'node:fs/promises'
-import { promisify } from 'node:util'
+import { outputOf } from '../base/output-of'
 import { tcpSockets } from './tcp-table'
 
 /** Rethrows a failure to listen, naming the program in the way if there is one. */
@@ -33,6 +32,6 @@ async function fromProc(port: number) {
 }
 
 async function fromLsof(port: number) {
-  const { stdout } = await promisify(execFile)('lsof', ['-nP', `-iTCP:${port}`, '-sTCP:LISTEN', '-Fpc'])
+  const stdout = await outputOf('lsof', ['-nP', `-iTCP:${port}`, '-sTCP:LISTEN', '-Fpc'], {})
   return { pid: /^p(.*)$/m.exec(stdout)?.[1], name: /^c(.*)$/m.exec(stdout)?.[1] }
 }

@@ -107,3 +107,8 @@ function changed({ ...layer }: Layer, key: string, value: unknown): Layer {
 function rulesProblem(key: string, value: unknown): string | undefined {
   return key === rulesKey ? (value as PermissionRule[]).map(ruleProblem).find(Boolean) : undefined
 }
+
+/** The defaults under these values alone, with no data folder. */
+export const settingsOf = (values: () => Layer): Pick<SettingsStore, 'get'> => ({
+  get: <Key extends SettingKey>(key: Key) => (values()[key] ?? initialOf(key)) as Settings[Key],
+})

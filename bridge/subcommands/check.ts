@@ -19,31 +19,23 @@ import { listFiles } from '../map/files/list-files'
 import type { OnSkipped } from '../map/files/read-folder'
 import type { Environment } from '../projects/environments'
 import { existingFolder, workTreeOf } from '../projects/locate'
-import { headOf } from '../rules/checks/blame'
 import { changesSince, forkPoint, gitWithoutLocalPrograms } from '../rules/checks/changes-since'
 import { Checker } from '../rules/checks/checker'
+import { byPlace } from '../rules/checks/drift-state'
 import { mapToCheck } from '../rules/checks/map-to-check'
 import { dueCommands, type DueCommand } from '../rules/passes/due-commands'
 
+type Options = { since?: string; run?: boolean; json?: boolean }
+
 /** Exits with 1 on a violation, and otherwise with 2 if something could not be checked. */
-export async function check({
-  since,
-  run,
-  json,
-}: {
-  since?: string
-  run?: boolean
-  json?: boolean
-}): Promise<void> {
+export async function check({ since, run, json }: Options): Promise<void> {
   const { root, heads, from } = await mapToCheck(existingFolder('.'))
   const index = checksOf(heads)
   const { violations, failures, unread, inQuestion } = await find(root, index, since)
   const hasCommands = withChecks(index.rules, ({ kind }) => kind === 'passes').length > 0
   const due = hasCommands ? dueCommands(index, root, await inQuestion()) : []
   if (run) violations.push(...(await runCommands(due, root)))
-  violations.sort((a, b) =>
-    a.path < b.path ? -1 : a.path > b.path ? 1 : a.line - b.line || a.ruleId.localeCompare(b.ruleId),
-  )
+  violations.sort((a, b) => byPlace(a, b) || a.ruleId.localeCompare(b.ruleId))
   const ruleOf = ({ ruleId }: RuleCheck) => heads.get('node', ruleId)!
   const problems = [
     ...unread,
@@ -55,8 +47,6 @@ export async function check({
     ),
   ]
   process.exitCode = violations.length > 0 ? 1 : problems.length > 0 ? 2 : 0
-  // A pager or `head` may stop listening.
-  process.stdout.on('error', () => {})
   for (const problem of problems) console.error(visible(problem))
   const parsed = new CheckIndex(withChecks(index.rules, needsParser))
   const governed =
@@ -66,18 +56,15 @@ export async function check({
   if (!run && due.length > 0)
     console.error(`Not run: ${due.map(({ command }) => command).join('; ')}. Add --run for that.`)
   if (json) {
-    const listed = violations.map(({ path, line, text, ruleId, check: broken }) => {
-      const rule = heads.get('node', ruleId)!
-      return {
-        file: path,
-        line,
-        text,
-        rule: rule.name,
-        nodeId: ruleId,
-        check: broken,
-        message: describeCheck(broken),
-      }
-    })
+    const listed = violations.map((each) => ({
+      file: each.path,
+      line: each.line,
+      text: each.text,
+      rule: ruleOf(each).name,
+      nodeId: each.ruleId,
+      check: each.check,
+      message: describeCheck(each.check),
+    }))
     return console.log(JSON.stringify(listed, null, 2))
   }
 
@@ -127,7 +114,7 @@ async function find(root: string, index: CheckIndex, since: string | undefined) 
   const ofChanges = withChecks(index.rules, ({ kind }) => kind === 'frozen' || kind === 'together')
   const { violations, failures } = await checker.scan(root, ofTexts, ofTexts.length > 0 ? await files() : [])
   const git = isRepository && ofChanges.length > 0 ? await openGit() : undefined
-  const head = git && (await headOf(git))
+  const head = git && (await git.idOf('HEAD'))
   if (git && head) violations.push(...(await compare(git, head, new CheckIndex(ofChanges))).violations)
   return { violations, failures, unread, inQuestion: files }
 }

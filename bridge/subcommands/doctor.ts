@@ -5,7 +5,6 @@ import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { styleText } from 'node:util'
 import type { Finding } from '#core/protocol/finding'
-import { initialOf } from '#core/protocol/settings'
 import { oldestNode } from '#core/protocol/version'
 import { visible } from '#core/text/visible'
 import { isOlder } from '../agents/versions'
@@ -16,7 +15,7 @@ import { Projects } from '../projects/projects'
 import { connectToBridge, refuseOtherBuild } from '../base/local-client'
 import { Pairings } from '../server/pairings'
 import { explainTakenPort } from '../server/port-holder'
-import { SettingsStore } from '../settings/settings-store'
+import { settingsOf, SettingsStore } from '../settings/settings-store'
 
 const colours = { ok: 'green', warn: 'yellow', error: 'red' } as const
 
@@ -33,7 +32,11 @@ export async function doctor({ port, json }: { port: number; json?: boolean }): 
 
 async function examine(port: number): Promise<Finding[]> {
   // With a data folder that cannot be used, the rest is examined with the default settings.
-  const setup: Setup = { settings: { get: initialOf }, environment: ownEnvironment(), dataFolder: homedir() }
+  const setup: Setup = {
+    settings: settingsOf(() => ({})),
+    environment: ownEnvironment(),
+    dataFolder: homedir(),
+  }
   let data: DataFolder | undefined
   const dataFinding = await finding('Data folder', 'error', () => {
     data = openDataFolder()

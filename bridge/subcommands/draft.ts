@@ -11,8 +11,6 @@ export async function draft(dir: string, { json }: { json?: boolean }): Promise<
   const root = existingFolder(dir)
   const files = await listFiles(root)
   const drafts = await draftRules(root, files, new Checker(async () => files))
-  // A pager or `head` may stop listening.
-  process.stdout.on('error', () => {})
   if (json) console.log(JSON.stringify(drafts, null, 2))
   else if (drafts.length === 0)
     console.log(

@@ -6,8 +6,6 @@ import { existingFolder } from '../projects/locate'
 
 export async function scan(dir: string, { json }: { json?: boolean }): Promise<void> {
   const { items, unreadable } = await scanProject(existingFolder(dir))
-  // A pager or `head` may stop listening.
-  process.stdout.on('error', () => {})
   if (json) console.log(JSON.stringify(items, null, 2))
   else if (items.length === 0)
     console.log('Nothing to import: no rules, specs, tasks or manifests were found.')

@@ -19,3 +19,6 @@ export function fileTimeOf(time: Date): string {
 export function timeOfStamp(stamp: string): number {
   return new Date(stamp.replace(' ', 'T')).getTime()
 }
+
+/** To the minute, for lists. */
+export const minuteOf = (time: number) => stampOf(new Date(time)).slice(0, -3)

@@ -53,13 +53,10 @@ export function titleOfFile(
   return { title: fits ? written : titleIn(stem), fork: forks.match(/\d+/g)?.join('.') }
 }
 
-/** What to call a chat: its title, else the start of its first message. Empty if it has neither. */
-export const titleOfChat = ({
-  hasTitle,
-  name,
-  preview,
-}: {
-  hasTitle: boolean
-  name: string
-  preview: string
-}) => (hasTitle ? name : preview)
+/** What to call a chat: its title, else the start of its first message, else `untitled`. */
+export function titleOfChat(
+  chat: { hasTitle: boolean; name: string; preview: string },
+  untitled = chat.name,
+): string {
+  return chat.hasTitle ? chat.name : chat.preview || untitled
+}

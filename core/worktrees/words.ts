@@ -1,4 +1,5 @@
 import type { JobKind, JobState } from '../protocol/worktree-jobs'
+import { someOf } from '../text/lists'
 import { counted } from '../text/numbers'
 
 export const jobWords: Record<JobKind, Record<JobState, string>> = {
@@ -16,10 +17,6 @@ export const jobWords: Record<JobKind, Record<JobState, string>> = {
     failed: 'The run failed',
     stopped: 'The run was stopped',
   },
-}
-
-export function someOf(names: string[], most = 10): string {
-  return names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '')
 }
 
 export function contentsOf({

@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process'
-import { appendFileSync, rmSync } from 'node:fs'
+import { appendFileSync, copyFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { diffOf } from '../../bridge/features/changes/diff-text'
 import { CallWatch } from '../../bridge/git/calls/call-watch'
 import { netChanges } from '../../bridge/git/calls/net-changes'
-import { Snapshots } from '../../bridge/git/snapshots'
+import { Git } from '../../bridge/git/git'
 import { AppClient } from '../support/app-client'
 import { ChatDriver } from '../support/chat-driver'
 import { Machine } from '../support/machine'
@@ -54,12 +54,20 @@ async function diffRows({ project, data, env, root }: Machine): Promise<Row[]> {
       }
       watch.finish(caller.id, steps.length)
     })
-  const snapshots = new Snapshots(project, data, env)
+  // A copy of the project's index, which knows the unchanged files.
+  const keptIndex = join(data, 'kept-index')
+  copyFileSync(join(project, '.git/index'), keptIndex)
+  const onKeptIndex = new Git(project, { ...env, GIT_INDEX_FILE: keptIndex })
+  let tree = ''
+  async function snapshot(): Promise<string> {
+    const added = await onKeptIndex.text(['add', '-Av'])
+    return added || !tree ? (tree = (await onKeptIndex.text(['write-tree'])).trim()) : tree
+  }
   const twoSnapshots = () =>
     timed(async () => {
-      const before = await snapshots.take()
+      const before = await snapshot()
       for (let at = 0; at < 10; at++) edit()
-      await snapshots.changes(before, await snapshots.take())
+      await onKeptIndex.text(['diff-tree', '-r', '-M', '--raw', '--numstat', before, await snapshot()])
     })
   const index = join(root, 'fresh-index')
   const git = (...args: string[]) =>

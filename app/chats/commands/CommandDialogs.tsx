@@ -1,4 +1,5 @@
 import { For, Match, Show, Switch } from 'solid-js'
+import { titleOfChat } from '#core/chat/titles'
 import { splitMarkdown } from '#core/chat/reply/split-markdown'
 import type { ChatSummary, CommandInfo, CommandResult } from '#core/protocol/chat-calls'
 import { Dialog } from '../../ui/Dialog'
@@ -10,7 +11,7 @@ import { PullRequestDialog } from '../shipping/PullRequestDialog'
 import { PermissionsDialog } from './PermissionsDialog'
 import { PickSeveral } from './PickSeveral'
 
-const titleOf = (chat?: ChatSummary) => (chat?.hasTitle ? chat.name : chat?.preview)?.replace(/…$/, '')
+const titleOf = (chat?: ChatSummary) => chat && titleOfChat(chat, '').replace(/…$/, '')
 
 /** Asks for a command's argument, or shows its result. */
 export default function CommandDialogs(props: {

@@ -4,7 +4,6 @@ import { setTimeout as after } from 'node:timers/promises'
 import { z } from 'zod'
 import { messageOf } from '#core/text/message-of'
 import type { ToolServer } from '../../mcp/tool'
-import { bundledPluginFolder } from '../plugin-manifest'
 import type { Launch, Resume, SettingsReader } from '../backend'
 import type { AppServer } from './app-server'
 import { isHeldByAnother } from './failures'
@@ -104,7 +103,7 @@ export async function openThread(
         Object.entries({
           ...features,
           // A plugin's skill says when to use it only in its description. Ours say so by name.
-          ...(launch.plugins.some((root) => root !== bundledPluginFolder)
+          ...(launch.plugins.some((root) => root !== launch.ownPlugin)
             ? { omit_skill_descriptions: false }
             : {}),
           ...(userServers ? {} : { apps: false, plugins: false }),

@@ -1,16 +1,14 @@
 import { basename, resolve } from 'node:path'
 import { hasGeneratedName } from '#core/chat/file-names'
 import { lostChatsNews } from '#core/chat/commands/lost-chats'
-import { stampOf } from '#core/chat/time'
+import { minuteOf } from '#core/chat/time'
+import { titleOfChat } from '#core/chat/titles'
 import type { ChatSummary, CommandResult } from '#core/protocol/chat-calls'
 import { messageOf } from '#core/text/message-of'
 import { counted } from '#core/text/numbers'
 import { pacer } from '../../base/pacer'
 import type { InProject, ProjectCommand } from '../command'
 import { deletedChats, keptDays, moveToTrash, restore, type TrashNeeds } from './trash'
-
-const labelOf = ({ hasTitle, name, preview }: ChatSummary) => (hasTitle ? name : preview.slice(0, 60) || name)
-const minuteOf = (time: number) => stampOf(new Date(time)).slice(0, -3)
 
 export const deleteChats: ProjectCommand<TrashNeeds> = {
   name: 'delete',
@@ -29,15 +27,13 @@ export const deleteChats: ProjectCommand<TrashNeeds> = {
       if (all.length === 0) return { message: 'This project has no chats.' }
       const options = all.map((each) => ({
         argument: each.id,
-        label: `${labelOf(each)} (${minuteOf(each.updatedAt)})`,
+        label: `${titleOfChat(each)} (${minuteOf(each.updatedAt)})`,
       }))
       return { pick: { title: 'Delete chats', options, several: 'Delete' } }
     }
     if (wanted === '--unrenamed') {
       const unrenamed = all.filter(({ path }) => hasGeneratedName(basename(path)))
-      const idle = unrenamed.filter(
-        ({ id, pending }) => !pending && !chats.opened.find((open) => open.id === id)?.turn,
-      )
+      const idle = unrenamed.filter(({ id, pending }) => !pending && !chats.ifOpen(id)?.turn)
       const kept = unrenamed.length - idle.length
       return deleteAll(
         context,
@@ -68,7 +64,7 @@ async function deleteAll(
     await pace()
     try {
       const stored = context.chats.library.find(summary.id)
-      if (stored) ids.push(await moveToTrash(context, stored, labelOf(summary)))
+      if (stored) ids.push(await moveToTrash(context, stored, titleOfChat(summary)))
     } catch (error) {
       if (chosen.length === 1) throw error
       notes.push(`${summary.name} was kept: ${messageOf(error)}`)

@@ -9,7 +9,7 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs'
-import { basename, dirname, extname, isAbsolute, join } from 'node:path'
+import { dirname, isAbsolute, join } from 'node:path'
 import { z } from 'zod'
 import { expiredBefore } from '../../base/days-in-use'
 import { log } from '../../base/log'
@@ -17,9 +17,9 @@ import { writeNewFile } from '../../base/new-file'
 import { StoredFile } from '../../base/stored-file'
 import { confine, namesIn } from '../../base/paths'
 import type { Needs } from '../kernel'
+import { numberedPath } from '../storage/free-path'
 import type { StoredChat } from '../storage/stored-chat'
 import { remakeChatFolder } from '../storage/folders'
-import { freePath } from '../storage/free-path'
 
 export type TrashNeeds = Needs<
   'dataFolder' | 'projects' | 'chats' | 'copies' | 'turns' | 'sessions' | 'deliveries'
@@ -60,8 +60,7 @@ export function deletedChats(needs: TrashNeeds): Deleted[] {
 /** Gives the id to restore it by. */
 export async function moveToTrash(needs: TrashNeeds, stored: StoredChat, label: string): Promise<string> {
   const { chats, turns, sessions } = needs
-  const openChat = () => chats.opened.find(({ id }) => id === stored.id)
-  const chat = openChat()
+  const chat = chats.ifOpen(stored.id)
   needs.deliveries.drop(stored)
   if (chat) {
     await turns.stop(chat)
@@ -86,7 +85,7 @@ export async function moveToTrash(needs: TrashNeeds, stored: StoredChat, label: 
     throw error
   }
   chats.emit('deleting', stored)
-  const open = openChat()
+  const open = chats.ifOpen(stored.id)
   if (open) chats.close(open)
   if (existsSync(stored.folder)) renameSync(stored.folder, join(folder, 'memory'))
   chats.forget(stored)
@@ -97,8 +96,7 @@ export async function moveToTrash(needs: TrashNeeds, stored: StoredChat, label: 
 export function restore(needs: TrashNeeds, { id, projectId, chatId, path: shown }: Deleted): string {
   const folder = join(trashOf(needs), id)
   const before = isAbsolute(shown) ? shown : confine(needs.projects.linked(projectId).path, shown)
-  const [stem, ending] = [basename(before, extname(before)), extname(before)]
-  const path = freePath(dirname(before), (count) => `${stem}${count > 1 ? `_${count - 1}` : ''}${ending}`)
+  const path = numberedPath(before)
   remakeChatFolder(needs.projects.linked(projectId).path, dirname(path))
   writeNewFile(path, readFileSync(join(folder, 'chat.md')), statSync(join(folder, 'chat.md')).mode)
   const stored = needs.chats.library.takeBack(projectId, path, {

@@ -1,10 +1,12 @@
 import { existsSync, lstatSync, renameSync } from 'node:fs'
+import { basename, dirname } from 'node:path'
 import { isInsideAny } from '#core/permissions/paths'
 import { sandboxFor, type Sandbox } from '#core/permissions/sandbox'
 import type { CallFolders, Policy } from '#core/permissions/types'
 import { limits } from '#core/protocol/limits'
 import type { Backend, CliInFolder } from '../../agents/backend'
 import { namesIn } from '../../base/paths'
+import { freePath } from '../storage/free-path'
 import { everythingBelow, protectedBelow, secretsBelow } from './find-files'
 
 const otherMode = 'or choose another permission mode.'
@@ -91,10 +93,5 @@ export async function holdNewProtected(
   return refused.join('\n') || undefined
 }
 
-/** In front and behind, since some tools look for a prefix and others for an ending. */
-function freeName(path: string): string {
-  for (let count = 1; ; count++) {
-    const name = path.replace(/[^/]+$/, (last) => `held-${count}-${last}.held`)
-    if (!lstatSync(name, { throwIfNoEntry: false })) return name
-  }
-}
+/** Marked in front and behind, since some tools look for a prefix and others for an ending. */
+const freeName = (path: string) => freePath(dirname(path), (count) => `held-${count}-${basename(path)}.held`)

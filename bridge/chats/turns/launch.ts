@@ -2,18 +2,14 @@ import { parseVariable } from '#core/chat/chat-fields'
 import { languageName } from '#core/chat/languages'
 import type { Launch, SettingsReader } from '../../agents/backend'
 import { findExecutable } from '../../agents/backends'
+import type { UtilityServices } from '../../agents/utility-call'
 import { isDirectory } from '../../base/files'
-import type { Environments } from '../../projects/environments'
-import type { Projects } from '../../projects/projects'
 import type { Chat } from '../chat'
 import type { Hooks } from '../hooks'
 import { projectPrompt } from './project-prompt'
 
-export interface LaunchServices {
+export interface LaunchServices extends UtilityServices {
   dataFolder: string
-  projects: Projects
-  environments: Environments
-  settings: SettingsReader
   features: Hooks[]
 }
 
@@ -51,6 +47,7 @@ export async function launchFor(
     environment: { ...base, ...Object.fromEntries(variables), ...own, PWD: cwd },
     instructions: instructions.filter(Boolean).join('\n\n'),
     plugins: added.flatMap(({ plugins }) => plugins ?? []),
+    ownPlugin: added.find(({ ownPlugin }) => ownPlugin)?.ownPlugin,
     pluginsStamp: added.map(({ pluginsStamp }) => pluginsStamp ?? '').join(''),
     allowedUnseen: [],
     canSearchByShell: true,

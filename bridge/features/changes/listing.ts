@@ -5,12 +5,14 @@ import { changesFooter } from '#core/chat/reply/footers'
 import { isSecretFile } from '#core/permissions/secret-files'
 import type { ChangedFile, TurnRecord } from '#core/protocol/chat-calls'
 import { limits } from '#core/protocol/limits'
+import { someOf } from '#core/text/lists'
 import { messageOf } from '#core/text/message-of'
 import { inBackground } from '../../base/log'
 import { pacer } from '../../base/pacer'
 import { displayPath, isInside } from '../../base/paths'
 import type { Chat } from '../../chats/chat'
 import type { Hooks } from '../../chats/hooks'
+import { lastReplyIn } from '../../chats/transcript'
 import { nameOfHead } from '../../git/calls/head'
 import type { NetChange } from '../../git/calls/net-changes'
 import type { Version } from '../../git/calls/version'
@@ -19,7 +21,6 @@ import { keptTurnFile, nameOf, type KeptFile } from './kept-turns'
 import type { ChangesNeeds } from './needs'
 import { savePatch } from './patches'
 import { secretsIn } from './secret-text'
-import { someOf } from './wording'
 
 interface Listing {
   changes: NonNullable<TurnRecord['changes']>
@@ -65,7 +66,7 @@ export function listInterruptedTurns(needs: ChangesNeeds): void {
     // Then they were made in the background, and the next turn lists them.
     if (!key || record?.changes) return
     const listing = await listTurn(needs, chat)
-    const reply = chat.file.document.lastSection(({ kind }) => kind === 'Assistant')
+    const reply = lastReplyIn(chat.file.document)
     if (listing && reply) {
       chat.file.edit(appendToReply(chat.file.document, reply, `\n\n${listing.footer}`))
       const { changes } = listing

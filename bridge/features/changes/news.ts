@@ -1,18 +1,14 @@
 import { isCompactCommand } from '#core/chat/commands/slash'
+import { someOf } from '#core/text/lists'
 import { changesOf, type RevertNews } from './stored'
 import type { WithVerdicts } from './needs'
 import type { Hooks } from '../../chats/hooks'
 import type { Turn } from '../../chats/turn'
 import type { Journal, Step } from './revert/journal'
 
-const mostNamed = 40
+export const mostNamed = 40
 /** News that was told is kept, since a rewind may drop the message that carried it. */
 const mostKept = 100
-
-export function namesOf(files: string[]): string {
-  const more = files.length - mostNamed
-  return files.slice(0, mostNamed).join(', ') + (more > 0 ? ` and ${more} more files` : '')
-}
 
 /** A revert that is undone before the agent has heard of it is never mentioned. */
 export function noteRevert({ chats }: WithVerdicts, { id, chatId, undoes }: Journal, steps: Step[]): void {
@@ -30,7 +26,14 @@ export function noteRevert({ chats }: WithVerdicts, { id, chatId, undoes }: Jour
     const told = all.filter(({ file }) => !unheard.some((each) => each.file === file))
     const about = undoes ? 'Put back as you had left it' : 'Reverted'
     if (told.length > mostNamed)
-      news.push({ revert: id, patch, line: `${about}: ${namesOf(told.map(({ file }) => file))}` })
+      news.push({
+        revert: id,
+        patch,
+        line: `${about}: ${someOf(
+          told.map(({ file }) => file),
+          mostNamed,
+        )}`,
+      })
     else
       news.push(...told.map(({ file, label }) => ({ revert: id, patch, file, line: `${about}: ${label}` })))
   }

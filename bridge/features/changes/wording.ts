@@ -1,18 +1,11 @@
 import { fenced } from '#core/chat/fences'
 import type { CommandResult } from '#core/protocol/chat-calls'
+import { counted } from '#core/text/numbers'
 
 const mostInMessage = 2
-const mostInSentence = 10
-
-export function someOf(files: string[]): string {
-  const more = files.length - mostInSentence
-  return (
-    files.slice(0, mostInSentence).join(', ') + (more > 0 ? ` and ${more.toLocaleString('en')} more` : '')
-  )
-}
 
 export const filesIn = (files: string[]) =>
-  files.length === 1 ? `${files[0]}` : `${files.length.toLocaleString('en')} files`
+  files.length === 1 ? `${files[0]}` : counted(files.length, 'file')
 
 /** What was done, and why any files were left. */
 export function reportOf(done: string, left: string[]): CommandResult {

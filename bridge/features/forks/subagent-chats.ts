@@ -1,16 +1,13 @@
 import { isSubagentId } from '#core/chat/chat-fields'
-import { parseReply } from '#core/chat/reply/reply-parts'
 import type { Chat } from '../../chats/chat'
 import { readHead } from '../../chats/storage/library'
 import type { ChatCommand } from '../../chats/command'
 import { createOffshoot } from '../../chats/offshoots'
 import type { Needs } from '../../chats/kernel'
+import { partsOfReplies } from '../../chats/transcript'
 
 function subagentsIn({ file: { document } }: Chat): Map<string, string> {
-  const parts = document
-    .sections()
-    .flatMap((section) => (section.header.kind === 'Assistant' ? parseReply(document.body(section)) : []))
-  const subagents = parts.flatMap((part) => (part.kind === 'tool' && part.subagent) || [])
+  const subagents = partsOfReplies(document).flatMap((part) => (part.kind === 'tool' && part.subagent) || [])
   return new Map(subagents.filter(({ id }) => isSubagentId(id)).map(({ id, type }) => [id, type]))
 }
 

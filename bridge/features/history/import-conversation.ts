@@ -5,8 +5,8 @@ import { newChatFileName, titledStem } from '#core/chat/file-names'
 import { draftHeader } from '#core/chat/header'
 import { limits, refuseOver } from '#core/protocol/limits'
 import { displayPath, realPath } from '../../base/paths'
-import { freePath } from '../../chats/storage/free-path'
 import { makeChatFolder } from '../../chats/storage/folders'
+import { numberedPath } from '../../chats/storage/free-path'
 import { Sidecar } from '../../chats/storage/sidecar'
 import { replyStyleOf } from '../../chats/turn'
 import { PastChatWriter } from './past-chat-writer'
@@ -24,10 +24,8 @@ export async function importConversation(
   const root = projects.linked(projectId).path
   const folder = makeChatFolder(root, settings)
   const updated = new Date(past.updatedAt)
-  const path = freePath(folder, (count) =>
-    past.title
-      ? `${titledStem(past.title, updated)}${count > 1 ? `_${count - 1}` : ''}.md`
-      : newChatFileName(updated),
+  const path = numberedPath(
+    join(folder, past.title ? `${titledStem(past.title, updated)}.md` : newChatFileName(updated)),
   )
   const unfinished = join(folder, `.${basename(past.sessionId)}.importing`)
   const earlier = chats.library.known(projectId, path)

@@ -1,4 +1,5 @@
 import { describeAsk } from '#core/chat/asks/describe-ask'
+import { titleOfChat } from '#core/chat/titles'
 import { printable } from '#core/text/visible'
 import { inBackground } from '../../base/log'
 import { outputOf } from '../../base/output-of'
@@ -20,14 +21,14 @@ async function notify(
 ) {
   const command = settings.get('notifications.command')
   if (!command?.trim()) return
-  const { hasTitle, name, preview, branch = '' } = chats.summarize(chat.stored)
-  const title = hasTitle ? name : preview.slice(0, 60) || name
+  const summary = chats.summarize(chat.stored)
+  const title = titleOfChat(summary)
   const facts = {
     VIBEWARD_EVENT: event,
     VIBEWARD_MESSAGE: `${chat.project.name}: "${title}" ${verbs[event]}`,
     VIBEWARD_PROJECT: chat.project.name,
     VIBEWARD_CHAT: title,
-    VIBEWARD_BRANCH: branch,
+    VIBEWARD_BRANCH: summary.branch ?? '',
     VIBEWARD_DETAIL: detail.slice(0, 500),
   }
   const plain = Object.fromEntries(Object.entries(facts).map(([key, text]) => [key, printable(text)]))

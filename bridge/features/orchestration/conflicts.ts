@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import type { ChatSummary } from '#core/protocol/chat-calls'
 import { messageOf } from '#core/text/message-of'
-import { refOf, Repository, type Worktree } from '../../git/worktrees/repository'
+import { refOf, Repository, repositoryOf, type Worktree } from '../../git/worktrees/repository'
 import { entriesIn } from '../../git/worktrees/listings'
 import { workTreeOf } from '../../projects/locate'
 import type { OrchestrationNeeds } from './needs'
@@ -16,14 +16,13 @@ interface Conflicts {
 
 /** Files that have changed against their base in two or more chats' worktrees, committed or not. */
 export async function conflictsAmong(
-  { projects, environments }: OrchestrationNeeds,
+  needs: OrchestrationNeeds,
   projectId: string,
   chats: (ChatSummary & { cwd: string })[],
 ): Promise<Conflicts> {
-  const project = projects.trusted(projectId)
-  if (!project.isRepository)
+  if (!needs.projects.trusted(projectId).isRepository)
     return { conflicts: [], skipped: [], warning: 'This project is not a git repository.' }
-  const repository = new Repository(project.path, await environments.of(project.path))
+  const repository = await repositoryOf(needs, projectId)
   const all = await repository.worktrees()
   const isIn = ({ path }: Worktree, { cwd }: { cwd: string }) => existsSync(cwd) && workTreeOf(cwd) === path
   const skipped: Conflicts['skipped'] = chats

@@ -1,8 +1,8 @@
 import type { Ask } from '#core/chat/asks/asks'
 import { lastLines, noticeLine } from '#core/chat/orchestration/delivery'
-import { parseReply } from '#core/chat/reply/reply-parts'
 import type { Chat } from '../../chats/chat'
 import type { StoredChat } from '../../chats/storage/stored-chat'
+import { lastWordsOf } from '../../chats/transcript'
 import { adviceOn } from './delegation'
 import { describeAsk } from '#core/chat/asks/describe-ask'
 import { isParked } from '#core/chat/commands/send-time'
@@ -67,10 +67,11 @@ function newsOf(needs: OrchestrationNeeds, watch: Watch): News {
   const happened = watch.happened && happenings[watch.happened]
   const line = (status: string | undefined, ask?: Ask) => (watcher: Chat) => {
     const chat = chats.get(worker.id)
+    const said = lastWordsOf(chat).map(({ text, isError }) => (isError ? `Error: ${text}` : text))
     const text = noticeLine(addresses.labelOf(watcher, worker), status, {
       asks: ask ? cut(describeAsk(ask)) : '',
       'last lines':
-        watch.happened === 'resumed' && isAtWork(needs, worker) && !ask ? '' : lastLines(lastWordsOf(chat)),
+        watch.happened === 'resumed' && isAtWork(needs, worker) && !ask ? '' : lastLines(said.join('\n')),
     })
     const stopped =
       chat.sidecar.turns.at(-1)?.outcome === 'stopped'
@@ -107,12 +108,3 @@ const cut = (text: string) =>
   text.length > longestQuotedAsk
     ? `${text.slice(0, longestQuotedAsk)}\n[Cut here. Read the rest in that chat.]`
     : text
-
-function lastWordsOf({ file: { document } }: Chat): string {
-  const reply = document.lastSection(({ kind }) => kind === 'Assistant')
-  return parseReply(reply ? document.body(reply) : '')
-    .flatMap((part) =>
-      part.kind === 'text' ? part.text : part.kind === 'error' ? `Error: ${part.text}` : [],
-    )
-    .join('\n')
-}

@@ -5,6 +5,7 @@ import type { Chat } from '../../chats/chat'
 import type { Chats } from '../../chats/chats'
 import type { Message } from '../../chats/storage/stored-chat'
 import { asMessage, isInTranscript } from '../../chats/messages'
+import { lastReplyIn } from '../../chats/transcript'
 import { amendWatch, watchersOf } from './watches'
 import { orchestrationOf } from './stored'
 
@@ -35,7 +36,7 @@ export function resumeLater(chats: Chats, chat: Chat): void {
 
   const message = asMessage(notice(goOn), `after ${last.id}`)
   const { kind, from } = opening.header
-  const reply = document.lastSection((header) => header.kind === 'Assistant')
+  const reply = lastReplyIn(document)
   const hasSpoken =
     reply &&
     reply.from > opening.from &&

@@ -2,14 +2,14 @@ import { existsSync, readdirSync, statSync } from 'node:fs'
 import { basename, isAbsolute, join, resolve } from 'node:path'
 import { messageOf } from '#core/text/message-of'
 import type { SettingsReader } from '../../agents/backend'
+import { packageFile } from '../../base/package-file'
 import { workTreeOf } from '../../projects/locate'
 import { displayPath, expandHome, isInside, realPath } from '../../base/paths'
 import { readPlugin, type Plugin } from './plugin'
-import { bundledPluginFolder } from '../../agents/plugin-manifest'
 
 export const bundled: Plugin = {
   name: 'vibing-nvim',
-  folder: bundledPluginFolder,
+  folder: packageFile('bridge/features/plugins/bundled'),
   stamp: '',
 }
 

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { limits, refuseOver } from '#core/protocol/limits'
+import { someOf } from '#core/text/lists'
 import { readManifest } from '../../agents/plugin-manifest'
 import { filesOf, isCode, isPrompt, untilChanged } from './plugin-files'
 import { selfStartingIn } from './self-starting'
@@ -48,12 +49,10 @@ export function readPlugin(folder: string): Plugin {
       throw new Error(`Its ${what.slice(0, 100)} is too long to show. Move the command into a script.`)
     return `runs the plugin ${name}'s ${what}: ${command}`
   })
-  if (code.length > 0) {
-    const more = code.length > mostFilesNamed ? ` and ${code.length - mostFilesNamed} more` : ''
-    const named = code.slice(0, mostFilesNamed).map(({ path }) => path)
-    phrases.push(
-      `runs the plugin ${name}'s code as it is now (${digest.slice(0, 8)}): ${named.join(', ')}${more}`,
-    )
-  }
+  const named = someOf(
+    code.map(({ path }) => path),
+    mostFilesNamed,
+  )
+  if (named) phrases.push(`runs the plugin ${name}'s code as it is now (${digest.slice(0, 8)}): ${named}`)
   return { name, folder, stamp, runs: { digest, phrases: [...new Set(phrases)] } }
 }

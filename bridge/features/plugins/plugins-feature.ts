@@ -5,7 +5,7 @@ import type { Feature } from '../../chats/feature'
 import { log } from '../../base/log'
 import { Consents } from './consents'
 import { addTemplate, createPlugin } from './create-plugin'
-import { findPlugins, type Found } from './find-plugins'
+import { bundled, findPlugins, type Found } from './find-plugins'
 import { bindCommands, type ProjectCommand } from '../../chats/command'
 import type { SettingsReader } from '../../agents/backend'
 
@@ -94,7 +94,11 @@ export function pluginsFeature(
       options(chat) {
         const allowed = answered(chat, true, look(chat))
         const stamps = [reloads.get(chat.projectId), ...allowed.map(({ stamp }) => stamp)]
-        return { plugins: allowed.map(({ folder }) => folder), pluginsStamp: stamps.join() }
+        return {
+          plugins: allowed.map(({ folder }) => folder),
+          pluginsStamp: stamps.join(),
+          ownPlugin: bundled.folder,
+        }
       },
     },
     // Looks for plugins again, since the turn may have pulled a new one.

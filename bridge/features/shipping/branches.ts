@@ -7,10 +7,10 @@ import { displayPath } from '../../base/paths'
 import type { Chat } from '../../chats/chat'
 import type { StoredChat } from '../../chats/storage/stored-chat'
 import { headOf, isBranch, nameOfHead } from '../../git/calls/head'
-import type { ShippingNeeds } from './needs'
+import type { BranchNeeds } from '../../rules/branch-verdict'
 import { shippingOf, type Branch } from './stored'
 
-export type WithBranches = ShippingNeeds & { branches: Branches }
+export type WithBranches = BranchNeeds & { branches: Branches }
 
 export const branchOf = (stored: StoredChat) => shippingOf(stored).data.branch
 
@@ -25,7 +25,7 @@ export class Branches {
   readonly #chats = new Set<StoredChat>()
 
   constructor(
-    private readonly needs: ShippingNeeds,
+    private readonly needs: BranchNeeds,
     private readonly ticketsChanged: (projectId: string) => void,
   ) {}
 

@@ -8,8 +8,7 @@ import type { Opened } from '../../git/worktrees/repository'
 import { filesOf, isMerging, isUnkept } from '../../git/worktrees/review'
 import { commitOfTree } from '../../git/worktrees/trees'
 import { gitFolderOf } from '../../projects/locate'
-import { verdictOn } from '../../rules/branch-verdict'
-import type { ShippingNeeds } from './needs'
+import { verdictOn, type BranchNeeds } from '../../rules/branch-verdict'
 import type { Branch } from './stored'
 
 export type Changes = Awaited<ReturnType<typeof changesOf>>
@@ -37,16 +36,11 @@ export async function changesOf(opened: Opened, baseRef: string) {
 }
 
 /** What the rules say of them. With a signal, the commands that have not passed on these files are run. */
-export async function judge(
-  { rules, maps }: ShippingNeeds,
-  projectId: string,
-  changes: Changes,
-  signal?: AbortSignal,
-) {
+export async function judge(needs: BranchNeeds, projectId: string, changes: Changes, signal?: AbortSignal) {
   const request = { projectId, tree: changes.git.folder, changed: changes.files.flatMap(pathsOf) }
   const [verdict, checks] = await Promise.all([
-    verdictOn(rules.checker, maps.of(projectId).heads, changes.git, changes),
-    rules.passes.beforeMerge({ ...request, run: signal !== undefined, signal }),
+    verdictOn(needs, projectId, changes.git, changes),
+    needs.rules.passes.beforeMerge({ ...request, run: signal !== undefined, signal }),
   ])
   return { ...verdict, checks }
 }

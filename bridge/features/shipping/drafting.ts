@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto'
 import { isSecretFile } from '#core/permissions/secret-files'
 import type { PullRequestDraft } from '#core/protocol/shipping-calls'
+import { someOf } from '#core/text/lists'
 import { objectionsOf } from '#core/worktrees/steps'
-import { someOf } from '#core/worktrees/words'
 import { isOpenRequest } from '#core/worktrees/work'
 import type { Chat } from '../../chats/chat'
 import type { InChat } from '../../chats/command'
@@ -11,10 +11,10 @@ import { whileChecking } from '../../chats/working'
 import { headOf, isBranch, nameOfHead } from '../../git/calls/head'
 import { entriesIn } from '../../git/worktrees/listings'
 import { refuseUncommittedIn, refuseUnfinished } from '../../git/worktrees/merge'
+import { repositoryOf } from '../../git/worktrees/repository'
 import { submodulesIn } from '../../git/worktrees/submodules'
 import { branchOf, type WithBranches } from './branches'
 import { changesOf, judge } from './changes'
-import { repositoryOf } from './needs'
 import { destinationOf } from './remotes'
 import { draftWords, factsOf, type Words } from './wording'
 
@@ -27,8 +27,9 @@ export const unsentWords = new WeakMap<Chat, Words & { branch: string }>()
 /** What a push of the chat's branch would send, and where. */
 export async function outgoingOf(context: Context) {
   const { chat } = context
-  const [repository, tree] = [await repositoryOf(context, chat.projectId), chat.repository]
+  const tree = chat.repository
   if (!tree) throw new Error(`A pull request needs git, and ${chat.project.name} is no repository.`)
+  const repository = await repositoryOf(context, chat.projectId)
   const head = headOf(tree) ?? ''
   if (!isBranch(head)) throw new Error('This chat is on no branch. Check one out first.')
   const [branch, git] = [nameOfHead(head), repository.in(tree)]
@@ -47,13 +48,8 @@ export async function outgoingOf(context: Context) {
   }
   const changes = await changesOf(opened, destination.baseRef)
   if (changes.files.length === 0) throw new Error(`${branch} has nothing that ${destination.base} lacks.`)
-  const unsent = [
-    'HEAD',
-    '--not',
-    `--remotes=${destination.from.name}`,
-    `--remotes=${destination.into.name}`,
-    '--',
-  ]
+  const remotes = [destination.from, destination.into].map(({ name }) => `--remotes=${name}`)
+  const unsent = ['HEAD', '--not', ...remotes, '--']
   const [subjects, added] = await Promise.all([
     git.text(['log', '-z', '--reverse', '--format=%s', ...unsent]),
     // A file that a later commit deleted would still be published.

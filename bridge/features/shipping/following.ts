@@ -5,9 +5,9 @@ import { worstOf } from '#core/worktrees/work'
 import { refuseWhileResponding, type InChat } from '../../chats/command'
 import { instruct } from '../../chats/instructing'
 import type { StoredChat } from '../../chats/storage/stored-chat'
+import { repositoryOf } from '../../git/worktrees/repository'
 import { branchOf, type WithBranches } from './branches'
 import { jobLog, viewRequest, type RequestNews } from './gh'
-import { repositoryOf } from './needs'
 
 const [mostChecks, mostComments] = [5, 40]
 const [longestLog, longestComment] = [6000, 4000]

@@ -1,6 +1,7 @@
-import { execFile } from 'node:child_process'
+import type { ExecFileException } from 'node:child_process'
 import { z } from 'zod'
 import type { CheckState, PullRequest } from '#core/protocol/shipping-calls'
+import { outputOf } from '../../base/output-of'
 import { withGitSettings } from '../../git/git'
 import type { Repository } from '../../git/worktrees/repository'
 import type { Destination } from './remotes'
@@ -20,19 +21,14 @@ function gh({ root, environment }: Repository, args: string[], input = ''): Prom
   const unset = { CLICOLOR_FORCE: '0', GH_FORCE_TTY: '', GH_DEBUG: '0', GH_REPO: '' }
   const quiet = { GH_PROMPT_DISABLED: '1', GH_NO_UPDATE_NOTIFIER: '1' }
   const env = { ...withGitSettings(environment, { 'core.fsmonitor': 'false' }), ...unset, ...quiet }
-  return new Promise((resolve, reject) => {
-    const options = { cwd: root, env, timeout: 60_000, maxBuffer: 64 * 1024 * 1024 }
-    const child = execFile('gh', args, options, (error, output, complaint) =>
-      error ? reject(failureOf(error, complaint.trim())) : resolve(output),
-    )
-    child.stdin?.on('error', () => {}).end(input)
-  })
+  const options = { cwd: root, env, timeout: 60_000, maxBuffer: 64 * 1024 * 1024 }
+  return outputOf('gh', args, options, input).catch((error: ExecFileException) =>
+    Promise.reject(failureOf(error)),
+  )
 }
 
-function failureOf(
-  { code, killed, message }: { code?: unknown; killed?: boolean; message: string },
-  said: string,
-) {
+function failureOf({ code, killed, message, stderr = '' }: ExecFileException) {
+  const said = String(stderr).trim()
   if (code === 'ENOENT') return new GhFailure('missing', "GitHub's gh was not found on PATH.")
   if (/none of the git remotes/.test(said)) return new GhFailure('other forge', said)
   if (code === 4 || /HTTP 401/.test(said))

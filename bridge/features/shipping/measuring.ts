@@ -2,10 +2,9 @@ import type { CheckState } from '#core/protocol/shipping-calls'
 import { isOpenRequest, worstOf } from '#core/worktrees/work'
 import type { StoredChat } from '../../chats/storage/stored-chat'
 import { headOf } from '../../git/calls/head'
-import { refOf, type Repository } from '../../git/worktrees/repository'
+import { refOf, repositoryOf, type Repository } from '../../git/worktrees/repository'
 import { branchOf, type WithBranches } from './branches'
 import { changesOf, holds, judge, refsStamp, type Changes } from './changes'
-import { repositoryOf } from './needs'
 import type { Branch } from './stored'
 
 const mostPaths = 1000
@@ -78,8 +77,7 @@ async function mergeOf(repository: Repository, refs: string[], seen: NonNullable
 /** It may also have been pushed from a terminal. */
 async function isAhead({ git }: Repository, { pushed }: Branch, { after }: Changes): Promise<boolean> {
   if (!pushed || pushed.tree === after) return false
-  const tree = await git.text(['rev-parse', '--verify', '--quiet', `${pushed.ref}^{tree}`], { okCodes: [1] })
-  return tree.trim() !== after
+  return (await git.idOf(`${pushed.ref}^{tree}`)) !== after
 }
 
 function sizeOf({ files }: Changes) {

@@ -7,6 +7,7 @@ import type { InChat } from '../../chats/command'
 import { whileIdle } from '../../chats/idle-trees'
 import { working } from '../../chats/working'
 import { commitAll } from '../../git/worktrees/merge'
+import { secondStep } from '../../rules/branch-verdict'
 import type { WithBranches } from './branches'
 import { judge } from './changes'
 import { objectionsTo, outgoingOf, unsentWords, type Outgoing } from './drafting'
@@ -36,12 +37,8 @@ export function send(context: Context, decision: PullRequestDecision): Promise<C
       )
     refuseChanged(outgoing, decision.seen)
     const objections = objectionsTo(outgoing, await judge(context, chat.projectId, changes))
-    if (objections.some((each) => !decision.despite.includes(each))) {
-      const options = [
-        { label: 'Push anyway', argument: JSON.stringify({ ...decision, despite: objections }) },
-      ]
-      return { pick: { title: `Nothing was pushed: ${objections.join('; ')}.`, options } }
-    }
+    const question = secondStep(decision, objections, 'Push anyway', 'Nothing was pushed')
+    if (question) return question
 
     const [commit = '', tree = ''] = await whileIdle(context, chat, [opened.worktree.path], async () => {
       refuseChanged(await outgoingOf(context), decision.seen)

@@ -3,15 +3,15 @@ import { inBackground } from '../../base/log'
 import type { Chat } from '../../chats/chat'
 import { bindCommands } from '../../chats/command'
 import type { Feature } from '../../chats/feature'
+import type { BranchNeeds } from '../../rules/branch-verdict'
 import { branchOf, Branches } from './branches'
 import { draftOf } from './drafting'
 import { measure } from './measuring'
-import type { ShippingNeeds } from './needs'
 import { shippingCommands } from './shipping-commands'
 import { Watch } from './watching'
 
 /** What becomes of a chat's branch: its size and checks in lists, its pull request, and its merge. */
-export function shippingFeature(given: ShippingNeeds, ticketsChanged: (projectId: string) => void): Feature {
+export function shippingFeature(given: BranchNeeds, ticketsChanged: (projectId: string) => void): Feature {
   const [{ chats }, branches] = [given, new Branches(given, ticketsChanged)]
   const needs = { ...given, branches }
   const watch = new Watch(needs)

@@ -98,7 +98,7 @@ test('a pull request is drafted with nothing sent, opened, answered, pushed to a
   expect(made.body).toMatch(
     /^## Why\n\n### Ticket: Count the cart\n\n- \[x\] Empty carts[^]*`test -e cart.txt` passed/,
   )
-  expect(utilityRequests[0]).toMatch(/Show a total[^]*\+total[^]*\[Template\]\n## Why$/)
+  expect(utilityRequests[0]).toMatch(/\+total[^]*Show a total[^]*\[Template\]\n## Why$/)
   expect([github.requests, github.shell('git branch')]).toEqual([[], '* main'])
 
   expect((await ship(chat, { title: "--Count it's $(cart)" })).message).toBe(

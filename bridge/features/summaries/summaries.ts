@@ -3,8 +3,9 @@ import { tidySummary, writeSummary } from '#core/chat/summary-edit'
 import { utilityCall, type UtilityServices } from '../../agents/utility-call'
 import type { Chat } from '../../chats/chat'
 import { languageOf } from '../../chats/turns/launch'
-import { transcriptOf } from '../../chats/transcript'
+import { lastReplyIn, transcriptOf } from '../../chats/transcript'
 import type { InChat } from '../../chats/command'
+import { working } from '../../chats/working'
 
 const summaryInstructions = `You are given a conversation between a programmer and a coding agent. Do not answer or continue it.
 Summarise it so that someone could take over the work from your summary alone. Keep file names, commands, decisions and their reasons.
@@ -19,36 +20,32 @@ const longestForTitle = 12_000
 export const summaryIn = (chat: Chat) => findSummary(chat.file.document.preamble)?.text || undefined
 
 function conversationOf({ file: { document } }: Chat, longest: number): string {
-  if (!document.headers().some(({ kind }) => kind === 'Assistant'))
-    throw new Error('This chat has no conversation yet.')
+  if (!lastReplyIn(document)) throw new Error('This chat has no conversation yet.')
   return transcriptOf(document, longest)
 }
 
 async function askAbout(
   { chat, ...needs }: InChat<UtilityServices>,
-  working: string,
+  words: string,
   instructions: string,
   text: string,
 ) {
-  if (chat.working) throw new Error(`Wait a moment: this chat is still ${chat.working.toLowerCase()}.`)
   const deleted = new AbortController()
   const abort = () => deleted.abort()
   chat.once('removed', abort).holders.add(deleted)
-  chat.working = working
-  chat.changed()
   try {
     const request = {
       backend: chat.backend,
       language: languageOf(chat, needs.settings),
       signal: deleted.signal,
     }
-    return await utilityCall(needs, chat.projectId, { ...request, instructions, text })
+    return await working(chat, words, () =>
+      utilityCall(needs, chat.projectId, { ...request, instructions, text }),
+    )
   } catch (error) {
     throw deleted.signal.aborted ? new Error('The chat was deleted meanwhile.') : error
   } finally {
     chat.off('removed', abort).holders.delete(deleted)
-    chat.working = undefined
-    chat.changed()
   }
 }
 

@@ -1,9 +1,9 @@
-import { basename, dirname } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { titledStem } from '#core/chat/file-names'
 import { messageOf } from '#core/text/message-of'
 import { displayPath } from '../../base/paths'
 import { refuseWhileResponding, type ChatCommand, type InChat } from '../../chats/command'
-import { freePath } from '../../chats/storage/free-path'
+import { numberedPath } from '../../chats/storage/free-path'
 import { generateSummary, generateTitle, insertSummary, summaryIn } from './summaries'
 import type { DailyNeeds } from './daily-files'
 import { createOffshoot } from '../../chats/offshoots'
@@ -76,12 +76,7 @@ export const handoff: ChatCommand<SummaryNeeds> = {
 
 async function rename({ chat, links }: InChat<SummaryNeeds>, title: string): Promise<string> {
   const { file } = chat
-  const stem = titledStem(title, new Date())
-  const path = freePath(
-    dirname(file.path),
-    (count) => `${stem}${count > 1 ? `_${count - 1}` : ''}.md`,
-    file.path,
-  )
+  const path = numberedPath(join(dirname(file.path), `${titledStem(title, new Date())}.md`), file.path)
   if (path !== file.path) {
     chat.stored.saveOrHold({ movingTo: displayPath(chat.project.path, path) })
     await file

@@ -39,7 +39,7 @@ export class TicketStarts {
     return this.#inOrder(async () => {
       const done: StartedTickets = { started: [], waiting: [], problems: [] }
       for (const id of new Set(ids)) {
-        const [ticket, { heads }] = [this.#read(projectId, id), this.needs.maps.of(projectId)]
+        const [ticket, { heads }] = [this.needs.maps.of(projectId).ticket(id), this.needs.maps.of(projectId)]
         try {
           if (!ticket) throw new Error('The bridge does not have it yet. Try again.')
           if (ticket.status !== 'todo') throw new Error('Only a ticket that is To do is started.')
@@ -60,7 +60,7 @@ export class TicketStarts {
   startUnblocked(projectId: string): Promise<void> {
     return this.#inOrder(async () => {
       for (const { id } of this.waitingIn(projectId)) {
-        const ticket = this.#read(projectId, id)
+        const ticket = this.needs.maps.of(projectId).ticket(id)
         if (ticket?.status !== 'todo' && ticket?.status !== 'in_progress')
           this.setWaiting(projectId, id, undefined)
         else if (this.#isDue(projectId, ticket)) {
@@ -85,11 +85,6 @@ export class TicketStarts {
   #isDue(projectId: string, ticket: Ticket): boolean {
     const waits = this.waitingIn(projectId).some(({ id, problem }) => id === ticket.id && !problem)
     return waits && blockersOf(this.needs.maps.of(projectId).heads, ticket).length === 0
-  }
-
-  #read(projectId: string, id: string): Ticket | undefined {
-    const record = this.needs.maps.of(projectId).read(id)
-    return record?.kind === 'ticket' ? record : undefined
   }
 
   async #begin(projectId: string, ticket: Ticket): Promise<void> {

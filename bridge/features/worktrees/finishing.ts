@@ -11,6 +11,7 @@ import { isInside } from '../../base/paths'
 import type { Chat } from '../../chats/chat'
 import type { InChat } from '../../chats/command'
 import { refuseWhileAtWork, whileIdle } from '../../chats/idle-trees'
+import { secondStep } from '../../rules/branch-verdict'
 import { moveChat, worktreeNewsOf } from './moving'
 import type { Chats } from '../../chats/chats'
 import { commitMessageFor } from './review/commit-message'
@@ -57,12 +58,8 @@ export async function mergeWorktree(
   const now = await worktrees.review(chat)
   refuseChanged(now, decision.seen)
   const objections = objectionsOf(await standingOf(context, now, 'due'))
-  if (objections.some((each) => !decision.despite.includes(each))) {
-    const options = [
-      { label: 'Merge anyway', argument: JSON.stringify({ ...decision, despite: objections }) },
-    ]
-    return { pick: { title: `Nothing was merged: ${objections.join('; ')}.`, options } }
-  }
+  const question = secondStep(decision, objections, 'Merge anyway', 'Nothing was merged')
+  if (question) return question
   const message = decision.message.trim() || (now.isDirty ? await commitMessageFor(context, now.after) : '')
   return mergeNow(context, { ...decision, message })
 }

@@ -1,9 +1,9 @@
 import type { z } from 'zod'
-import { stampOf } from '#core/chat/time'
+import { minuteOf } from '#core/chat/time'
 import { contentsOf, lossOf } from '#core/worktrees/words'
 import { WorktreeDecision } from '#core/protocol/worktree-calls'
 import { discarded, restore } from '../../git/worktrees/removal'
-import { nameOf, type Worktree } from '../../git/worktrees/repository'
+import { nameOf, repositoryOf, type Worktree } from '../../git/worktrees/repository'
 import { worktreesFolder } from '../../projects/vibing-folder'
 import { displayPath } from '../../base/paths'
 import {
@@ -50,7 +50,7 @@ const attach: ProjectCommand<WithWorktrees> = {
     const { chat, worktrees, projectId } = context
     if (chat) refuseWhileResponding(chat, 'move this chat')
     if (name === '') {
-      const repository = await worktrees.repositoryOf(projectId)
+      const repository = await repositoryOf(context, projectId)
       const current = chat ? (chat.worktree ?? chat.cwd) : repository.root
       const options = (await repository.worktrees())
         .filter(({ path }) => path !== current)
@@ -127,7 +127,7 @@ const restoreCommand: ProjectCommand<WithWorktrees> = {
       const all = await discarded(repository)
       const options = all.map(({ ref, name, at }) => ({
         argument: ref,
-        label: `${name} (discarded ${stampOf(new Date(at)).slice(0, -3)})`,
+        label: `${name} (discarded ${minuteOf(at)})`,
       }))
       if (argument === '')
         return all.length > 0
@@ -138,7 +138,7 @@ const restoreCommand: ProjectCommand<WithWorktrees> = {
       const kept = all.find((each) => each.ref === ref)
       if (!kept) throw new Error('That worktree was restored already.')
       const worktree = await restore(repository, kept, worktreesFolder(repository.root))
-      await context.worktrees.setUp(context.projectId, repository, worktree)
+      await context.worktrees.jobs.setUp({ projectId: context.projectId, repository, tree: worktree.path })
       const message = `Restored ${nameOf(worktree)}.`
       if (!context.chats.library.find(chatId)) return { message, openChat: startChatIn(context, worktree) }
       const chat = context.chats.get(chatId)

@@ -1,11 +1,12 @@
 import { join } from 'node:path'
 import { z } from 'zod'
 import { notice } from '#core/chat/orchestration/delivery'
-import { lossOf, someOf } from '#core/worktrees/words'
+import { someOf } from '#core/text/lists'
+import { lossOf } from '#core/worktrees/words'
 import { messageOf } from '#core/text/message-of'
 import { statusOf } from '../../git/worktrees/listings'
 import { refuseLocked, removeFolder } from '../../git/worktrees/removal'
-import { nameOf, type Worktree } from '../../git/worktrees/repository'
+import { nameOf, repositoryOf, type Worktree } from '../../git/worktrees/repository'
 import { review } from '../../git/worktrees/review'
 import { defineTool } from '../../mcp/tool'
 import type { Chat } from '../../chats/chat'
@@ -55,7 +56,7 @@ export const worktreeTool = defineTool(
 )
 
 async function list({ chat, needs }: Caller): Promise<string> {
-  const repository = await needs.worktrees.repositoryOf(chat.projectId)
+  const repository = await repositoryOf(needs, chat.projectId)
   const current = chat.worktree ?? repository.root
   const lines = (await repository.worktrees()).map(async ({ path, branch = '(no branch)', isMain }) => {
     const [changed, base] = await Promise.all([

@@ -3,6 +3,7 @@ import type { Chat } from '../../chats/chat'
 import { bindCommands } from '../../chats/command'
 import type { Feature } from '../../chats/feature'
 import { toolsFor } from '../../mcp/tool'
+import type { BranchNeeds } from '../../rules/branch-verdict'
 import { worktreeNewsOf } from './moving'
 import { commentsIn } from './review/comments'
 import { commitMessageFor } from './review/commit-message'
@@ -14,10 +15,10 @@ import { jobCommands } from './running/job-commands'
 import { waitForSetUp } from './running/waiting'
 import { worktreeCommands } from './worktree-commands'
 import { removeFinished, wentOn, worktreeTool } from './worktree-tool'
-import { Worktrees, type WorktreeNeeds } from './worktrees'
+import { Worktrees } from './worktrees'
 
 /** Chats that work on a branch in a folder of its own, and the review, merge or discarding of that work. */
-export function worktreesFeature(given: WorktreeNeeds): Feature {
+export function worktreesFeature(given: BranchNeeds): Feature {
   const [{ chats }, worktrees] = [given, new Worktrees(given)]
   const needs = { ...given, worktrees }
   return {

@@ -3,30 +3,22 @@ import type { Fields } from '#core/chat/chat-fields'
 import { limits, refuseOver } from '#core/protocol/limits'
 import type { WorktreeReview } from '#core/protocol/worktree-calls'
 import { oneAtATime } from '#core/protocol/one-at-a-time'
-import { nameOf, refOf, Repository, type Opened, type Worktree } from '../../git/worktrees/repository'
+import {
+  nameOf,
+  refOf,
+  Repository,
+  repositoryOf,
+  type Opened,
+  type Worktree,
+} from '../../git/worktrees/repository'
 import { diffOf, review } from '../../git/worktrees/review'
 import { displayPath, realPath } from '../../base/paths'
 import type { Chat } from '../../chats/chat'
-import type { Needs } from '../../chats/kernel'
-import type { SpecMaps } from '../../map/spec-maps'
-import type { Rules } from '../../rules/rules'
-import { mendWorktreeLinks } from '../../projects/moved-worktrees'
 import { worktreesFolder } from '../../projects/vibing-folder'
+import type { BranchNeeds } from '../../rules/branch-verdict'
 import { Jobs } from './running/jobs'
 
-export type WorktreeNeeds = Needs<
-  | 'dataFolder'
-  | 'projects'
-  | 'environments'
-  | 'chats'
-  | 'sessions'
-  | 'gate'
-  | 'settings'
-  | 'deliveries'
-  | 'turns'
-  | 'commands'
-> & { maps: SpecMaps; rules: Rules }
-export type WithWorktrees = WorktreeNeeds & { worktrees: Worktrees }
+export type WithWorktrees = BranchNeeds & { worktrees: Worktrees }
 
 const inNoWorktree = 'This chat is in no worktree. Start one in a worktree, or attach it to one.'
 
@@ -43,47 +35,32 @@ export class Worktrees {
   readonly #reviews = new Map<string, WorktreeReview>()
   readonly jobs: Jobs
 
-  constructor(private readonly needs: WorktreeNeeds) {
+  constructor(private readonly needs: BranchNeeds) {
     this.jobs = new Jobs(needs)
-  }
-
-  async repositoryOf(projectId: string): Promise<Repository> {
-    const { name, path, isRepository } = this.needs.projects.trusted(projectId)
-    if (!isRepository)
-      throw new Error(`Worktrees need git, and ${name} is no repository. Run "git init" in it, and commit.`)
-    mendWorktreeLinks(path)
-    return new Repository(path, await this.needs.environments.of(path))
   }
 
   /** One change to a repository at a time. */
   change<Result>(projectId: string, step: (repository: Repository) => Promise<Result>): Promise<Result> {
     const inOrder = this.#queues.get(projectId) ?? oneAtATime()
     this.#queues.set(projectId, inOrder)
-    return inOrder(async () => step(await this.repositoryOf(projectId)))
+    return inOrder(async () => step(await repositoryOf(this.needs, projectId)))
   }
 
-  create(projectId: string, name: string): Promise<Worktree> {
-    return this.change(projectId, async (repository) =>
-      this.setUp(projectId, repository, await repository.create(name, worktreesFolder(repository.root))),
-    )
-  }
-
-  async setUp(projectId: string, repository: Repository, worktree: Worktree): Promise<Worktree> {
-    await this.jobs.setUp({ projectId, repository, tree: worktree.path })
-    return worktree
+  /** `name` may be worked out from the repository, so that no other change comes between. */
+  create(projectId: string, name: string | ((repository: Repository) => Promise<string>)): Promise<Worktree> {
+    return this.change(projectId, async (repository) => {
+      const branch = typeof name === 'string' ? name : await name(repository)
+      const made = await repository.create(branch, worktreesFolder(repository.root))
+      await this.jobs.setUp({ projectId, repository, tree: made.path })
+      return made
+    })
   }
 
   /** Named after the first words of a title, with a number if that name is taken. */
   createFor(projectId: string, title: string): Promise<Worktree> {
     const words = title.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? ['work']
     const name = Array.from(words.slice(0, 5).join('-')).slice(0, 40).join('')
-    return this.change(projectId, async (repository) => {
-      const made = await repository.create(
-        await repository.freeBranch(name),
-        worktreesFolder(repository.root),
-      )
-      return this.setUp(projectId, repository, made)
-    })
+    return this.create(projectId, (repository) => repository.freeBranch(name))
   }
 
   /** By branch or folder. A branch that is checked out nowhere gets a worktree, which only the person may set up. */
@@ -137,14 +114,14 @@ export class Worktrees {
 
   /** One file of a review, as a unified diff. */
   async diff(chat: Chat, file: Parameters<typeof diffOf>[1]): Promise<string> {
-    const diff = await diffOf((await this.repositoryOf(chat.projectId)).git, file)
+    const diff = await diffOf((await repositoryOf(this.needs, chat.projectId)).git, file)
     refuseOver(limits.messageBytes, diff.length, 'This diff')
     return diff.toString()
   }
 
   /** To change it, call this within `change`. */
   async open(chat: Chat, path = chat.worktree): Promise<Opened> {
-    const repository = await this.repositoryOf(chat.projectId)
+    const repository = await repositoryOf(this.needs, chat.projectId)
     const worktree = (await repository.worktrees()).find((each) => each.path === path && !each.isMain)
     if (!worktree) throw new Error(inNoWorktree)
     return { repository, worktree }

@@ -3,15 +3,14 @@ import { mkdirSync, rmSync, statSync, type Stats } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { pacer } from '../../base/pacer'
 import type { Environment } from '../../projects/environments'
-import { Git } from '../git'
+import { readBlobs, sizesOf } from '../blobs'
+import { Git, offline } from '../git'
 import { pieceBytes, type ContentStore } from './content-store'
 import type { Version } from './version'
 
 // A file whose bytes are already in a commit needs no copy until it changes. That is all that git is asked for:
 // every other file is copied, whatever git thinks of it.
 
-/** A partial clone would ask its server for each object that is missing. */
-const offline = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' }
 const unconverted = ':(attr:!filter !ident !working-tree-encoding)'
 const indexEntry =
   /H 100\d+ (\w+) 0\t([^\0]+)\0 +ctime: (\d+):(\d+)\n +mtime: (\d+):(\d+)\n.*\n.*\n +size: (\d+)/g
@@ -28,7 +27,7 @@ export interface CommittedFile {
 /** By absolute path. Empty for a repository that git cannot read, or that has no commit yet. */
 export async function committedFiles(git: Git): Promise<Map<string, CommittedFile>> {
   const found = new Map<string, CommittedFile>()
-  const ask = (args: string[], input?: string) => git.text(args, { input, environment: offline })
+  const ask = (args: string[]) => git.text(args, { environment: offline })
   try {
     const [places, staged, entries] = await Promise.all([
       ask(['rev-parse', '--git-common-dir', '--git-path', 'index']),
@@ -46,10 +45,9 @@ export async function committedFiles(git: Git): Promise<Map<string, CommittedFil
       if (!isStaged.has(path)) found.set(`${git.folder}/${path}`, { id, size, gitFolder, times })
     }
     // A blob of another size than its file has other line endings.
-    const ids = [...found.values()].map(({ id }) => `${id}\n`).join('')
-    const sizes = (await ask(['cat-file', '--buffer', '--batch-check=%(objectsize)'], ids)).split('\n')
-    for (const [at, [path, { size }]] of [...found].entries())
-      if (sizes[at] !== String(size)) found.delete(path)
+    const ids = [...found.values()].map(({ id }) => id)
+    const sizes = await sizesOf(git, ids, { environment: offline })
+    for (const [at, [path, { size }]] of [...found].entries()) if (sizes[at] !== size) found.delete(path)
     return found
   } catch {
     return new Map()
@@ -105,16 +103,14 @@ async function copyBlobs(git: Git, store: ContentStore, batch: Version[]): Promi
       rmSync(into, { force: true })
     }
   }
-  const input = batch.map(({ id }) => `${id}\n`).join('')
-  const output = await git.bytes(['cat-file', '--buffer', '--batch=%(objectsize)'], { input })
+  const blobs = await readBlobs(
+    git,
+    batch.flatMap(({ id }) => id ?? []),
+  )
   const [ids, pace] = [[] as (string | undefined)[], pacer()]
-  let at = 0
-  for (const _ of batch) {
+  for (const { id = '' } of batch) {
     await pace()
-    const start = output.indexOf('\n', at) + 1
-    const size = Number(output.toString('latin1', at, start))
-    ids.push(Number.isNaN(size) ? undefined : store.keepBytes(output.subarray(start, start + size)))
-    at = Number.isNaN(size) ? start : start + size + 1
+    ids.push(blobs.has(id) ? store.keepBytes(blobs.get(id)!) : undefined)
   }
   return ids
 }

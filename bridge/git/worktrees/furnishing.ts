@@ -1,22 +1,18 @@
 import which from 'which'
-import { constants, existsSync, lstatSync } from 'node:fs'
+import { constants, existsSync } from 'node:fs'
 import { cp } from 'node:fs/promises'
 import { join } from 'node:path'
+import { entryAt } from '../../base/files'
 import { isInside, realPath } from '../../base/paths'
-import type { Git } from '../git'
+import { ignoredAmong } from '../ignored'
 import { hooksFolderOf } from './hooked-step'
-import { asInput, entriesIn } from './listings'
+import { entriesIn } from './listings'
 import type { Repository } from './repository'
 import { checkOutSubmodule, isCheckedOut, submodulesIn, type Submodule } from './submodules'
 
 // What a checkout lacks that the project's own tree has. Each step leaves alone what is there, so it can be repeated.
 
 const includeFile = '.worktreeinclude'
-
-async function ignoredAmong(git: Git, paths: string[]): Promise<string[]> {
-  if (paths.length === 0) return []
-  return entriesIn(await git.text(['check-ignore', '-z', '--stdin'], { ...asInput(paths), okCodes: [1] }))
-}
 
 /** The ignored files that `.worktreeinclude` names. One that the branch does not ignore would be committed there. */
 export async function copyIncluded(repository: Repository, tree: string) {
@@ -27,15 +23,12 @@ export async function copyIncluded(repository: Repository, tree: string) {
   )
   // Git names only the folder of an inner repository, such as another worktree.
   const files = named.filter((path) => !path.endsWith('/') && !path.startsWith('.vibing/'))
-  const wanted = (await ignoredAmong(git, files)).filter(
-    (path) => !lstatSync(join(tree, path), { throwIfNoEntry: false }),
-  )
+  const wanted = [...(await ignoredAmong(git, files))].filter((path) => !entryAt(join(tree, path)))
   const isDirect = (path: string) => realPath(join(tree, path)) === join(tree, path)
   const copied = await ignoredAmong(repository.in(tree), wanted.filter(isDirect))
   for (const path of copied)
     await cp(join(root, path), join(tree, path), { verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE })
-  const done = new Set(copied)
-  return { copied, leftOut: wanted.filter((path) => !done.has(path)) }
+  return { copied: [...copied], leftOut: wanted.filter((path) => !copied.has(path)) }
 }
 
 /** Those that the project has checked out, from its copy of them. Only a commit that it lacks is fetched. */
@@ -57,7 +50,7 @@ export async function bringSubmodules(
     if (!isCheckedOut(tree, submodule)) {
       const commit = (await git.text(['rev-parse', `:0:${own.path}`])).trim()
       const theirs = repository.in(join(repository.root, submodule.path))
-      if (await theirs.text(['rev-parse', '--verify', '--quiet', `${commit}^{commit}`], { okCodes: [1] }))
+      if (await theirs.idOf(`${commit}^{commit}`))
         await checkOutSubmodule(repository, tree, submodule, commit)
       else await git.text(['submodule', 'update', '--init', '--', `:(literal)${own.path}`])
       brought.push(submodule.path)

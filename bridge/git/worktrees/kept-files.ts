@@ -52,9 +52,7 @@ export async function putFilesBack(repository: Repository, folder: string, commi
     const written = changes.filter(({ modes }) => modes[1] !== absentMode).map(({ path }) => path)
     await git.text(['checkout-index', '--force', '-z', '--stdin'], asInput(written))
 
-    const exact = (
-      await git.text(['rev-parse', '--verify', '--quiet', `${commit}^2`], { okCodes: [1] })
-    ).trim()
+    const exact = await git.idOf(`${commit}^2`)
     for (const path of exact ? entriesIn(await git.text(['ls-tree', '-r', '-z', '--name-only', exact])) : [])
       await writeFile(join(folder, path), await git.bytes(['cat-file', 'blob', `${exact}:${path}`]))
   })

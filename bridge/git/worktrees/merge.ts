@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { someOf } from '#core/worktrees/words'
 import type { WorktreeReview } from '#core/protocol/worktree-calls'
+import { someOf } from '#core/text/lists'
 import { messageOf } from '#core/text/message-of'
 import { entryAt } from '../../base/files'
 import type { Git } from '../git'

@@ -1,11 +1,13 @@
 import { randomBytes } from 'node:crypto'
 import { existsSync } from 'node:fs'
-import { basename, dirname, join, resolve } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { z } from 'zod'
-import type { Environment } from '../../projects/environments'
+import { Environments, type Environment } from '../../projects/environments'
 import { realPath } from '../../base/paths'
 import { StoredFile } from '../../base/stored-file'
-import { Git, withGitSettings } from '../git'
+import { mendWorktreeLinks } from '../../projects/moved-worktrees'
+import { Projects } from '../../projects/projects'
+import { Git, pathFrom, withGitSettings } from '../git'
 
 export interface Worktree {
   path: string
@@ -28,9 +30,19 @@ export const refOf = (branch: string) => `refs/heads/${branch}`
 const folderKey = (path: string) => basename(path).toLowerCase()
 const baseKey = (branch: string) => `branch.${branch}.vibeward-base`
 
-const pathFrom = async (git: Git, ...query: string[]) =>
-  resolve(git.folder, (await git.text(['rev-parse', ...query])).replace(/\n$/, ''))
 export const gitFolderOf = (git: Git) => pathFrom(git, '--absolute-git-dir')
+
+/** Throws unless the project is trusted and is a repository. */
+export async function repositoryOf(
+  { projects, environments }: { projects: Projects; environments: Environments },
+  projectId: string,
+): Promise<Repository> {
+  const { name, path, isRepository } = projects.trusted(projectId)
+  if (!isRepository)
+    throw new Error(`Worktrees need git, and ${name} is no repository. Run "git init" in it, and commit.`)
+  mendWorktreeLinks(path)
+  return new Repository(path, await environments.of(path))
+}
 
 /** A trusted project's repository, with its worktrees and branches. */
 export class Repository {

@@ -70,9 +70,7 @@ export async function copyCommits(
   const parents = new Set(lines.flatMap((line) => line.slice(1)))
   const tips = lines.map(([commit = '']) => commit).filter((commit) => !parents.has(commit))
   const head = (await source.text(['rev-parse', 'HEAD'])).trim()
-  const hasHead = await target.text(['rev-parse', '--verify', '--quiet', `${head}^{commit}`], {
-    okCodes: [1],
-  })
+  const hasHead = await target.idOf(`${head}^{commit}`)
   const wanted = [...new Set([...tips, ...also, ...(hasHead ? [] : [head])])]
   if (wanted.length > 0) await keepCommits(target, source.folder, wanted)
 }

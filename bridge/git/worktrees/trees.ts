@@ -1,10 +1,12 @@
-import { copyFile, stat, utimes } from 'node:fs/promises'
+import { existsSync } from 'node:fs'
+import { copyFile, mkdir, stat, utimes } from 'node:fs/promises'
 import { join } from 'node:path'
 import { withScratchFolder } from '../../base/files'
+import type { Environment } from '../../projects/environments'
 import { gitFolderOf } from '../../projects/locate'
-import { withGitSettings, type Git } from '../git'
+import { Git, objectsIn, withGitSettings } from '../git'
 import { isInnerRepository, type StatusEntry } from './listings'
-import type { Repository } from './repository'
+import { Repository } from './repository'
 
 // Git trees and commits of a folder's files, made without touching its index or its branch.
 
@@ -19,16 +21,38 @@ export function withScratchIndex<Result>(
 ): Promise<Result> {
   return withScratchFolder(async (scratch) => {
     const index = join(scratch, 'index')
-    if (start === 'copied') {
-      const theirs = join(gitFolderOf(folder) ?? folder, 'index')
-      const { atime, mtime } = await stat(theirs)
-      await copyFile(theirs, index)
-      // Git rereads the files that are as new as the index, and so must see its real age.
-      await utimes(index, atime, mtime)
-    }
+    if (start === 'copied') await copyIndex(join(gitFolderOf(folder) ?? folder, 'index'), index)
     const settings = withGitSettings(repository.environment, scratchSettings)
     return work(repository.in(folder, { ...settings, GIT_INDEX_FILE: index }))
   })
+}
+
+/** A repository has none until something is staged in it. */
+async function copyIndex(from: string, to: string): Promise<void> {
+  if (!existsSync(from)) return
+  const { atime, mtime } = await stat(from)
+  await copyFile(from, to)
+  // Git rereads the files that are as new as the index, and so must see its real age.
+  await utimes(to, atime, mtime)
+}
+
+/** A tree of all but the ignored files and `.vibing/`. Its objects go into a folder of ours, which `git` reads too. */
+export async function takeSnapshot(
+  root: string,
+  objects: string,
+  environment: Environment,
+): Promise<{ tree: string; git: Git }> {
+  await mkdir(objects, { recursive: true, mode: 0o700 })
+  const repository = new Repository(root, {
+    ...environment,
+    ...(await objectsIn(objects, new Git(root, environment))),
+  })
+  const tree = await withScratchIndex(repository, root, 'copied', async (git) => {
+    // Exit 1 means that some file could not be read, or is ignored: the rest was added.
+    await git.text(['add', '-A', '--ignore-errors', '--', '.', ':!.vibing'], { okCodes: [1] })
+    return writeTree(git)
+  })
+  return { tree, git: repository.git }
 }
 
 /** Also what lies outside a sparse checkout. An inner repository would be staged as a commit that no clone can find. */

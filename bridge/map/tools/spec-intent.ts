@@ -3,8 +3,9 @@ import { compareNames } from '#core/map/compare-names'
 import type { Head } from '#core/map/heads'
 import { overviewOf, staleReasons } from '#core/map/overview'
 import { mostSuggestions, type Suggestion } from '#core/map/suggestions'
+import { capped, paragraphs } from '#core/text/lists'
 import type { SpecMap } from '../spec-map'
-import { capped, label, list, nodeLine, oneLine, staleLine } from './spec-lines'
+import { label, list, nodeLine, oneLine, staleLine } from './spec-lines'
 
 const mostListedNodes = 150
 const mostCodeLines = 15
@@ -31,7 +32,7 @@ export async function declareIntent(
     return line ? `${label(map.heads.get('node', id)!)}: ${line}` : []
   })
   if (outdated.length > 0) stale.push('the code has moved on from the stale nodes listed below')
-  return [
+  return paragraphs(
     stale.length > 0
       ? `WARNING: the map may be stale: ${stale.join('; ')}. Treat suggestions as hints and check the code.`
       : 'Freshness: the map is up to date.',
@@ -44,9 +45,7 @@ export async function declareIntent(
     outdated.length > 0 && list('Stale nodes', capped(outdated, mostStaleLines)),
     code.length > 0 && list('Their code', capped(code, mostCodeLines)),
     'The map is authoritative; suggestions are guesses. Read a node with vibeless_get_node.',
-  ]
-    .filter(Boolean)
-    .join('\n\n')
+  )
 }
 
 export async function startingPoints(

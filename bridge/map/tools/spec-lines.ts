@@ -37,11 +37,6 @@ export function staleLine(map: SpecMap, nodeId: string): string | undefined {
   return `May be stale: ${oneLine(staleReason(stale))}${commits.length > 0 ? ` (${commits.join(', ')})` : ''}. Check it against the code.`
 }
 
-/** The first `most`, and how many were left out. */
-export function capped(lines: readonly string[], most: number): string[] {
-  return lines.length > most ? [...lines.slice(0, most), `and ${lines.length - most} more`] : [...lines]
-}
-
 export function list(title: string, lines: string[]): string {
   return lines.length === 0 ? `${title}: none` : [`${title}:`, ...lines.map((line) => `- ${line}`)].join('\n')
 }

@@ -1,7 +1,8 @@
 import { globsMatcher } from '#core/map/globs'
+import { capped } from '#core/text/lists'
 import { messageOf } from '#core/text/message-of'
 import type { SpecMap } from '../spec-map'
-import { capped, label, list, notFound, oneLine } from './spec-lines'
+import { label, list, notFound, oneLine } from './spec-lines'
 
 const mostLines = 50
 

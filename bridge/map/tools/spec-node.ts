@@ -4,8 +4,9 @@ import { chunksOf, outlineAboveBytes, sectionsNamed, sectionsOf, type Section } 
 import { ticketsIn } from '#core/map/plan'
 import type { MapNode, RecordOf } from '#core/map/records'
 import { describeCheck } from '#core/rules/checks'
+import { capped } from '#core/text/lists'
 import type { SpecMap } from '../spec-map'
-import { capped, label, list, nodeFacts, nodeLine, notFound, oneLine, staleLine } from './spec-lines'
+import { label, list, nodeFacts, nodeLine, notFound, oneLine, staleLine } from './spec-lines'
 
 const mostHeadings = 200
 const mostTickets = 200

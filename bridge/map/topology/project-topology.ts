@@ -8,22 +8,11 @@ import { MentionCheck } from '#core/map/topology/edges/mentions'
 import { oneAtATime } from '#core/protocol/one-at-a-time'
 import type { TopologyWork } from '#core/protocol/topology-calls'
 import { log } from '../../base/log'
-import type { Projects } from '../../projects/projects'
-import type { Browsers } from '../../base/browsers'
 import { pacer } from '../../base/pacer'
-import type { ProjectFiles } from '../files/project-files'
-import type { SpecMaps } from '../spec-maps'
+import type { MapParts } from '../map-parts'
 import { EdgeFile, writeEdges } from './edge-file'
 import { GraphProcess } from './graph-process'
 import { codeCachePath, edgeFilePath } from './stored-paths'
-
-export interface Surroundings {
-  dataFolder: string
-  projects: Projects
-  files: ProjectFiles
-  maps: SpecMaps
-  browsers: Browsers
-}
 
 const deriveAfterMs = 400
 const progressEveryMs = 150
@@ -49,7 +38,7 @@ export class ProjectTopology {
 
   constructor(
     private readonly projectId: string,
-    private readonly around: Surroundings,
+    private readonly around: MapParts,
   ) {
     const { dataFolder, projects, files } = around
     this.#edgeFile = edgeFilePath(dataFolder, projectId)

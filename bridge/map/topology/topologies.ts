@@ -2,22 +2,19 @@ import type { CodeFile } from '#core/map/topology/code-file'
 import type { topologyCalls } from '#core/protocol/topology-calls'
 import { inBackground } from '../../base/log'
 import type { Handlers } from '../../base/connection'
-import type { MapWriter } from '../map-writer'
-import type { ProjectTopology, Surroundings } from './project-topology'
+import type { MapParts } from '../map-parts'
+import type { ProjectTopology } from './project-topology'
 
 /** Every project's topology, each loaded when it is first needed. */
 export class Topologies {
   readonly #open = new Map<string, ProjectTopology>()
 
-  constructor(
-    private readonly around: Surroundings,
-    mapWriter: MapWriter,
-  ) {
+  constructor(private readonly around: MapParts) {
     around.files.on('change', (id, { added, changed }) =>
       this.#open.get(id)?.codeChanged(added.concat(changed)),
     )
     around.files.on('lost', (id) => this.#open.get(id)?.codeChanged())
-    mapWriter.on('change', (id) => this.#meanwhile(id, (topology) => topology.mapChanged()))
+    around.mapWriter.on('change', (id) => this.#meanwhile(id, (topology) => topology.mapChanged()))
     around.projects.on('change', () => {
       const ids = around.projects.list().map(({ id }) => id)
       for (const [id, topology] of this.#open) {

@@ -2,8 +2,10 @@ import { findAskBlock } from '#core/chat/asks/ask-block'
 import type { Ask } from '#core/chat/asks/asks'
 import { dollars, tokenCount } from '#core/chat/reply/footers'
 import { stampOf } from '#core/chat/time'
-import type { ChatState, ChatStatus, ChatSummary } from '#core/protocol/chat-calls'
+import { titleOfChat } from '#core/chat/titles'
+import type { ChatState, ChatStatus } from '#core/protocol/chat-calls'
 import type { Look } from '#core/protocol/neovim-calls'
+import { capped } from '#core/text/lists'
 import { visible } from '#core/text/visible'
 import type { SettingsReader } from '../../agents/backend'
 import type { Chat } from '../../chats/chat'
@@ -23,18 +25,10 @@ export const statusWords: Record<ChatStatus, string> = {
 }
 const todoSigns = { pending: '○', in_progress: '◐', completed: '●' }
 
-export const titleOf = ({ hasTitle, name, preview }: ChatSummary) => (hasTitle ? name : preview || 'New chat')
-
 const oneLine = (text: string) => visible(text).replace(/\s+/g, ' ')
 const short = (text: string) => oneLine(text.length > 100 ? `${text.slice(0, 100)}…` : text)
 
-function listed(texts: string[], group: string): Note[] {
-  const more = texts.length - mostOfAKind
-  return [...texts.slice(0, mostOfAKind), ...(more > 0 ? [`and ${more} more`] : [])].map((text) => [
-    text,
-    group,
-  ])
-}
+const listed = (texts: string[]) => capped(texts, mostOfAKind).map((text): Note => [text, 'VibingNote'])
 
 export function lookOf(chat: Chat, needs: StateNeeds, settings: SettingsReader): Look {
   const state = stateOf(chat, needs)
@@ -43,7 +37,7 @@ export function lookOf(chat: Chat, needs: StateNeeds, settings: SettingsReader):
   return {
     id: chat.id,
     path: chat.file.path,
-    title: short(titleOf(state)),
+    title: short(titleOfChat(state, 'New chat')),
     status: state.status,
     statusline: [
       // It is the file's, and a statusline plugin may evaluate a `%{…}` in it.
@@ -78,18 +72,14 @@ function notesOf(state: ChatState, settings: SettingsReader): Note[] {
   const todos = isResponding ? state.todos.filter(({ status }) => status !== 'completed') : []
   const running = ask ? [] : state.running
   const notes: Note[] = [
-    ...listed(
-      todos.map(({ status, text }) => `${todoSigns[status]} ${short(text)}`),
-      'VibingNote',
-    ),
+    ...listed(todos.map(({ status, text }) => `${todoSigns[status]} ${short(text)}`)),
     ...listed(
       running.map(
         ({ name, argument, inSubagent }) => `${inSubagent ? '  ' : ''}… ${name}(${short(argument)})`,
       ),
-      'VibingNote',
     ),
     ...tailOf(running.findLast(({ printed }) => printed)?.printed),
-    ...listed(standingOf(state), 'VibingNote'),
+    ...listed(standingOf(state)),
     ...tailOf(state.checking?.output),
     ...jobNotes(state.worktreeJobs),
     ...requestNotes(state.work),
@@ -97,7 +87,6 @@ function notesOf(state: ChatState, settings: SettingsReader): Note[] {
       state.queue.map(
         ({ text, steering, held }) => `${steering ? 'Sending' : held ? 'Held' : 'Queued'}: ${short(text)}`,
       ),
-      'VibingNote',
     ),
     ...state.warnings.map((text): Note => [oneLine(text), 'VibingWarning']),
     ...state.unconfirmed.map((text): Note => [`Not confirmed: this chat ${oneLine(text)}`, 'VibingWarning']),

@@ -10,7 +10,7 @@ import { ensureTrusted } from '../trust'
 import { alwaysInProject, chooseNumber, chooseRow, isAnswered, unconfirmedId } from './answers'
 import type { ChatView } from './chat-view'
 
-const changedMeanwhile = 'That was already answered, or has changed. Look again.'
+export const changedMeanwhile = 'That was already answered, or has changed. Look again.'
 /** A draft is taken out only once its turn starts: a second press before that must not send it twice. */
 const sending = new WeakMap<Chat, Promise<unknown>>()
 
@@ -93,7 +93,7 @@ export async function sendText(editor: Editor, chat: Chat, text: string, base: s
   const result = await sent.finally(() => sending.delete(chat))
   if (result.confirm) {
     const { question, choices } = result.confirm
-    const chosen = await editor.select(question, choices, ({ label }) => label)
+    const chosen = await editor.select(question, choices)
     if (chosen) await sendText(editor, chat, text, base, chosen.id)
     return
   }

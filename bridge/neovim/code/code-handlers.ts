@@ -3,7 +3,7 @@ import type { codeCalls } from '#core/protocol/neovim-calls'
 import { formatRule, parseRule } from '#core/rules/rule-text'
 import type { Handlers } from '../../base/connection'
 import type { Editor } from '../editor'
-import type { NeovimServices } from '../services'
+import { clippingLink, type NeovimServices } from '../services'
 import { mappedFile } from '../specs'
 import { marksOf } from './file-marks'
 import { runHunkCommand } from './hunk-commands'
@@ -12,7 +12,7 @@ import { mergeUnsaved } from './unsaved-text'
 
 /** What the person does in the buffers of their own files. */
 export function codeHandlers(editor: Editor, services: NeovimServices): Handlers<typeof codeCalls> {
-  const { needs, maps, hunks, rules } = services
+  const { needs, maps, hunks } = services
   const edits = new Map<number, RangeEdit>()
   editor.link.closed.addEventListener('abort', () => edits.forEach((edit) => edit.close()))
 
@@ -56,10 +56,7 @@ export function codeHandlers(editor: Editor, services: NeovimServices): Handlers
     ruleLink({ text }) {
       const { id: projectId } = editor.openProject()
       const { name, ...rule } = parseRule(text)
-      return services.appLink(
-        `/context?clipping=${rules.keepClipping({ projectId, name: name || undefined, ...rule })}`,
-        projectId,
-      )
+      return clippingLink(services, { projectId, name: name || undefined, ...rule })
     },
   }
 }

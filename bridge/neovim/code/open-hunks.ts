@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises'
 import { resolve } from 'node:path'
-import { diffLinesOf } from '#core/chat/diffs/diff-lines'
+import { diffLinesOf, type DiffLine } from '#core/chat/diffs/diff-lines'
 import { placeHunks, type PlacedHunk } from '#core/chat/diffs/placed-hunks'
 import type { TurnRecord } from '#core/protocol/chat-calls'
 import type { Chat } from '../../chats/chat'
@@ -13,6 +13,8 @@ export interface ChangedByTurn {
   patch: string
   /** As the patch names it. */
   file: string
+  /** Read from the patch when it is first shown. */
+  diff?: DiffLine[]
 }
 
 /** The files whose hunks editors show: those of each chat's last turn that changed any. */
@@ -48,11 +50,11 @@ export class OpenHunks {
     if (!changed) return []
     const { chatId: id, patch, file } = changed
     try {
-      const diff = await editor.call('chat.diff', { id, patch, file })
+      const diff = (changed.diff ??= diffLinesOf(await editor.call('chat.diff', { id, patch, file })))
       const verdicts = await editor.call('chat.verdicts', { id, patch })
       const parts = verdicts.find((each) => each.file === file)?.parts ?? []
       const lines = (text ?? (await readFile(path, 'utf8'))).replace(/^\uFEFF/, '').split(/\r?\n/)
-      return placeHunks(diffLinesOf(diff), lines).filter(({ hunk }) => !parts[hunk])
+      return placeHunks(diff, lines).filter(({ hunk }) => !parts[hunk])
     } catch {
       // The file or its patch is gone, so there is nothing to show.
       return []

@@ -1,16 +1,16 @@
 import { dirname } from 'node:path'
 import { approvalActions, type Ask } from '#core/chat/asks/asks'
-import { parseReply } from '#core/chat/reply/reply-parts'
 import type { ParamsOf } from '#core/protocol/call'
 import type { codeCalls, Look } from '#core/protocol/neovim-calls'
 import { codeSpan } from '#core/text/code-spans'
 import { visible } from '#core/text/visible'
 import { displayPath } from '../../base/paths'
 import type { Chat } from '../../chats/chat'
+import { lastWordsOf } from '../../chats/transcript'
 import { workTreeOf } from '../../projects/locate'
 import { DoublePresses } from '../chat/double-press'
 import { lookOf } from '../chat/look'
-import { sendText } from '../chat/sending'
+import { changedMeanwhile, sendText } from '../chat/sending'
 import type { Editor } from '../editor'
 import { ensureTrusted } from '../trust'
 import { glimpseOf } from './glimpse'
@@ -37,13 +37,8 @@ export class RangeEdit {
     this.chat.off('state', this.#show).off('turnEnded', this.#onTurnEnded).holders.delete(this)
   }
 
-  async send({
-    path,
-    lines,
-    text,
-    diagnostics,
-    prompt,
-  }: ParamsOf<typeof codeCalls.editRange>): Promise<void> {
+  async send(asked: ParamsOf<typeof codeCalls.editRange>): Promise<void> {
+    const { path, lines, text, diagnostics, prompt } = asked
     const { editor, chat } = this
     await ensureTrusted(editor, chat.projectId)
     // As context, and not in the message, where an `@name` in the code would attach a file.
@@ -66,7 +61,7 @@ export class RangeEdit {
   answer(option: number, askId: string): void {
     const [ask] = this.chat.asks.all
     this.#presses.refuse(`option ${option}`, askId)
-    if (ask?.id !== askId) throw new Error('That was already answered, or has changed. Look again.')
+    if (ask?.id !== askId) throw new Error(changedMeanwhile)
     const label = ask.kind === 'question' && ask.questions[0]?.options[option - 1]?.label
     this.chat.asks.answer(
       askId,
@@ -111,17 +106,13 @@ export class RangeEdit {
   readonly #onTurnEnded = (): void => {
     this.#show()
     if (this.editor.viewOf(this.chat)) return
-    const { document } = this.chat.file
-    const reply = document.lastSection(({ kind }) => kind === 'Assistant')
-    const said =
-      reply &&
-      parseReply(document.body(reply)).findLast((part) => part.kind === 'text' || part.kind === 'error')
-    if (!said || !('text' in said)) return
+    const said = lastWordsOf(this.chat).at(-1)
+    if (!said) return
     const text =
       said.text.length > longestLastWord
         ? `${said.text.slice(0, longestLastWord)}… :VibingChats has the rest.`
         : said.text
-    this.editor.notify(visible(text.replace(/^> /gm, '')), said.kind === 'error' ? 'WARN' : 'INFO')
+    this.editor.notify(visible(text.replace(/^> /gm, '')), said.isError ? 'WARN' : 'INFO')
     if (text === said.text) this.chat.stored.save({ unread: false })
   }
 }

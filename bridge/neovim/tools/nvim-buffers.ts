@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { rebasedEdit } from '#core/chat/merge'
 import { limits, refuseOver } from '#core/protocol/limits'
 import type { Chat } from '../../chats/chat'
-import { asJson, bufnr, count, existingFile, inEditor, type NvimContext } from './nvim-context'
+import { bufnr, count, existingFile, inEditor, luaTool, type NvimContext } from './nvim-context'
 import { defineTool } from '../../mcp/tool'
 
 /** What each chat's agent last read of a chat, so that writing it back changes only what it edited. */
@@ -89,22 +89,20 @@ export const bufferTools = [
         chat_bufnr: context.addresses.bufnrOf(context.chat, context.chat),
       }),
   ),
-  defineTool('nvim_list_buffers', 'The loaded buffers.', {}, (_, context: NvimContext) =>
-    asJson(inEditor(context, 'buffers.list')),
-  ),
-  defineTool(
+  luaTool('nvim_list_buffers', 'The loaded buffers.', {}, 'buffers.list'),
+  luaTool(
     'nvim_load_buffer',
     'Load a file without showing it, as for the LSP tools. Returns its bufnr.',
     { filepath: z.string() },
-    (args, context: NvimContext) =>
-      asJson(inEditor(context, 'buffers.load', existingFile(context, args.filepath))),
+    'buffers.load',
+    (args, context) => [existingFile(context, args.filepath)],
   ),
-  defineTool(
+  luaTool(
     'nvim_get_visual_selection',
     "The user's current or last selection: its range and text.",
     {},
-    (_, context: NvimContext) =>
-      asJson(inEditor(context, 'buffers.selection', context.judgedBuffer('nvim_get_visual_selection') ?? 0)),
+    'buffers.selection',
+    (_, context) => [context.judgedBuffer('nvim_get_visual_selection') ?? 0],
   ),
   defineTool(
     'nvim_execute',

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { z } from 'zod'
+import { defineTool } from '../../mcp/tool'
 import type { Editor } from '../editor'
 import { expandHome } from '../../base/paths'
 import type { Chat } from '../../chats/chat'
@@ -43,6 +44,22 @@ export function inEditor<Result = unknown>(
 
 export async function asJson(result: Promise<unknown>): Promise<string> {
   return JSON.stringify((await result) ?? { done: true })
+}
+
+/** A tool that runs one function of `vibing.tools` and gives its result. By default that gets the call's arguments. */
+export function luaTool<Shape extends z.ZodRawShape>(
+  name: string,
+  description: string,
+  shape: Shape,
+  lua: string,
+  argumentsFor: (
+    args: z.output<z.ZodObject<Shape>>,
+    context: NvimContext,
+  ) => unknown[] | Promise<unknown[]> = (args) => (Object.keys(shape).length > 0 ? [args] : []),
+) {
+  return defineTool(name, description, shape, async (args, context: NvimContext) =>
+    asJson(inEditor(context, lua, ...(await argumentsFor(args, context)))),
+  )
 }
 
 /** A chat that has only a number of its own is loaded first. */

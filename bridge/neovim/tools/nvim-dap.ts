@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { asJson, count, existingFile, inEditor, line, type NvimContext } from './nvim-context'
+import { asJson, count, existingFile, inEditor, line, luaTool, type NvimContext } from './nvim-context'
 import { defineTool } from '../../mcp/tool'
 
 const mostVariables = 200
@@ -40,12 +40,7 @@ async function frameIdOf(context: NvimContext, given: number | undefined) {
 }
 
 export const dapTools = [
-  defineTool(
-    'nvim_dap_get_state',
-    'Whether and where the debugger is stopped.',
-    {},
-    (_, context: NvimContext) => asJson(stateOf(context)),
-  ),
+  luaTool('nvim_dap_get_state', 'Whether and where the debugger is stopped.', {}, 'dap.state'),
   defineTool(
     'nvim_dap_get_stack_trace',
     "The debugger's frames, innermost first.",
@@ -68,12 +63,12 @@ export const dapTools = [
       return JSON.stringify({ scopes })
     },
   ),
-  defineTool(
+  luaTool(
     'nvim_dap_set_breakpoint',
     'Set a breakpoint, with or without a session.',
     { file: z.string(), line, condition: z.string().optional() },
-    (args, context: NvimContext) =>
-      asJson(inEditor(context, 'dap.set_breakpoint', { ...args, file: existingFile(context, args.file) })),
+    'dap.set_breakpoint',
+    (args, context) => [{ ...args, file: existingFile(context, args.file) }],
   ),
   defineTool(
     'nvim_dap_evaluate',

@@ -7,6 +7,7 @@ import {
   existingFile,
   inEditor,
   line,
+  luaTool,
   type NvimContext,
 } from './nvim-context'
 import { defineTool } from '../../mcp/tool'
@@ -19,7 +20,7 @@ const item = z.object({
 })
 
 export const markTools = [
-  defineTool(
+  luaTool(
     'nvim_highlight_range',
     "Highlight lines to point them out. It replaces the buffer's last highlight.",
     {
@@ -28,22 +29,22 @@ export const markTools = [
       end_line: line.optional(),
       duration_ms: count.default(3000).describe('0 keeps it'),
     },
-    async (args, context: NvimContext) =>
-      asJson(inEditor(context, 'marks.highlight', { ...args, bufnr: await bufferIn(context, args.bufnr) })),
+    'marks.highlight',
+    async (args, context) => [{ ...args, bufnr: await bufferIn(context, args.bufnr) }],
   ),
-  defineTool(
+  luaTool(
     'nvim_clear_highlight',
     "Remove a buffer's highlight.",
     { bufnr },
-    async (args, context: NvimContext) =>
-      asJson(inEditor(context, 'marks.clear_highlight', await bufferIn(context, args.bufnr))),
+    'marks.clear_highlight',
+    async (args, context) => [await bufferIn(context, args.bufnr)],
   ),
-  defineTool(
+  luaTool(
     'nvim_annotate',
     'Show a review note under a line. The file is not changed.',
     { bufnr, line, text: z.string(), severity: z.enum(['info', 'warn', 'error']).default('info') },
-    async (args, context: NvimContext) =>
-      asJson(inEditor(context, 'marks.annotate', { ...args, bufnr: await bufferIn(context, args.bufnr) })),
+    'marks.annotate',
+    async (args, context) => [{ ...args, bufnr: await bufferIn(context, args.bufnr) }],
   ),
   defineTool(
     'nvim_clear_annotations',

@@ -1,72 +1,47 @@
 import { z } from 'zod'
-import {
-  asJson,
-  bufferIn,
-  bufnr,
-  col,
-  count,
-  existingFile,
-  inEditor,
-  line,
-  winnr,
-  type NvimContext,
-} from './nvim-context'
-import { defineTool } from '../../mcp/tool'
+import { bufferIn, bufnr, col, count, existingFile, line, luaTool, winnr } from './nvim-context'
 
 const anyWindow = { winnr: winnr.optional() }
 
 export const windowTools = [
-  defineTool('nvim_get_cursor', "The cursor's line and column.", {}, (_, context: NvimContext) =>
-    asJson(inEditor(context, 'windows.cursor')),
-  ),
-  defineTool(
+  luaTool('nvim_get_cursor', "The cursor's line and column.", {}, 'windows.cursor'),
+  luaTool(
     'nvim_set_cursor',
     'Move the cursor.',
     { line, col: col.optional(), ...anyWindow },
-    (args, context: NvimContext) => asJson(inEditor(context, 'windows.set_cursor', args)),
+    'windows.set_cursor',
   ),
-  defineTool(
-    'nvim_list_windows',
-    'The windows, with their buffers and sizes.',
-    {},
-    (_, context: NvimContext) => asJson(inEditor(context, 'windows.list')),
-  ),
-  defineTool('nvim_list_tabpages', 'The tab pages, with their windows.', {}, (_, context: NvimContext) =>
-    asJson(inEditor(context, 'windows.tabs')),
-  ),
-  defineTool(
+  luaTool('nvim_list_windows', 'The windows, with their buffers and sizes.', {}, 'windows.list'),
+  luaTool('nvim_list_tabpages', 'The tab pages, with their windows.', {}, 'windows.tabs'),
+  luaTool(
     'nvim_get_window_info',
     "A window's buffer, size, position and cursor.",
     anyWindow,
-    (args, context: NvimContext) => asJson(inEditor(context, 'windows.info', args.winnr ?? 0)),
+    'windows.info',
+    (args) => [args.winnr ?? 0],
   ),
-  defineTool(
-    'nvim_get_window_view',
-    'The lines that a window shows.',
-    anyWindow,
-    (args, context: NvimContext) => asJson(inEditor(context, 'windows.view', args.winnr ?? 0)),
-  ),
-  defineTool(
+  luaTool('nvim_get_window_view', 'The lines that a window shows.', anyWindow, 'windows.view', (args) => [
+    args.winnr ?? 0,
+  ]),
+  luaTool(
     'nvim_set_window_size',
     'Resize a window.',
     { ...anyWindow, width: count.optional(), height: count.optional() },
-    (args, context: NvimContext) => asJson(inEditor(context, 'windows.resize', args)),
+    'windows.resize',
   ),
-  defineTool('nvim_focus_window', 'Go to a window.', { winnr }, (args, context: NvimContext) =>
-    asJson(inEditor(context, 'windows.focus', args.winnr)),
-  ),
-  defineTool(
+  luaTool('nvim_focus_window', 'Go to a window.', { winnr }, 'windows.focus', (args) => [args.winnr]),
+  luaTool(
     'nvim_win_set_buf',
     'Show a buffer in a window.',
     { winnr, bufnr },
-    async (args, context: NvimContext) =>
-      asJson(inEditor(context, 'windows.set_buffer', args.winnr, await bufferIn(context, args.bufnr))),
+    'windows.set_buffer',
+    async (args, context) => [args.winnr, await bufferIn(context, args.bufnr)],
   ),
-  defineTool(
+  luaTool(
     'nvim_win_open_file',
     'Open a file in a window, without moving the focus. Returns its bufnr.',
     { winnr, filepath: z.string() },
-    (args, context: NvimContext) =>
-      asJson(inEditor(context, 'windows.open_file', args.winnr, existingFile(context, args.filepath))),
+    'windows.open_file',
+    (args, context) => [args.winnr, existingFile(context, args.filepath)],
   ),
 ]

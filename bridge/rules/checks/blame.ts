@@ -6,11 +6,6 @@ import type { Git } from '../../git/git'
 const notInGit = { okCodes: [128] }
 const mostRanges = 100
 
-/** Undefined before the first commit. */
-export async function headOf(git: Git): Promise<string | undefined> {
-  return (await git.text(['rev-parse', '-q', '--verify', 'HEAD'], { okCodes: [1, 128] })).trim() || undefined
-}
-
 export const commitFormat = '--format=%H %ct %s'
 
 export function readCommit(line: string): Commit | undefined {

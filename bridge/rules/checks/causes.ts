@@ -5,7 +5,7 @@ import { CheckIndex, keyOf, type CheckedRule } from '#core/rules/checks'
 import type { Drift, Tracked, TurnCause } from '#core/rules/drift'
 import { newViolations, pairUp, type Violation } from '#core/rules/violations'
 import type { Git } from '../../git/git'
-import { blameFrozen, blameLines, headOf } from './blame'
+import { blameFrozen, blameLines } from './blame'
 import { changesSince, forkPoint } from './changes-since'
 import type { Judge } from './checker'
 
@@ -59,7 +59,8 @@ export async function followInWorktrees(causes: Cause[], git: Git, rules: Checke
   const followed = new Map<Cause, Violation>()
   for (const [tree, own] of groupBy(causes, ({ worktree }) => (worktree ? [worktree] : []))) {
     const there = git.in(tree)
-    const base = existsSync(tree) && (await forkPoint(there, (await headOf(git)) ?? 'HEAD').catch(() => ''))
+    const base =
+      existsSync(tree) && (await forkPoint(there, (await git.idOf('HEAD')) ?? 'HEAD').catch(() => ''))
     if (!base) continue
     const changes = await changesSince(there, base, new CheckIndex(rules))
     const { violations } = await checker.judge(tree, rules, changes)
@@ -80,7 +81,7 @@ export async function blameCommits(
 ) {
   const learnt = new Map<Violation, Partial<Drift> | 'old'>()
   const uncommitted = waiting.filter(({ drift }) => !drift?.commit)
-  const askedAt = uncommitted.length > 0 ? await headOf(git) : undefined
+  const askedAt = uncommitted.length > 0 ? await git.idOf('HEAD') : undefined
   const due = askedAt ? uncommitted.filter(({ drift }) => drift?.askedAt !== askedAt) : []
   const files = [...groupBy(due, (each) => [keyOf(each) + each.path]).values()]
   for (const all of files.slice(0, mostBlamedFiles)) {

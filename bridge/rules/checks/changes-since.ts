@@ -39,12 +39,20 @@ export async function forkPoint(git: Git, ref: string): Promise<string> {
   )
 }
 
-/** How the working tree differs from a commit. Only the files that a check applies to have their texts. */
-export async function changesSince(git: Git, base: string, index: CheckIndex): Promise<FileChange[]> {
+/**
+ * How the working tree, or a `snapshot` just taken of it, differs from a commit or tree. Only the files that a check
+ * applies to have their texts, and none does if there are more than `most` of those.
+ */
+export async function changesSince(
+  git: Git,
+  base: string,
+  index: CheckIndex,
+  { snapshot = '', most = Infinity } = {},
+): Promise<FileChange[]> {
   const options = ['--raw', '-z', '-M', '--no-abbrev', '--relative', '--ignore-submodules']
   const [raw, untracked] = await Promise.all([
-    git.text(['diff', ...options, base, '--']),
-    git.text(['ls-files', '-z', '--others', '--exclude-standard']),
+    git.text(['diff', ...options, base, ...(snapshot ? [snapshot] : []), '--']),
+    snapshot ? '' : git.text(['ls-files', '-z', '--others', '--exclude-standard']),
   ])
   const changes = new Map<string, { from?: string; blob?: string }>()
   const fields = raw.split('\0').reverse()
@@ -54,11 +62,14 @@ export async function changesSince(git: Git, base: string, index: CheckIndex): P
     changes.set(fields.pop() ?? '', { from, blob })
   }
   for (const path of untracked.split('\0')) if (path && !changes.has(path)) changes.set(path, {})
-  const isChecked = (path: string, from = path) => index.at(path).length + index.at(from).length > 0
-  const blobs = [...changes].flatMap(([path, { from, blob }]) => (blob && isChecked(path, from) ? blob : []))
+  const governed = [...changes].filter(
+    ([path, { from = path }]) => index.at(path).length + index.at(from).length > 0,
+  )
+  const checked = new Map(governed.length > most ? [] : governed)
+  const blobs = [...checked.values()].flatMap(({ blob }) => blob ?? [])
   const texts = await blobTexts(git, blobs)
   return [...changes].map(([path, { from, blob = '' }]) =>
-    isChecked(path, from)
+    checked.has(path)
       ? { path, from, before: texts.get(blob), after: textToCheck(join(git.folder, path)) }
       : { path, from },
   )

@@ -50,3 +50,6 @@ export function withoutRestorations(violations: Violation[], stateFile: string):
       : originals.some(({ found }) => found === violation.found))
   })
 }
+
+export const byPlace = (a: Violation, b: Violation) =>
+  a.path < b.path ? -1 : a.path > b.path ? 1 : a.line - b.line

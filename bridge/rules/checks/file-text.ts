@@ -3,7 +3,7 @@ import { lstatSync, readFileSync } from 'node:fs'
 import { limits } from '#core/protocol/limits'
 import { messageOf } from '#core/text/message-of'
 import { firstBytes } from '../../base/files'
-import { readBlobs } from '../../git/blobs'
+import { readBlobs, sizesOf } from '../../git/blobs'
 import type { Git } from '../../git/git'
 
 /** Stands for a file that has no text to check. Without a `problem` it holds none: an image, a link. */
@@ -51,8 +51,13 @@ export const isGone = (error: unknown) =>
 
 /** The texts of git objects, by their ids. */
 export async function blobTexts(git: Git, ids: string[]): Promise<Map<string, FileText>> {
-  const blobs = await readBlobs(git, ids, limits.checkedFileBytes)
-  return new Map(
-    [...blobs].map(([id, blob]) => [id, typeof blob === 'number' ? tooLarge : textOfBytes(blob)]),
+  const sizes = ids.length > 0 ? await sizesOf(git, ids) : []
+  const large = new Set(ids.filter((_, at) => sizes[at]! > limits.checkedFileBytes))
+  const blobs = await readBlobs(
+    git,
+    ids.filter((id) => !large.has(id)),
   )
+  const texts = new Map([...blobs].map(([id, bytes]) => [id, textOfBytes(bytes)]))
+  for (const id of large) texts.set(id, tooLarge)
+  return texts
 }

@@ -4,18 +4,11 @@ import type { ParamsOf } from '#core/protocol/call'
 import type { CheckPreview, ruleCalls } from '#core/protocol/rule-calls'
 import { checkedRule, checkProblem, isAboutFiles, needsParser } from '#core/rules/checks'
 import { LatestCalls } from '../../base/latest-calls'
-import type { ProjectFiles } from '../../map/files/project-files'
-import type { SpecMaps } from '../../map/spec-maps'
-import type { Projects } from '../../projects/projects'
 import type { Handlers } from '../../base/connection'
+import type { MapParts } from '../../map/map-parts'
 import type { CheckerProcess } from './checker-process'
 
-interface Parts {
-  projects: Projects
-  files: ProjectFiles
-  maps: SpecMaps
-  checker: CheckerProcess
-}
+type Parts = MapParts & { checker: CheckerProcess }
 
 const mostExamples = 8
 

@@ -11,10 +11,9 @@ import { track, type Drift, type Tracked } from '#core/rules/drift'
 import type { CheckFailure, Violation } from '#core/rules/violations'
 import type { StoredFile } from '../../base/stored-file'
 import type { Git } from '../../git/git'
-import { headOf } from './blame'
 import { blameCommits, followInWorktrees, turnsBehind, withCauses, type Cause } from './causes'
 import type { CheckerProcess } from './checker-process'
-import { driftFile, pausedIn, type DriftState } from './drift-state'
+import { byPlace, driftFile, pausedIn, type DriftState } from './drift-state'
 
 export interface DriftReport {
   /** Changes whenever the rest may have. */
@@ -122,7 +121,7 @@ export class ProjectDrift {
     )
     const moved = checks.filter(({ globs, known }) => !isSame(globs, known?.globs) || known?.pausedAt)
     const settled = checks.filter((each) => !moved.includes(each))
-    const commit = git && moved.length > 0 ? await headOf(git) : undefined
+    const commit = git && moved.length > 0 ? await git.idOf('HEAD') : undefined
     const scan = async (some: typeof checks, paths: readonly string[], changedSince?: number) =>
       some.length > 0 && paths.length > 0
         ? this.host.checker.scan(
@@ -196,8 +195,4 @@ export class ProjectDrift {
     })
     return { ...state, tracked, causes }
   }
-}
-
-function byPlace(a: Violation, b: Violation): number {
-  return a.path < b.path ? -1 : a.path > b.path ? 1 : a.line - b.line
 }

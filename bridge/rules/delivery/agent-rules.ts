@@ -11,6 +11,7 @@ import { checksOf } from '#core/rules/checks'
 import { forbiddenCommands } from '#core/rules/forbidden-commands'
 import { projectWideRules, rulesFor, standingRule } from '#core/rules/governing'
 import { pathsOf, type CheckFailure, type Findings, type Violation } from '#core/rules/violations'
+import { paragraphs } from '#core/text/lists'
 import { isFile } from '../../base/files'
 import { getNode, NodeRequest } from '../../map/tools/spec-node'
 import type { Judge } from '../checks/checker'
@@ -222,4 +223,4 @@ export class AgentRules {
   }
 }
 
-const joined = (...texts: (string | undefined)[]) => texts.filter(Boolean).join('\n\n') || undefined
+const joined = (...texts: (string | undefined)[]) => paragraphs(...texts) || undefined

@@ -1,13 +1,14 @@
 import { resolve } from 'node:path'
 import { isCompactCommand } from '#core/chat/commands/slash'
+import { titleOfChat } from '#core/chat/titles'
 import { checksOf, isAboutFiles } from '#core/rules/checks'
 import { mainAgent } from '#core/rules/memory'
 import { receiptFooter } from '#core/rules/receipt'
 import { pathsOf, type Violation } from '#core/rules/violations'
-import type { SettingsReader, ToolUse } from '../../agents/backend'
-import type { CallChanges } from '../../chats/call-changes'
+import type { ToolUse } from '../../agents/backend'
 import type { Chat } from '../../chats/chat'
 import type { Hooks, KnownUse } from '../../chats/hooks'
+import type { Needs } from '../../chats/kernel'
 import type { Turn } from '../../chats/turn'
 import { inBackground } from '../../base/log'
 import type { SpecMaps } from '../../map/spec-maps'
@@ -22,17 +23,8 @@ import { forgetHeldWrites, HeldWrites } from './held-writes'
 import { projectFiles } from './project-paths'
 import { ReceiptBuilder } from './receipt-builder'
 import { UsageLog } from './usage-log'
-import type { Chats } from '../../chats/chats'
-import { firstLine } from '#core/map/heads'
 
-interface Parts {
-  dataFolder: string
-  maps: SpecMaps
-  settings: SettingsReader
-  callChanges: CallChanges
-  rules: Pick<Rules, 'checker' | 'passes' | 'causedDrift'>
-  chats: Chats
-}
+type Parts = Needs<'dataFolder' | 'settings' | 'callChanges' | 'chats'> & { maps: SpecMaps; rules: Rules }
 
 /** Hands a chat's agents their rules, holds them to the checks, and writes each turn's receipt. */
 export function rulesFeature(parts: Parts): Hooks {
@@ -85,8 +77,7 @@ export function rulesFeature(parts: Parts): Hooks {
   function blameTurn(chat: Chat, tree: string, violations: Violation[]): void {
     const turn = chat.turn?.record ?? chat.sidecar.turns.at(-1)
     if (!turn) return
-    const { hasTitle, name, preview } = parts.chats.summarize(chat.stored)
-    const chatName = hasTitle ? name : firstLine(preview, 40) || name
+    const chatName = titleOfChat(parts.chats.summarize(chat.stored))
     const cause = { chatId: chat.id, chatName, turn: turn.key }
     parts.rules.causedDrift(chat.projectId, tree, violations, cause)
   }

@@ -14,16 +14,18 @@ import { denial, eventOf, longestHookContext, outputOf, type HookInput } from '.
 import { instructionFiles } from '../../agents/claude/instruction-files'
 import { currentText } from '../../agents/file-text'
 import { log } from '../../base/log'
-import { Snapshots } from '../../git/snapshots'
+import { takeSnapshot } from '../../git/worktrees/trees'
 import type { SpecMap } from '../../map/spec-map'
+import type { Environment } from '../../projects/environments'
 import { isRepositoryRoot, treeHolding } from '../../projects/locate'
 import { namesIn, realPath } from '../../base/paths'
 import type { LinkedProject } from '../../projects/projects'
 import { SettingsStore } from '../../settings/settings-store'
+import { changesSince } from '../checks/changes-since'
 import { Checker } from '../checks/checker'
 import { reviewFile } from '../review/waiting'
 import { AgentRules, isFileWrite, longestTask, type Use } from './agent-rules'
-import { changesBetween, followsCommands } from './command-changes'
+import { followsCommands, mostChecked } from './command-changes'
 import { memoryEntryOf } from './delivery'
 import { forgetHeldWrites, HeldWrites } from './held-writes'
 import { forgetOldSessions, Ledger, sessionFolder } from './ledger'
@@ -228,8 +230,8 @@ export class TerminalHook {
     return join(this.#folder, `tree-${idFrom(this.#agent)}`)
   }
 
-  #snapshots(tree: string): Snapshots {
-    return new Snapshots(tree, this.#scratch, process.env as Record<string, string>)
+  #snapshot(tree: string) {
+    return takeSnapshot(tree, join(this.#scratch, 'objects'), process.env as Environment)
   }
 
   /** Before a response's first command. No git runs in a project that is not trusted. */
@@ -239,7 +241,7 @@ export class TerminalHook {
     const file = join(this.#scratch, 'before')
     if (!tree || !isRepositoryRoot(tree) || existsSync(file)) return
     try {
-      writeFileSync(file, `${await this.#snapshots(tree).take()}\n${tree}`)
+      writeFileSync(file, `${(await this.#snapshot(tree)).tree}\n${tree}`)
     } catch (error) {
       log('The tree could not be read before a command', error)
     }
@@ -250,8 +252,12 @@ export class TerminalHook {
     if (!existsSync(file)) return undefined
     try {
       const [before = '', tree = ''] = readFileSync(file, 'utf8').split(/\n(.*)/s)
-      const snapshots = this.#snapshots(tree)
-      return await changesBetween(snapshots, before, await snapshots.take(), this.here.map.heads)
+      const { git, tree: snapshot } = await this.#snapshot(tree)
+      const files = await changesSince(git, before, checksOf(this.here.map.heads), {
+        snapshot,
+        most: mostChecked,
+      })
+      return { tree, files: files.filter(({ path }) => !path.startsWith('.vibing/')) }
     } catch (error) {
       log("Listing a command's changes failed", error)
       return undefined

@@ -1,3 +1,4 @@
+import { fenced } from '#core/chat/fences'
 import { digestOf, readFingerprint } from '#core/map/fingerprint'
 import { cutAt, type Head } from '#core/map/heads'
 import type { MapNode } from '#core/map/records'
@@ -7,8 +8,9 @@ import { withoutComments } from '#core/map/importers/markdown'
 import { takesFiles, type PassResult } from '#core/rules/passes'
 import type { CheckFailure, Violation } from '#core/rules/violations'
 import { groupBy } from '#core/map/group-by'
+import { capped, paragraphs } from '#core/text/lists'
 import type { SpecMap } from '../../map/spec-map'
-import { capped, label, oneLine, staleLine } from '../../map/tools/spec-lines'
+import { label, oneLine, staleLine } from '../../map/tools/spec-lines'
 import { unchangedMarker } from './held-writes'
 
 // All that an agent is told about rules.
@@ -16,7 +18,6 @@ import { unchangedMarker } from './held-writes'
 export const rulesHeading = "The user's rules for this project, from its spec map. Follow them."
 export const pointersHeading =
   'These rules apply too. Before you change their files, read them with vibeless_get_node:'
-const brokenRuleOpening = 'Refused by a rule'
 
 const reach = ({ glob }: Governing) => (glob ? oneLine(glob) : 'every file')
 
@@ -93,12 +94,12 @@ function brokenRules(map: SpecMap, violations: (RuleCheck & Partial<Violation>)[
 
 export function refusalText(map: SpecMap, violations: Violation[]): string {
   const { names, text } = brokenRules(map, violations)
-  return `${brokenRuleOpening}: ${names}. Nothing was written.\n\n${text}\n\nMake the change in a way that follows the rule, or tell the user why you cannot. Do not go around it with the shell.`
+  return `Refused by a rule: ${names}. Nothing was written.\n\n${text}\n\nMake the change in a way that follows the rule, or tell the user why you cannot. Do not go around it with the shell.`
 }
 
 export function uncheckedText(map: SpecMap, failures: CheckFailure[]): string {
   const reasons = failures.map(({ path, check, reason }) => `- ${path}: ${describeCheck(check)}. ${reason}`)
-  return `${brokenRuleOpening}: ${brokenRules(map, failures).names}. Nothing was written, because its check could not be run:\n${capped([...new Set(reasons)], 5).join('\n')}\n\nTell the user, who can mend the check or leave the file out of the rule. Do not go around it with the shell.`
+  return `Refused by a rule: ${brokenRules(map, failures).names}. Nothing was written, because its check could not be run:\n${capped([...new Set(reasons)], 5).join('\n')}\n\nTell the user, who can mend the check or leave the file out of the rule. Do not go around it with the shell.`
 }
 
 export function forbiddenCommandText(map: SpecMap, broken: RuleCheck[]): string {
@@ -117,13 +118,18 @@ export function unfinishedText(map: SpecMap, left: Violation[], failed: PassResu
     check,
     text: `you changed ${path}, and nothing there`,
   }))
-  const failures = failed.slice(0, 3).map(({ ruleName, command, output }) => {
-    const fence = '`'.repeat(Math.max(3, ...(output.match(/`+/g) ?? []).map(({ length }) => length + 1)))
-    return `The rule "${oneLine(ruleName)}" demands that this passes, and it failed: ${command}${takesFiles(command) ? ' ({files} is those of its files that you changed)' : ''}\n${fence}\n${output || '(no output)'}\n${fence}`
-  })
+  const failures = failed
+    .slice(0, 3)
+    .map(
+      ({ ruleName, command, output }) =>
+        `The rule "${oneLine(ruleName)}" demands that this passes, and it failed: ${command}${takesFiles(command) ? ' ({files} is those of its files that you changed)' : ''}\n${fenced(output || '(no output)')}`,
+    )
   const closing =
     'Put it right, or tell the user why not. Do not weaken a check to get past it. It is checked again when you finish.'
-  return ["Your changes break the user's rules.", brokenRules(map, unchanged).text, ...failures, closing]
-    .filter(Boolean)
-    .join('\n\n')
+  return paragraphs(
+    "Your changes break the user's rules.",
+    brokenRules(map, unchanged).text,
+    ...failures,
+    closing,
+  )
 }

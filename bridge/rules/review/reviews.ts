@@ -5,30 +5,15 @@ import { inBackground, log } from '../../base/log'
 import { Throttle } from '../../base/throttle'
 import type { Chats } from '../../chats/chats'
 import { Git } from '../../git/git'
-import type { Environments } from '../../projects/environments'
-import type { Projects } from '../../projects/projects'
+import type { MapParts } from '../../map/map-parts'
 import type { Rules } from '../rules'
-import type { Browsers } from '../../base/browsers'
 import type { Connection, Handlers } from '../../base/connection'
-import type { ProjectFiles } from '../../map/files/project-files'
-import type { MapWriter } from '../../map/map-writer'
-import type { SpecMaps } from '../../map/spec-maps'
 import { originOf } from './file-origin'
 import type { ProjectReview } from './project-review'
 import type { ReviewContext } from './proposal-kind'
 import { reviewFile, waitingFile } from './waiting'
 
-interface Parts {
-  dataFolder: string
-  projects: Projects
-  environments: Environments
-  files: ProjectFiles
-  maps: SpecMaps
-  mapWriter: MapWriter
-  browsers: Browsers
-  rules: Rules
-  chats: () => Chats
-}
+type Parts = MapParts & { rules: Rules; chats: () => Chats }
 
 const gatherMs = 200
 const sweepMs = 30_000

@@ -9,7 +9,6 @@ import { idFrom } from '#core/map/new-records'
 import { nodesBySource } from '#core/map/suggestions'
 import type { Git } from '../../git/git'
 import { fileViews } from '../../map/files/file-view'
-import { headOf } from '../checks/blame'
 import { derivedFile } from '../derived-file'
 import { reviewFile } from '../review/waiting'
 
@@ -33,7 +32,7 @@ export async function updateDocumentHistory(
   git: Git,
 ) {
   const documents = [...nodesBySource(heads).keys()].sort()
-  const head = documents.length > 0 ? await headOf(git) : undefined
+  const head = documents.length > 0 ? await git.idOf('HEAD') : undefined
   const [file, inputs] = [
     historyFile(historyPath(dataFolder, projectId)),
     idFrom(head ?? '', documents.join()),

@@ -10,7 +10,7 @@ import { oneAtATime } from '#core/protocol/one-at-a-time'
 import { confirmedAt, largestCodeStaledBy, type Commit, type StaleNodes } from '#core/rules/staleness'
 import type { Git } from '../../git/git'
 import { pacer } from '../../base/pacer'
-import { headOf, lastCommitOf } from '../checks/blame'
+import { lastCommitOf } from '../checks/blame'
 import type { DriftHost, WorkingTree } from '../checks/project-drift'
 import { derivedFile } from '../derived-file'
 import { History, type ChangeSet } from './history'
@@ -45,7 +45,7 @@ export class ProjectStaleness {
     return this.#inTurn(async () => {
       const isMapped = this.host.heads().mappings().length > 0
       const place = isMapped ? await this.host.place() : undefined
-      const inputs = [this.host.revision(), place?.files, place?.git && (await headOf(place.git))]
+      const inputs = [this.host.revision(), place?.files, place?.git && (await place.git.idOf('HEAD'))]
       if ((isMapped && !place) || inputs.every((input, at) => input === this.#inputs[at]))
         return this.#found.data.nodes
       const nodes = place ? await this.#find(place, this.host.heads()) : {}

@@ -10,10 +10,3 @@ export function shortName(text: string): string {
   const space = cut.lastIndexOf(' ')
   return `${space > longestName / 2 ? cut.slice(0, space) : cut}…`
 }
-
-export function paragraphs(...parts: (string | false | undefined)[]): string {
-  return parts
-    .map((part) => (part || '').trim())
-    .filter(Boolean)
-    .join('\n\n')
-}

@@ -12,7 +12,7 @@ export interface Switch {
 export async function refuseUnlessFree(git: Git, { from, to }: Switch): Promise<void> {
   const name = nameOfHead(to)
   if (headOf(git.folder) !== from) throw new Error(`${nameOfHead(from)} is no longer checked out.`)
-  if (!(await git.text(['rev-parse', '-q', '--verify', `${revision(to)}^{commit}`], { okCodes: [1] })))
+  if (!(await git.idOf(`${revision(to)}^{commit}`)))
     throw new Error(`There is no ${name} to go back to any more.`)
   if ((await git.text(['worktree', 'list', '--porcelain'])).split('\n').includes(`branch ${to}`))
     throw new Error(`${name} is checked out in another worktree.`)

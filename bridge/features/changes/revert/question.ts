@@ -1,7 +1,8 @@
 import type { CommandResult } from '#core/protocol/chat-calls'
 import type { Consent } from '#core/protocol/undo-calls'
+import { someOf } from '#core/text/lists'
 import { nameOfHead } from '../../../git/calls/head'
-import { filesIn, someOf } from '../wording'
+import { filesIn } from '../wording'
 import type { Switch } from './branch'
 import type { Job } from './turn-jobs'
 

@@ -1,11 +1,12 @@
 import { emptyChatStart } from '#core/chat/chat-fields'
 import { ChatDocument } from '#core/chat/document'
 import { draftHeader } from '#core/chat/header'
-import { stampOf } from '#core/chat/time'
+import { minuteOf } from '#core/chat/time'
 import type { CommandResult } from '#core/protocol/chat-calls'
 import { messageOf } from '#core/text/message-of'
 import type { Chat } from '../../../chats/chat'
 import { createOffshoot } from '../../../chats/offshoots'
+import { lastReplyIn } from '../../../chats/transcript'
 import { changesOf } from '../stored'
 import type { WithVerdicts } from '../needs'
 import { unrevert } from '../revert/reverting'
@@ -22,7 +23,7 @@ export function pickRewind(chat: Chat): CommandResult {
     .sort((a, b) => b.at - a.at)
     .map(({ id, at, excerpt }) => ({
       argument: JSON.stringify({ chatId: chat.id, id }),
-      label: `From "${excerpt}" (rewound ${stampOf(new Date(at)).slice(0, -3)})`,
+      label: `From "${excerpt}" (rewound ${minuteOf(at)})`,
     }))
   return options.length > 0
     ? { pick: { title: 'Get back rewound turns', options } }
@@ -47,9 +48,7 @@ export async function restore(needs: WithVerdicts, chat: Chat, id: string): Prom
 function endOfKept(chat: Chat, { kept }: Dropped): number | undefined {
   const { from, to } = sentRange(chat)
   const sent = chat.file.document.text.sliceString(from, to)
-  const hasGoneOn = ChatDocument.from(sent.slice(kept.length))
-    .headers()
-    .some(({ kind }) => kind === 'Assistant')
+  const hasGoneOn = lastReplyIn(ChatDocument.from(sent.slice(kept.length)))
   return sent.startsWith(kept) && !hasGoneOn ? from + kept.length : undefined
 }
 

@@ -1,16 +1,17 @@
 import { randomUUID } from 'node:crypto'
 import { basename } from 'node:path'
 import { replyKeys, type Section } from '#core/chat/document'
-import { parseReply } from '#core/chat/reply/reply-parts'
 import { revertOf } from '#core/chat/diffs/verdicts'
 import type { CommandResult } from '#core/protocol/chat-calls'
 import { wasSteered } from '#core/chat/reply/steering'
 import type { Rewind } from '#core/protocol/undo-calls'
+import { someOf } from '#core/text/lists'
 import type { Chat } from '../../../chats/chat'
 import { refuseWhileResponding } from '../../../chats/command'
+import { partsOfReplies } from '../../../chats/transcript'
+import { mostNamed } from '../news'
 import { changesOf } from '../stored'
 import type { WithVerdicts } from '../needs'
-import { namesOf } from '../news'
 import { pickFor } from '../revert/question'
 import { revertTurns, type Outcome } from '../revert/reverting'
 import { backOn, filesIn, reportOf } from '../wording'
@@ -55,11 +56,9 @@ export async function rewind(
   if (!point)
     throw new Error('That message began no turn, or is no longer in the chat. Rewind to the one above it.')
   const { document } = chat.file
-  const changes = document
-    .sections()
-    .slice(point.index)
-    .flatMap((section) => (section.header.kind === 'Assistant' ? parseReply(document.body(section)) : []))
-    .filter((part) => part.kind === 'changes')
+  const changes = partsOfReplies(document, document.sections().slice(point.index)).filter(
+    (part) => part.kind === 'changes',
+  )
   const changed = [...new Set(changes.flatMap(({ files }) => files))]
 
   if (!what) {
@@ -113,7 +112,7 @@ export async function rewind(
   const news = (changesOf(chat.stored).data.revertNews ?? [])
     .filter(({ patch }) => text.includes(patch))
     .map((each) => (keys.has(each.toldIn) ? each : { ...each, toldIn: undefined }))
-  const line = `Changed in later turns, which the user took out of this conversation: ${namesOf([...new Set(stillChanged)])}`
+  const line = `Changed in later turns, which the user took out of this conversation: ${someOf([...new Set(stillChanged)], mostNamed)}`
   if (stillChanged.length > 0) news.push({ revert: id, patch: basename(changes[0]?.patch ?? ''), line })
   changesOf(chat.stored).save({ revertNews: news })
 

@@ -1,13 +1,15 @@
 import { findingsIn } from '#core/chat/diffs/branch-comments'
 import { fenced } from '#core/chat/fences'
+import { paragraphs } from '#core/text/lists'
 import { counted } from '#core/text/numbers'
 import { orUndefined } from '#core/text/or-undefined'
 import { backendNamed, backends, findExecutable } from '../../../agents/backends'
 import type { Chat } from '../../../chats/chat'
 import { refuseWhileResponding, type ChatCommand, type InChat } from '../../../chats/command'
 import { createOffshoot } from '../../../chats/offshoots'
-import { transcriptOf } from '../../../chats/transcript'
+import { lastReplyIn, transcriptOf } from '../../../chats/transcript'
 import type { Turn } from '../../../chats/turn'
+import { repositoryOf } from '../../../git/worktrees/repository'
 import { treeOf, type WithWorktrees } from '../worktrees'
 import { addComments, commentsIn } from './comments'
 import { diffForModel } from '../../../chats/diff-for-model'
@@ -41,7 +43,7 @@ export const secondReview: ChatCommand<WithWorktrees> = {
     const backend = backendNamed(agent)
     if (!backend) throw new Error(`There is no agent named ${agent}.`)
     const review = await worktrees.review(chat)
-    const git = (await worktrees.repositoryOf(chat.projectId)).in(treeOf(chat))
+    const git = (await repositoryOf(context, chat.projectId)).in(treeOf(chat))
     const [{ ticket }, diff] = await Promise.all([
       standingOf(context, review),
       diffForModel(context, git, review.before, review.after, 100_000),
@@ -60,13 +62,11 @@ export const secondReview: ChatCommand<WithWorktrees> = {
     })
     branchReviewOf(reviewer.stored).save({ reviews: chat.id })
     const criteria = ticket?.criteria.map(({ text }) => `\n- ${text}`).join('')
-    const text = [
+    const text = paragraphs(
       `Review the branch ${review.name} against ${review.base}.`,
       ticket && `Ticket: ${ticket.name}${criteria}`,
       task,
-    ]
-      .filter(Boolean)
-      .join('\n\n')
+    )
     await instruct(context, reviewer, text, `${text}\n\nIts changes, large ones left out:\n${fenced(diff)}`)
     return { message: `${backend.name} is reviewing ${review.name}. Its findings will arrive as comments.` }
   },
@@ -82,10 +82,7 @@ export async function handOverFindings(
   if (!id || !chats.library.find(id)) return
   const [author, { document }] = [chats.get(id), reviewer.file]
   if (!author.worktree || author.worktree !== reviewer.worktree) return
-  const reply = document
-    .sections()
-    .filter(({ header }) => header.kind === 'Assistant')
-    .slice(-1)
+  const reply = [lastReplyIn(document) ?? []].flat()
   const { files } = await worktrees.review(author, { recent: true })
   const had = new Set(commentsIn(author).map(({ message }) => message))
   const found = findingsIn(

@@ -21,21 +21,15 @@ export async function standingOf(
   const opened = await worktrees.open(chat)
   const [conflicts, verdict, checks] = await Promise.all([
     review.behind > 0 ? conflictsOf(opened, review) : [],
-    verdictOn(
-      context.rules.checker,
-      maps.of(chat.projectId).heads,
-      opened.repository.in(opened.worktree.path),
-      review,
-    ),
+    verdictOn(context, chat.projectId, opened.repository.in(opened.worktree.path), review),
     checksOn(context, opened.worktree.path, review, run),
   ])
-  const ticket = maps.of(chat.projectId).read(chat.field('ticket') ?? '')
+  const ticket = maps.of(chat.projectId).ticket(chat.field('ticket'))
   return {
     conflicts,
     ...verdict,
     checks,
-    ticket:
-      ticket?.kind === 'ticket' ? { id: ticket.id, name: ticket.name, criteria: ticket.criteria } : undefined,
+    ticket: ticket && { id: ticket.id, name: ticket.name, criteria: ticket.criteria },
   }
 }
 

@@ -1,4 +1,4 @@
-import { someOf } from '#core/worktrees/words'
+import { someOf } from '#core/text/lists'
 import { messageOf } from '#core/text/message-of'
 import type { Chat } from '../../../chats/chat'
 import type { ChatCommand, InChat } from '../../../chats/command'

@@ -1,8 +1,9 @@
+import { paragraphs } from '../../../text/lists'
 import { checkboxesOf } from '../checkboxes'
 import { nameOf, readDocument } from '../documents'
 import type { Format } from '../format'
 import { listField, readFrontmatter, textField, type Frontmatter } from '../frontmatter'
-import { paragraphs, shortName } from '../item-text'
+import { shortName } from '../item-text'
 import { cutSection } from '../markdown'
 import {
   offerPhase,

@@ -1,6 +1,7 @@
+import { paragraphs } from '../../../text/lists'
 import { checkboxesOf, noTasks, numbered } from '../checkboxes'
 import type { Format } from '../format'
-import { paragraphs, shortName } from '../item-text'
+import { shortName } from '../item-text'
 import { offerPhase, offerTicket, uniqueKeys } from '../offer'
 
 /** A list that belongs to no tool. Only the one at the root is surely the project's open work. */

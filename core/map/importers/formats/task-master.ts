@@ -1,8 +1,9 @@
 import { z } from 'zod'
+import { paragraphs } from '../../../text/lists'
 import { checked, readJson } from '../data-files'
 import { readDocument } from '../documents'
 import type { Format } from '../format'
-import { paragraphs, shortName } from '../item-text'
+import { shortName } from '../item-text'
 import { offerPhase, offerTicket, uniqueKeys, type OfferedItem } from '../offer'
 import { statusFromWord } from '../statuses'
 
