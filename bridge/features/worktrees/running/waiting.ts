@@ -16,10 +16,12 @@ export async function waitForSetUp(jobs: Jobs, chat: Chat, { runs }: KnownUse) {
   if (worktree === undefined) return undefined
   const { setup, furnished } = jobs.of(worktree) ?? {}
   if (setup?.state === 'running') {
-    const over = AbortSignal.any([AbortSignal.timeout(longestWaitMs), ...(turn ? [turn.stopped] : [])])
+    // Node may collect a timeout that only `any` holds, and then it never fires.
+    const late = AbortSignal.timeout(longestWaitMs)
+    const over = AbortSignal.any(turn ? [late, turn.stopped] : [late])
     if (!over.aborted)
       await Promise.race([runs ? setup.ended : furnished?.catch(() => {}), once(over, 'abort')])
-    if (over.aborted)
+    if (late.aborted || over.aborted)
       return { refusal: "This worktree's set-up is still running. Try again, or end your turn." }
   }
   const shown = runs ? jobs.shown(worktree).setup : undefined
