@@ -93,7 +93,7 @@ export function commandHandlers(editor: Editor, services: NeovimServices): Handl
 
     specs: ({ path }) => pickSpec(editor, maps, path),
     specCount: ({ path }) => specCount(maps, needs.projects, path),
-    search: ({ query }) => searchAndOpen(editor, maps, query),
+    search: ({ argument }) => searchAndOpen(editor, maps, argument),
 
     appLink({ buffer }) {
       const chat = chatIn(buffer)

@@ -146,7 +146,7 @@ export const commandCalls = {
   ask: takes(z.object({ buffer, text: z.string() })).returns(),
   specs: takes(z.object({ path: z.string() })).returns(),
   specCount: takes(z.object({ path: z.string() })).returns<number>(),
-  search: takes(z.object({ query: z.string() })).returns(),
+  search: takes(z.object({ argument: z.string() })).returns(),
   appLink: takes(z.object({ buffer: buffer.optional() })).returns<string>(),
   /** A link to the app's form for a new node, holding the text that was picked out from `row` of a chat on. */
   nodeLink: takes(z.object({ buffer, row: z.number().int(), text: z.string() })).returns<string>(),

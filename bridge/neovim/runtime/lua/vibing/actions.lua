@@ -32,7 +32,7 @@ end
 ---@param command vibing.Command
 ---@param given vibing.Given
 function M.run(command, given)
-  local ok, problem = pcall(M[command.run or 'engine'], given, command)
+  local ok, problem = pcall(M[command.run or command.call and 'call' or 'engine'], given, command)
   if not ok then
     ui.notify(require('vibing.wire').message_of(problem), 'WARN')
   end
@@ -101,6 +101,12 @@ function M.engine(given, command)
 end
 
 ---@param given vibing.Given
+---@param command vibing.Command
+function M.call(given, command)
+  link.wait(command.call, { argument = given.args })
+end
+
+---@param given vibing.Given
 function M.pull_request(given)
   link.wait('pullRequest', { buffer = chat(), title = given.args, skipsEditing = given.bang }, 50)
 end
@@ -111,28 +117,9 @@ function M.create_plugin(given, command)
   if given.args ~= '' then
     return M.engine(given, command)
   end
-  vim.ui.input({ prompt = 'Plugin name: ' }, function(name)
-    if name and name ~= '' then
-      M.engine(vim.tbl_extend('force', given, { args = name }), command)
-    end
+  ui.on_input({ prompt = 'Plugin name: ' }, function(name)
+    M.engine(vim.tbl_extend('force', given, { args = name }), command)
   end)
-end
-
----@param given vibing.Given
-function M.import_history(given)
-  link.wait('importHistory', { argument = given.args })
-end
-
-function M.inbox()
-  link.wait('inbox', {})
-end
-
-function M.chats()
-  link.wait('chats', {})
-end
-
-function M.tickets()
-  link.wait('tickets', {})
 end
 
 ---@param given vibing.Given
@@ -152,10 +139,6 @@ end
 ---@param given vibing.Given
 function M.rule(given)
   require('vibing.code.rule').run(given)
-end
-
-function M.undo()
-  link.wait('undoCommand', {})
 end
 
 ---@param given vibing.Given
@@ -257,11 +240,6 @@ end
 function M.specs()
   local path = vim.api.nvim_buf_get_name(0)
   link.wait('specs', { path = path ~= '' and path or refuse('This buffer has no file.') })
-end
-
----@param given vibing.Given
-function M.search(given)
-  link.wait('search', { query = given.args })
 end
 
 function M.open_app()

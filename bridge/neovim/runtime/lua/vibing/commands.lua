@@ -3,7 +3,8 @@
 ---@class vibing.Command
 ---@field desc string
 ---@field run? string The function in `vibing.actions`.
----@field engine? string Or the bridge's command, which gets the argument.
+---@field call? string Or the handler in `command-handlers.ts`, which gets the argument.
+---@field engine? string Or the chat command, which does too.
 ---@field default? string Its argument when none is typed.
 ---@field agent? boolean It asks a model or runs git, so it needs trust and may take long.
 ---@field nargs? string
@@ -16,8 +17,8 @@
 ---@type table<string, vibing.Command>
 local commands = {
   Chat = { desc = 'Start a chat, or open a saved one', run = 'chat', nargs = '?', complete = 'chat' },
-  Chats = { desc = "Pick one of the project's chats", run = 'chats' },
-  Tickets = { desc = 'Pick a ticket, and start it', run = 'tickets' },
+  Chats = { desc = "Pick one of the project's chats", call = 'chats' },
+  Tickets = { desc = 'Pick a ticket, and start it', call = 'tickets' },
   Edit = { desc = 'Have the agent change the range, in place', run = 'edit', nargs = '*', range = true },
   Hunk = { desc = "Go to, keep, revert or comment on the agent's hunk", run = 'hunk', nargs = '+', bang = true, complete = { 'next', 'prev', 'keep', 'revert', 'comment' } },
   Rule = { desc = 'Write a rule in one buffer', run = 'rule', range = true },
@@ -29,13 +30,13 @@ local commands = {
   Summarize = { desc = 'Insert a summary', engine = 'insert-summary', agent = true, nargs = '?', complete = { '--with-title' } },
   DeleteChats = { desc = 'Delete chat files', engine = 'delete', default = '--pick', nargs = '?', complete = { '--unrenamed' } },
   RecoverChats = { desc = 'Bring back chats whose files went missing', engine = 'recover' },
-  ImportHistory = { desc = 'Make chats of past terminal conversations', run = 'import_history', nargs = '?', complete = { 'all', 'cancel' } },
+  ImportHistory = { desc = 'Make chats of past terminal conversations', call = 'importHistory', nargs = '?', complete = { 'all', 'cancel' } },
   Rewind = { desc = 'Go back to before a message', engine = 'rewind' },
   Unrewind = { desc = 'Get back rewound turns', engine = 'unrewind' },
-  Undo = { desc = 'Take back the last deletion, revert or rewind', run = 'undo' },
+  Undo = { desc = 'Take back the last deletion, revert or rewind', call = 'undoCommand' },
   Context = { desc = 'Add a file or lines to the context', run = 'context', nargs = '?', range = true, complete = 'file' },
   ClearContext = { desc = 'Clear the context', run = 'clear_context' },
-  Inbox = { desc = 'Pick a chat that waits for you', run = 'inbox' },
+  Inbox = { desc = 'Pick a chat that waits for you', call = 'inbox' },
   OrchestrationTree = { desc = 'Draw the tree of chats', engine = 'tree', nargs = '?', complete = 'file' },
   CancelTree = { desc = 'Stop this chat and those below it', engine = 'cancel-tree', nargs = '?', complete = 'file' },
   WorktreeNew = { desc = 'Start a chat in a new worktree', engine = 'worktree-new', agent = true, nargs = '*' },
@@ -66,7 +67,7 @@ local commands = {
   DebugHelp = { desc = 'Ask what to check next in the debug session', run = 'debug_help' },
   Specs = { desc = 'Pick one of this file\'s rules and specs', run = 'specs' },
   Node = { desc = 'Make the selected text a node, in the app', run = 'node', range = true },
-  Search = { desc = 'Search specs, tickets and chats', run = 'search', nargs = '*' },
+  Search = { desc = 'Search specs, tickets and chats', call = 'search', nargs = '*' },
   Open = { desc = 'Open this chat in the app', run = 'open_app' },
 }
 

@@ -142,18 +142,16 @@ function M.open(chat_buffer, changes)
     if vim.fn.mode() ~= 'n' then
       vim.cmd.normal({ vim.keycode('<Esc>'), bang = true })
     end
-    vim.ui.input({ prompt = 'Comment: ' }, function(text)
-      if text and vim.trim(text) ~= '' then
-        local argument = vim.json.encode({ file = file, lines = chosen, text = text })
-        local name = changes.worktree and 'worktree-comment' or 'comment'
-        link.wait('command', { buffer = chat_buffer, name = name, argument = argument }, nil, function()
-          if not changes.worktree then
-            ui.notify('The comment is in your next message.')
-          elseif api.nvim_win_is_valid(list_window) then
-            show(number(), last)
-          end
-        end)
-      end
+    ui.on_input({ prompt = 'Comment: ' }, function(text)
+      local argument = vim.json.encode({ file = file, lines = chosen, text = text })
+      local name = changes.worktree and 'worktree-comment' or 'comment'
+      link.wait('command', { buffer = chat_buffer, name = name, argument = argument }, nil, function()
+        if not changes.worktree then
+          ui.notify('The comment is in your next message.')
+        elseif api.nvim_win_is_valid(list_window) then
+          show(number(), last)
+        end
+      end)
     end)
   end
   local function next_step()

@@ -76,6 +76,17 @@ function M.input(title, initial)
   end))
 end
 
+---Asks for a line without waiting. A blank answer counts as none.
+---@param options { prompt: string, completion: string? }
+---@param take fun(text: string)
+function M.on_input(options, take)
+  vim.ui.input(options, function(text)
+    if text and vim.trim(text) ~= '' then
+      take(text)
+    end
+  end)
+end
+
 ---@param buffer integer
 ---@param text string
 function M.fill(buffer, text)

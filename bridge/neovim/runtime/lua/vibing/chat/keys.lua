@@ -39,10 +39,8 @@ function actions.cancel(buffer)
 end
 
 function actions.add_context()
-  vim.ui.input({ prompt = 'Add to the context: ', completion = 'file' }, function(path)
-    if path and path ~= '' then
-      require('vibing.context').add_path(path)
-    end
+  ui.on_input({ prompt = 'Add to the context: ', completion = 'file' }, function(path)
+    require('vibing.context').add_path(path)
   end)
 end
 

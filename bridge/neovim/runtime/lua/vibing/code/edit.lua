@@ -116,10 +116,8 @@ function M.run(given)
     return send(buffer, given.args)
   end
   M.warm()
-  vim.ui.input({ prompt = 'Edit: ' }, function(prompt)
-    if prompt and vim.trim(prompt) ~= '' then
-      send(buffer, prompt)
-    end
+  ui.on_input({ prompt = 'Edit: ' }, function(prompt)
+    send(buffer, prompt)
   end)
 end
 

@@ -7,21 +7,12 @@ local M = {}
 
 ---@param template string
 local function open(template)
-  local buffer = api.nvim_create_buf(false, true)
-  api.nvim_buf_set_name(buffer, 'vibing://rule/' .. buffer)
-  api.nvim_buf_set_lines(buffer, 0, -1, false, vim.split(template, '\n'))
-  vim.bo[buffer].buftype, vim.bo[buffer].bufhidden, vim.bo[buffer].filetype = 'acwrite', 'wipe', 'markdown'
-  vim.bo[buffer].modified = false
-  api.nvim_open_win(buffer, true, { split = 'below', height = 14 })
-  api.nvim_create_autocmd('BufWriteCmd', {
-    buffer = buffer,
-    callback = function()
-      link.wait('ruleLink', { text = marks.text_of(buffer) }, nil, function(url)
-        vim.bo[buffer].modified = false
-        require('vibing.ui').open_in_browser(url)
-      end)
-    end,
-  })
+  require('vibing.draft').open('rule', template, { split = 'below', height = 14 }, function(buffer, text)
+    link.wait('ruleLink', { text = text }, nil, function(url)
+      vim.bo[buffer].modified = false
+      require('vibing.ui').open_in_browser(url)
+    end)
+  end)
 end
 
 ---@param given vibing.Given
