@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { chmodSync, existsSync } from 'node:fs'
+import { chmodSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { ChatDriver } from '../support/chat-driver'
@@ -115,6 +115,18 @@ test(
       const { raw } = model.requests.at(-1)!
       expect(raw).toMatch(/Refused by a rule: Docs.*must change together.*lib\/a.js:TODO/)
       expect(machine.read('lib/a.js')).toBe('a\n')
+    })
+
+    await test.step('if the rules cannot be applied, a write is put to the person', async () => {
+      const file = join(machine.data, 'settings.json')
+      const saved = existsSync(file) && readFileSync(file)
+      writeFileSync(file, '{"format":999}')
+      model.on('Kiwis', write('src/b.js', 'console.log(1)\n'), 'Done.')
+      await claude('Kiwis')
+      expect(model.last('Kiwis').toolResults.join()).toContain("could not apply this project's rules")
+      expect(existsSync(at('src/b.js'))).toBe(false)
+      if (saved) writeFileSync(file, saved)
+      else rmSync(file)
     })
 
     await test.step('what it broke and proposed waits in Review', async () => {
