@@ -50,6 +50,7 @@ export function PullRequestDialog(props: Props) {
         <Match when={draft.state === 'errored'}>
           <Banner tone="danger" inset>
             <p role="alert">{messageOf(draft.error)}</p>
+            <StopPush chat={props.chat} />
           </Banner>
         </Match>
         <Match when={draft.latest} keyed>
@@ -132,14 +133,21 @@ function DraftForm(props: Props & { draft: PullRequestDraft }) {
         <span class="grow muted" role="status">
           {props.chat.state()?.working && `${props.chat.state()?.working}…`}
         </span>
-        <Show when={props.chat.state()?.working === pushingBranch}>
-          <Button onClick={() => props.chat.call('chat.command', { name: 'pull-request-stop' })}>Stop</Button>
-        </Show>
+        <StopPush chat={props.chat} />
         <Button type="submit" variant="primary" disabled={objections.length > 0 && !overrules()}>
           {verb}
         </Button>
       </div>
     </Form>
+  )
+}
+
+/** A push goes on when its dialog is closed, so one that is opened meanwhile offers this too. */
+function StopPush(props: Pick<Props, 'chat'>) {
+  return (
+    <Show when={props.chat.state()?.working === pushingBranch}>
+      <Button onClick={() => props.chat.call('chat.command', { name: 'pull-request-stop' })}>Stop</Button>
+    </Show>
   )
 }
 

@@ -5,6 +5,7 @@ import { open } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
 import { shellWord } from '#core/text/shell-word'
 import { withScratchFolder } from '../../base/files'
+import { signalProcess } from '../../base/process-groups'
 import { withGitSettings } from '../git'
 import type { Repository } from './repository'
 
@@ -48,13 +49,7 @@ export async function runHookedStep(repository: Repository, folder: string, step
       detached: true,
       stdio: ['ignore', output.fd, output.fd],
     })
-    function stop(): void {
-      try {
-        process.kill(-shell.pid!, 'SIGTERM')
-      } catch {
-        // It has just ended.
-      }
-    }
+    const stop = () => signalProcess(-shell.pid!, 'SIGTERM')
     stopped?.addEventListener('abort', stop)
     await once(shell, 'exit').finally(() => stopped?.removeEventListener('abort', stop))
     if (shell.exitCode === 0) return
