@@ -12,6 +12,8 @@ import { Rows, type Row } from './rows'
 
 type ChatCall = Extract<keyof AppCalls, `chat.${string}`>
 
+const ownZone = new Intl.DateTimeFormat().resolvedOptions().timeZone
+
 export type OpenChat = ReturnType<typeof createOpenChat>
 
 /** One chat as this tab sees it: live from the bridge, or the saved copy while there is none. */
@@ -86,6 +88,8 @@ export function createOpenChat(id: string) {
     isLive,
     problem,
     state: () => (isLive() ? known.state : undefined),
+    /** Unset if it is the browser's own, as it mostly is. */
+    timeZone: () => (known.state?.timeZone === ownZone ? undefined : known.state?.timeZone),
     turn: (key = '') => (known.state?.openRecord?.key === key ? known.state.openRecord : known.turns[key]),
     isResponding: () => isLive() && !['idle', 'error'].includes(known.state?.status ?? 'idle'),
     call: <Name extends ChatCall>(

@@ -16,8 +16,14 @@ export function fileTimeOf(time: Date): string {
   return stampOf(time).replace(/[-:]/g, '').replace(' ', '-')
 }
 
-export function timeOfStamp(stamp: string): number {
-  return new Date(stamp.replace(' ', 'T')).getTime()
+/** A stamp names no zone. Give the one that it was written in, unless that is this machine's. */
+export function timeOfStamp(stamp: string, timeZone?: string): number {
+  const read = (offset = '') => new Date(stamp.replace(' ', 'T') + offset).getTime()
+  if (!timeZone || Number.isNaN(read('Z'))) return read()
+  const names = new Intl.DateTimeFormat('en', { timeZone, timeZoneName: 'longOffset' })
+  const offsetAt = (time: number) => /[+-]\d\d:\d\d/.exec(names.format(time))?.[0] ?? 'Z'
+  // Twice, as the clocks may change between the first guess and the time itself.
+  return read(offsetAt(read(offsetAt(read('Z')))))
 }
 
 /** To the minute, for lists. */

@@ -128,6 +128,8 @@ export interface ChatState extends ChatSummary {
   isCostUnknown?: boolean
   /** Who pays, once the CLI has said: "subscription", "extra usage", "ANTHROPIC_API_KEY". */
   payer?: string
+  /** The bridge's, in which the chat's stamps are written. */
+  timeZone?: string
   /** Of the reply that is being written. */
   openRecord?: TurnRecord
   /** Images that go with the next message. */

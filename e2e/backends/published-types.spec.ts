@@ -41,8 +41,8 @@ test('every message in the types of Claude Code is read or listed as ignored', (
     return [name ?? `(no name found in ${type})`]
   }
   const read = [...Object.keys(messageSchemas), ...messageSchemas.system.shape.subtype.options]
-  // `command_lifecycle` is sent, and not published.
-  expect(sorted(namesIn('StdoutMessage'), ['system', 'command_lifecycle'])).toEqual(
+  // The last two are sent, and not published.
+  expect(sorted(namesIn('StdoutMessage'), ['system', 'command_lifecycle', 'model_fallback'])).toEqual(
     sorted(read, ignoredMessages),
   )
   const answered = CliRequest.options.map(({ shape }) => shape.subtype.value)

@@ -1,8 +1,9 @@
 import { join } from 'node:path'
 import { ChatDriver } from '../support/chat-driver'
 import { expect, test as base } from '../support/fixtures'
-import { cut, gate, say, think, together, use } from '../support/script'
+import { cut, gate, say, think, together, use, type Step } from '../support/script'
 import { screenshots } from '../support/screenshots'
+import { addChatgptAccount } from './chatgpt-account'
 import { addTroublesomeServers } from './mcp-server'
 
 /** A person with a subscription, hooks and MCP servers of their own, and a Codex that tries again. */
@@ -137,10 +138,12 @@ test('claude: says what a hook blocked, shows notes and server tools, and stays 
   expect(chat.text).toContain('\nI will look it up.\n\n⏺ web_search()\n  ⎿  https://example.com\n')
 
   await chat.command('allow', 'CronCreate')
+  await chat.command('allow', 'ScheduleWakeup')
   model.on(
     'Daily',
-    use('ToolSearch', { query: 'select:CronCreate' }),
+    use('ToolSearch', { query: 'select:CronCreate,ScheduleWakeup' }),
     use('CronCreate', { cron: '0 9 1 7 *', prompt: 'Check the build' }),
+    use('ScheduleWakeup', { delaySeconds: 3000, reason: 'To wait', prompt: 'Look again', noop: false }),
   )
   await chat.turn('Daily')
   await client.call('settings.set', { key: 'agent.warm.max_idle', value: 0 })
@@ -148,4 +151,57 @@ test('claude: says what a hook blocked, shows notes and server tools, and stays 
   for (const text of ['One', 'Two']) await chat.turn(text)
   expect(starts()).toBe(1)
   expect(chat.state.warnings).toEqual([expect.stringContaining('wake itself with "Check the build"')])
+
+  await client.call('settings.set', { key: 'language', value: 'ja' })
+  await chat.turn('Three')
+  expect(chat.text).toContain('will not wake itself with "Look again". Ask it to schedule that again.')
 })
+
+test(
+  'claude: a change of model is said, and takes back the refused text',
+  { tag: '@slow' },
+  async ({ machine, client }) => {
+    const settings = { fallbackModel: ['sonnet'], env: { CLAUDE_CODE_DISABLE_REFUSAL_RETRY: '1' } }
+    machine.write(join(machine.home, '.claude/settings.json'), JSON.stringify(settings))
+    const failures: [Step, RegExp][] = [
+      [{ text: 'Refused part', isRefusal: true }, /> .*flagged this message.*Switched to Opus/],
+      [{ error: { status: 404, type: 'not_found_error', message: 'model: fable' } }, /> Switched to Sonnet/],
+    ]
+    for (const [failure, notice] of failures) {
+      const chat = await ChatDriver.create(client)
+      await chat.command('model', 'fable')
+      machine.model.on('Go', ({ body }) => (body.model.includes('fable') ? failure : say('From the other')))
+      await chat.turn('Go')
+      expect(chat.text).toMatch(notice)
+      expect(chat.text).toContain('From the other')
+      expect(chat.text).not.toContain('Refused part')
+    }
+  },
+)
+
+const withAccount = base.extend({
+  machine: async ({ machine }, provide) => {
+    const close = await addChatgptAccount(machine)
+    await provide(machine)
+    close()
+  },
+})
+
+withAccount(
+  "codex: an app's tool goes by its listed name, and a generated image is kept",
+  { tag: '@slow' },
+  async ({ machine, client }) => {
+    const chat = await ChatDriver.create(client, 'codex')
+    machine.model.on(
+      'Go',
+      use('mcp__codex_apps__calendar_list_events', {}),
+      use('image_gen__imagegen', { prompt: 'A whale' }),
+    )
+    await chat.send('Go')
+    expect((await chat.answer('allow_once')).tool).toBe('mcp__codex_apps__calendar_list_events')
+    expect((await chat.answer('allow_once')).tool).toBe('GenerateImage')
+    await chat.idle()
+    expect(chat.text).toContain('⏺ mcp__codex_apps__calendar_list_events()\n  ⎿  Lunch at noon')
+    expect(chat.turns.at(-1).toolFacts[1].images).toHaveLength(1)
+  },
+)

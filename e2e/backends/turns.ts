@@ -67,7 +67,7 @@ export function turnContract(agent: string): void {
       expect(machine.read('ran')).toBe("it's\n")
       expect(refused).toContain('Leave that file alone')
       expect(existsSync(inProject('refused'))).toBe(false)
-      expect(chat.text).toContain('⏺ Bash(touch refused)\n  ⎿  The user denied')
+      expect(chat.text).toContain('⏺ Bash(touch refused)\n  ⎿  Denied: You denied it')
     })
 
     await test.step('a question is answered in place', async () => {

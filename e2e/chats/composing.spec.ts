@@ -60,6 +60,9 @@ test('what is mentioned, dropped, half answered, steered or scheduled in the app
   await button('At 9:00').click()
   const { at } = await chat.until(() => chat.state.pending)
   expect(new Date(at).toLocaleTimeString('en-GB', { timeZone: 'Pacific/Chatham' })).toBe('09:00:00')
+  const sent = await app.getByRole('log').locator('time').first().getAttribute('title')
+  const ago = await app.evaluate((time) => Date.now() - Date.parse(time!.replace(/\s/g, ' ')), sent)
+  expect(Math.abs(ago), 'a message shows its time in the zone of the browser').toBeLessThan(600_000)
 })
 
 test('another agent takes over from the last new session, with an effort that it has', async ({

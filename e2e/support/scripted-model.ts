@@ -8,6 +8,9 @@ import type { ModelRequest, Step } from './script'
 
 type Response = Step | string | ((request: ModelRequest) => Step | Promise<Step>)
 
+const onePixel =
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81ytgAAAABJRU5ErkJggg=='
+
 const providers = [
   { path: /^\/v1\/messages(\?|$)/, read: readMessagesRequest, answer: answerMessages },
   { path: /^\/v1\/responses$/, read: readResponsesRequest, answer: answerResponses },
@@ -43,6 +46,8 @@ export class ScriptedModel {
 
   async #answer(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const raw = await text(incoming).catch(() => '')
+    if (incoming.url === '/v1/images/generations')
+      return void response.end(JSON.stringify({ created: 1, data: [{ b64_json: onePixel }] }))
     const provider = providers.find(({ path }) => path.test(incoming.url ?? ''))
     if (!provider || !raw) return void response.writeHead(404).end()
     const request = provider.read(raw)

@@ -43,7 +43,7 @@ export function TranscriptRow(props: { chat: OpenChat; runner: CommandRunner; co
         {(end) => (
           <div class="reply-end row">
             <CopyButton label="Copy reply" text={() => textUnder(props.chat.document(), end().header)} />
-            <Time header={end().header} />
+            <Time chat={props.chat} header={end().header} />
           </div>
         )}
       </Match>
@@ -134,7 +134,7 @@ function Message(props: {
             )}
           </Show>
           <CopyButton label="Copy" text={() => textUnder(props.chat.document(), header())} />
-          <Time header={header()} />
+          <Time chat={props.chat} header={header()} />
         </div>
       </Show>
       <Show
@@ -152,9 +152,9 @@ function Message(props: {
   )
 }
 
-function Time(props: { header: Header }) {
+function Time(props: { chat: OpenChat; header: Header }) {
   return (
-    <Show when={timeOfStamp(props.header.stamp ?? '')}>
+    <Show when={timeOfStamp(props.header.stamp ?? '', props.chat.timeZone())}>
       {(time) => (
         <time class="muted small" title={dateAndTime(time())}>
           {clockTime(time())}

@@ -123,6 +123,8 @@ export interface Profile
   toolPrefix(server: string): string
   /** For an agent that sends its own remarks, and its subagents' words, as if its model had said them. */
   remarkIn?(text: string): { kind: 'notice' | 'failure'; text: string } | undefined
+  /** Why, if a call's error is the agent's own refusal and the protocol does not mark it so. */
+  denialIn?: (error: string) => string | undefined
   /** Where it keeps files that its model is told to read or write. */
   ownFolders(environment: Environment): ReturnType<Backend['ownFolders']>
   /** Removes what a one-shot session has left. */

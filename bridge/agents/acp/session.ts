@@ -58,7 +58,7 @@ export class AcpSession implements AgentSession {
     private readonly host: SessionHost,
   ) {
     const emit = (event: AgentEvent) => host.event(event)
-    this.#runs = new ToolRuns(emit)
+    this.#runs = new ToolRuns(emit, profile.denialIn)
     this.#translator = new Translator(profile, this.#runs, emit)
     this.#gate = new Gate(profile, launch.cwd, host, this.#runs)
     setMaxListeners(0, this.#serving.signal)

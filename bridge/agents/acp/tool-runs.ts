@@ -5,7 +5,7 @@ import type { ToolCall as Announcement, ToolCallUpdate } from '@agentclientproto
 import { z } from 'zod'
 import type { AgentEvent, ToolOutcome } from '#core/chat/reply/events'
 import type { ToolUse } from '../backend'
-import type { Arguments, HookedCall } from './profile'
+import type { Arguments, HookedCall, Profile } from './profile'
 
 /** The hook and the protocol are two channels, and the hook may be the quicker. */
 const announcedWithinMs = 2000
@@ -22,7 +22,9 @@ export interface Run {
   printed?: string
 }
 
-const Failure = z.object({ error: z.string().optional(), message: z.string().optional() }).catch({})
+const Failure = z.object({ error: z.string(), message: z.string(), code: z.string() }).partial().catch({})
+const Input = z.looseObject({}).catch({})
+const toolOfKind: Record<string, string> = { execute: 'Bash', read: 'Read', edit: 'Edit', fetch: 'WebFetch' }
 
 /** The hook's view of each call, joined with the protocol's. Calls are shown as the hook read them. */
 export class ToolRuns {
@@ -37,7 +39,10 @@ export class ToolRuns {
   /** The agents whose model has not had the results of its calls yet, with those still to end. */
   readonly #unanswered = new Map<string | undefined, Set<string>>()
 
-  constructor(private readonly emit: (event: AgentEvent) => void) {}
+  constructor(
+    private readonly emit: (event: AgentEvent) => void,
+    private readonly denialIn: Profile['denialIn'],
+  ) {}
 
   get isRunning(): boolean {
     return this.#announced.size > 0
@@ -54,17 +59,16 @@ export class ToolRuns {
   }
 
   /** False if the call has done something though the hook never saw it. */
-  updated({ toolCallId: id, status, rawOutput, content }: ToolCallUpdate): boolean {
+  updated({ toolCallId: id, status, rawInput, rawOutput, locations, content }: ToolCallUpdate): boolean {
+    const announced = this.#announced.get(id)
     if (status !== 'completed' && status !== 'failed') {
+      if (announced && rawInput) Object.assign(announced, { status, rawInput, locations })
       this.#showOutput(id, content)
       return true
     }
-    const announced = this.#announced.get(id)
     this.#announced.delete(id)
     for (const open of this.#unanswered.values()) open.delete(id)
-    const { error, message } = Failure.parse(rawOutput)
-    if (status === 'failed')
-      this.showEnd(id, { output: error ?? message ?? 'The call failed.', isError: true })
+    if (status === 'failed') this.#showFailure(id, announced, rawOutput)
     if (status === 'failed' || !announced || this.#hooked.has(id)) return true
     // An agent shows some steps of its own as calls, such as collecting a background command's output.
     return !announced.locations?.length && ['read', 'think', undefined].includes(announced.kind)
@@ -123,7 +127,8 @@ export class ToolRuns {
     }
   }
 
-  showEnd(useId: string, outcome: ToolOutcome): void {
+  showEnd(useId: string, told: ToolOutcome): void {
+    const outcome = { denial: told.isError ? this.denialIn?.(told.output) : undefined, ...told }
     const calls = this.#shown.get(useId)?.calls ?? []
     this.#shown.delete(useId)
     for (const at of calls.keys()) this.emit({ type: 'tool-end', id: shownId(useId, at), useId, ...outcome })
@@ -139,6 +144,21 @@ export class ToolRuns {
       this.#unanswered,
     ])
       each.clear()
+  }
+
+  #showFailure(id: string, announced: Announcement | undefined, rawOutput: unknown): void {
+    const { error, message, code } = Failure.parse(rawOutput)
+    const output = error ?? message ?? 'The call failed.'
+    const unseen = this.#hooked.has(id) ? undefined : announced
+    // A call that began and never reached our hook was stopped by one of the person's.
+    const isRefused = code === 'denied' || unseen?.status === 'in_progress'
+    if (unseen && isRefused) {
+      const isOfFile = unseen.kind === 'read' || unseen.kind === 'edit'
+      const input = isOfFile ? { file_path: unseen.locations?.[0]?.path } : Input.parse(unseen.rawInput)
+      this.showStart({ id, calls: [{ tool: toolOfKind[unseen.kind ?? ''] ?? unseen.title, input }] })
+    }
+    const why = output.replace(/^(Denied by \w+ hook: )?/, unseen ? 'Your hook says: ' : '')
+    this.showEnd(id, { output, isError: true, ...(isRefused && { denial: why }) })
   }
 
   /** Each update has all the output again, or the end of it once it is long. */

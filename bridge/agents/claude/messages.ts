@@ -69,6 +69,10 @@ export const messageSchemas = {
     ...parent,
     message: z.object({ content: z.union([z.string(), z.array(Block)]) }),
     tool_use_result: z.unknown().optional(),
+    tool_result_meta: z
+      .array(z.object({ id: z.string(), refused_by: word }))
+      .optional()
+      .catch(undefined),
   }),
   system: z.object({
     type: z.literal('system'),
@@ -79,6 +83,7 @@ export const messageSchemas = {
       'informational',
       'init',
       'local_command_output',
+      'model_fallback',
       'model_refusal_fallback',
       'notification',
       'permission_denied',

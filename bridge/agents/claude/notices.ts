@@ -19,8 +19,9 @@ export class Notices {
         // The CLI's own terminal hides `info`, and the blocked message stands right above.
         if ((message.level === 'info' || message.tool_use_id) && !message.prevent_continuation) return []
         return [message.content?.split('\n\nOriginal prompt: ')[0] ?? '']
+      case 'model_fallback':
       case 'model_refusal_fallback':
-        return [message.content || `${message.original_model} refused, so ${message.fallback_model} answers.`]
+        return [message.content || `${message.fallback_model} answers in place of ${message.original_model}.`]
       case 'notification':
         return ['high', 'immediate'].includes(message.priority ?? '') ? this.#once(message.text ?? '') : []
       case 'session_writes_lost':

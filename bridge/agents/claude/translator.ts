@@ -102,7 +102,7 @@ export class Translator {
         return this.#readAssistant(message)
       case 'user':
         for (const block of typeof message.message.content === 'string' ? [] : message.message.content)
-          if (block.type === 'tool_result') this.#endTool(block, message.tool_use_result)
+          if (block.type === 'tool_result') this.#endTool(block, message)
         return
       case 'system':
         this.#turn?.blocks.supersede(message.retracted_message_uuids)
@@ -181,7 +181,7 @@ export class Translator {
     this.emit({ type: 'block-end' })
   }
 
-  #endTool(block: Block, tool_use_result?: unknown): void {
+  #endTool(block: Block, { tool_use_result, tool_result_meta }: Partial<Message<'user'>> = {}): void {
     const tool = this.#tools.get(block.tool_use_id ?? '')
     if (!tool) return
     const parts = typeof block.content === 'string' ? [] : (block.content ?? [])
@@ -193,13 +193,17 @@ export class Translator {
     this.#tools.delete(tool.id)
     const isError = block.is_error === true || parts.some(({ error_code }) => error_code)
     this.#following.get(tool.id)?.()
-    const outcome = outcomeOf(tool.name, { output: outputOf(block), isError }, tool_use_result)
+    const [, hookLead, output = ''] = /^(PreToolUse:\S+ hook error: )?(.*)$/s.exec(outputOf(block)) ?? []
+    const outcome = outcomeOf(tool.name, { output, isError }, tool_use_result)
+    // `permission_denied` is not sent for a hook's refusal, nor for a rule about a path.
+    const isRefused = hookLead || tool_result_meta?.find(({ id }) => id === tool.id)?.refused_by
+    const refusal = isRefused && output.replace(/^\[.*?\]: /s, 'Your hook says: ').trim()
     this.emit({
       type: 'tool-end',
       id: tool.id,
       ...outcome,
       subagent: tool.subagent,
-      denial: tool.denial,
+      denial: tool.denial ?? refusal,
       ...(images.length > 0 && { images }),
     })
     const todos = isError || tool.parentId ? undefined : this.#todos.after(tool, tool_use_result)
@@ -290,5 +294,5 @@ function outputOf({ content = '' }: Block): string {
               part.text ?? part.tool_name ?? part.url ?? part.stdout ?? part.error_code ?? `[${part.type}]`,
           )
           .join('\n')
-  return text.replace(/^PreToolUse:\S+ hook error: /, '').replace(/<\/?tool_use_error>/g, '')
+  return text.replace(/<\/?tool_use_error>/g, '')
 }

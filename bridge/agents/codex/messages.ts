@@ -123,6 +123,7 @@ export const Notification = z.discriminatedUnion('method', [
   }),
   message('hook/completed', {
     run: z.object({
+      id: text,
       eventName: text,
       source: text,
       status: text,

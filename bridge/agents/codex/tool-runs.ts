@@ -12,6 +12,8 @@ interface Passed {
   /** False if it was left to Codex's own review. */
   isSettled: boolean
   isShown?: boolean
+  /** The model has been given its result. */
+  isAnswered?: boolean
 }
 
 interface Running {
@@ -37,6 +39,7 @@ export class ToolRuns {
   }
 
   passed(threadId: string, use: ToolUse, isSettled: boolean): void {
+    this.#showUnstarted()
     this.#passed.set(use.id, { threadId, use, isSettled })
   }
 
@@ -47,6 +50,15 @@ export class ToolRuns {
   /** Codex makes no item of a call that the hook refused. */
   refused(threadId: string, { id, calls }: ToolUse, output: string, denial?: string): void {
     this.#showEnd(this.#showStart(threadId, id, calls), { output, isError: true, denial })
+  }
+
+  neverRan({ threadId, use }: Passed, why: string): void {
+    this.#passed.delete(use.id)
+    this.refused(threadId, use, why, why)
+  }
+
+  answered(threadId: string): void {
+    for (const passed of this.#passed.values()) passed.isAnswered ||= passed.threadId === threadId
   }
 
   takePassed(id: string, output: string): ToolUse | undefined {
@@ -64,10 +76,11 @@ export class ToolRuns {
   }
 
   started(threadId: string, item: Item): void {
-    const own = callsOf(item)
-    if (!own) return
     const passed = this.#passed.get(item.id)
     if (passed) passed.isShown = true
+    this.#showUnstarted()
+    const own = callsOf(item)
+    if (!own) return
     const judged = item.type === 'commandExecution' ? undefined : passed?.use.calls
     this.#running.set(item.id, {
       threadId,
@@ -91,6 +104,7 @@ export class ToolRuns {
 
   /** A command may outlive its turn. Nothing else does. */
   turnEnded(threadId: string, isDone: boolean): void {
+    if (isDone) this.#showUnstarted()
     for (const [id, running] of this.#running) {
       if (running.threadId !== threadId) continue
       if (running.item.type !== 'commandExecution') this.#running.delete(id)
@@ -104,6 +118,13 @@ export class ToolRuns {
   allStopped(): void {
     this.#running.clear()
     this.#passed.clear()
+  }
+
+  /** Of a command that its own rules forbid, Codex says nothing at all. It shows once the model goes on. */
+  #showUnstarted(): void {
+    for (const passed of this.#passed.values())
+      if (passed.isAnswered && !passed.isShown && passed.use.calls[0]?.tool === 'Bash')
+        this.neverRan(passed, 'Codex would not start it. One of its own rules may forbid it.')
   }
 
   #showStart(threadId: string, id: string, calls: ToolCall[]): string[] {

@@ -103,8 +103,10 @@ export class Translator {
       case 'thread/tokenUsage/updated': {
         const isRunning = this.threads.running.some(({ turnId }) => turnId === params.turnId)
         // Codex counts a response only when its tools are done.
-        if (isRunning)
+        if (isRunning) {
+          this.runs.answered(params.threadId)
           this.emit({ type: 'tools-answered', subagentId: this.threads.subagentId(params.threadId) })
+        }
         return this.#meter.count(params, { isMain, isRunning })
       }
       case 'account/rateLimits/updated': {
@@ -164,7 +166,9 @@ export class Translator {
   #readHook({ run }: Params<'hook/completed'>): void {
     if (run.source === 'sessionFlags') return
     const said = run.entries.flatMap(({ kind, text }) => (kind === 'context' ? [] : text)).join('\n')
-    if (['blocked', 'stopped'].includes(run.status))
+    const call = run.eventName === 'preToolUse' && this.runs.findPassed(({ id }) => run.id.endsWith(`:${id}`))
+    if (call && run.status === 'blocked') this.runs.neverRan(call, `Your hook says: ${said}`)
+    else if (['blocked', 'stopped'].includes(run.status))
       this.emit({ type: 'notice', text: `Blocked by your ${run.eventName} hook. ${said}` })
     else if (said) this.notice(`Your ${run.eventName} hook says: ${said}`)
   }

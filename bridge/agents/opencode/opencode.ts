@@ -147,6 +147,10 @@ export const opencode: Profile = {
   hook: answerPlugin,
   // The plugin passes the focus on. Here, its shell lines would run.
   compactCommand: () => '/compact',
+  denialIn: (error) =>
+    error.startsWith('The user has specified a rule')
+      ? "A permission rule in opencode's config denies it."
+      : undefined,
 
   ownFolders(environment) {
     const { data, skills } = foldersIn(environment)

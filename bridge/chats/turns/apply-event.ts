@@ -112,5 +112,5 @@ function endTool(chat: Chat, given: ToolEnd): void {
   if (told.isError) chat.changed()
   else chat.toolChanged(id)
   if (parent || Object.values(facts).some(Boolean)) chat.progressed()
-  chat.turn?.fold(event)
+  chat.turn?.fold({ ...event, denial: stop === 'refused' ? told.output : outcome.denial })
 }

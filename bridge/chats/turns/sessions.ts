@@ -20,6 +20,8 @@ export interface WarmProcess {
   /** The session's id; until the CLI has given one, a name for the session that it will be. */
   key: string
   lastUsed: number
+  /** Those of the process that this one replaced. The CLI takes some over, and says which when a turn ends. */
+  formerWakeUps: string[]
   ending?: Promise<void>
 }
 
@@ -31,6 +33,15 @@ const outOfViewSec = 90
 export function wakeUpsOf({ session, backend, chat, key }: WarmProcess): string[] {
   return (backend === chat.backend && key === chat.field('session_id') && session.wakeUps) || []
 }
+
+/** Said once, at the end of the first whole turn after a restart. */
+export function lostWakeUps(warm: WarmProcess): string | undefined {
+  const lost = warm.formerWakeUps.splice(0).filter((prompt) => !wakeUpsOf(warm).includes(prompt))
+  if (lost.length === 0) return undefined
+  return `${warm.backend.name} was restarted with changed instructions or settings, and will not wake itself with ${quotedPrompts(lost)}. Ask it to schedule that again.`
+}
+
+export const quotedPrompts = (prompts: string[]) => prompts.map((text) => `"${text.slice(0, 60)}"`).join(', ')
 
 /** The warm CLI processes: one per session, the idle ones capped and reaped. */
 export class Sessions {
@@ -84,6 +95,7 @@ export class Sessions {
     const key = sessionId !== undefined && !isFork ? sessionId : `${chat.id} after ${sessionId}`
     for (const other of this.all) if (other.chat === chat && other.key !== key) this.#end(other)
 
+    const formerWakeUps: string[] = []
     // Two processes on one session would each lose the other's turns.
     for (let same: WarmProcess | undefined; (same = [...this.#all].find((warm) => warm.key === key));) {
       if (same.chat !== chat && !same.ending && (same.chat.turn || same.session.busy)) {
@@ -95,6 +107,7 @@ export class Sessions {
       // An outdated process stays while it has background work, unless the chat has moved to another folder.
       const mayStay = same.session.busy && same.launch.cwd === launch.cwd
       if (!same.ending && (fits || mayStay)) return this.#handTo(chat, same)
+      formerWakeUps.push(...same.formerWakeUps, ...wakeUpsOf(same))
       this.#end(same)
       await same.ending
     }
@@ -103,7 +116,7 @@ export class Sessions {
     const { forkPoint, todos } = chat.stored.data
     const resume = sessionId ? { sessionId, fork: isFork ? { at: forkPoint } : undefined, todos } : undefined
     // The host needs the chat from the start, and the session only once there is one.
-    const warm = { backend, launch, chat, key, lastUsed: 0 } as WarmProcess
+    const warm = { backend, launch, chat, key, lastUsed: 0, formerWakeUps } as WarmProcess
     warm.session = backend.start(
       launch,
       resume,
@@ -132,7 +145,9 @@ export class Sessions {
   reap(): void {
     const now = performance.now()
     const isBusy = (warm: WarmProcess) =>
-      warm.session.busy || warm.chat.turn !== undefined || wakeUpsOf(warm).length > 0
+      warm.session.busy ||
+      warm.chat.turn !== undefined ||
+      wakeUpsOf(warm).length + warm.formerWakeUps.length > 0
     for (const warm of this.all.filter(isBusy)) warm.lastUsed = now
     const idle = this.all.filter((warm) => !isBusy(warm)).sort((a, b) => b.lastUsed - a.lastUsed)
     // Its process holds a chat open, and so does each view of it.

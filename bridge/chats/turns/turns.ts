@@ -22,7 +22,7 @@ import {
   waitingMessages,
 } from '../messages'
 import { approvePlan, askQuestions } from '../questions'
-import type { Sessions, WarmProcess } from './sessions'
+import { lostWakeUps, type Sessions, type WarmProcess } from './sessions'
 import { replayOf } from '../transcript'
 import { Turn } from '../turn'
 
@@ -194,6 +194,8 @@ export class Turns {
 
     const { turn } = chat
     if (turn?.session !== warm.session) return
+    const lost = event.outcome === 'done' && lostWakeUps(warm)
+    if (lost) turn.note(lost)
     const startsAfresh = event.sessionLost && !turn.isFreshStart && !turn.stopped.aborted
     inBackground(
       'Finishing a turn',

@@ -10,10 +10,12 @@ import { effortsOf } from '../commands/session-commands'
 import type { Needs } from '../kernel'
 import { languageOf } from '../turns/launch'
 import { projectPrompt } from '../turns/project-prompt'
-import { wakeUpsOf } from '../turns/sessions'
+import { quotedPrompts, wakeUpsOf } from '../turns/sessions'
 import { waitingMessages } from '../messages'
 
 export type StateNeeds = Needs<'chats' | 'sessions' | 'gate' | 'deliveries' | 'settings' | 'features'>
+
+const { timeZone } = new Intl.DateTimeFormat().resolvedOptions()
 
 export function stateOf(chat: Chat, needs: StateNeeds): ChatState {
   const { turn, stored } = chat
@@ -54,6 +56,7 @@ export function stateOf(chat: Chat, needs: StateNeeds): ChatState {
     activity: turn?.activity,
     openRecord: turn?.record,
     working: chat.working,
+    timeZone,
     todos: stored.data.todos,
     images: stored.data.images,
   }
@@ -95,7 +98,7 @@ export function confirm(chat: Chat, needs: StateNeeds, shown: string[], accept: 
 
 function warningsOf(chat: Chat, { settings, gate, deliveries, sessions }: StateNeeds): string[] {
   const warm = sessions.of(chat)
-  const wakeUps = (warm ? wakeUpsOf(warm) : []).map((prompt) => `"${prompt.slice(0, 60)}"`).join(', ')
+  const wakeUps = warm && quotedPrompts(wakeUpsOf(warm))
   const agent = chat.backend.id
   const language = languageOf(chat, settings)
   return [

@@ -9,6 +9,7 @@ export interface ReplyStyle {
 }
 
 const compactResultLength = 100
+const denialLength = 300
 const continuation = '\n     '
 
 /** The reducer: folds a turn's events into Markdown. Each call gives the text to append to the reply. */
@@ -151,10 +152,15 @@ export class ReplyWriter {
     return rest
   }
 
-  #finishTool(id: string, { output, subagent }: ToolOutcome): string {
+  #finishTool(id: string, { output, subagent, denial }: ToolOutcome): string {
     const tool = this.#running.get(id)
     this.#running.delete(id)
-    if (!tool || tool.parentId) return ''
+    if (!tool) return ''
+    const denied = denial && `Denied: ${shorten(denial.trim(), denialLength)}`
+    if (tool.parentId)
+      return denied
+        ? this.note(`A subagent's ${word(tool.name)}(${shorten(argumentOf(tool), 60)}). ${denied}`)
+        : ''
     const { markers, results, subagentText } = this.style
     const isSubagent = tool.name === 'Agent' || tool.name === 'Task'
     const own = Object.hasOwn(markers, tool.name) ? markers[tool.name] : undefined
@@ -165,7 +171,7 @@ export class ReplyWriter {
     const said = subagentText === 'hidden' ? [] : (this.#subagentLines.get(id) ?? [])
     lines.push(...said.flatMap((text) => text.split('\n')).map((line) => `  │ ${label}${line}`))
 
-    const shown = results === 'none' ? '' : results === 'full' ? output : shorten(output, compactResultLength)
+    const shown = denied || { none: '', full: output, compact: shorten(output, compactResultLength) }[results]
     // A call with an unusual marker is known by the result sign below it.
     if (shown.trim() || !/^[⏺▶]$/.test(marker))
       lines.push(`  ⎿  ${shown.trimEnd().replaceAll('\n', continuation)}`)
