@@ -38,7 +38,7 @@ interface Followed {
 const longestWaitMs = 1000
 /** An agent's run of writes is scanned together. */
 const driftPauseMs = 500
-/** Nobody waits for this: the Context Editor asks for itself. */
+/** It can be long, since the Context Editor does not wait for it and asks directly. */
 const stalenessPauseMs = 3000
 const mostClippings = 20
 

@@ -63,7 +63,7 @@ export function listInterruptedTurns(needs: ChangesNeeds): void {
     await isDone
     const key = replyKeys(chat.file.document.headers()).findLast(Boolean)
     const record = chat.sidecar.turns.find((turn) => turn.key === key)
-    // Then they were made in the background, and the next turn lists them.
+    // If the last turn has its list, these changes were made in the background, and the next turn lists them.
     if (!key || record?.changes) return
     const listing = await listTurn(needs, chat)
     const reply = lastReplyIn(chat.file.document)

@@ -59,7 +59,7 @@ export const revertNewsHooks: Hooks['turn'] = {
   ended(chat, turn) {
     const stored = changesOf(chat.stored)
     const told = offered.get(turn)
-    // After a turn with no output, what the session holds is not known.
+    // A turn with no output may never have reached the agent, so the news is sent again.
     if (!told || !turn.hasOutput) return
     const revertNews = stored.data.revertNews?.map((each) =>
       told.news.includes(each) ? { ...each, toldIn: told.key } : each,

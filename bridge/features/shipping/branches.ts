@@ -71,7 +71,7 @@ export class Branches {
     if (next.work.merge?.commit !== branch.work.merge?.commit) this.ticketsChanged(projectId)
   }
 
-  /** Its branch is gone unmerged, or the chat has left it. */
+  /** Forgets a chat's branch, once that is deleted unmerged or the chat has left it. */
   drop(stored: StoredChat): void {
     shippingOf(stored).saveOrHold({ branch: undefined })
     this.#chats.delete(stored)
@@ -117,7 +117,7 @@ export class Branches {
     return [...this.#chats].filter(({ data }) => data.projectId === projectId)
   }
 
-  /** The others too, since their overlaps may have changed. */
+  /** Also announces the project's other unmerged chats, since their overlaps may have changed. */
   #announce(projectId: string, changed: StoredChat[]): void {
     const { chats } = this.needs
     for (const stored of new Set([...changed, ...this.#inProject(projectId).filter(isUnmerged)]))

@@ -35,7 +35,7 @@ export async function changesOf(opened: Opened, baseRef: string) {
   }
 }
 
-/** What the rules say of them. With a signal, the commands that have not passed on these files are run. */
+/** The rules' verdict on the changes. With a signal, the commands that have not passed on these files are run. */
 export async function judge(needs: BranchNeeds, projectId: string, changes: Changes, signal?: AbortSignal) {
   const request = { projectId, tree: changes.git.folder, changed: changes.files.flatMap(pathsOf) }
   const [verdict, checks] = await Promise.all([

@@ -74,7 +74,7 @@ async function mergeOf(repository: Repository, refs: string[], seen: NonNullable
   return undefined
 }
 
-/** It may also have been pushed from a terminal. */
+/** Whether there is work left to push. The remote ref is read too, in case of a push from a terminal. */
 async function isAhead({ git }: Repository, { pushed }: Branch, { after }: Changes): Promise<boolean> {
   if (!pushed || pushed.tree === after) return false
   return (await git.idOf(`${pushed.ref}^{tree}`)) !== after
@@ -92,6 +92,6 @@ async function checksOf(needs: WithBranches, stored: StoredChat, earlier: Branch
   )
   if (rules > 0) states.push(violations.length > 0 ? 'failed' : 'passed')
   const worst = worstOf(states)
-  // A bridge forgets its runs when it ends.
+  // Results of checks are lost at a restart, so the stored one stands while the files are the same.
   return worst === 'pending' && now.after === earlier.seen?.after ? (earlier.work.checks ?? worst) : worst
 }

@@ -49,7 +49,7 @@ export class Watch {
         await refresh(this.needs, stored).catch(() => {})
       }
     }
-    // A turn's end is looked at anyway.
+    // A running turn has its branch measured when it ends.
     if (chats.ifOpen(stored.id)?.turn) return
     if (branch.work.merge && (branch.tree === '.' || !existsSync(branches.treeOf(stored)))) return
     if (refsStamp(project.path, branch) !== branch.stamp) await measure(this.needs, stored)

@@ -9,7 +9,7 @@ export const worktreeNewsOf = StoredChat.slice({
   worktreeNews: z.string().optional(),
 })
 
-/** From its next turn on. */
+/** The chat works in the other folder from its next turn on. */
 export function moveChat(
   chats: Chats,
   chat: Chat,

@@ -23,9 +23,9 @@ interface Caller {
   needs: WithWorktrees
 }
 
-/** Once until the person next writes, so that a chat cannot keep itself going. */
+/** Chats that went on by themselves since the person last wrote. Each may do so once, so that none can loop. */
 export const wentOn = new WeakSet<Chat>()
-/** The CLI runs in the folder until its turn is over. */
+/** Worktrees to remove when the turn ends, since the CLI runs in the folder until then. */
 const toRemove = new WeakMap<Turn, { path: string; agreed: string[] }[]>()
 
 export const worktreeTool = defineTool(

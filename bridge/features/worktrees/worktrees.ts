@@ -90,7 +90,7 @@ export class Worktrees {
     return { working_dir: displayPath(this.needs.projects.linked(projectId).path, path) }
   }
 
-  /** With `recent`, the last one that was taken will do. */
+  /** With `recent`, the last review of this worktree is given if there is one. */
   async review(chat: Chat, { recent = false } = {}): Promise<WorktreeReview> {
     const tree = treeOf(chat)
     const known = recent && this.#reviews.get(tree)
@@ -107,7 +107,7 @@ export class Worktrees {
     return known.before === before && known.after === after ? known : this.review(chat)
   }
 
-  /** A branch has moved. */
+  /** Call it when a branch has moved, which may change any review. */
   forgetReviews(): void {
     this.#reviews.clear()
   }

@@ -53,7 +53,7 @@ export function sampledVersion(folder: string, own: Stats): Version {
   return { ...versionOf(own), modifiedAt: sum }
 }
 
-/** Without reading the rest, of which there may be millions. */
+/** Stops reading at `count`, since a folder may hold millions. */
 function firstNamesIn(folder: string, count: number): string[] {
   const names: string[] = []
   let entries

@@ -122,7 +122,7 @@ export class CallWatch {
     return fetchFromGit(this.store, [...new Set(versions.filter((each) => each !== undefined))], environment)
   }
 
-  /** Once its steps are stored elsewhere. Windows that are still open go on in a new recording. */
+  /** Drops a recording once its steps are stored elsewhere. Windows that are still open go on in a new one. */
   finish(callerId: string, storedSteps: number): void {
     const recording = this.#recordings.get(callerId)
     if (!recording) return

@@ -19,7 +19,7 @@ export interface NetChange
   holds?: string
 }
 
-/** With more, each further one is not tried by itself, or compared with each other. */
+/** These bound the time taken to separate edits, and to pair renamed files. */
 const [mostEditsTried, mostPairsCompared] = [200, 2500]
 
 /** A file's lines, a byte to a character. Undefined for what is binary, too large, not kept or no plain file. */

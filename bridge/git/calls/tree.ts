@@ -210,7 +210,7 @@ export class Tree {
     try {
       names = readdirSync(folder.path)
     } catch {
-      // What cannot be read is not thereby gone.
+      // The files of an unreadable folder must not show as deleted.
       return folders
     }
     for (const name of names) {

@@ -20,10 +20,10 @@ export interface Cause extends Violation {
 
 const mostBlamedFiles = 100
 const mostCauses = 1000
-/** One that has not been seen by then was put right. */
+/** A cause whose violation no scan has found within this time is dropped: it was fixed meanwhile. */
 const causeMs = 10 * 60_000
 
-/** A turn tells of each after its command and again at its end. One left over would be blamed for a later one. */
+/** Adds reports without doubles. A turn reports a violation twice, and a spare cause would be blamed for a later one. */
 export function withCauses(causes: Cause[], reports: Cause[][], tracked: Tracked[]): Cause[] {
   const current = causes.filter(({ worktree, at }) => worktree || Date.now() - at < causeMs)
   return reports.reduce((all, report) => {
@@ -38,7 +38,7 @@ export function withCauses(causes: Cause[], reports: Cause[][], tracked: Tracked
 export function turnsBehind(waiting: Tracked[], causes: Cause[], fresh: Set<Cause>): Map<Violation, Cause> {
   const here = causes.filter(({ worktree }) => !worktree)
   const unexplained = waiting.filter(({ drift }) => !drift?.turn)
-  // A cause in a worktree is one here only after a merge, and then word for word.
+  // A worktree's violation gets here only by a merge, so its text must match exactly.
   const turns = pairUp(
     [...here, ...causes.filter(({ worktree }) => worktree)],
     unexplained,

@@ -108,7 +108,7 @@ export class Checker {
     return { violations, failures, scanned } satisfies Scan
   }
 
-  /** Those in which a `code` pattern can be looked for. Throws if there is none. */
+  /** The languages in which a `code` pattern can be looked for. Throws if there is none. */
   async languagesOf(pattern: string): Promise<Language[]> {
     return (await import('./code-patterns')).languagesOfPattern(pattern)
   }

@@ -55,7 +55,7 @@ function isSound(node: Node): boolean {
   return !node.hasError || node.children.every(isSound)
 }
 
-/** None if it is no code in that language. */
+/** The ways to parse a pattern in a language. Empty if it is not valid code there. */
 async function readingsOf(pattern: string, language: Language): Promise<Reading[]> {
   const key = `${language} ${pattern}`
   if (!knownReadings.has(key)) {
@@ -70,7 +70,7 @@ async function readingsOf(pattern: string, language: Language): Promise<Reading[
   return knownReadings.get(key)!
 }
 
-/** Those in which a pattern is code. Throws if there is none. */
+/** The languages in which a pattern is valid code. Throws if there is none. */
 export async function languagesOfPattern(pattern: string): Promise<Language[]> {
   const readings = await Promise.all(languages.map((language) => readingsOf(pattern, language)))
   if (readings.some((each) => each.length > 0)) return languages.filter((_, at) => readings[at]!.length > 0)

@@ -16,7 +16,7 @@ import type { CheckerProcess } from './checker-process'
 import { byPlace, driftFile, pausedIn, type DriftState } from './drift-state'
 
 export interface DriftReport {
-  /** Changes whenever the rest may have. */
+  /** Changes whenever the other fields may have changed. */
   version: number
   drifted: (Violation & { drift: Drift; worktree?: string })[]
   failures: CheckFailure[]
@@ -75,7 +75,7 @@ export class ProjectDrift {
 
   causedBy(causes: Cause[]): void {
     this.#reports.push(causes)
-    // The watcher may not have told of them yet.
+    // The watcher may not have reported these files yet.
     this.filesChanged(causes.flatMap(({ path, worktree }) => (worktree ? [] : path)))
   }
 
@@ -84,7 +84,7 @@ export class ProjectDrift {
       const rules = withChecks(checksOf(this.host.heads()).rules, isAboutFiles)
       const [before, changed] = [this.#file.data, this.#changed]
       this.#changed = new Set()
-      // Those that come during the scan may tell of what it does not see.
+      // Reports that arrive during the scan wait for the next, since this one may miss their changes.
       const reports = this.#reports.splice(0)
       let after: DriftState | undefined
       try {
@@ -189,7 +189,7 @@ export class ProjectDrift {
     const tracked = state.tracked.map((each): Tracked => {
       const [news, cause] = [commits?.get(each), turns.get(each)]
       if (!each.drift || (!news && !cause)) return each
-      // As on coming back from a branch where it had been put right.
+      // It predates its check, so it is no drift. This happens on coming back from a branch that fixed it.
       if (news === 'old') return { ...each, drift: undefined }
       return { ...each, drift: { ...each.drift, ...news, ...(cause && { turn: cause.turn }) } }
     })

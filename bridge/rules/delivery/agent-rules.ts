@@ -209,7 +209,7 @@ export class AgentRules {
     }
   }
 
-  /** Those that these changes bring in. */
+  /** Only the violations that these changes bring in. */
   async violationsIn(changes: CommandChanges): Promise<Violation[]> {
     return (await this.#judge(changes)).violations
   }

@@ -17,7 +17,7 @@ export const isConfirmation = (call: ToolCall) => writeOf(call)?.content.trim() 
 
 const heldFolder = (sessionFolder: string) => join(sessionFolder, 'held')
 
-/** When a turn ends. */
+/** Call it when a turn ends. */
 export function forgetHeldWrites(sessionFolder: string | undefined): void {
   if (sessionFolder) rmSync(heldFolder(sessionFolder), { recursive: true, force: true })
 }

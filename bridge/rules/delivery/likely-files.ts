@@ -17,7 +17,7 @@ const mostNamed = 20
 /** A search that finds more has not narrowed anything down yet. */
 const mostFound = 5
 const longestText = 20_000
-/** Such as Node.js. */
+/** A name such as Node.js, which only looks like a file. */
 const productName = /^[A-Z]\w+\.js$/
 
 /** Those that a message or a ticket names, which need not exist yet. A folder stands for any file in it. */

@@ -63,7 +63,7 @@ export function rulesFeature(parts: Parts): Hooks {
       projectRoot: chat.project.path,
       cwd: use?.cwd ?? chat.cwd,
       budget: settings.get('rules.token_budget'),
-      // Other features may add a line.
+      // Leaves room for a line that other features may add to the same result.
       toolRoom: backend.longestToolContext - 200,
       heldWrites: use && heldWritesOf(chat, use),
       usage: new UsageLog(dataFolder, chat.projectId),

@@ -187,7 +187,7 @@ export class TerminalHook {
     return join(this.#folder, 'task')
   }
 
-  /** Until the turn ends, for the hooks that follow. */
+  /** Stores the person's message, which the turn's later hooks are not given. */
   #keepTask(prompt: string): void {
     try {
       writeFileSync(this.#taskFile, prompt.slice(0, longestTask), { mode: 0o600 })

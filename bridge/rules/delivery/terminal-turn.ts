@@ -49,7 +49,7 @@ export class TerminalTurn {
     rmSync(this.#folder, { recursive: true, force: true })
   }
 
-  /** For each tree that it changed. */
+  /** The turn's work, in each tree that it changed. */
   work(): Omit<Work, 'projectId'>[] {
     const entries = this.#log.read()
     const timesSentBack = entries.filter(({ how }) => how === 'sent back').length

@@ -25,7 +25,7 @@ export interface PassRequest {
   /** From the tree's root. */
   changed: readonly string[]
   signal?: AbortSignal
-  /** First with no text, when a command starts. */
+  /** Also called with no text, when a command starts. */
   onOutput?: (text: string, command: string) => void
 }
 

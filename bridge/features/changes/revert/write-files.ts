@@ -135,6 +135,6 @@ function removeEmptyFolders(root: string, from: string): void {
   try {
     for (let folder = from; folder !== root; folder = dirname(folder)) rmdirSync(folder)
   } catch {
-    // It holds other files.
+    // The folder is not empty, so it stays.
   }
 }

@@ -70,7 +70,7 @@ async function restoreInPlace(
   const code = revert && unrevert(needs, chat.projectId, { revert })
   const { left } = code ? await code.catch((error: unknown) => ({ left: [messageOf(error)] })) : { left: [] }
   const sent = new Set(records.flatMap(({ images }) => images ?? []))
-  // Of files that could not be put back, the session has yet to hear.
+  // The agent is told which files could not be put back.
   const stillReverted = left.map((line) => ({
     revert: revert ?? '',
     patch: '',

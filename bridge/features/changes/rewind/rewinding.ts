@@ -25,7 +25,7 @@ interface Point {
   turn: string
 }
 
-/** A message that steered a running turn is none. */
+/** The messages that a rewind can go back to. One that steered a running turn is left out. */
 function pointsIn({ file: { document }, sidecar }: Chat): Point[] {
   const keys = replyKeys(document.headers())
   const cutShort = new Set<string | undefined>(sidecar.turns.filter(wasSteered).map(({ key }) => key))

@@ -72,7 +72,7 @@ export const secondReview: ChatCommand<WithWorktrees> = {
   },
 }
 
-/** After a reviewer's turn. */
+/** After a reviewer's turn, gives its findings to the chat whose branch it reviewed. */
 export async function handOverFindings(
   { chats, worktrees }: WithWorktrees,
   reviewer: Chat,

@@ -137,7 +137,7 @@ export class Jobs {
     return this.#live.get(tree)
   }
 
-  /** Stops it, or takes what it left out of the chat. */
+  /** Stops a running job, or hides the output of one that has ended. */
   async dismiss(tree: string, kind: JobKind): Promise<void> {
     const live = this.#live.get(tree)
     const wasRunning = live?.[kind]?.state === 'running'
@@ -148,7 +148,7 @@ export class Jobs {
     this.#changed(tree)
   }
 
-  /** Nothing of it runs afterwards. */
+  /** Stops the worktree's set-up and run, and waits until both have ended. */
   async end(tree: string): Promise<void> {
     const live = this.#live.get(tree)
     this.#live.delete(tree)
@@ -185,7 +185,7 @@ export class Jobs {
     const [live, stored] = [this.#live.get(tree), this.#file.data.trees[tree]]
     const setup = live?.setup ? shownOf(live.setup) : stored?.unfinished
     return {
-      // A set-up with nothing to do is no news.
+      // A set-up that had nothing to do is not shown.
       setup: setup?.output === '' && setup.state !== 'waiting' ? undefined : setup,
       run: live?.run && {
         ...shownOf(live.run),

@@ -19,7 +19,7 @@ const distinct = <Item>(items: Item[]) => [
 
 /** Code that has come to break a rule's check, and checks that cannot be run. */
 export const drift: ProposalKind = {
-  // What follows the drift says when it has changed.
+  // The drift has a watcher of its own, and `inputs` gives its version.
   watches: () => false,
   inputs: async (context) => String((await context.drift()).version),
   async find(context) {

@@ -66,7 +66,7 @@ export const sourceFiles: ProposalKind = {
     for (const { item, state } of plan) {
       if (state !== 'imported') continue
       if (!decisionOn(proposalId(item.source), heads)) seen.add(item.key)
-      // A copy that comes to say something else is news.
+      // A copy is not marked as seen, so that it is proposed once its text differs.
       for (const copy of item.copies) seen.delete(copy)
     }
     if (!isSame([...seen], seenFile.data)) seenFile.write([...seen])
