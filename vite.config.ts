@@ -2,9 +2,10 @@ import { createHash } from 'node:crypto'
 import { readdirSync, readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { defineConfig, type UserConfig } from 'vite'
-import { VitePWA } from 'vite-plugin-pwa'
 import solid from 'vite-plugin-solid'
+import { icons } from './.ci/icons.ts'
 import { licenceNotice } from './.ci/licences.ts'
+import { serviceWorker } from './.ci/service-worker.ts'
 
 function sourceDigest(): string {
   const hash = createHash('sha256')
@@ -72,10 +73,11 @@ const bridge: UserConfig = {
   },
 }
 
-// Workbox builds the service worker apart from Vite.
-const appLicences = licenceNotice(
-  ['core', 'precaching', 'routing', 'strategies'].map((part) => `workbox-${part}`),
-)
+// The service worker is built apart, and the icons are made by a plugin.
+const appLicences = licenceNotice([
+  ...['core', 'precaching', 'routing', 'strategies'].map((part) => `workbox-${part}`),
+  '@iconify-json/lucide',
+])
 
 const app: UserConfig = {
   define,
@@ -90,40 +92,7 @@ const app: UserConfig = {
     rolldownOptions: { checks: { pluginTimings: false } },
   },
   worker: { format: 'es', plugins: () => [appLicences.collect] },
-  plugins: [
-    appLicences.write,
-    solid(),
-    VitePWA({
-      registerType: 'prompt',
-      injectRegister: false,
-      workbox: {
-        globPatterns: ['**/*.{js,css,html,svg,woff2}'],
-        globIgnores: ['**/mermaid.tiny-*'],
-        clientsClaim: true,
-      },
-      manifest: {
-        id: '/',
-        name: 'Vibeward',
-        short_name: 'Vibeward',
-        description: "Chat with coding agents that follow your project's rules.",
-        display: 'standalone',
-        theme_color: '#0e1211',
-        background_color: '#0e1211',
-        icons: [
-          { src: 'icon-192.png', sizes: '192x192', type: 'image/png' },
-          { src: 'icon-512.png', sizes: '512x512', type: 'image/png' },
-          { src: 'icon-maskable.png', sizes: '512x512', type: 'image/png', purpose: 'maskable' },
-        ],
-        shortcuts: [
-          { name: 'Chats', url: '/chats' },
-          { name: 'Inbox', url: '/chats/inbox' },
-          { name: 'Tickets', url: '/tickets' },
-          { name: 'Context Editor', url: '/context' },
-          { name: 'Search', url: '/search' },
-        ],
-      },
-    }),
-  ],
+  plugins: [appLicences.write, solid(), icons(), serviceWorker(resolve('workers/service-worker.ts'))],
 }
 
 export default defineConfig(({ isSsrBuild }) => (isSsrBuild ? bridge : app))

@@ -1,10 +1,11 @@
 import solid from 'vite-plugin-solid'
 import { defineConfig } from 'vitest/config'
+import { icons } from './.ci/icons.ts'
 import { soaking } from './e2e/soak/seed.ts'
 
 export default defineConfig({
   // Without the plugin, Solid's memos never update under Node.
-  plugins: [solid()],
+  plugins: [solid(), icons()],
   define: { SOURCE_DIGEST: '"test"' },
   test: {
     environment: 'node',

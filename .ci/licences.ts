@@ -16,6 +16,8 @@ function noticeFor(folder: string): string {
   const texts = readdirSync(folder)
     .filter((file) => /^(licen[cs]e|copying|notice)/i.test(file))
     .map(read)
+  // Lucide's icons come in a package without their licence.
+  if (folder.endsWith('/lucide')) texts.push(readFileSync('.ci/lucide-licence.txt', 'utf8').trim())
   if (!license && texts.length === 0) throw new Error(`${folder} is bundled, and names no licence.`)
   return [`${headingMark}${folder} ${version} (${license ?? 'see below'})`, ...texts].join('\n\n')
 }

@@ -1,5 +1,5 @@
 import { A, useNavigate, useParams } from '@solidjs/router'
-import Clock from 'lucide-solid/icons/clock'
+import Clock from 'virtual:icons/clock'
 import { createMemo, Show } from 'solid-js'
 import { VList, type VListHandle } from 'virtua/solid'
 import type { Forest, TreeNode } from '#core/chat/orchestration/tree'

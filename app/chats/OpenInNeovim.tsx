@@ -1,4 +1,4 @@
-import SquareTerminal from 'lucide-solid/icons/square-terminal'
+import SquareTerminal from 'virtual:icons/square-terminal'
 import { Show } from 'solid-js'
 import type { ParamsOf } from '#core/protocol/call'
 import type { neovimCalls } from '#core/protocol/neovim-calls'

@@ -1,5 +1,5 @@
 import './TicketLink.css'
-import TicketIcon from 'lucide-solid/icons/ticket'
+import TicketIcon from 'virtual:icons/ticket'
 import { createMemo, Show } from 'solid-js'
 import type { ChatSummary } from '#core/protocol/chat-calls'
 import { useServices } from '../services'

@@ -1,5 +1,5 @@
-import Plus from 'lucide-solid/icons/plus'
-import X from 'lucide-solid/icons/x'
+import Plus from 'virtual:icons/plus'
+import X from 'virtual:icons/x'
 import { createEffect, createMemo, createSignal, For, Index, on, onCleanup, Show } from 'solid-js'
 import { checkKinds } from '#core/map/choices'
 import { globProblem } from '#core/map/globs'

@@ -1,6 +1,6 @@
 import { useParams } from '@solidjs/router'
-import Plus from 'lucide-solid/icons/plus'
-import Trash from 'lucide-solid/icons/trash'
+import Plus from 'virtual:icons/plus'
+import Trash from 'virtual:icons/trash'
 import { createMemo, createSignal, For, Show } from 'solid-js'
 import { relationships, type Relationship } from '#core/map/choices'
 import type { Head } from '#core/map/heads'

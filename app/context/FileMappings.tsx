@@ -1,5 +1,5 @@
-import Plus from 'lucide-solid/icons/plus'
-import Trash from 'lucide-solid/icons/trash'
+import Plus from 'virtual:icons/plus'
+import Trash from 'virtual:icons/trash'
 import { createEffect, createMemo, createSelector, createSignal, For, on, Show } from 'solid-js'
 import { VList } from 'virtua/solid'
 import { globProblem } from '#core/map/globs'

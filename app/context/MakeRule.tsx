@@ -1,4 +1,4 @@
-import ShieldPlus from 'lucide-solid/icons/shield-plus'
+import ShieldPlus from 'virtual:icons/shield-plus'
 import { createSignal, lazy, Show } from 'solid-js'
 import type { Correction } from '#core/rules/drafts/corrections'
 import type { Clipping } from '#core/rules/origin'

@@ -1,5 +1,5 @@
-import Pencil from 'lucide-solid/icons/pencil'
-import Trash from 'lucide-solid/icons/trash'
+import Pencil from 'virtual:icons/pencil'
+import Trash from 'virtual:icons/trash'
 import { createMemo, onMount, Show } from 'solid-js'
 import { scopeLevels } from '#core/map/choices'
 import type { Head } from '#core/map/heads'

@@ -1,5 +1,5 @@
 import './sheet.css'
-import History from 'lucide-solid/icons/rotate-ccw-clock'
+import History from 'virtual:icons/rotate-ccw-clock'
 import { createResource, createSignal, Show } from 'solid-js'
 import { globProblem, isExclusion } from '#core/map/globs'
 import { firstLine, tokensIn } from '#core/map/heads'

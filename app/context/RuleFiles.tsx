@@ -1,5 +1,5 @@
-import Plus from 'lucide-solid/icons/plus'
-import X from 'lucide-solid/icons/x'
+import Plus from 'virtual:icons/plus'
+import X from 'virtual:icons/x'
 import { Index, Show } from 'solid-js'
 import { globProblem, isExclusion } from '#core/map/globs'
 import type { MapNode } from '#core/map/records'

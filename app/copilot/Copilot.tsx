@@ -1,5 +1,5 @@
 import './copilot.css'
-import Sparkles from 'lucide-solid/icons/sparkles'
+import Sparkles from 'virtual:icons/sparkles'
 import { createSignal, onCleanup, onMount, Show } from 'solid-js'
 import { mergeRecord } from '#core/map/merge'
 import type { MapNode } from '#core/map/records'

@@ -1,4 +1,4 @@
-import ShieldCheck from 'lucide-solid/icons/shield-check'
+import ShieldCheck from 'virtual:icons/shield-check'
 import { createSignal, lazy, Show } from 'solid-js'
 import { useServices } from '../services'
 import { Button } from '../ui/Button'

@@ -1,4 +1,4 @@
-import Check from 'lucide-solid/icons/check'
+import Check from 'virtual:icons/check'
 import { Show, type JSX } from 'solid-js'
 
 interface StepProps {

@@ -1,4 +1,4 @@
-import FolderInput from 'lucide-solid/icons/folder-input'
+import FolderInput from 'virtual:icons/folder-input'
 import { createSignal, lazy, Show } from 'solid-js'
 import { Button } from '../ui/Button'
 

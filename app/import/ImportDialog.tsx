@@ -1,5 +1,5 @@
 import './import.css'
-import ArrowLeft from 'lucide-solid/icons/arrow-left'
+import ArrowLeft from 'virtual:icons/arrow-left'
 import { createMemo, createSignal, For, Match, Show, Switch } from 'solid-js'
 import { isApprovedWithAll, type Step } from '#core/map/importers/import-plan'
 import { exportFolder } from '#core/map/sharing/folder-name'

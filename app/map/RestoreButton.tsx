@@ -1,4 +1,4 @@
-import Archive from 'lucide-solid/icons/archive'
+import Archive from 'virtual:icons/archive'
 import { createSignal, Show } from 'solid-js'
 import { useServices } from '../services'
 import { IconButton } from '../ui/Button'

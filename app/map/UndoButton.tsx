@@ -1,5 +1,5 @@
-import Redo2 from 'lucide-solid/icons/redo-2'
-import Undo2 from 'lucide-solid/icons/undo-2'
+import Redo2 from 'virtual:icons/redo-2'
+import Undo2 from 'virtual:icons/undo-2'
 import { useServices } from '../services'
 import type { MapStore, UndoStep } from '../store/maps'
 import { IconButton } from '../ui/Button'

@@ -1,4 +1,4 @@
-import Plus from 'lucide-solid/icons/plus'
+import Plus from 'virtual:icons/plus'
 import { createMemo, createSignal, For, Show } from 'solid-js'
 import { phaseStatuses } from '#core/map/choices'
 import { ticketsIn, type Phase } from '#core/map/plan'

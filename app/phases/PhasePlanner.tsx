@@ -1,6 +1,6 @@
 import { useNavigate, useParams } from '@solidjs/router'
-import Milestone from 'lucide-solid/icons/milestone'
-import Plus from 'lucide-solid/icons/plus'
+import Milestone from 'virtual:icons/milestone'
+import Plus from 'virtual:icons/plus'
 import { createMemo, createSignal, Show } from 'solid-js'
 import { phaseStatuses } from '#core/map/choices'
 import type { Head } from '#core/map/heads'

@@ -1,11 +1,11 @@
-import type { LucideIcon } from 'lucide-solid'
-import Circle from 'lucide-solid/icons/circle'
-import CircleCheck from 'lucide-solid/icons/circle-check'
-import CircleDashed from 'lucide-solid/icons/circle-dashed'
-import CircleDot from 'lucide-solid/icons/circle-dot'
-import CirclePause from 'lucide-solid/icons/circle-pause'
-import CircleX from 'lucide-solid/icons/circle-x'
-import Contrast from 'lucide-solid/icons/contrast'
+import type { Icon } from 'virtual:icons'
+import Circle from 'virtual:icons/circle'
+import CircleCheck from 'virtual:icons/circle-check'
+import CircleDashed from 'virtual:icons/circle-dashed'
+import CircleDot from 'virtual:icons/circle-dot'
+import CirclePause from 'virtual:icons/circle-pause'
+import CircleX from 'virtual:icons/circle-x'
+import Contrast from 'virtual:icons/contrast'
 import { Dynamic } from 'solid-js/web'
 import type { Phase, Ticket } from '#core/map/plan'
 import { statusName } from '../map/field-words'
@@ -13,7 +13,7 @@ import type { Tone } from '../ui/Badge'
 
 type Status = (Phase | Ticket)['status']
 
-const statuses: Record<Status, { icon: LucideIcon; tone: Tone }> = {
+const statuses: Record<Status, { icon: Icon; tone: Tone }> = {
   planned: { icon: CircleDashed, tone: 'neutral' },
   active: { icon: Contrast, tone: 'warning' },
   todo: { icon: Circle, tone: 'neutral' },

@@ -1,5 +1,5 @@
 import './projects.css'
-import ChevronsUpDown from 'lucide-solid/icons/chevrons-up-down'
+import ChevronsUpDown from 'virtual:icons/chevrons-up-down'
 import { createSignal, Show } from 'solid-js'
 import { useServices } from '../services'
 import { Dialog } from '../ui/Dialog'

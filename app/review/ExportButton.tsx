@@ -1,4 +1,4 @@
-import FolderGit from 'lucide-solid/icons/folder-git-2'
+import FolderGit from 'virtual:icons/folder-git-2'
 import { useServices } from '../services'
 import { Button } from '../ui/Button'
 import { toast } from '../ui/toast'

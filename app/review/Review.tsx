@@ -1,6 +1,6 @@
 import './review.css'
 import { useNavigate, useParams } from '@solidjs/router'
-import ClipboardCheck from 'lucide-solid/icons/clipboard-check'
+import ClipboardCheck from 'virtual:icons/clipboard-check'
 import { createEffect, createMemo, For, on, Show } from 'solid-js'
 import { VList, type VListHandle } from 'virtua/solid'
 import { decisionEdits, type Proposal } from '#core/map/review/proposal'

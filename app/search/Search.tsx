@@ -1,6 +1,6 @@
 import './search.css'
 import { useLocation, useNavigate } from '@solidjs/router'
-import SearchIcon from 'lucide-solid/icons/search'
+import SearchIcon from 'virtual:icons/search'
 import { createEffect, createMemo, createSignal, For, Index, Match, on, Show, Switch } from 'solid-js'
 import { isLongEnough, itemTypes, mostResults, shortestQuery, type ItemType } from '#core/map/search-items'
 import { messageOf } from '#core/text/message-of'

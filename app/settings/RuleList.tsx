@@ -1,5 +1,5 @@
-import Plus from 'lucide-solid/icons/plus'
-import Trash from 'lucide-solid/icons/trash'
+import Plus from 'virtual:icons/plus'
+import Trash from 'virtual:icons/trash'
 import { For, Index, Show } from 'solid-js'
 import { fieldsFor, ruleFields, type RuleField } from '#core/permissions/rule-fields'
 import type { PermissionRule } from '#core/permissions/types'

@@ -1,24 +1,17 @@
 import { createEffect, Match, Switch } from 'solid-js'
-import { useRegisterSW } from 'virtual:pwa-register/solid'
 import { build } from '#core/protocol/version'
 import { ProjectNotice } from '../projects/ProjectNotice'
 import { useServices } from '../services'
 import { Banner } from '../ui/Banner'
 import { Button } from '../ui/Button'
+import { installApp } from './install-app'
 import { PairingForm } from './PairingForm'
 
 /** The one thing most in need of the person's attention, above every screen. */
 export function Notices() {
   const { link, projects } = useServices()
-  const {
-    needRefresh: [updateReady],
-    updateServiceWorker,
-  } = useRegisterSW()
+  const update = installApp()
 
-  // The library reloads only a window that already had a service worker when it opened.
-  createEffect(() => {
-    if (updateReady()) navigator.serviceWorker.addEventListener('controllerchange', () => location.reload())
-  })
   createEffect(() => {
     if (link.state() !== 'mismatch') return
     navigator.serviceWorker.ready.then((registration) => registration.update()).catch(() => {})
@@ -26,10 +19,10 @@ export function Notices() {
 
   return (
     <Switch>
-      <Match when={updateReady()}>
+      <Match when={update()}>
         <Banner tone="info">
           <p>A new version of Vibeward is ready. Your drafts and unsynced edits are kept.</p>
-          <Button variant="primary" onClick={() => updateServiceWorker()}>
+          <Button variant="primary" onClick={() => update()?.()}>
             Update
           </Button>
         </Banner>

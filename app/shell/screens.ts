@@ -1,20 +1,20 @@
-import type { LucideIcon } from 'lucide-solid'
-import ClipboardCheck from 'lucide-solid/icons/clipboard-check'
-import FileText from 'lucide-solid/icons/file-text'
-import LayersIcon from 'lucide-solid/icons/layers'
-import MessagesSquare from 'lucide-solid/icons/messages-square'
-import Milestone from 'lucide-solid/icons/milestone'
-import NetworkIcon from 'lucide-solid/icons/network'
-import SearchIcon from 'lucide-solid/icons/search'
-import SettingsIcon from 'lucide-solid/icons/settings'
-import TicketIcon from 'lucide-solid/icons/ticket'
+import type { Icon } from 'virtual:icons'
+import ClipboardCheck from 'virtual:icons/clipboard-check'
+import FileText from 'virtual:icons/file-text'
+import LayersIcon from 'virtual:icons/layers'
+import MessagesSquare from 'virtual:icons/messages-square'
+import Milestone from 'virtual:icons/milestone'
+import NetworkIcon from 'virtual:icons/network'
+import SearchIcon from 'virtual:icons/search'
+import SettingsIcon from 'virtual:icons/settings'
+import TicketIcon from 'virtual:icons/ticket'
 import { lazy, type Component } from 'solid-js'
 
 export interface Screen {
   name: string
   /** An item of the screen is at `path/id`. */
   path: string
-  icon: LucideIcon
+  icon: Icon
   /** Pressed with Ctrl, or Cmd on macOS. The first is the one shown. */
   keys: string[]
   component: Component

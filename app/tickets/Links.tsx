@@ -1,5 +1,5 @@
-import Plus from 'lucide-solid/icons/plus'
-import X from 'lucide-solid/icons/x'
+import Plus from 'virtual:icons/plus'
+import X from 'virtual:icons/x'
 import { createSignal, For, Show, type JSX } from 'solid-js'
 import type { Head } from '#core/map/heads'
 import { ItemSection } from '../plan/ItemDetail'

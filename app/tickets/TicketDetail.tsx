@@ -1,6 +1,6 @@
 import { useNavigate } from '@solidjs/router'
-import GitBranchPlus from 'lucide-solid/icons/git-branch-plus'
-import Play from 'lucide-solid/icons/play'
+import GitBranchPlus from 'virtual:icons/git-branch-plus'
+import Play from 'virtual:icons/play'
 import { refuseCircle } from '#core/map/dependencies'
 import { ticketsOf, type Ticket } from '#core/map/plan'
 import { typeTones } from '../map/node-words'

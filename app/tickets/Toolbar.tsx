@@ -1,5 +1,5 @@
-import Columns from 'lucide-solid/icons/columns-3'
-import List from 'lucide-solid/icons/list'
+import Columns from 'virtual:icons/columns-3'
+import List from 'virtual:icons/list'
 import { Show } from 'solid-js'
 import { counted, figure } from '#core/text/numbers'
 import { FilterInput } from '../ui/FilterInput'

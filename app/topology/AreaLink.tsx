@@ -1,5 +1,5 @@
-import File from 'lucide-solid/icons/file'
-import Folder from 'lucide-solid/icons/folder'
+import File from 'virtual:icons/file'
+import Folder from 'virtual:icons/folder'
 import { createMemo, For, Show, type JSX } from 'solid-js'
 import { Dynamic } from 'solid-js/web'
 import { isFolder, sizeOf, type Area } from '#core/map/topology/areas'

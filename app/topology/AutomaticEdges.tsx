@@ -1,5 +1,5 @@
 import './automatic-edges.css'
-import RefreshCw from 'lucide-solid/icons/refresh-cw'
+import RefreshCw from 'virtual:icons/refresh-cw'
 import { createSignal, For, Show } from 'solid-js'
 import type { MapHeads } from '#core/map/map-heads'
 import type { AutomaticEdge } from '#core/map/topology/edges/automatic-edge'

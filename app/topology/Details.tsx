@@ -1,5 +1,5 @@
 import './details.css'
-import Crosshair from 'lucide-solid/icons/crosshair'
+import Crosshair from 'virtual:icons/crosshair'
 import { createMemo, Show, type JSX } from 'solid-js'
 import { isFolder, sizeOf, type Area } from '#core/map/topology/areas'
 import type { Head } from '#core/map/heads'

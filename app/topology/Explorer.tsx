@@ -1,6 +1,6 @@
 import { useNavigate } from '@solidjs/router'
-import List from 'lucide-solid/icons/list'
-import Network from 'lucide-solid/icons/network'
+import List from 'virtual:icons/list'
+import Network from 'virtual:icons/network'
 import { createEffect, createMemo, createSignal, For, on, Show } from 'solid-js'
 import { isFolder } from '#core/map/topology/areas'
 import { foldersAbove, nameOf } from '#core/map/topology/paths'

@@ -1,6 +1,6 @@
 import './topology.css'
 import { useNavigate, useParams, useSearchParams } from '@solidjs/router'
-import Network from 'lucide-solid/icons/network'
+import Network from 'virtual:icons/network'
 import { createEffect, createMemo, createSignal, Match, on, Show, Switch } from 'solid-js'
 import { Areas } from '#core/map/topology/areas'
 import type { Outline } from '#core/map/topology/code-file'

@@ -1,12 +1,12 @@
 import './Button.css'
-import type { LucideIcon } from 'lucide-solid'
+import type { Icon } from 'virtual:icons'
 import { createSignal, mergeProps, Show, splitProps, type JSX } from 'solid-js'
 import { Dynamic } from 'solid-js/web'
 import { toastError } from './toast'
 
 interface ButtonProps extends Omit<JSX.ButtonHTMLAttributes<HTMLButtonElement>, 'onClick'> {
   variant?: 'primary' | 'plain' | 'quiet' | 'danger'
-  icon?: LucideIcon
+  icon?: Icon
   /** While a returned promise runs, more clicks are ignored. Its failure is shown to the person. */
   onClick?: () => unknown
 }
@@ -40,7 +40,7 @@ export function Button(props: ButtonProps) {
   )
 }
 
-export function IconButton(props: ButtonProps & { label: string; icon: LucideIcon }) {
+export function IconButton(props: ButtonProps & { label: string; icon: Icon }) {
   const [own, rest] = splitProps(mergeProps({ variant: 'quiet' as const }, props), ['label', 'class'])
   return <Button aria-label={own.label} title={own.label} class={`square ${own.class ?? ''}`} {...rest} />
 }

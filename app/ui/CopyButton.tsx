@@ -1,5 +1,5 @@
-import Check from 'lucide-solid/icons/check'
-import Copy from 'lucide-solid/icons/copy'
+import Check from 'virtual:icons/check'
+import Copy from 'virtual:icons/copy'
 import { createSignal } from 'solid-js'
 import { IconButton } from './Button'
 

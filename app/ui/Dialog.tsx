@@ -1,5 +1,5 @@
 import './Dialog.css'
-import X from 'lucide-solid/icons/x'
+import X from 'virtual:icons/x'
 import { onCleanup, onMount, Show, type JSX } from 'solid-js'
 import { IconButton } from './Button'
 import { keepFocusIn } from './keep-focus'

@@ -1,5 +1,5 @@
 import './Disclosure.css'
-import ChevronRight from 'lucide-solid/icons/chevron-right'
+import ChevronRight from 'virtual:icons/chevron-right'
 import { createSignal, Show, type JSX } from 'solid-js'
 
 /** A line that unfolds. What is inside is made only while it is open. */

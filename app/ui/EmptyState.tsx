@@ -1,10 +1,10 @@
 import './EmptyState.css'
-import type { LucideIcon } from 'lucide-solid'
+import type { Icon } from 'virtual:icons'
 import { Show, type JSX } from 'solid-js'
 import { Dynamic } from 'solid-js/web'
 
 /** Says why there is nothing here, and what to do next. */
-export function EmptyState(props: { title: string; icon?: LucideIcon; children?: JSX.Element }) {
+export function EmptyState(props: { title: string; icon?: Icon; children?: JSX.Element }) {
   return (
     <div class="empty-state">
       <Show when={props.icon}>{(icon) => <Dynamic component={icon()} aria-hidden="true" />}</Show>

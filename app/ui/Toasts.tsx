@@ -1,5 +1,5 @@
 import './Toasts.css'
-import X from 'lucide-solid/icons/x'
+import X from 'virtual:icons/x'
 import { createEffect, For, Show } from 'solid-js'
 import { Button, IconButton } from './Button'
 import { dismissToast, toasts } from './toast'

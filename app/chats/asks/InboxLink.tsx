@@ -1,5 +1,5 @@
 import { A } from '@solidjs/router'
-import InboxIcon from 'lucide-solid/icons/inbox'
+import InboxIcon from 'virtual:icons/inbox'
 import { useServices } from '../../services'
 import { Count } from '../../ui/Count'
 

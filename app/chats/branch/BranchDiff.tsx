@@ -1,4 +1,4 @@
-import X from 'lucide-solid/icons/x'
+import X from 'virtual:icons/x'
 import { createMemo, createResource, For, Show } from 'solid-js'
 import { anchorOf, isOnLine, type BranchComment } from '#core/chat/diffs/branch-comments'
 import { diffLinesOf, type DiffLine } from '#core/chat/diffs/diff-lines'

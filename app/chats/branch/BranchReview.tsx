@@ -1,5 +1,5 @@
 import './BranchReview.css'
-import RefreshCw from 'lucide-solid/icons/refresh-cw'
+import RefreshCw from 'virtual:icons/refresh-cw'
 import { createEffect, createMemo, createSignal, Show } from 'solid-js'
 import { Dialog } from '../../ui/Dialog'
 import { IconButton } from '../../ui/Button'

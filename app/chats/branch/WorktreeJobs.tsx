@@ -1,5 +1,5 @@
 import './WorktreeJobs.css'
-import X from 'lucide-solid/icons/x'
+import X from 'virtual:icons/x'
 import { createEffect, on, Show, type JSX } from 'solid-js'
 import { jobWords } from '#core/worktrees/words'
 import type { JobKind, ShownJob, WorktreeJobs as Jobs } from '#core/protocol/worktree-jobs'

@@ -1,4 +1,4 @@
-import X from 'lucide-solid/icons/x'
+import X from 'virtual:icons/x'
 import { createSignal, For, Show } from 'solid-js'
 import type { PermissionLists } from '#core/permissions/types'
 import type { ChatState } from '#core/protocol/chat-calls'

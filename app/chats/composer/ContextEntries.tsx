@@ -1,6 +1,6 @@
 import '../commands/commands.css'
-import Paperclip from 'lucide-solid/icons/paperclip'
-import X from 'lucide-solid/icons/x'
+import Paperclip from 'virtual:icons/paperclip'
+import X from 'virtual:icons/x'
 import { createMemo, createResource, createSignal, For, Show } from 'solid-js'
 import { IconButton } from '../../ui/Button'
 import { ChoiceList, createChoiceCursor } from '../../ui/ChoiceList'

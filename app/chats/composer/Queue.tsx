@@ -1,4 +1,4 @@
-import X from 'lucide-solid/icons/x'
+import X from 'virtual:icons/x'
 import { createEffect, For, Show } from 'solid-js'
 import type { QueuedMessage } from '#core/protocol/chat-calls'
 import { Badge } from '../../ui/Badge'

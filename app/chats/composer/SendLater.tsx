@@ -1,5 +1,5 @@
 import '../commands/commands.css'
-import Clock from 'lucide-solid/icons/clock'
+import Clock from 'virtual:icons/clock'
 import { createSignal, For, Show } from 'solid-js'
 import { parseSendTime, sendTimeForms, withoutTimeZone } from '#core/chat/commands/send-time'
 import type { PendingSend } from '#core/protocol/chat-calls'

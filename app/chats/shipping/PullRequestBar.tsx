@@ -1,4 +1,4 @@
-import RefreshCw from 'lucide-solid/icons/refresh-cw'
+import RefreshCw from 'virtual:icons/refresh-cw'
 import { Index, Show } from 'solid-js'
 import type { ChatState } from '#core/protocol/chat-calls'
 import { isOpenRequest, requestFacts, requestSteps } from '#core/worktrees/work'

@@ -13,7 +13,7 @@ import { Field } from '../../ui/Field'
 import { Form } from '../../ui/Form'
 import { toast } from '../../ui/toast'
 import type { OpenChat } from '../open-chat'
-import RefreshCw from 'lucide-solid/icons/refresh-cw'
+import RefreshCw from 'virtual:icons/refresh-cw'
 
 interface Props {
   chat: OpenChat

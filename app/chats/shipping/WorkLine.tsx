@@ -1,5 +1,5 @@
 import './shipping.css'
-import GitBranch from 'lucide-solid/icons/git-branch'
+import GitBranch from 'virtual:icons/git-branch'
 import { Index, Show } from 'solid-js'
 import type { ChatSummary } from '#core/protocol/chat-calls'
 import { workFacts, type WorkFact } from '#core/worktrees/work'

@@ -1,6 +1,6 @@
 import './MakeNode.css'
 import { useNavigate } from '@solidjs/router'
-import Layers from 'lucide-solid/icons/layers'
+import Layers from 'virtual:icons/layers'
 import { createSignal, lazy, onCleanup, Show } from 'solid-js'
 import type { Clipping } from '#core/rules/origin'
 import { useServices } from '../../services'

@@ -1,7 +1,7 @@
 import './Transcript.css'
 import { useSearchParams } from '@solidjs/router'
-import ArrowDown from 'lucide-solid/icons/arrow-down'
-import MessagesSquare from 'lucide-solid/icons/messages-square'
+import ArrowDown from 'virtual:icons/arrow-down'
+import MessagesSquare from 'virtual:icons/messages-square'
 import {
   batch,
   createComputed,

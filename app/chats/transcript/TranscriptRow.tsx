@@ -1,4 +1,4 @@
-import Undo2 from 'lucide-solid/icons/undo-2'
+import Undo2 from 'virtual:icons/undo-2'
 import { For, Match, Show, Switch } from 'solid-js'
 import type { Header } from '#core/chat/header'
 import { withChatNames } from '#core/chat/orchestration/delivery'
