@@ -1,6 +1,8 @@
 import { createRequire } from 'node:module'
 import type { Plugin } from 'vite'
 
+type IconSet = { icons: Record<string, { body: string }> }
+
 const prefix = 'virtual:icons/'
 // Each shape of the set carries these. On the <svg> alone, a style sheet can change them.
 const strokes = {
@@ -14,9 +16,7 @@ const attributes = Object.entries(strokes).map(([name, value]) => ` ${name}="${v
 
 /** Makes `virtual:icons/NAME` a component that draws Lucide's icon. Lucide's own package takes 100 MB. */
 export function icons(): Plugin {
-  const set: { icons: Record<string, { body: string }> } = createRequire(import.meta.url)(
-    '@iconify-json/lucide/icons.json',
-  )
+  const set = createRequire(import.meta.url)('@iconify-json/lucide/icons.json') as IconSet
   return {
     name: 'icons',
     resolveId: { filter: { id: new RegExp(`^${prefix}`) }, handler: (id) => `\0${id}` },

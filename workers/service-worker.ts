@@ -7,7 +7,7 @@ declare const APP_FILES: { url: string; revision: string | null }[]
 declare function skipWaiting(): Promise<void>
 
 // A new version waits until the person chooses Update.
-addEventListener('message', ({ data }) => {
+addEventListener('message', ({ data }: MessageEvent<{ type?: string } | null>) => {
   if (data?.type === 'SKIP_WAITING') void skipWaiting()
 })
 clientsClaim()

@@ -1,23 +1,21 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { cpSync, readdirSync } from 'node:fs'
+import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Page } from '@playwright/test'
 import { addNode, editNode, nodeRow } from '../support/context-editor'
 import { expect } from '../support/fixtures'
-import { catchBrowserLaunch, npm, provideNpm, publishSource, readmeCommands } from '../support/installing'
+import { catchBrowserLaunch, provideNpm, publishSource } from '../support/installing'
 import type { Machine } from '../support/machine'
 import { connectMcp } from '../support/mcp-client'
 import { test } from '../support/neovim'
 import { gate, say, use } from '../support/script'
 import { waitUntilInstalled } from '../support/service-worker'
-import { checkout } from '../support/tools'
 
-// Vibeward as a person gets it, by the README's commands, outside the checkout.
+// Vibeward as a person gets it, by `npm start` in a clone, outside the checkout.
 
 test.setTimeout(600_000)
 
-const [[start, testCommand], installAndRun] = readmeCommands()
 const rule = 'Salutations end with a zebra.'
 const button = (app: Page, name: string) => app.getByRole('button', { name, exact: true })
 const screen = (app: Page, name: string) =>
@@ -55,15 +53,6 @@ async function chatGuidedByTheRule(app: Page, machine: Machine): Promise<void> {
   expect(toolResults[4]).toContain('42')
 }
 
-async function runInstalled(app: Page, machine: Machine, link: string): Promise<void> {
-  await app.goto(link)
-  await button(app, 'Trust project').click()
-  await screen(app, 'Context Editor')
-  await addNode(app, 'Greetings', rule, 'rule')
-  await expect.poll(async () => (await machine.vibeward('search', 'zebra')).stdout).toContain('Greetings')
-  await chatGuidedByTheRule(app, machine)
-}
-
 test(
   'from a fresh clone to a chat in the app and in Neovim, guided by the spec map',
   { tag: '@slow' },
@@ -79,8 +68,10 @@ test(
       provideNpm(machine)
       const opened = catchBrowserLaunch(machine)
       machine.git('clone', '-q', publishSource(machine), clone)
-      await machine.adoptBridge(spawn('sh', ['-c', `exec ${start}`], { cwd: clone, env: machine.env }))
+      await machine.adoptBridge(spawn('npm', ['start'], { cwd: clone, env: machine.env }))
       await expect.poll(() => machine.read(opened)).toContain('#pair=')
+      const installed = readdirSync(join(clone, 'node_modules'))
+      for (const tool of ['playwright', 'typescript', 'esbuild']) expect(installed).not.toContain(tool)
       await app.goto(machine.read(opened))
       await app.getByLabel('Project folder').fill(machine.project)
       await button(app, 'Add project').click()
@@ -154,33 +145,3 @@ test(
     })
   },
 )
-
-test('a packed tarball runs on its own', async ({ machine, page }) => {
-  provideNpm(machine)
-  const prefix = join(machine.root, 'global')
-  // The checkout is built already, and other tests are running from that build.
-  const source = publishSource(machine)
-  cpSync(join(checkout, 'dist'), join(source, 'dist'), { recursive: true })
-  const tarball = (await npm(machine, source, 'pack', '--ignore-scripts', '--silent'))
-    .trim()
-    .split('\n')
-    .at(-1)!
-  await npm(machine, machine.home, 'install', '-g', '--prefix', prefix, join(source, tarball))
-  machine.cli = join(prefix, 'bin/vibeward')
-  await runInstalled(page, machine, await machine.startBridge())
-})
-
-test("the README's install from a git URL runs on its own", { tag: '@slow' }, async ({ machine, page }) => {
-  provideNpm(machine)
-  catchBrowserLaunch(machine)
-  const prefix = join(machine.root, 'global')
-  machine.env.npm_config_prefix = prefix
-  machine.env.PATH += `:${prefix}/bin`
-  machine.cli = join(prefix, 'bin/vibeward')
-  const script = installAndRun.join('\n').replace('~/code/shop', machine.project)
-  const shell = spawn('sh', ['-ec', script], { cwd: publishSource(machine), env: machine.env })
-  await runInstalled(page, machine, await machine.adoptBridge(shell))
-  expect(machine.bridgeOutput).toMatch(/^ok +Claude Code/m)
-  // The one command left is the one that runs this test.
-  expect(machine.read(join(checkout, '.ci/run')).trim().split('\n').at(-1)).toBe(testCommand)
-})

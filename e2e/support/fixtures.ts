@@ -34,7 +34,8 @@ export const test = base.extend<Fixtures>({
     )
     await delayInstalling(context)
     await use(context)
-    expect(faults).toEqual([])
+    // Firefox counts a socket that closes, or does not open, as an error of the page.
+    expect(faults.filter((fault) => !/connection to (the server at )?ws:/.test(fault))).toEqual([])
   },
 
   app: async ({ machine, page }, use) => {

@@ -1,16 +1,10 @@
 import { execFile, execFileSync } from 'node:child_process'
-import { chmodSync, copyFileSync, existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs'
+import { chmodSync, copyFileSync, cpSync, existsSync, mkdirSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
 import which from 'which'
 import type { Machine } from './machine'
 import { checkout } from './tools'
-
-/** The README's shell blocks, as lines without their comments. */
-export function readmeCommands(): string[][] {
-  const blocks = readFileSync(join(checkout, 'README.md'), 'utf8').matchAll(/```sh\n(.*?)\n```/gs)
-  return [...blocks].map(([, block]) => block.split('\n').map((line) => line.replace(/ +#.*/, '')))
-}
 
 /** A git repository of the checkout's source as it is now, committed or not. */
 export function publishSource(machine: Machine): string {
@@ -44,8 +38,13 @@ export function provideNpm(machine: Machine): void {
   }
 }
 
-export async function npm(machine: Machine, cwd: string, ...args: string[]): Promise<string> {
-  return (await promisify(execFile)('npm', args, { cwd, env: machine.env })).stdout
+/** What `npm pack` makes of the checkout's build. It packs a copy, since npm 10 would rebuild under other tests. */
+export async function packTarball(machine: Machine): Promise<string> {
+  const source = publishSource(machine)
+  cpSync(join(checkout, 'dist'), join(source, 'dist'), { recursive: true })
+  const args = ['pack', '--ignore-scripts', '--silent']
+  const { stdout } = await promisify(execFile)('npm', args, { cwd: source, env: machine.env })
+  return join(source, stdout.trim().split('\n').at(-1)!)
 }
 
 /** Stands in for the desktop's "open this address". Gives the file that the address is written to. */

@@ -50,12 +50,12 @@ export function findNeovim(): string | undefined {
 }
 
 /** A program from conda-forge, kept in `.tools`. */
-export function installFromConda(name: string, version: string, command = name): string {
-  const program = join(folder, name, 'bin', command)
+export function installFromConda(name: string, version: string, command = name, place = name): string {
+  const program = join(folder, place, 'bin', command)
   if (existsSync(program)) return program
   const installer = ['micromamba', 'mamba', 'conda'].map(onPath).find(Boolean)
   if (!installer) throw new Error(`${name} ${version} is needed. Put it, or micromamba, on PATH.`)
-  run(installer, 'create', '-y', '-q', '-p', join(folder, name), '-c', 'conda-forge', `${name}=${version}`)
+  run(installer, 'create', '-y', '-q', '-p', join(folder, place), '-c', 'conda-forge', `${name}=${version}`)
   return program
 }
 
@@ -86,9 +86,13 @@ export function installRival(name: string, version: string): string {
   installAgents(place, { [name]: version }, '--ignore-scripts')
   return join(folder, place, 'node_modules', name)
 }
+export const installFirefox = () => process.env.FIREFOX ?? installFromConda('firefox', '157.0')
+export const installNode24 = () => installFromConda('nodejs', '24.16.0', 'node', 'node24')
 
 export function installMissingTools(): void {
   installGh()
+  installFirefox()
+  installNode24()
   if (!findNeovim()) installNeovim()
   installAgents('agents', agentVersions)
   installAgents('acp-agents', { 'opencode-ai': '1.19.5', '@github/copilot': '1.0.102' })
