@@ -12,6 +12,7 @@ export function AgentStep(props: { project: Project }) {
   const { link, projects, report } = useServices()
   const [agent, setAgent] = createSignal<AgentReadiness>()
   const hasFailed = () => agent() !== undefined && agent()?.level !== 'ok'
+  const state = () => (!agent() || agent()?.instead ? 'open' : hasFailed() ? 'failed' : 'done')
   let checks = 0
 
   async function check(withLogin: boolean): Promise<void> {
@@ -39,18 +40,25 @@ export function AgentStep(props: { project: Project }) {
   const actions = (
     <Show when={hasFailed()}>
       <Show when={agent()?.instead}>
-        {(other) => <Button onClick={() => use(other().id)}>Use {other().name}</Button>}
+        {(other) => (
+          <Button variant="primary" onClick={() => use(other().id)}>
+            Use {other().name}
+          </Button>
+        )}
       </Show>
       <Button onClick={() => check(true)}>Check again</Button>
     </Show>
   )
 
   return (
-    <Step title="Have an agent" state={hasFailed() ? 'failed' : agent() ? 'done' : 'open'} actions={actions}>
+    <Step title="Have an agent" state={state()} actions={actions}>
+      <Show when={agent()?.instead}>
+        {(other) => <>{other().name} is here, and new chats can use it. </>}
+      </Show>
       <Show when={agent()} fallback="Vibeward runs your own coding agent, with its login.">
         {(found) => <>{hasFailed() ? found().text : `${found().subject} ${found().text}.`}</>}
       </Show>
-      <Show when={hasFailed()}>
+      <Show when={state() === 'failed'}>
         <span class="step-hint muted">
           If it works in a terminal, run <code>vibeward</code> there, in the project: agents get that
           terminal's PATH and keys.

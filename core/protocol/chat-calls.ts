@@ -119,6 +119,8 @@ export interface ChatState extends ChatSummary {
   warnings: string[]
   asks: Ask[]
   queue: QueuedMessage[]
+  /** The agent takes no message during a turn. */
+  cannotSteer?: boolean
   running: RunningCall[]
   activity?: string
   checking?: RunningCheck

@@ -51,6 +51,7 @@ export function turnContract(agent: string): void {
       expect(chat.text).toMatch(/⏺ Edit\(.*greet\.js\)[^]*⏺ Write\(.*notes\.md\)[^]*search_specs\(greeting\)/)
       expect(chat.text).toContain('### Modified Files\n\nnotes.md\nsrc/greet.js')
       expect(chat.turns.at(-1).failedTools).toEqual([])
+      if (isAcp) expect(chat.text).toMatch(/⏺ Read\(.*\)\n {2}⎿ {2}1\texport const greet/)
       if (agent !== 'copilot')
         expect(chat.state.todos).toMatchObject([{ text: 'Fix the typo', status: 'pending' }])
     })

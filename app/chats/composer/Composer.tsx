@@ -256,5 +256,6 @@ async function dataUrlOf(image: File): Promise<string> {
 function placeholder(chat: OpenChat): string {
   if (!chat.isLive()) return chat.document() ? 'The bridge is offline. What you type is kept.' : ''
   if (chat.state()?.asks.length) return '↑ to answer, or queue a message'
-  return chat.isResponding() ? `Enter queues, ${keyLabel(steerKeys)} steers` : 'Ask anything'
+  if (!chat.isResponding()) return 'Ask anything'
+  return `Enter queues${chat.state()?.cannotSteer ? '; this agent cannot be steered' : `, ${keyLabel(steerKeys)} steers`}`
 }

@@ -80,7 +80,7 @@ function Queued(props: { chat: OpenChat; message: QueuedMessage }) {
             {chat.isResponding() ? 'Queue it' : 'Send it'}
           </Button>
         </Show>
-        <Show when={chat.isResponding()}>
+        <Show when={chat.isResponding() && !chat.state()?.cannotSteer}>
           <Button variant="quiet" title="Give it to the agent now" onClick={steer}>
             Steer now
           </Button>

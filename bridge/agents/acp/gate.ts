@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import type { ToolCall } from '#core/permissions/types'
 import type { Decision, SessionHost, ToolUse } from '../backend'
+import { currentText, diffOf } from '../file-text'
 import { chatToolNames } from './chat-tools'
 import type { CallResult, HookedCall, Hooks, Profile, Reading } from './profile'
 import { withWholePaths } from './readings'
@@ -15,6 +16,12 @@ const Todos = z.array(
 )
 
 const joined = (...texts: (string | undefined)[]) => texts.filter(Boolean).join('\n\n') || undefined
+
+/** What the file holds now, for a use that writes one file. */
+function textWrittenBy({ calls: [call, ...others] }: ToolUse): string | undefined {
+  const path = others.length === 0 && ['Edit', 'Write'].includes(call?.tool ?? '') && call?.input.file_path
+  return typeof path === 'string' ? currentText(path) : undefined
+}
 
 /** Holds an agent to permissions and rules. The hook judges each call and asks the person, as only it can say why. */
 export class Gate {
@@ -56,16 +63,24 @@ export class Gate {
       this.runs.showEnd(id, { output: decision.message, isError: true })
       return { refusal: joined(decision.message, judgement.context) }
     }
-    this.runs.started({ call, use, args: reading.args, context: judgement.context })
+    const before = textWrittenBy(use)
+    this.runs.started({ call, use, args: reading.args, context: judgement.context, before })
     return { args: reading.args }
   }
 
   async after(call: HookedCall, result: CallResult): Promise<string | undefined> {
     const run = this.runs.take(call)
     if (!run) return undefined
-    const { use, context } = run
+    const { use, context, before } = run
+    const after = textWrittenBy(use)
+    const diff = before && after !== undefined && diffOf(before, after)
     const added = await this.host.afterTool({ ...use, output: result.output })
-    this.runs.showEnd(use.id, result)
+    this.runs.showEnd(
+      use.id,
+      result.isError
+        ? result
+        : { ...result, output: this.profile.shownResult(call, result.output), ...(diff && { diff }) },
+    )
     const [first] = use.calls
     const todos = first?.tool === 'TodoWrite' && !call.agent && Todos.safeParse(first.input.todos).data
     if (todos)

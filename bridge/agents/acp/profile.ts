@@ -47,6 +47,7 @@ export interface Hooks {
   answered(agent: string): void
   /** Gives what the person wants the summary to keep. */
   compacting(agent: string | undefined): string | undefined
+  retrying(agent: string, cause: string, attempt: number): void
   counted(agent: string, counts: RequestCounts): void
   failed(agent: string, message: string, status: number | undefined): void
 }
@@ -117,6 +118,8 @@ export interface Profile
   pathFields: string[]
   /** Undefined for a tool that is not built in. Its paths are absolute by then. */
   read(call: HookedCall, cwd: string): Reading | undefined
+  /** What a call that succeeded shows the person. A file's lines begin with their number and a tab. */
+  shownResult(call: HookedCall, output: string): string
   /** The MCP servers that the agent has of its own, where its hook cannot tell. */
   ownServers?(launch: Launch): string[]
   /** How a server's name starts the names of its tools. */

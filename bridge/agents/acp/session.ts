@@ -246,6 +246,8 @@ export class AcpSession implements AgentSession {
         else if (focus === undefined) this.host.event({ type: 'compacted' })
         return focus
       },
+      retrying: (agent, cause, attempt) =>
+        this.#translator.retrying(cause, attempt, subagent(agent) !== undefined),
       counted: (agent, counts) => {
         const { meter } = this.#translator
         meter.request(counts.input + counts.cacheRead + counts.cacheWrite, subagent(agent) !== undefined)

@@ -18,6 +18,8 @@ export interface Run {
   args?: Arguments
   /** For the model, with the result. */
   context?: string
+  /** The text of the file that it writes. */
+  before?: string
   /** What it has printed so far. */
   printed?: string
 }

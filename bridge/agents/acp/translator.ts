@@ -19,6 +19,8 @@ export class Translator {
   #messageId: string | null | undefined
   /** The summary is no reply, and is not shown. */
   #isCompacting = false
+  /** The model has said something since its last call. */
+  #isSpeaking = false
 
   constructor(
     private readonly profile: Profile,
@@ -39,6 +41,7 @@ export class Translator {
         )
       case 'tool_call':
         this.#goOn()
+        this.#isSpeaking = false
         return this.runs.announced(update)
       case 'usage_update':
         this.meter.contextWindow = update.size
@@ -53,6 +56,14 @@ export class Translator {
 
   failed(message: string, status: number | undefined): void {
     this.#failure = { message, status }
+  }
+
+  retrying(cause: string, attempt: number, inSubagent: boolean): void {
+    if (this.#isSpeaking && !inSubagent) {
+      this.#isSpeaking = false
+      this.emit({ type: 'notice', text: 'The response broke off, and is asked for again.' })
+    }
+    this.emit({ type: 'activity', text: `${cause}; retry ${attempt}` })
   }
 
   ended({ stopReason, usage }: PromptResponse): TurnEnd {
@@ -70,6 +81,7 @@ export class Translator {
 
   beginTurn(isCompacting: boolean): void {
     this.#isCompacting = isCompacting
+    this.#isSpeaking = false
     this.#failure = undefined
   }
 
@@ -84,7 +96,10 @@ export class Translator {
     if (this.profile.remarkIn && this.runs.subagents.length > 0) return
     this.#goOn()
     if (remark) this.#failure = { message: remark.text, said: text }
-    else if (!this.#isCompacting) this.emit({ type, text })
+    else if (!this.#isCompacting) {
+      this.#isSpeaking = true
+      this.emit({ type, text })
+    }
   }
 
   /** What looked like a failure was none. */

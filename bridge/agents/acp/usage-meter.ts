@@ -39,6 +39,6 @@ export class UsageMeter {
   take(): Usage | undefined {
     const usage = { ...this.#usage, contextWindow: this.contextWindow }
     this.#usage = noUsage()
-    return usage.requests > 0 ? usage : undefined
+    return usage.fresh + usage.cacheRead + usage.output > 0 ? usage : undefined
   }
 }

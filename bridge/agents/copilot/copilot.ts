@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs'
+import { rmSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, join } from 'node:path'
 import { parse } from 'jsonc-parser'
@@ -125,6 +125,19 @@ function read({ tool, args }: HookedCall, cwd: string): Reading | undefined {
   }
 }
 
+const View = z.object({ path: z.string(), view_range: z.array(z.number()).catch([]) })
+
+function shownResult({ tool, args }: HookedCall, output: string): string {
+  const view = tool === 'view' ? View.safeParse(args).data : undefined
+  if (!view || output === '' || !statSync(view.path, { throwIfNoEntry: false })?.isFile()) return output
+  let line = view.view_range[0] ?? 1
+  return output
+    .replace(/\r?\n$/, '')
+    .split('\n')
+    .map((text) => `${line++}\t${text}`)
+    .join('\n')
+}
+
 const inGithubFolder = ['hooks', 'copilot', 'mcp.json', 'agents', 'extensions', 'lsp.json']
 
 export const copilot: Profile = {
@@ -150,6 +163,7 @@ export const copilot: Profile = {
   pathFields: ['path', 'paths'],
   start,
   read,
+  shownResult,
   hookChannel: hookPipes,
   hook: answerHook,
   ownServers: (launch) => ['github-mcp-server', ...serverNames(launch)],

@@ -9,6 +9,7 @@ import { hookSocket } from '../acp/hook-socket'
 import type { HookedCall, Profile, Reading, Setup, Start } from '../acp/profile'
 import { callOf, patchOf, searchOf, writeOf } from '../acp/readings'
 import { answerPlugin, pluginSource } from './plugin'
+import { shownResult } from './results'
 
 /** A week: the person is asked, and other chats are waited for, inside calls of our tools. */
 const longestCallMs = 604_800_000
@@ -143,6 +144,7 @@ export const opencode: Profile = {
   pathFields: ['filePath', 'path', 'workdir'],
   start,
   read,
+  shownResult,
   hookChannel: hookSocket,
   hook: answerPlugin,
   // The plugin passes the focus on. Here, its shell lines would run.

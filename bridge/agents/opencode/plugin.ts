@@ -123,12 +123,14 @@ export default async () => ({
     const { focus } = await tell('compacting', { agent: sessionID })
     if (focus) context.push('In the summary, keep above all: ' + focus)
   },
-  async event({ event: { type, properties: { sessionID: agent, part, error } = {} } }) {
+  async event({ event: { type, properties: { sessionID: agent, part, error, status } = {} } }) {
     if (part?.type === 'step-finish') {
       const { input, output, reasoning, cache } = part.tokens
       const counts = { input, output: output + reasoning, cacheRead: cache.read, cacheWrite: cache.write, cost: part.cost }
       await tell('counted', { agent: part.sessionID, counts })
-    } else if (type === 'session.error' && agent && error?.name !== 'MessageAbortedError')
+    } else if (type === 'session.status' && status?.type === 'retry')
+      await tell('retrying', { agent, cause: status.message, attempt: status.attempt })
+    else if (type === 'session.error' && agent && error?.name !== 'MessageAbortedError')
       await tell('failed', { agent, message: error?.data?.message ?? error?.name, status: error?.data?.statusCode })
   },
 })
@@ -152,6 +154,7 @@ const Message = z.discriminatedUnion('event', [
     agent,
     counts: z.object({ input: count, output: count, cacheRead: count, cacheWrite: count, cost: count }),
   }),
+  z.object({ event: z.literal('retrying'), agent, cause: z.string(), attempt: count }),
   z.object({ event: z.literal('failed'), agent, message: z.string(), status: z.number().optional() }),
 ])
 
@@ -170,6 +173,8 @@ export async function answerPlugin(line: unknown, hooks: Hooks): Promise<unknown
       return hooks.answered(message.agent)
     case 'compacting':
       return { focus: hooks.compacting(message.agent) }
+    case 'retrying':
+      return hooks.retrying(message.agent, message.cause, message.attempt)
     case 'counted':
       return hooks.counted(message.agent, message.counts)
     case 'failed':

@@ -43,6 +43,7 @@ export function stateOf(chat: Chat, needs: StateNeeds): ChatState {
       from: from ?? (kind === 'User' ? undefined : kind),
       steering: chat.backend.supports.steering && (turn?.steering.has(id) ?? false),
     })),
+    cannotSteer: !chat.backend.supports.steering,
     running: [...chat.running.values()].map((tool) => ({
       id: tool.id,
       name: tool.name,

@@ -94,7 +94,12 @@ function notesOf(state: ChatState, settings: SettingsReader): Note[] {
   if (ask) notes.push([hintFor(ask, key, sendKey), 'VibingHint'])
   else if (state.unconfirmed.length > 0) notes.push([`${key(1)} confirm · ${key(2)} remove`, 'VibingHint'])
   else if (isResponding && state.queue.some(({ steering }) => !steering))
-    notes.push([`${sendKey} again sends it into this turn`, 'VibingHint'])
+    notes.push([
+      state.cannotSteer
+        ? 'This agent takes it once its turn ends'
+        : `${sendKey} again sends it into this turn`,
+      'VibingHint',
+    ])
   return notes
 }
 
