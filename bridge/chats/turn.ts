@@ -115,6 +115,7 @@ export class Turn {
       outcome: 'done',
       endedAt: 0,
       failedTools: [],
+      stoppedTools: {},
       agent: backend.id,
       model,
       effort,

@@ -178,7 +178,7 @@ export interface TurnRecord extends Pick<TurnEnd, 'outcome' | 'usage' | 'resumeP
   failedTools: number[]
   /** By the same count. */
   toolFacts?: Record<number, ToolFacts>
-  /** Those that a rule stopped. */
+  /** Those that a rule stopped. Absent in what 0.1.0 stored: see `ruleStopIn`. */
   stoppedTools?: Record<number, RuleStop>
   /** `snapshot` is from version 0.1. It names a git pack of the files, which lacks the ignored ones, as the patch does. */
   changes?: { files: ChangedFile[]; patch?: string; snapshot?: string }

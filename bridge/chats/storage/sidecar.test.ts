@@ -12,3 +12,17 @@ test("a tool's output is stored up to a million characters, and a longer one los
     'x\n(cut here)\nxy',
   ])
 })
+
+test('a call is known as held or refused by its words only in a reply that 0.1.0 stored', () => {
+  const sidecar = new Sidecar(scratchTree({}))
+  sidecar.addTurn({ key: 'old', failedTools: [] })
+  sidecar.addTurn({ key: 'new', failedTools: [], stoppedTools: {} })
+  const outputs = ['Held for its rules: Auth.', 'Refused by a rule: Logging.', 'Done.']
+  const stopsIn = (turn: string) =>
+    outputs.map((output, index) => {
+      sidecar.addStep({ id: `${turn}${index}`, turn, index, output })
+      return sidecar.tool(turn, index)?.stop
+    })
+  expect(stopsIn('old')).toEqual(['held', 'refused', undefined])
+  expect(stopsIn('new')).toEqual([undefined, undefined, undefined])
+})

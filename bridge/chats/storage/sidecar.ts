@@ -2,6 +2,7 @@ import { cpSync, existsSync, mkdirSync, readFileSync } from 'node:fs'
 import { basename, dirname, extname, join } from 'node:path'
 import { randomUUID } from 'node:crypto'
 import type { ToolOutcome, ToolRun } from '#core/chat/reply/events'
+import { ruleStopIn } from '#core/chat/reply/rule-stop'
 import type { ToolDetail, TurnRecord } from '#core/protocol/chat-calls'
 import { limits, refuseOver } from '#core/protocol/limits'
 import { LineLog } from '../../base/line-log'
@@ -57,7 +58,10 @@ export class Sidecar {
   }
 
   tool(turn: string, index: number): ToolDetail | undefined {
-    const steps = this.#toolLog.read()
+    const isOld = this.turns.some(({ key, stoppedTools }) => key === turn && !stoppedTools)
+    const steps = this.#toolLog
+      .read()
+      .map((step) => (isOld && 'id' in step ? { stop: ruleStopIn(step.output), ...step } : step))
     const tool = steps
       .filter((step) => 'id' in step)
       .findLast((step) => step.turn === turn && step.index === index)
