@@ -7,7 +7,6 @@ import { createChatIndex } from './store/chat-index'
 import { openDatabase } from './store/database'
 import { createFormDrafts } from './store/form-drafts'
 import { createMapStore } from './store/maps'
-import { createNeovimPresence } from './store/neovims'
 import { createProjectStore } from './store/projects'
 import { toastError } from './ui/toast'
 
@@ -19,15 +18,17 @@ export function createServices() {
   const link = createLink(credentials)
   const [storageProblem, setStorageProblem] = createSignal<string>()
   const database = openDatabase((error) => setStorageProblem(messageOf(error)))
-  // Catching up starts over with the next connection, so losing this one is no news.
+  // A lost connection is not reported: background work starts over with the next one.
   const report = (error: unknown) => {
     if (!(error instanceof Disconnected) && !storageProblem()) toastError(error)
   }
   const projects = createProjectStore(database, link, report)
-  const maps = createMapStore(database, link, projects, report)
-  const chats = createChatIndex(database, link, projects, report)
+  const maps = createMapStore({ database, link, projects, report })
+  const chats = createChatIndex({ database, link, projects, report })
   const formDrafts = createFormDrafts(database)
-  const hasNeovim = createNeovimPresence(link, report)
+  const neovims = link.query('neovim.projects', () => ({}))
+  link.on('neovim.projects', neovims.refetch)
+  const hasNeovim = (projectId: string) => link.online() && neovims.value()?.includes(projectId)
   const search = createSearchClient()
 
   function spendUnusedCode(): void {

@@ -13,7 +13,7 @@ import { TicketLink } from './TicketLink'
 import { Badge } from '../ui/Badge'
 import { Button, IconButton } from '../ui/Button'
 import { EmptyState } from '../ui/EmptyState'
-import { Picker } from '../ui/Picker'
+import { createPicker } from '../ui/Picker'
 import { AskCard } from './asks/AskCard'
 import { WorktreeJobs } from './branch/WorktreeJobs'
 import { ChatNotices } from './ChatNotices'
@@ -44,15 +44,15 @@ function figuresOf({ context, tokens, cost, isCostUnknown, payer }: ChatState): 
 
 export default function ChatView(props: { id: string }) {
   const { chats, projects, link } = useServices()
-  const chat = createOpenChat(props.id)
-  const runner = createCommandRunner(chat)
-  const [menuOpen, setMenuOpen] = createSignal(false)
+  const opened = createOpenChat(props.id)
+  const chat = { ...opened, ...createCommandRunner(opened) }
+  const pick = createPicker()
   const [sends, setSends] = createSignal(0)
   const summary = () => chat.state() ?? chats.byId[chat.id]
   const otherProject = () =>
     summary()?.projectId === projects.current()?.id ? undefined : projects.byId(summary()?.projectId ?? '')
 
-  offerInPalette(runner.choices)
+  offerInPalette(chat.choices)
   const [navigate, location] = [useNavigate(), useLocation()]
   const [query, setQuery] = useSearchParams<{ file: string; line: string }>()
   link.on('chats.removed', (id) => id === chat.id && navigate('/chats', { replace: true }))
@@ -86,7 +86,9 @@ export default function ChatView(props: { id: string }) {
             </A>
           )}
         </Show>
-        <TicketLink chat={summary()} />
+        <Show when={summary()?.ticket} keyed>
+          {(id) => <TicketLink projectId={summary()!.projectId} id={id} />}
+        </Show>
         <Show when={otherProject()}>{(project) => <Badge>{project().name}</Badge>}</Show>
         <Show when={chat.state()?.workingDir !== '.' && chat.state()?.workingDir}>
           {(folder) => (
@@ -102,7 +104,7 @@ export default function ChatView(props: { id: string }) {
                 icon={GitBranch}
                 class="chat-worktree"
                 title={`Review, merge or discard ${folder()}`}
-                onClick={() => runner.run('worktree-diff')}
+                onClick={() => chat.run('worktree-diff')}
               >
                 <span class="truncate">{folder().split('/').at(-1)}</span>
               </Button>
@@ -114,7 +116,7 @@ export default function ChatView(props: { id: string }) {
             label="Run the worktree"
             icon={Play}
             disabled={chat.state()?.worktreeJobs?.run?.state === 'running'}
-            onClick={() => runner.run('worktree-run')}
+            onClick={() => chat.run('worktree-run')}
           />
         </Show>
         <Show when={chat.state()}>
@@ -131,7 +133,7 @@ export default function ChatView(props: { id: string }) {
           label="Chat actions"
           icon={Ellipsis}
           disabled={!chat.isLive()}
-          onClick={() => setMenuOpen(true)}
+          onClick={() => pick('Chat actions', chat.choices)}
         />
       </header>
       <ChatTree id={chat.id} />
@@ -153,15 +155,15 @@ export default function ChatView(props: { id: string }) {
             </EmptyState>
           }
         >
-          <Transcript chat={chat} runner={runner} sends={sends()} />
+          <Transcript chat={chat} sends={sends()} />
         </Show>
         <div class="chat-foot">
           <Show when={chat.state()}>
             {(state) => (
               <div class="chat-pending">
                 <ChatNotices chat={chat} state={state()} />
-                <WorktreeJobs jobs={state().worktreeJobs} runner={runner} />
-                <PullRequestBar state={state()} runner={runner} />
+                <WorktreeJobs jobs={state().worktreeJobs} runner={chat} />
+                <PullRequestBar state={state()} runner={chat} />
                 <TodoList todos={state().todos} />
                 <Queue chat={chat} queue={state().queue} />
                 <For each={state().asks.slice(0, 1)}>
@@ -176,19 +178,12 @@ export default function ChatView(props: { id: string }) {
               </div>
             )}
           </Show>
-          <Composer chat={chat} runner={runner} onSend={() => setSends(sends() + 1)} />
+          <Composer chat={chat} onSend={() => setSends(sends() + 1)} />
         </div>
       </Show>
 
-      <Show when={menuOpen()}>
-        <Picker label="Chat actions" choices={runner.choices()} onClose={() => setMenuOpen(false)} />
-      </Show>
       <Show when={new URLSearchParams(location.search).has('review')}>
-        <BranchReview
-          chat={chat}
-          runner={runner}
-          onClose={() => navigate(location.pathname, { replace: true })}
-        />
+        <BranchReview chat={chat} onClose={() => navigate(location.pathname, { replace: true })} />
       </Show>
       <Show when={query.file} keyed>
         {(path) => (
@@ -199,7 +194,6 @@ export default function ChatView(props: { id: string }) {
           />
         )}
       </Show>
-      <runner.Dialogs />
     </section>
   )
 }

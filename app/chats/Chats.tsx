@@ -5,18 +5,19 @@ import GitBranchPlus from 'virtual:icons/git-branch-plus'
 import Import from 'virtual:icons/import'
 import MessagesSquare from 'virtual:icons/messages-square'
 import SquarePen from 'virtual:icons/square-pen'
-import { createEffect, createMemo, createSignal, lazy, Match, on, onMount, Show, Switch } from 'solid-js'
+import { createEffect, createMemo, lazy, Match, on, onMount, Show, Switch } from 'solid-js'
 import { Forest } from '#core/chat/orchestration/tree'
 import { useServices } from '../services'
+import { createDialogSlot } from '../ui/dialog-slot'
 import { offerCommand, offerInPalette } from '../ui/palette'
 import { Banner } from '../ui/Banner'
 import { Button, IconButton } from '../ui/Button'
 import { EmptyState } from '../ui/EmptyState'
-import { Picker } from '../ui/Picker'
+import { createPicker } from '../ui/Picker'
 import { Screen } from '../ui/Screen'
 import { keyLabel } from '../ui/shortcuts'
 import { ChatList } from './ChatList'
-import { CommandDialogs, createCommandRunner } from './commands/create-runner'
+import { ArgumentDialog, createCommandRunner, ResultDialog } from './commands/create-runner'
 import { LostChats } from './LostChats'
 import { InboxLink } from './asks/InboxLink'
 
@@ -32,17 +33,16 @@ export default function Chats() {
   const params = useParams()
   const navigate = useNavigate()
   const runner = createCommandRunner()
-  const [menuOpen, setMenuOpen] = createSignal(false)
-  const [isImporting, setImporting] = createSignal(false)
+  const pick = createPicker()
+  const show = createDialogSlot()
+  const projectId = createMemo(() => projects.current()?.id ?? '')
+  const importHistory = () => show((close) => <HistoryDialog projectId={projectId()} onClose={close} />)
   // The list does not wait for these, and a click in it should not either.
-  onMount(() => setTimeout(() => [ChatView, CommandDialogs].map((part) => part.preload()), preloadAfterMs))
-  const choices = () => [
-    ...runner.choices(),
-    { label: 'Import past conversations…', choose: () => setImporting(true) },
-  ]
-  const inProject = createMemo(() =>
-    chats.all().filter(({ projectId }) => projectId === projects.current()?.id),
+  onMount(() =>
+    setTimeout(() => [ChatView, ArgumentDialog, ResultDialog].map((part) => part.preload()), preloadAfterMs),
   )
+  const choices = () => [...runner.choices(), { label: 'Import past conversations…', choose: importHistory }]
+  const inProject = createMemo(() => chats.all().filter((chat) => chat.projectId === projectId()))
   const listed = createMemo(() => inProject().toSorted((a, b) => b.updatedAt - a.updatedAt))
   const forest = createMemo(() => new Forest(inProject()))
   const newProject = () => {
@@ -55,20 +55,14 @@ export default function Chats() {
     // Leaves the open chat at once, so that what is typed next cannot land in it.
     const wasInChat = params.id !== undefined
     if (wasInChat) navigate('/chats')
-    const { id } = await link.call('chats.create', { projectId: projects.current()?.id ?? '' })
+    const { id } = await link.call('chats.create', { projectId: projectId() })
     navigate(`/chats/${id}`, { replace: wasInChat, state: { isNew: true } })
   }
-  // A chat of the project that was left does not stay open.
-  createEffect(
-    on(
-      createMemo(() => projects.current()?.id),
-      (projectId) => {
-        const open = chats.byId[params.id ?? '']
-        if (open && open.projectId !== projectId) navigate('/chats')
-      },
-      { defer: true },
-    ),
-  )
+  function closeOtherProjectsChat(): void {
+    const open = chats.byId[params.id ?? '']
+    if (open && open.projectId !== projectId()) navigate('/chats')
+  }
+  createEffect(on(projectId, closeOtherProjectsChat, { defer: true }))
   offerInPalette(choices)
   offerCommand(newChatKeys, 'New chat', newChat)
 
@@ -98,7 +92,7 @@ export default function Chats() {
               label="All chats"
               icon={Ellipsis}
               disabled={!link.online()}
-              onClick={() => setMenuOpen(true)}
+              onClick={() => pick('All chats', choices)}
             />
           </>
         }
@@ -125,7 +119,7 @@ export default function Chats() {
           {(id) => <ChatView id={id} />}
         </Match>
         <Match when={newProject()} keyed>
-          {(project) => <FirstRun project={project} onChat={newChat} onHistory={() => setImporting(true)} />}
+          {(project) => <FirstRun project={project} onChat={newChat} onHistory={importHistory} />}
         </Match>
         <Match when={!projects.current()?.path}>
           <EmptyState icon={MessagesSquare} title="Chats need a folder">
@@ -139,19 +133,12 @@ export default function Chats() {
             <p>
               Open one from the list, or start one with <kbd class="keycap">{keyLabel(newChatKeys)}</kbd>.
             </p>
-            <Button icon={Import} disabled={!link.online()} onClick={() => setImporting(true)}>
+            <Button icon={Import} disabled={!link.online()} onClick={importHistory}>
               Import past conversations
             </Button>
           </EmptyState>
         </Match>
       </Switch>
-      <Show when={menuOpen()}>
-        <Picker label="All chats" choices={choices()} onClose={() => setMenuOpen(false)} />
-      </Show>
-      <Show when={isImporting() && projects.current()?.id} keyed>
-        {(id) => <HistoryDialog projectId={id} onClose={() => setImporting(false)} />}
-      </Show>
-      <runner.Dialogs />
     </div>
   )
 }

@@ -1,11 +1,9 @@
 import './FileViewer.css'
-import { createEffect, createMemo, createResource, For, Match, onCleanup, Show, Switch } from 'solid-js'
+import { createEffect, createMemo, For, Match, onCleanup, Show, Switch } from 'solid-js'
 import { addressOfPlace, type FilePlace } from '#core/chat/file-places'
-import { governorsOfPath, projectWideNodes } from '#core/map/topology/coverage'
-import { messageOf } from '#core/text/message-of'
+import { governingAny } from '#core/rules/governing'
 import { createMapHeads } from '../map/map-heads'
 import { typeTones } from '../map/node-words'
-import { itemPath } from '../map/shown-project'
 import { useServices } from '../services'
 import { Badge } from '../ui/Badge'
 import { showCode } from '../ui/code-view'
@@ -17,14 +15,9 @@ import { OpenInNeovim } from './OpenInNeovim'
 /** A file that the chat names, as it is now, under the nodes that govern it. */
 export default function FileViewer(props: { chat: OpenChat; place: FilePlace; onClose: () => void }) {
   const { link } = useServices()
-  const [answer] = createResource(
-    () => link.online() && props.place.path,
-    (path) =>
-      props.chat.call('chat.file', { path }).catch((error: unknown) => ({ problem: messageOf(error) })),
-    { initialValue: undefined },
-  )
+  const answer = props.chat.query('chat.file', () => ({ path: props.place.path }))
   const having = <Key extends string>(key: Key) => {
-    const found = answer.latest
+    const found = answer.value()
     return found && key in found ? (found as Extract<typeof found, Record<Key, unknown>>) : undefined
   }
   const file = () => having('text')
@@ -65,7 +58,7 @@ export default function FileViewer(props: { chat: OpenChat; place: FilePlace; on
             )}
           </For>
         </Match>
-        <Match when={having('problem')}>{(failed) => <p role="alert">{failed().problem}</p>}</Match>
+        <Match when={answer.problem()}>{(problem) => <p role="alert">{problem()}</p>}</Match>
       </Switch>
     </Dialog>
   )
@@ -74,19 +67,14 @@ export default function FileViewer(props: { chat: OpenChat; place: FilePlace; on
 function Governors(props: { projectId: string; path: string }) {
   const { projects } = useServices()
   const heads = createMapHeads(() => props.projectId)
-  const nodes = createMemo(() => {
-    const all = heads()
-    const mapped = all && governorsOfPath(all, props.path).map(({ node }) => node)
-    const everywhere = all ? projectWideNodes(all).filter(({ type }) => type === 'rule') : []
-    return mapped && [...new Set([...mapped, ...everywhere])].filter(({ active }) => active)
-  })
+  const nodes = createMemo(() => heads() && governingAny(heads()!, [props.path]).map(({ node }) => node))
   return (
     <ul class="file-rules" aria-label="Governed by">
       <For each={nodes()} fallback={nodes() && <li class="muted">No rule governs this file.</li>}>
         {(node) => (
           <li class="row">
             <Badge tone={typeTones[node.type]}>{node.type}</Badge>
-            <a class="truncate" href={itemPath(projects, '/context', props.projectId, node.id)}>
+            <a class="truncate" href={projects.pathTo('/context', props.projectId, node.id)}>
               {node.name}
             </a>
             <span class="grow truncate muted">{node.summary}</span>

@@ -1,4 +1,4 @@
-import { createMemo, createResource, createSignal, Show } from 'solid-js'
+import { Show } from 'solid-js'
 import { lostChatsNews } from '#core/chat/commands/lost-chats'
 import { useServices } from '../services'
 import { Banner } from '../ui/Banner'
@@ -8,21 +8,13 @@ import type { CommandRunner } from './command-runner'
 /** Offers back the chats whose files were deleted by something else. */
 export function LostChats(props: { runner: CommandRunner }) {
   const { link, projects } = useServices()
-  const [isSettling, setSettling] = createSignal(false)
-  const [count, { refetch }] = createResource(
-    createMemo(() => link.online() && !isSettling() && projects.current()?.id),
-    (projectId) => link.call('chats.lost', { projectId }).catch(() => 0),
-    { initialValue: 0 },
-  )
-  link.on('chats.filesCameOrWent', (projectId) => projectId === projects.current()?.id && void refetch())
-
-  async function settle(how: 'restore' | 'delete'): Promise<void> {
-    setSettling(true)
-    await props.runner.run('recover', how).finally(() => setSettling(false))
-  }
+  const projectId = () => projects.current()?.id ?? ''
+  const count = link.query('chats.lost', () => ({ projectId: projectId() }))
+  link.on('chats.filesCameOrWent', (id) => id === projectId() && count.refetch())
+  const settle = (how: 'restore' | 'delete') => props.runner.run('recover', how).finally(count.refetch)
 
   return (
-    <Show when={link.online() && count.latest}>
+    <Show when={link.online() && count.value()}>
       {(lost) => (
         <Banner tone="warning">
           <p>{lostChatsNews(lost())}</p>

@@ -1,25 +1,20 @@
 import './TicketLink.css'
 import TicketIcon from 'virtual:icons/ticket'
-import { createMemo, Show } from 'solid-js'
-import type { ChatSummary } from '#core/protocol/chat-calls'
+import { Show } from 'solid-js'
 import { useServices } from '../services'
 import { createLive } from '../store/live'
-import { itemPath } from '../map/shown-project'
 
-/** From a chat back to its ticket, if it has one that is in the map. */
-export function TicketLink(props: { chat: ChatSummary | undefined }) {
+/** From a chat back to its ticket, if that is in the map. */
+export function TicketLink(props: { projectId: string; id: string }) {
   const { maps, projects } = useServices()
-  const projectId = () => props.chat?.projectId ?? ''
-  const ticket = createLive(
-    createMemo(() => props.chat?.ticket),
-    async (id) => (id ? maps.read(projectId(), 'ticket', id) : undefined),
-  )
+  const { projectId, id } = props
+  const ticket = createLive(() => maps.read(projectId, 'ticket', id))
   return (
     <Show when={ticket()}>
       {(found) => (
         <a
           class="button quiet ticket-link"
-          href={itemPath(projects, '/tickets', projectId(), found().id)}
+          href={projects.pathTo('/tickets', projectId, id)}
           aria-label={`Ticket: ${found().name}`}
           title={found().name}
         >

@@ -1,6 +1,6 @@
-import type { Component } from 'solid-js'
 import type { CommandResult } from '#core/protocol/chat-calls'
 import type { Choice } from '../ui/ChoiceList'
+import type { OpenChat } from './open-chat'
 
 /** How a part of the Chats screen runs the bridge's commands. */
 export interface CommandRunner {
@@ -11,5 +11,7 @@ export interface CommandRunner {
   choices: () => Choice[]
   /** Opens the dialog that asks for a command's argument. */
   askFor: (name: string) => void
-  Dialogs: Component
 }
+
+/** The open chat, for the parts that also run its commands. */
+export type ChatWithRunner = OpenChat & CommandRunner

@@ -7,10 +7,12 @@ import type { ParamsOf, ResultOf } from '#core/protocol/call'
 import type { ChatState, TurnRecord } from '#core/protocol/chat-calls'
 import { messageOf } from '#core/text/message-of'
 import { Disconnected } from '../link/link'
+import { createQuery, type Question } from '../link/query'
 import { useServices } from '../services'
 import { Rows, type Row } from './rows'
 
 type ChatCall = Extract<keyof AppCalls, `chat.${string}`>
+type ChatParams<Name extends ChatCall> = Omit<ParamsOf<AppCalls[Name]>, 'id'>
 
 const ownZone = new Intl.DateTimeFormat().resolvedOptions().timeZone
 
@@ -78,6 +80,11 @@ export function createOpenChat(id: string) {
   )
   onCleanup(() => void link.call('chat.leave', { id }).catch(() => {}))
 
+  const call = <Name extends ChatCall>(
+    name: Name,
+    params: ChatParams<Name>,
+  ): Promise<ResultOf<AppCalls[Name]>> => link.call(name, { ...params, id } as ParamsOf<AppCalls[Name]>)
+
   return {
     id,
     document,
@@ -92,9 +99,13 @@ export function createOpenChat(id: string) {
     timeZone: () => (known.state?.timeZone === ownZone ? undefined : known.state?.timeZone),
     turn: (key = '') => (known.state?.openRecord?.key === key ? known.state.openRecord : known.turns[key]),
     isResponding: () => isLive() && !['idle', 'error'].includes(known.state?.status ?? 'idle'),
-    call: <Name extends ChatCall>(
-      name: Name,
-      params: Omit<ParamsOf<AppCalls[Name]>, 'id'>,
-    ): Promise<ResultOf<AppCalls[Name]>> => link.call(name, { ...params, id } as ParamsOf<AppCalls[Name]>),
+    call,
+    command: (name: string, argument = '') => call('chat.command', { name, argument }),
+    /** A call whose answer is shown. It is made while the chat is live. */
+    query: <Name extends ChatCall>(name: Name, question: Question<ChatParams<Name>>) =>
+      createQuery(
+        () => isLive() && question(),
+        (params) => call(name, params),
+      ),
   }
 }

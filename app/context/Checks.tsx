@@ -1,14 +1,13 @@
 import Plus from 'virtual:icons/plus'
 import X from 'virtual:icons/x'
-import { createEffect, createMemo, createSignal, For, Index, on, onCleanup, Show } from 'solid-js'
+import { createMemo, For, Index, Show } from 'solid-js'
 import { checkKinds } from '#core/map/choices'
 import { globProblem } from '#core/map/globs'
-import { isSame } from '#core/map/merge'
 import type { Check, MapNode } from '#core/map/records'
 import type { CheckPreview } from '#core/protocol/rule-calls'
-import { messageOf } from '#core/text/message-of'
 import { checkProblem, readsText } from '#core/rules/checks'
 import { counted } from '#core/text/numbers'
+import { createQuery } from '../link/query'
 import { useServices } from '../services'
 import { Button, IconButton } from '../ui/Button'
 import { Select } from '../ui/Select'
@@ -87,13 +86,7 @@ export function Checks(props: ChecksProps) {
                 />
               </div>
             </Show>
-            <Preview
-              projectId={props.projectId}
-              node={props.node}
-              globs={props.globs}
-              check={check()}
-              slot={at}
-            />
+            <Preview {...props} check={check()} slot={at} />
           </div>
         )}
       </Index>
@@ -101,65 +94,46 @@ export function Checks(props: ChecksProps) {
   )
 }
 
-/** What the check flags today. The bridge runs it, so no pattern can stall the page. */
-function Preview(props: Omit<ChecksProps, 'onChange'> & { check: Check; slot: number }) {
-  const { link, projects } = useServices()
-  const [shown, setShown] = createSignal<{
-    text: string
-    warns?: boolean
-    examples?: CheckPreview['examples']
-    unread?: string
-  }>()
-  const check = createMemo(() => props.check)
-  const scopeLevel = createMemo(() => props.node.scopeLevel)
-  const globs = createMemo(() => props.globs.filter((glob) => !globProblem(glob)), [], { equals: isSame })
+type Note = { text: string; warns?: boolean } & Partial<Pick<CheckPreview, 'examples' | 'unread'>>
 
-  async function preview(): Promise<ReturnType<typeof shown> | null> {
-    const { projectId, slot, node } = props
-    const asked = {
-      projectId,
-      slot,
-      nodeId: node.id,
-      scopeLevel: scopeLevel(),
-      globs: globs(),
-      check: { ...check() },
-    }
-    try {
+/** What the check flags today. The bridge runs it, so no pattern can stall the page. */
+function Preview(props: ChecksProps & { check: Check; slot: number }) {
+  const { link, projects } = useServices()
+  /** What can be said without running the check. */
+  function known(): Note | undefined {
+    if (props.check.pattern === '') return { text: '' }
+    const problem = checkProblem(props.check)
+    if (problem) return { text: problem, warns: true }
+    if (props.check.kind === 'command')
+      return { text: 'Any command that starts so is refused, whatever the rule governs.' }
+    return projects.exchanged() ? undefined : { text: 'What this flags shows once the bridge runs.' }
+  }
+  function question() {
+    const { projectId, slot, check, node } = props
+    const globs = props.globs.filter((glob) => !globProblem(glob))
+    return !known() && { projectId, slot, check, globs, nodeId: node.id, scopeLevel: node.scopeLevel }
+  }
+  const preview = createQuery(
+    question,
+    async (asked): Promise<Note | null> => {
       const found = await link.call('rules.preview', asked)
       return found && { ...described(asked.check, found), examples: found.examples, unread: found.unread }
-    } catch (error) {
-      return { text: messageOf(error), warns: true }
-    }
-  }
-
-  createEffect(
-    on([check, scopeLevel, globs, projects.exchanged], (): void => {
-      if (check().pattern === '') return setShown()
-      const problem = checkProblem(check())
-      if (problem) return void setShown({ text: problem, warns: true })
-      if (check().kind === 'command')
-        return void setShown({ text: 'Any command that starts so is refused, whatever the rule governs.' })
-      if (!projects.exchanged()) return void setShown({ text: 'What this flags shows once the bridge runs.' })
-      let current = true
-      const timer = setTimeout(() => {
-        if (!shown()?.examples) setShown({ text: 'Checking…' })
-        void preview().then((found) => current && found && setShown(found))
-      }, pauseMs)
-      onCleanup(() => {
-        current = false
-        clearTimeout(timer)
-      })
-    }),
+    },
+    pauseMs,
+  )
+  const shown = createMemo(
+    (): Note =>
+      known() ?? preview.value() ?? { text: preview.problem() ?? 'Checking…', warns: !!preview.problem() },
   )
 
   return (
     <div class="check-preview small" aria-live="polite">
-      <p classList={{ warns: shown()?.warns }}>{shown()?.text}</p>
-      <Show when={shown()?.unread}>{(unread) => <p class="warns">{unread()}</p>}</Show>
-      <For each={shown()?.examples}>
+      <p classList={{ warns: shown().warns }}>{shown().text}</p>
+      <Show when={shown().unread}>{(unread) => <p class="warns">{unread()}</p>}</Show>
+      <For each={shown().examples}>
         {({ path, line, text }) => (
           <p class="truncate mono">
-            {readsText(check()) ? `${path}:${line}` : path} <span>{text}</span>
+            {readsText(props.check) ? `${path}:${line}` : path} <span>{text}</span>
           </p>
         )}
       </For>

@@ -2,18 +2,18 @@ import './context.css'
 import { useNavigate, useParams, useSearchParams } from '@solidjs/router'
 import Layers from 'virtual:icons/layers'
 import Plus from 'virtual:icons/plus'
-import { createEffect, createMemo, createSignal, lazy, onMount, Show } from 'solid-js'
+import { createEffect, createMemo, createSignal, onMount, Show } from 'solid-js'
 import { nodeTypes, type NodeType } from '#core/map/choices'
 import type { MapHeads } from '#core/map/map-heads'
-import type { Clipping } from '#core/rules/origin'
 import { stillRightEdit } from '#core/rules/staleness'
 import { DraftButton } from '../drafts/DraftButton'
 import { ImportButton } from '../import/ImportButton'
 import { itemsMatching } from '../map/filter'
+import { ShownProject } from '../map/ShownProject'
 import { useServices } from '../services'
+import { createDialogSlot } from '../ui/dialog-slot'
 import { offerCommand } from '../ui/palette'
 import { createMapHeads } from '../map/map-heads'
-import { createShownProject, itemPath } from '../map/shown-project'
 import { Button } from '../ui/Button'
 import { EmptyState, NoMatch } from '../ui/EmptyState'
 import { FilterInput } from '../ui/FilterInput'
@@ -25,21 +25,15 @@ import { FileMappings } from './FileMappings'
 import { ConflictNotice, MapNotices } from '../map/MapNotices'
 import { NodeList } from './NodeList'
 import { RestoreButton } from '../map/RestoreButton'
+import { createClippingSheet, NodeSheet } from './open-node-sheet'
 import { ScopeSuggestions } from './ScopeSuggestions'
 import { createStaleNodes, StaleCount } from './Stale'
 import { UndoButton } from '../map/UndoButton'
 
-const NodeSheet = lazy(() => import('./NodeSheet'))
-
 const largeMap = 1000
 
 export default function ContextEditor() {
-  const projectId = createShownProject('/context')
-  return (
-    <Show when={projectId()} keyed>
-      {(id) => <ProjectMap projectId={id} />}
-    </Show>
-  )
+  return <ShownProject path="/context">{(id) => <ProjectMap projectId={id} />}</ShownProject>
 }
 
 function ProjectMap(props: { projectId: string }) {
@@ -49,15 +43,13 @@ function ProjectMap(props: { projectId: string }) {
   const heads = createMapHeads(() => props.projectId)
   const [type, setType] = createSignal<NodeType | 'all'>('all')
   const [typed, setTyped] = createSignal('')
-  const [sheet, setSheet] = createSignal<{ nodeId?: string; clipping?: Clipping }>()
+  const show = createDialogSlot()
+  const openClipping = createClippingSheet((id) => reveal(id))
   const stale = createStaleNodes(props.projectId, heads)
   const [onlyStale, setOnlyStale] = createSignal(false)
   const [query, setQuery] = useSearchParams<{ clipping: string }>()
 
-  const all = createMemo(() => {
-    const loaded = heads()
-    return loaded ? loaded.nodesByName() : []
-  })
+  const all = createMemo(() => heads()?.nodesByName() ?? [])
   const shown = createMemo(() => {
     const listed = onlyStale() && stale().size > 0 ? all().filter(({ id }) => stale().has(id)) : all()
     return itemsMatching(type() === 'all' ? listed : listed.filter((node) => node.type === type()), typed())
@@ -70,8 +62,17 @@ function ProjectMap(props: { projectId: string }) {
   )
   const selected = createMemo(() => heads()?.get('node', params.id ?? ''))
   const select = (id: string, replace = true) =>
-    navigate(itemPath(projects, '/context', props.projectId, id), { replace })
-  const edit = (nodeId: string) => setSheet({ nodeId })
+    navigate(projects.pathTo('/context', props.projectId, id), { replace })
+  const edit = (nodeId?: string) =>
+    show((close) => (
+      <NodeSheet
+        projectId={props.projectId}
+        nodeId={nodeId}
+        stale={staleOf(nodeId)}
+        onSaved={reveal}
+        onClose={close}
+      />
+    ))
 
   function reveal(id: string, replace = true): void {
     if (!shown().some((node) => node.id === id)) {
@@ -95,13 +96,13 @@ function ProjectMap(props: { projectId: string }) {
     if (!id || !projects.exchanged()) return
     link
       .call('rules.clipping', { id })
-      .then((clipping) => setSheet({ clipping }), toastError)
+      .then(openClipping, toastError)
       .finally(() => setQuery({ clipping: undefined }, { replace: true }))
   })
 
   // What is typed right after N belongs in the sheet, so it must not wait for its code.
   onMount(() => void NodeSheet.preload())
-  offerCommand({ key: 'n' }, 'Add a node', () => setSheet({}))
+  offerCommand({ key: 'n' }, 'Add a node', () => edit())
 
   const actions = (
     <>
@@ -117,7 +118,7 @@ function ProjectMap(props: { projectId: string }) {
       <RestoreButton projectId={props.projectId} kind="node" onRestored={reveal} />
       <ImportButton projectId={props.projectId} />
       <DraftButton projectId={props.projectId} />
-      <Button variant="primary" icon={Plus} aria-keyshortcuts="N" onClick={() => setSheet({})}>
+      <Button variant="primary" icon={Plus} aria-keyshortcuts="N" onClick={() => edit()}>
         Add Node
       </Button>
     </>
@@ -165,18 +166,6 @@ function ProjectMap(props: { projectId: string }) {
             </Show>
           </div>
         </div>
-      </Show>
-      <Show when={sheet()} keyed>
-        {({ nodeId, clipping }) => (
-          <NodeSheet
-            projectId={clipping?.projectId ?? props.projectId}
-            nodeId={nodeId}
-            clipping={clipping}
-            stale={staleOf(nodeId)}
-            onSaved={reveal}
-            onClose={() => setSheet()}
-          />
-        )}
       </Show>
     </Screen>
   )

@@ -17,7 +17,6 @@ import { Card } from '../ui/Card'
 import { ChoiceList, createChoiceCursor } from '../ui/ChoiceList'
 import { Form } from '../ui/Form'
 import { Select } from '../ui/Select'
-import { offerUndo } from '../map/UndoButton'
 
 interface EdgesProps {
   projectId: string
@@ -29,10 +28,7 @@ const mostChoices = 6
 
 export function Edges(props: EdgesProps & { node: Head<'node'> | undefined }) {
   const params = useParams()
-  const automatic = createAutomaticEdges(
-    () => props.projectId,
-    () => props.heads,
-  )
+  const automatic = createAutomaticEdges(props.projectId, () => props.heads)
   return (
     <Card title="Edges">
       <Show
@@ -78,14 +74,10 @@ function EdgeList(props: EdgesProps & { nodeId: string; automatic: AutomaticEdge
           const leaves = () => edge.from === props.nodeId
           const otherId = () => (leaves() ? edge.to : edge.from)
           const name = () => props.heads.get('node', otherId())?.name
-          const remove = async () =>
-            offerUndo(
-              maps,
-              'Edge removed',
-              await ('kind' in edge
-                ? maps.remove(props.projectId, 'Remove edge', edge)
-                : props.automatic.remove([edge])),
-            )
+          const remove = () =>
+            'kind' in edge
+              ? maps.remove(props.projectId, 'Remove edge', [edge], 'Edge removed')
+              : props.automatic.remove([edge], 'Edge removed')
           return (
             <li class="row">
               <Badge title={leaves() ? 'From this node' : 'To this node'}>

@@ -10,7 +10,6 @@ import { IconButton } from '../ui/Button'
 import { Card } from '../ui/Card'
 import { Form } from '../ui/Form'
 import { MatchCount } from './MatchCount'
-import { offerUndo } from '../map/UndoButton'
 
 interface MappingsProps {
   projectId: string
@@ -53,12 +52,8 @@ export function FileMappings(props: MappingsProps) {
         >
           {(mapping) => {
             const name = () => props.heads.get('node', mapping.nodeId)?.name
-            const remove = async () =>
-              offerUndo(
-                maps,
-                'Mapping removed',
-                await maps.remove(props.projectId, `Remove ${mapping.glob}`, mapping),
-              )
+            const remove = () =>
+              maps.remove(props.projectId, `Remove ${mapping.glob}`, [mapping], 'Mapping removed')
             return (
               <div class="row mapping-row" role="listitem" aria-current={mapping.nodeId === props.selectedId}>
                 <code class="truncate" title={mapping.glob}>
@@ -87,12 +82,8 @@ function MappingForm(props: MappingsProps) {
   const [nodeId, setNodeId] = createSignal('')
   const [opened, setOpened] = createSignal(false)
   const isChosen = createSelector(nodeId)
-  createEffect(
-    on(
-      () => props.selectedId,
-      (id) => id && setNodeId(id),
-    ),
-  )
+  const selectedId = createMemo(() => props.selectedId)
+  createEffect(on(selectedId, (id) => id && setNodeId(id)))
   const options = createMemo(() => {
     const all = props.heads.nodesByName()
     return opened() || all.length <= mostEagerOptions ? all : all.filter(({ id }) => id === nodeId())

@@ -1,6 +1,5 @@
-import { createEffect, createSignal, onCleanup } from 'solid-js'
 import { globProblem } from '#core/map/globs'
-import { messageOf } from '#core/text/message-of'
+import { counted } from '#core/text/numbers'
 import { useServices } from '../services'
 
 const pauseMs = 80
@@ -8,38 +7,25 @@ const pauseMs = 80
 /** How many of the project's files a glob matches. Only the bridge knows, so offline it says nothing. */
 export function MatchCount(props: { projectId: string; glob: string }) {
   const { link, projects } = useServices()
-  const [note, setNote] = createSignal<{ text: string; warns?: boolean }>()
+  const canCount = () =>
+    !globProblem(props.glob) && projects.exchanged() && !!projects.byId(props.projectId)?.path
+  const matches = link.query(
+    'map.matchFiles',
+    () => canCount() && { projectId: props.projectId, glob: props.glob },
+    pauseMs,
+  )
 
-  async function count(projectId: string, glob: string) {
-    try {
-      const { count: files, examples } = await link.call('map.matchFiles', { projectId, glob })
-      if (files === 0) return { text: 'No file matches this glob yet.', warns: true }
-      const more = files > examples.length ? ', …' : ''
-      return {
-        text: `${files.toLocaleString()} ${files === 1 ? 'file matches' : 'files match'}: ${examples.join(', ')}${more}`,
-      }
-    } catch (error) {
-      return { text: messageOf(error) }
-    }
+  function note(): string | undefined {
+    const found = matches.value()
+    if (!found) return matches.problem()
+    if (found.count === 0) return 'No file matches this glob yet.'
+    const more = found.count > found.examples.length ? ', …' : ''
+    return `${counted(found.count, 'file matches', 'files match')}: ${found.examples.join(', ')}${more}`
   }
 
-  createEffect(() => {
-    const { projectId, glob } = props
-    if (globProblem(glob) || !projects.exchanged() || !projects.byId(projectId)?.path) return setNote()
-    let current = true
-    const timer = setTimeout(
-      () => void count(projectId, glob).then((found) => current && setNote(found)),
-      pauseMs,
-    )
-    onCleanup(() => {
-      current = false
-      clearTimeout(timer)
-    })
-  })
-
   return (
-    <p class="match-count small" classList={{ warns: note()?.warns }} aria-live="polite">
-      {note()?.text}
+    <p class="match-count small" classList={{ warns: matches.value()?.count === 0 }} aria-live="polite">
+      {canCount() && note()}
     </p>
   )
 }

@@ -1,7 +1,7 @@
 import { Show } from 'solid-js'
 import { nodeTypes, scopeLevels } from '#core/map/choices'
 import type { MapNode } from '#core/map/records'
-import { capitalized } from '../map/field-words'
+import { capitalized } from '#core/text/capitalized'
 import { Field } from '../ui/Field'
 import { Select } from '../ui/Select'
 

@@ -6,8 +6,8 @@ import type { Head } from '#core/map/heads'
 import { isRule } from '#core/map/knowledge'
 import { staleReason, type Staleness } from '#core/rules/staleness'
 import { describeUsage, usageDays, type RuleUsage } from '#core/rules/usage'
+import { capitalized } from '#core/text/capitalized'
 import { counted, figure } from '#core/text/numbers'
-import { capitalized } from '../map/field-words'
 import { createBridgeCopy } from '../topology/bridge-copy'
 import { useServices } from '../services'
 import { Badge } from '../ui/Badge'
@@ -17,7 +17,6 @@ import { createCursor } from '../ui/list-cursor'
 import { toastError } from '../ui/toast'
 import { Toggle } from '../ui/Toggle'
 import { typeTones } from '../map/node-words'
-import { offerUndo } from '../map/UndoButton'
 
 interface NodeListProps {
   projectId: string
@@ -30,10 +29,8 @@ interface NodeListProps {
 
 export function NodeList(props: NodeListProps) {
   const { maps, link } = useServices()
-  const usage = createBridgeCopy<Record<string, RuleUsage>>({
-    key: () => `usage/${props.projectId}`,
-    fetch: () => link.call('rules.usage', { projectId: props.projectId }),
-  })
+  const { projectId } = props
+  const usage = createBridgeCopy(`usage/${projectId}`, () => link.call('rules.usage', { projectId }))
   const groups = createMemo(() =>
     scopeLevels
       .map((key) => ({ key, items: props.nodes.filter(({ scopeLevel }) => scopeLevel === key) }))
@@ -41,12 +38,12 @@ export function NodeList(props: NodeListProps) {
   )
 
   const switchNode = (node: Head<'node'>, active: boolean) =>
-    maps.update(props.projectId, `Switch ${active ? 'on' : 'off'} ${node.name}`, node, { active })
+    maps.update(projectId, `Switch ${active ? 'on' : 'off'} ${node.name}`, [node], { active })
 
   async function remove(node: Head<'node'> | undefined): Promise<void> {
     if (!node) return
     cursor.leave([node.id])
-    offerUndo(maps, `Deleted ${node.name}`, await maps.remove(props.projectId, `Delete ${node.name}`, node))
+    await maps.remove(projectId, `Delete ${node.name}`, [node], `Deleted ${node.name}`)
   }
 
   const cursor = createCursor<Head<'node'>>({
@@ -57,7 +54,7 @@ export function NodeList(props: NodeListProps) {
     toggle: (node) => switchNode(node, !node.active),
     remove: () => remove(props.nodes.find(({ id }) => id === props.selectedId)),
   })
-  // The list also comes back as a filter changes, which must keep the keys.
+  // The list is also made anew when a filter starts to match again, and must not take the focus from that.
   onMount(() => document.activeElement?.matches('input, select') || focusList())
 
   // Tab would otherwise walk the whole map before it reached the cards.

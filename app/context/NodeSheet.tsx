@@ -32,7 +32,7 @@ import VersionHistory from '../map/VersionHistory'
 interface NodeSheetProps {
   projectId: string
   /** Without one, a new node. */
-  nodeId: string | undefined
+  nodeId?: string
   /** What a new node starts from. */
   clipping?: Clipping
   /** Why the node may be stale, and how to say that it is not. */
@@ -65,7 +65,7 @@ function startedFrom(clipping: Clipping | undefined): MapNode {
   })
 }
 
-/** A draft with what happened to its node since, conflicts included. None if it has nothing more to say. */
+/** Merges a kept draft with what was saved to its node since. Undefined if it then equals the saved node. */
 function caughtUp(draft: Draft | undefined, stored: MapNode | undefined): Draft | undefined {
   if (!draft || !stored) return draft
   const next = mergeRecord(draft.base, draft.next, stored) as MapNode
@@ -172,12 +172,6 @@ function NodeForm(props: NodeSheetProps & { stored: MapNode | undefined; draft: 
     props.onClose()
   }
 
-  function saveOnShortcut(event: KeyboardEvent & { currentTarget: HTMLElement }): void {
-    if (!(event.ctrlKey || event.metaKey) || (event.key !== 'Enter' && event.key !== 's')) return
-    event.preventDefault()
-    event.currentTarget.querySelector('form')?.requestSubmit()
-  }
-
   const historyButton = (
     <Show when={props.stored}>
       <Button
@@ -217,8 +211,8 @@ function NodeForm(props: NodeSheetProps & { stored: MapNode | undefined; draft: 
           <Copilot projectId={props.projectId} node={node()} catchUp={mode === 'catchUp'} onAccept={set} />
         )}
       </Show>
-      <div class="node-sheet" hidden={showsHistory()} onKeyDown={saveOnShortcut}>
-        <Form onSubmit={save}>
+      <div class="node-sheet" hidden={showsHistory()}>
+        <Form onSubmit={save} savesOnShortcut>
           <Show when={resumed()}>
             <Banner tone="info" inset>
               <p>This is what you typed last time. It is not saved yet.</p>

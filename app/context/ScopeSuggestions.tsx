@@ -2,7 +2,7 @@ import { createMemo, createSignal, For, Show } from 'solid-js'
 import type { ScopeLevel } from '#core/map/choices'
 import type { MapHeads } from '#core/map/map-heads'
 import { scopeSuggestion, type ScopeSuggestion } from '#core/map/scope-suggestions'
-import { capitalized } from '../map/field-words'
+import { capitalized } from '#core/text/capitalized'
 import { useServices } from '../services'
 import { Button } from '../ui/Button'
 import { Card } from '../ui/Card'
@@ -57,7 +57,7 @@ function Suggestion(props: { projectId: string; suggestion: ScopeSuggestion; onD
   const name = () => typedName() ?? props.suggestion.name
   const node = () => props.suggestion.node
   const apply = () =>
-    maps.update(props.projectId, `Narrow ${node().name}`, node(), {
+    maps.update(props.projectId, `Narrow ${node().name}`, [node()], {
       scopeLevel: level(),
       scopeName: name().trim(),
     })

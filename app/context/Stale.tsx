@@ -1,6 +1,6 @@
 import { createMemo, For, Show, type Accessor } from 'solid-js'
 import type { MapHeads } from '#core/map/map-heads'
-import { stalenessOf, staleReason, type StaleNodes, type Staleness } from '#core/rules/staleness'
+import { stalenessOf, staleReason, type Staleness } from '#core/rules/staleness'
 import { counted } from '#core/text/numbers'
 import { useServices } from '../services'
 import { createBridgeCopy } from '../topology/bridge-copy'
@@ -13,10 +13,7 @@ const mostCommits = 5
 /** The nodes that the code has moved away from, by id. An edit settles one at once, online or not. */
 export function createStaleNodes(projectId: string, heads: Accessor<MapHeads | undefined>) {
   const { link } = useServices()
-  const found = createBridgeCopy<StaleNodes>({
-    key: () => `stale/${projectId}`,
-    fetch: () => link.call('rules.staleNodes', { projectId }),
-  })
+  const found = createBridgeCopy(`stale/${projectId}`, () => link.call('rules.staleNodes', { projectId }))
   link.on('staleNodesChanged', (changed) => changed.projectId === projectId && found.refresh())
   return createMemo(() => {
     const [all, current] = [found.value() ?? {}, heads()]

@@ -7,7 +7,7 @@ import type { Suggestion } from '#core/map/node-draft'
 import { createProblem } from '../ui/problem'
 import { ProjectNotice } from '../projects/ProjectNotice'
 import { useServices } from '../services'
-import { Banner } from '../ui/Banner'
+import { Banner, ProblemBanner } from '../ui/Banner'
 import { Button } from '../ui/Button'
 import { DiffView } from '../ui/DiffView'
 import { createClock } from '../ui/time'
@@ -120,11 +120,7 @@ export function Copilot(props: CopilotProps) {
       <Show when={asking()}>
         <Working onCancel={cancel} />
       </Show>
-      <Show when={problem()}>
-        <Banner tone="danger" inset>
-          <p role="alert">{problem()}</p>
-        </Banner>
-      </Show>
+      <ProblemBanner text={problem()} />
       <Show when={answer()} keyed>
         {(suggestion) => (
           <>

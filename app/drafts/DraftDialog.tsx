@@ -1,36 +1,39 @@
 import './drafts.css'
 import { useNavigate } from '@solidjs/router'
-import { createResource, createSignal, For, Match, Show, Switch } from 'solid-js'
+import { For, Match, Show, Switch, type JSX } from 'solid-js'
+import { createStore } from 'solid-js/store'
 import { describeCheck, readsText } from '#core/rules/checks'
-import { editsFor, requestForMore, type CountedDraft } from '#core/rules/drafts/draft'
-import { messageOf } from '#core/text/message-of'
+import { editsFor, idOfDraft, requestForMore, type CountedDraft } from '#core/rules/drafts/draft'
 import { counted } from '#core/text/numbers'
 import { visible } from '#core/text/visible'
+import type { Query } from '../link/query'
 import { acceptCommands } from '../map/accept-commands'
 import { useServices } from '../services'
 import { Badge } from '../ui/Badge'
 import { Button } from '../ui/Button'
 import { Dialog } from '../ui/Dialog'
 import { EmptyState } from '../ui/EmptyState'
-import { toast } from '../ui/toast'
+import { Terms } from '../ui/Terms'
 
-export default function DraftDialog(props: { projectId: string; onClose: () => void }) {
+/** With `drafts`, it shows those and does not read the project again. */
+export default function DraftDialog(props: {
+  projectId: string
+  drafts?: Query<CountedDraft[]>
+  onClose: () => void
+}) {
   const { link, maps } = useServices()
   const navigate = useNavigate()
   const { projectId } = props
-  const [drafts] = createResource(() => link.call('rules.draft', { projectId }))
-  const [unticked, setUnticked] = createSignal<CountedDraft[]>([])
-  const listed = () => (drafts.state === 'ready' ? drafts() : [])
-  const chosen = () => listed().filter((draft) => !unticked().includes(draft))
+  const drafts = props.drafts ?? link.query('rules.draft', () => ({ projectId }))
+  const [unticked, setUnticked] = createStore<Record<string, boolean>>({})
+  const listed = () => drafts.value() ?? []
+  const chosen = () => listed().filter((draft) => !unticked[idOfDraft(draft)])
 
   async function add(): Promise<void> {
     const added = chosen()
     const edits = added.flatMap(editsFor)
-    const step = await maps.save(projectId, 'Draft rules', edits)
+    await maps.save(projectId, 'Draft rules', edits, `Added ${counted(added.length, 'rule')}.`)
     acceptCommands(link, projectId, edits)
-    toast(`Added ${counted(added.length, 'rule')}.`, {
-      action: { label: 'Undo', run: () => maps.undo(step) },
-    })
     props.onClose()
   }
 
@@ -44,14 +47,14 @@ export default function DraftDialog(props: { projectId: string; onClose: () => v
   return (
     <Dialog title="Draft rules" shape="wide" onClose={props.onClose}>
       <Switch>
-        <Match when={drafts.loading}>
+        <Match when={drafts.loading()}>
           <EmptyState title="Reading the project…">
             <progress aria-label="Reading the project" />
           </EmptyState>
         </Match>
-        <Match when={drafts.state === 'errored'}>
+        <Match when={drafts.problem()}>
           <EmptyState title="The project's files cannot be read">
-            <p>{messageOf(drafts.error)}</p>
+            <p>{drafts.problem()}</p>
           </EmptyState>
         </Match>
         <Match when={listed().length === 0}>
@@ -68,17 +71,15 @@ export default function DraftDialog(props: { projectId: string; onClose: () => v
               {(draft) => (
                 <DraftRow
                   draft={draft}
-                  isTicked={!unticked().includes(draft)}
-                  onTick={(ticked) =>
-                    setUnticked((all) => (ticked ? all.filter((each) => each !== draft) : [...all, draft]))
-                  }
+                  isTicked={!unticked[idOfDraft(draft)]}
+                  onTick={(ticked) => setUnticked(idOfDraft(draft), !ticked)}
                 />
               )}
             </For>
           </ul>
         </Match>
       </Switch>
-      <Show when={drafts.state === 'ready'}>
+      <Show when={!drafts.loading() && drafts.value()}>
         <footer class="row wrap">
           <Button onClick={askForMore}>Ask the agent for more</Button>
           <span class="grow" />
@@ -100,6 +101,12 @@ export default function DraftDialog(props: { projectId: string; onClose: () => v
 
 function DraftRow(props: { draft: CountedDraft; isTicked: boolean; onTick: (ticked: boolean) => void }) {
   const { name, source, line, quote, globs, checks, violations } = props.draft
+  const place = <code>{visible(line ? `${source}:${line}` : source)}</code>
+  const terms: [string, JSX.Element][] = [
+    ['From', [place, ' ', <span class="muted">{visible(quote ?? '')}</span>]],
+    ['Files', globs.length > 0 && <code>{visible(globs.join(' '))}</code>],
+    ['Check', visible(checks.map(describeCheck).join('; '))],
+  ]
   return (
     <li aria-label={name}>
       <label class="row">
@@ -118,19 +125,7 @@ function DraftRow(props: { draft: CountedDraft; isTicked: boolean; onTick: (tick
           <Badge tone="info">Runs a command</Badge>
         </Show>
       </label>
-      <dl class="small">
-        <dt>From</dt>
-        <dd>
-          <code>{visible(line ? `${source}:${line}` : source)}</code>{' '}
-          <span class="muted">{visible(quote ?? '')}</span>
-        </dd>
-        <Show when={globs.length > 0}>
-          <dt>Files</dt>
-          <dd class="mono">{visible(globs.join('  '))}</dd>
-        </Show>
-        <dt>Check</dt>
-        <dd>{visible(checks.map(describeCheck).join('; '))}</dd>
-      </dl>
+      <Terms class="small" terms={terms} />
     </li>
   )
 }

@@ -1,4 +1,4 @@
-import { createResource, createSignal, lazy, Match, Show, Switch } from 'solid-js'
+import { createSignal, lazy, Match, Show, Switch } from 'solid-js'
 import { exportFolder } from '#core/map/sharing/folder-name'
 import { checksOf } from '#core/rules/checks'
 import { counted } from '#core/text/numbers'
@@ -21,17 +21,19 @@ export function createRulesProgress(projectId: () => string) {
   const [seen, setSeen] = createSignal<Part[]>([])
   const nodes = () => heads()?.list('node') ?? []
   const checked = () => (heads() ? checksOf(heads()!).rules.length : 0)
-  const [drafts] = createResource(
-    () => link.online() && projectId(),
-    (id) => link.call('rules.draft', { projectId: id }).catch(() => []),
+  const wantsImport = () => !seen().includes('import') && nodes().length === 0
+  const wantsDraft = () => !seen().includes('draft') && !wantsImport() && checked() === 0
+  // Drafting reads the whole project, so it waits until it is the next step, and the dialog shows this same answer.
+  const drafts = link.query(
+    'rules.draft',
+    () => (wantsDraft() || open() === 'draft') && { projectId: projectId() },
   )
-  const hasDrafts = () => drafts.state !== 'ready' || drafts().length > 0
-  const isDue = (part: Part) =>
-    !seen().includes(part) && (part === 'import' ? nodes().length === 0 : checked() === 0 && hasDrafts())
+  const hasDrafts = () => drafts.loading() || !!drafts.value()?.length
   return {
     rules: () => nodes().filter(({ type, active }) => type === 'rule' && active).length,
     checked,
-    next: () => (['import', 'draft'] as const).find(isDue),
+    drafts,
+    next: () => (wantsImport() ? 'import' : wantsDraft() && hasDrafts() ? 'draft' : undefined),
     open,
     show: setOpen,
     close: () => {
@@ -50,7 +52,7 @@ interface RulesStepProps {
 export function RulesStep(props: RulesStepProps) {
   const { link } = useServices()
   const shared = createSharedMap(() => props.projectId)
-  const { rules, checked, open, show, close } = props.progress
+  const { rules, checked, drafts, open, show, close } = props.progress
   return (
     <Step
       title="Bring in its rules"
@@ -71,7 +73,7 @@ export function RulesStep(props: RulesStepProps) {
             <ImportDialog projectId={props.projectId} onClose={close} />
           </Show>
           <Show when={open() === 'draft'}>
-            <DraftDialog projectId={props.projectId} onClose={close} />
+            <DraftDialog projectId={props.projectId} drafts={drafts} onClose={close} />
           </Show>
         </>
       }

@@ -1,19 +1,16 @@
 import FolderInput from 'virtual:icons/folder-input'
-import { createSignal, lazy, Show } from 'solid-js'
+import { lazy } from 'solid-js'
 import { Button } from '../ui/Button'
+import { createDialogSlot } from '../ui/dialog-slot'
 
 const ImportDialog = lazy(() => import('./ImportDialog'))
 
 export function ImportButton(props: { projectId: string }) {
-  const [open, setOpen] = createSignal(false)
+  const show = createDialogSlot()
+  const open = () => show((close) => <ImportDialog projectId={props.projectId} onClose={close} />)
   return (
-    <>
-      <Button icon={FolderInput} onClick={() => setOpen(true)}>
-        Import
-      </Button>
-      <Show when={open() && props.projectId} keyed>
-        {(projectId) => <ImportDialog projectId={projectId} onClose={() => setOpen(false)} />}
-      </Show>
-    </>
+    <Button icon={FolderInput} onClick={open}>
+      Import
+    </Button>
   )
 }

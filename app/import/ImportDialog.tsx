@@ -1,15 +1,15 @@
 import './import.css'
 import ArrowLeft from 'virtual:icons/arrow-left'
-import { createMemo, createSignal, For, Match, Show, Switch } from 'solid-js'
+import { createMemo, createSignal, Match, Show, Switch } from 'solid-js'
 import { isApprovedWithAll, type Step } from '#core/map/importers/import-plan'
 import { exportFolder } from '#core/map/sharing/folder-name'
 import { counted, figure } from '#core/text/numbers'
 import { useServices } from '../services'
-import { Banner } from '../ui/Banner'
 import { Button } from '../ui/Button'
 import { Dialog } from '../ui/Dialog'
 import { EmptyState } from '../ui/EmptyState'
 import { toast } from '../ui/toast'
+import { UnreadableList } from '../ui/Unreadable'
 import { createImporting } from './importing'
 import { ItemPreview } from './ItemPreview'
 import { OfferList } from './OfferList'
@@ -108,22 +108,7 @@ export default function ImportDialog(props: { projectId: string; onClose: () => 
           )}
         </Match>
         <Match when={true}>
-          <Show when={importing.unreadable().length > 0}>
-            <Banner tone="warning" inset>
-              <details class="import-unreadable" open={importing.unreadable().length <= 3}>
-                <summary>{counted(importing.unreadable().length, 'file')} could not be read</summary>
-                <ul tabindex="0">
-                  <For each={importing.unreadable()}>
-                    {({ source, reason }) => (
-                      <li>
-                        <code>{source}</code> {reason}
-                      </li>
-                    )}
-                  </For>
-                </ul>
-              </details>
-            </Banner>
-          </Show>
+          <UnreadableList noun="file" all={importing.unreadable()} />
           <Show
             when={steps().length > 0}
             fallback={

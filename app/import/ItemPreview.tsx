@@ -1,4 +1,4 @@
-import { For, Show } from 'solid-js'
+import { Show, type JSX } from 'solid-js'
 import type { Step } from '#core/map/importers/import-plan'
 import { isNode, type OfferedItem } from '#core/map/importers/offer'
 import type { MapHeads } from '#core/map/map-heads'
@@ -8,6 +8,7 @@ import { Banner } from '../ui/Banner'
 import { Button } from '../ui/Button'
 import { DiffView } from '../ui/DiffView'
 import { Markdown } from '../ui/Markdown'
+import { Terms } from '../ui/Terms'
 
 const previewLength = 20_000
 
@@ -19,7 +20,14 @@ function becomes(item: OfferedItem): string {
   return `A ${item.kind}, in ${item.scope} scope${item.scopeName && ` (${item.scopeName})`}${item.active ? '' : ', switched off'}`
 }
 
-const mentionsOf = (item: OfferedItem) => (isNode(item) ? item.mentions : [])
+const listed = (paths: string[]) => paths.length > 0 && <code>{paths.join('\n')}</code>
+
+const termsOf = (item: OfferedItem): [string, JSX.Element][] => [
+  ['Becomes', becomes(item)],
+  ['From', listed([item.source, ...item.copies])],
+  ['Governs', listed(item.globs)],
+  ['Mentions', isNode(item) && listed(item.mentions)],
+]
 
 function previewOf(item: OfferedItem): string {
   const criteria =
@@ -43,11 +51,6 @@ export function ItemPreview(props: {
       isNode(offered) && offered.projectName !== projects.byId(props.projectId)?.name && offered.projectName
     )
   }
-  const facts = () => [
-    { label: 'From', paths: [item().source, ...item().copies] },
-    { label: 'Governs', paths: item().globs },
-    { label: 'Mentions', paths: mentionsOf(item()) },
-  ]
 
   return (
     <article class="import-preview stack" aria-label="Preview" tabindex="0">
@@ -57,20 +60,7 @@ export function ItemPreview(props: {
           {props.step.state === 'displaces' ? 'Replace mine' : 'Approve'}
         </Button>
       </header>
-      <dl>
-        <dt>Becomes</dt>
-        <dd>{becomes(item())}</dd>
-        <For each={facts().filter(({ paths }) => paths.length > 0)}>
-          {({ label, paths }) => (
-            <>
-              <dt>{label}</dt>
-              <dd>
-                <For each={paths}>{(path) => <code>{path}</code>}</For>
-              </dd>
-            </>
-          )}
-        </For>
-      </dl>
+      <Terms terms={termsOf(item())} />
       <Show when={item().note}>
         <p class="muted">{item().note}</p>
       </Show>

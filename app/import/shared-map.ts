@@ -4,7 +4,6 @@ import { sharedAdditions } from '#core/map/review/shared'
 import { counted } from '#core/text/numbers'
 import { createWaiting } from '../map/waiting-proposals'
 import { useServices } from '../services'
-import { toast } from '../ui/toast'
 
 /** What a team committed and this map lacks. Importing the same files before taking it would make false conflicts. */
 export function createSharedMap(projectId: Accessor<string>) {
@@ -16,8 +15,7 @@ export function createSharedMap(projectId: Accessor<string>) {
   async function take(): Promise<void> {
     const text = `Took ${size()} from the shared map.`
     const edits = additions().flatMap((proposal) => decisionEdits(proposal, 'accepted', waiting()!.decisions))
-    const step = await maps.save(projectId(), 'Take the shared map', edits)
-    toast(text, { action: { label: 'Undo', run: () => maps.undo(step) } })
+    await maps.save(projectId(), 'Take the shared map', edits, text)
   }
 
   return { isOffered: () => additions().length > 0, size, take }

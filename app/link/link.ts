@@ -1,11 +1,12 @@
 import { createBirpc, type BirpcReturn } from 'birpc'
 import { createEffect, createSignal, on, onCleanup } from 'solid-js'
 import type { AppCalls, AppEvents } from '#core/protocol/app-calls'
-import type { Caller } from '#core/protocol/call'
+import type { Caller, ParamsOf } from '#core/protocol/call'
 import { limits, refuseOver } from '#core/protocol/limits'
 import { build } from '#core/protocol/version'
 import { closeCodes, decodeFrame, encodeFrame, joiningPieces, type Welcome } from '#core/protocol/wire'
 import type { Credentials } from './credentials'
+import { createQuery, type Question } from './query'
 
 export type LinkState = 'connecting' | 'online' | 'offline' | 'unpaired' | 'mismatch'
 export type Link = ReturnType<typeof createLink>
@@ -90,6 +91,18 @@ export function createLink(credentials: Credentials) {
     call,
     connect,
     online,
+
+    /** A call whose answer is shown. It is made while connected, and again after each reconnection. */
+    query: <Name extends keyof AppCalls>(
+      name: Name,
+      question: Question<ParamsOf<AppCalls[Name]>>,
+      pauseMs?: number,
+    ) =>
+      createQuery(
+        () => online() && question(),
+        (params) => call(name, params),
+        pauseMs,
+      ),
 
     /** Listens for as long as the calling component lives. */
     on<Name extends keyof AppEvents>(name: Name, listener: (payload: AppEvents[Name]) => void): void {

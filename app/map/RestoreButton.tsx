@@ -1,9 +1,8 @@
 import Archive from 'virtual:icons/archive'
-import { createSignal, Show } from 'solid-js'
+import type { RecordOf } from '#core/map/records'
 import { useServices } from '../services'
 import { IconButton } from '../ui/Button'
-import type { Choice } from '../ui/ChoiceList'
-import { Picker } from '../ui/Picker'
+import { createPicker } from '../ui/Picker'
 import { toast } from '../ui/toast'
 
 /** Brings back a deleted node, phase or ticket, also after Undo has forgotten it. */
@@ -13,35 +12,24 @@ export function RestoreButton(props: {
   onRestored: (id: string) => void
 }) {
   const { maps } = useServices()
-  const [deleted, setDeleted] = createSignal<Choice[]>()
+  const pick = createPicker()
+
+  async function restore(next: RecordOf<typeof props.kind>): Promise<void> {
+    await maps.save(props.projectId, `Restore ${next.name}`, [{ next }])
+    props.onRestored(next.id)
+  }
 
   async function listDeleted(): Promise<void> {
     const records = await maps.deleted(props.projectId, props.kind)
     if (records.length === 0) return toast(`There are no deleted ${props.kind}s.`)
-    setDeleted(
+    pick(`Restore a deleted ${props.kind}`, () =>
       records.map((next) => ({
         label: next.name,
         detail: next.content.slice(0, 200),
-        choose: () =>
-          maps
-            .save(props.projectId, `Restore ${next.name}`, [{ next }])
-            .then(() => props.onRestored(next.id)),
+        choose: () => restore(next),
       })),
     )
   }
 
-  return (
-    <>
-      <IconButton label="Recently deleted" icon={Archive} onClick={listDeleted} />
-      <Show when={deleted()}>
-        {(choices) => (
-          <Picker
-            label={`Restore a deleted ${props.kind}`}
-            choices={choices()}
-            onClose={() => setDeleted()}
-          />
-        )}
-      </Show>
-    </>
-  )
+  return <IconButton label="Recently deleted" icon={Archive} onClick={listDeleted} />
 }

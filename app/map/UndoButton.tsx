@@ -1,7 +1,7 @@
 import Redo2 from 'virtual:icons/redo-2'
 import Undo2 from 'virtual:icons/undo-2'
 import { useServices } from '../services'
-import type { MapStore, UndoStep } from '../store/maps'
+import type { MapStore } from '../store/maps'
 import { IconButton } from '../ui/Button'
 import { ariaKeys, onShortcut } from '../ui/shortcuts'
 import { toast, toastError } from '../ui/toast'
@@ -10,17 +10,11 @@ import { toast, toastError } from '../ui/toast'
 export function UndoButton(props: { projectId: string }) {
   const { maps } = useServices()
 
-  async function redo(): Promise<void> {
-    const step = await maps.redo(props.projectId)
-    if (step) toast(`Redone: ${step.label}`)
-  }
-
-  async function undo(): Promise<void> {
-    const step = await maps.undoLast(props.projectId)
-    if (step) toast(`Undone: ${step.label}`)
-  }
-
-  function button(verb: 'Undo' | 'Redo', next: () => string | undefined, run: () => Promise<void>) {
+  function button(verb: 'Undo' | 'Redo', next: () => string | undefined, take: MapStore['redo']) {
+    async function run(): Promise<void> {
+      const step = await take(props.projectId)
+      if (step) toast(`${verb === 'Undo' ? 'Undone' : 'Redone'}: ${step.label}`)
+    }
     const shortcut = { key: 'z', mod: true, shift: verb === 'Redo' }
     // Not awaited, so that two quick presses take two steps.
     const press = () => void run().catch(toastError)
@@ -40,12 +34,8 @@ export function UndoButton(props: { projectId: string }) {
 
   return (
     <>
-      {button('Undo', () => maps.toUndo(props.projectId), undo)}
-      {button('Redo', () => maps.toRedo(props.projectId), redo)}
+      {button('Undo', () => maps.toUndo(props.projectId), maps.undoLast)}
+      {button('Redo', () => maps.toRedo(props.projectId), maps.redo)}
     </>
   )
-}
-
-export function offerUndo(maps: MapStore, text: string, step: UndoStep): void {
-  toast(text, { action: { label: 'Undo', run: () => maps.undo(step) }, isOver: () => !maps.canUndo(step) })
 }

@@ -2,14 +2,14 @@ import './versions.css'
 import { createResource, createSignal, For, Show } from 'solid-js'
 import type { MapHeads } from '#core/map/map-heads'
 import { differingFields, restored, type Versioned } from '#core/map/versions'
+import { capitalized } from '#core/text/capitalized'
 import { diffText } from '#core/text/diff-text'
 import { useServices } from '../services'
 import type { UndoStep } from '../store/maps'
 import { Button } from '../ui/Button'
 import { DiffView } from '../ui/DiffView'
 import { dateAndTime } from '../ui/time'
-import { capitalized, fieldName, valueText } from './field-words'
-import { offerUndo } from './UndoButton'
+import { fieldName, valueText } from './field-words'
 
 interface VersionHistoryProps {
   projectId: string
@@ -30,7 +30,7 @@ export default function VersionHistory(props: VersionHistoryProps) {
     const next = restored(base, version)
     const step = await maps.save(props.projectId, `Restore ${next.name}`, [{ base, next }])
     props.onRestored(step)
-    offerUndo(maps, `Restored ${next.name}${step.afterUndo ? ', over what you had typed' : ''}`, step)
+    maps.offerUndo(`Restored ${next.name}${step.afterUndo ? ', over what you had typed' : ''}`, step)
   }
 
   return (

@@ -75,7 +75,7 @@ export function createAutosave<Kept extends MapRecord, Value>(options: Options<K
     ]
     const records = await options.read(base)
     const typed = draft()?.value ?? saving.value
-    // Saving tidies, and must not take away a space or an empty row that is still being typed in.
+    // Saving trims spaces and drops empty rows. While the person may still be typing in those, the draft stays.
     const isOver = typed === saving.value && (isFinished || isSame(options.valueOf(base), typed))
     batch(() => {
       setStored(records)
@@ -123,7 +123,7 @@ export function createAutosave<Kept extends MapRecord, Value>(options: Options<K
     problem,
     isSaved: () => draft() === undefined,
     type,
-    /** For a choice, which has no more keys to come. */
+    /** Saves at once, as after a choice in a list. */
     set(next: NonNullable<Value>): Promise<void> {
       type(next)
       return finish()
@@ -134,7 +134,7 @@ export function createAutosave<Kept extends MapRecord, Value>(options: Options<K
       const field = (target as Element).closest('[data-one-field]')
       const isFinished = document.hasFocus() && !field?.contains(relatedTarget as Node | null)
       const left = draft()
-      // A click that changed the form, as by adding an empty row, began something new.
+      // Not if the click itself changed the form: saving would drop the empty row that it has just added.
       afterClick(() => left && draft()?.value === left.value && void saveSoon(isFinished))
     },
   }

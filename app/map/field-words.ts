@@ -1,5 +1,6 @@
 import type { MapHeads } from '#core/map/map-heads'
 import { differingFields, type Versioned } from '#core/map/versions'
+import { capitalized } from '#core/text/capitalized'
 
 const fieldNames: Record<string, string> = {
   content: 'text',
@@ -10,8 +11,6 @@ const fieldNames: Record<string, string> = {
 }
 const statusNames: Record<string, string> = { todo: 'To do', in_progress: 'In progress', review: 'In review' }
 const namedKinds = { nodeIds: 'node', dependsOn: 'ticket', phaseId: 'phase' } as const
-
-export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1)
 
 export const statusName = (status: string) => statusNames[status] ?? capitalized(status)
 

@@ -1,6 +1,6 @@
 import { createEffect, createMemo, createSignal, on, onCleanup, type Accessor } from 'solid-js'
 import { headsFormat, MapHeads, type SavedHeads } from '#core/map/map-heads'
-import { oneAtATime } from '#core/protocol/one-at-a-time'
+import { coalesced } from '#core/protocol/one-at-a-time'
 import { useServices } from '../services'
 import type { Database } from '../store/database'
 import { rowsAfter } from '../store/map-tables'
@@ -30,12 +30,8 @@ export function createMapHeads(projectId: Accessor<string>): Accessor<MapHeads |
       onCleanup(() => (shown = false))
       setHeads()
       const catchUp = follow(database, id, (current) => shown && setHeads(current))
-      createEffect(
-        on(
-          createMemo(() => maps.sync.clock(id)),
-          () => void catchUp().catch(report),
-        ),
-      )
+      const clock = createMemo(() => maps.sync.clock(id))
+      createEffect(on(clock, () => void catchUp().catch(report)))
     }),
   )
   return heads
@@ -47,7 +43,6 @@ function follow(database: Database, projectId: string, show: (heads: MapHeads) =
   let stamp = 0
   let uncached = 0
   let caching: number | undefined
-  const inTurn = oneAtATime()
 
   function cache(current: MapHeads): void {
     uncached = 0
@@ -82,5 +77,5 @@ function follow(database: Database, projectId: string, show: (heads: MapHeads) =
       caching = window.setTimeout(() => cache(current), from === undefined ? 0 : pauseMs)
   }
 
-  return () => inTurn(catchUp)
+  return coalesced(catchUp)
 }

@@ -1,4 +1,4 @@
-import { createMemo, untrack, type Accessor } from 'solid-js'
+import { createMemo, on, untrack, type Accessor } from 'solid-js'
 import { MapHeads } from '#core/map/map-heads'
 import { isDecided } from '#core/map/review/proposal'
 import { useServices } from '../services'
@@ -11,9 +11,16 @@ const decisionsIn = (heads: MapHeads) => heads.list('decision')
 /** The cached proposals that have no decision yet. A decision made offline counts at once. */
 export function createWaiting(projectId: Accessor<string>) {
   const { database } = useServices()
-  const unfetched = createMemo(() => (fetched()?.id === projectId() ? '' : projectId()))
-  const stored = createLive(unfetched, async (id) => ({ id, all: (await database.proposals.get(id)) ?? [] }))
-  const all = createMemo(() => [fetched(), stored()].find((each) => each?.id === projectId())?.all)
+  // The stored ones stand in until the bridge has answered.
+  const unfetched = createMemo(() => (fetched()?.id === projectId() ? undefined : projectId()))
+  const source = createMemo(
+    on(unfetched, (id) =>
+      id === undefined
+        ? () => fetched()?.all
+        : createLive(async () => (await database.proposals.get(id)) ?? []),
+    ),
+  )
+  const all = createMemo(() => source()())
   // With nothing proposed, the map need not be loaded.
   const heads = createMapHeads(() => (all()?.length ? projectId() : ''))
   // The same list until a decision changes, so other edits cost nothing here.

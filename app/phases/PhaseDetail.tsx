@@ -1,5 +1,5 @@
 import Plus from 'virtual:icons/plus'
-import { createMemo, createSignal, For, Show } from 'solid-js'
+import { createMemo, For } from 'solid-js'
 import { phaseStatuses } from '#core/map/choices'
 import { ticketsIn, type Phase } from '#core/map/plan'
 import { createEditedItem } from '../plan/edited-item'
@@ -9,9 +9,9 @@ import { Progress } from '../plan/Progress'
 import { statusName } from '../map/field-words'
 import { StatusIcon } from '../plan/statuses'
 import { useServices } from '../services'
-import { itemPath } from '../map/shown-project'
 import { NewTicketDialog } from '../tickets/NewTicketDialog'
 import { Button } from '../ui/Button'
+import { createDialogSlot } from '../ui/dialog-slot'
 import { Select } from '../ui/Select'
 
 const mostListed = 50
@@ -25,11 +25,13 @@ export function PhaseDetail(props: {
   const { plan, id } = props
   const { projects } = useServices()
   const edited = createEditedItem<Phase>(plan, 'phase', id)
-  const [adding, setAdding] = createSignal(false)
+  const show = createDialogSlot()
+  const addTicket = () =>
+    show((close) => <NewTicketDialog plan={plan} preset={{ phaseId: id }} onClose={close} />)
   const tickets = createMemo(() => ticketsIn(plan.heads(), id))
 
   function ticketPath(ticketId?: string): string {
-    const path = itemPath(projects, '/tickets', plan.projectId, ticketId)
+    const path = projects.pathTo('/tickets', plan.projectId, ticketId)
     return `${path}${path.includes('?') ? '&' : '?'}phase=${id}`
   }
 
@@ -62,7 +64,7 @@ export function PhaseDetail(props: {
             </a>
           }
           actions={
-            <Button variant="quiet" icon={Plus} onClick={() => setAdding(true)}>
+            <Button variant="quiet" icon={Plus} onClick={addTicket}>
               Add ticket
             </Button>
           }
@@ -79,9 +81,6 @@ export function PhaseDetail(props: {
               )}
             </For>
           </ul>
-          <Show when={adding()}>
-            <NewTicketDialog plan={plan} preset={{ phaseId: id }} onClose={() => setAdding(false)} />
-          </Show>
         </ItemSection>
       )}
     </ItemDetail>

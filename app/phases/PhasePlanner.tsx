@@ -1,33 +1,24 @@
 import { useNavigate, useParams } from '@solidjs/router'
-import Milestone from 'virtual:icons/milestone'
-import Plus from 'virtual:icons/plus'
 import { createMemo, createSignal, Show } from 'solid-js'
 import { phaseStatuses } from '#core/map/choices'
 import type { Head } from '#core/map/heads'
-import { newPhase, phasesOf, ticketsIn } from '#core/map/plan'
+import { newPhase, phasesOf, ticketsIn, type Phase } from '#core/map/plan'
 import { itemsMatching } from '../map/filter'
-import { ConflictNotice, MapNotices } from '../map/MapNotices'
-import { RestoreButton } from '../map/RestoreButton'
-import { UndoButton } from '../map/UndoButton'
-import { ImportButton } from '../import/ImportButton'
+import { editName, PlanLayout } from '../plan/PlanLayout'
+import { createDialogSlot } from '../ui/dialog-slot'
 import { createCursor } from '../ui/list-cursor'
 import { FilterInput } from '../ui/FilterInput'
-import { focusList, ItemList } from '../ui/ItemList'
+import { backToList, ItemList } from '../ui/ItemList'
 import { NewItemDialog } from '../plan/NewItemDialog'
 import type { Plan } from '../plan/plan'
 import { PlanScreen } from '../plan/PlanScreen'
 import { Progress } from '../plan/Progress'
-import { editName, Split } from '../plan/Split'
 import { statusName } from '../map/field-words'
 import { StatusButton } from '../plan/statuses'
 import { useServices } from '../services'
 import { offerCommand } from '../ui/palette'
-import { itemPath } from '../map/shown-project'
 import { Badge } from '../ui/Badge'
-import { Button } from '../ui/Button'
-import { EmptyState, NoMatch } from '../ui/EmptyState'
-import { Picker } from '../ui/Picker'
-import { Screen } from '../ui/Screen'
+import { createPicker } from '../ui/Picker'
 import { PhaseDetail } from './PhaseDetail'
 
 export default function PhasePlanner() {
@@ -41,15 +32,14 @@ function Phases(props: { plan: Plan }) {
   const params = useParams()
   const navigate = useNavigate()
   const [typed, setTyped] = createSignal('')
-  const [adding, setAdding] = createSignal(false)
-  const [choosingStatus, setChoosingStatus] = createSignal<Head<'phase'>>()
+  const show = createDialogSlot()
+  const pick = createPicker()
 
-  const all = createMemo(() => phasesOf(heads()))
-  const shown = createMemo(() => itemsMatching(all(), typed()))
+  const shown = createMemo(() => itemsMatching(phasesOf(heads()), typed()))
   const groups = () => [{ key: '', items: shown() }]
   const selected = () => heads().get('phase', params.id ?? '')
   const select = (id: string, replace = true) =>
-    navigate(itemPath(projects, '/phases', projectId, id), { replace })
+    navigate(projects.pathTo('/phases', projectId, id), { replace })
 
   function reveal(id: string): void {
     if (!shown().some((phase) => phase.id === id)) setTyped('')
@@ -64,6 +54,16 @@ function Phases(props: { plan: Plan }) {
     await plan.remove([phase], kept)
   }
 
+  async function create(written: Partial<Phase>): Promise<void> {
+    const phase = newPhase(heads(), written)
+    await plan.add(phase)
+    reveal(phase.id)
+  }
+  const add = () =>
+    show((close) => (
+      <NewItemDialog projectId={projectId} kind="phase" onCreate={create} onClose={backToList(close)} />
+    ))
+
   const cursor = createCursor({
     groups,
     selectedId: () => params.id,
@@ -72,24 +72,19 @@ function Phases(props: { plan: Plan }) {
     remove,
     open: editName,
   })
-  offerCommand({ key: 'n' }, 'New phase', () => setAdding(true))
-  offerCommand({ key: 's' }, 'Set status', () => setChoosingStatus(selected()))
-
-  const actions = (
-    <>
-      <FilterInput label="Filter phases" value={typed()} onInput={setTyped} />
-      <UndoButton projectId={projectId} />
-      <RestoreButton projectId={projectId} kind="phase" onRestored={reveal} />
-      <ImportButton projectId={projectId} />
-      <Button variant="primary" icon={Plus} aria-keyshortcuts="N" onClick={() => setAdding(true)}>
-        New phase
-      </Button>
-    </>
-  )
+  const chooseStatus = (phase?: Head<'phase'>) =>
+    phase &&
+    pick('Set status', () =>
+      phaseStatuses.map((status) => ({
+        label: statusName(status),
+        choose: () => plan.change([phase], { status }),
+      })),
+    )
+  offerCommand({ key: 's' }, 'Set status', () => chooseStatus(selected()))
 
   const row = (phase: () => Head<'phase'>) => (
     <div class="item-line tall">
-      <StatusButton item={phase()} onClick={() => setChoosingStatus(phase())} />
+      <StatusButton item={phase()} onClick={() => chooseStatus(phase())} />
       <div class="grow">
         <p class="plan-name truncate">{phase().name}</p>
         <p class="truncate muted small">{phase().summary}</p>
@@ -101,64 +96,25 @@ function Phases(props: { plan: Plan }) {
     </div>
   )
 
-  const empty = (
-    <Show when={all().length === 0} fallback={<NoMatch noun="phase" />}>
-      <EmptyState title="No phases yet" icon={Milestone}>
-        <p>
-          A phase is a stage of work that holds tickets. Press <kbd class="keycap">N</kbd> to add one, or
-          choose <strong>Import</strong> for the project's task lists.
-        </p>
-      </EmptyState>
-    </Show>
-  )
-
   return (
-    <Screen title="Phase Planner" actions={actions}>
-      <MapNotices projectId={projectId} />
-      <ConflictNotice nodes={all().filter(({ id }) => id !== params.id)} onOpen={reveal} />
-      <Split
-        selectedId={params.id}
-        onEscape={() => select('')}
-        detail={(id) => <PhaseDetail plan={plan} id={id} onDelete={remove} onClose={() => select('')} />}
-      >
-        <Show when={shown().length > 0} fallback={empty}>
-          <ItemList
-            label="Phases"
-            groups={groups()}
-            cursor={cursor}
-            rowHeight={48}
-            row={row}
-            onClick={(id) => select(id, false)}
-          />
-        </Show>
-      </Split>
-      <Show when={adding()}>
-        <NewItemDialog
-          projectId={projectId}
-          kind="phase"
-          onCreate={async (written) => {
-            const phase = newPhase(heads(), written)
-            await plan.add(phase)
-            reveal(phase.id)
-          }}
-          onClose={() => {
-            setAdding(false)
-            focusList()
-          }}
-        />
-      </Show>
-      <Show when={choosingStatus()} keyed>
-        {(phase) => (
-          <Picker
-            label="Set status"
-            choices={phaseStatuses.map((status) => ({
-              label: statusName(status),
-              choose: () => plan.change([phase], { status }),
-            }))}
-            onClose={() => setChoosingStatus()}
-          />
-        )}
-      </Show>
-    </Screen>
+    <PlanLayout
+      plan={plan}
+      kind="phase"
+      filter={<FilterInput label="Filter phases" value={typed()} onInput={setTyped} />}
+      showsAny={shown().length > 0}
+      detail={(id) => <PhaseDetail plan={plan} id={id} onDelete={remove} onClose={() => select('')} />}
+      onAdd={add}
+      onReveal={reveal}
+      onEscape={() => select('')}
+    >
+      <ItemList
+        label="Phases"
+        groups={groups()}
+        cursor={cursor}
+        rowHeight={48}
+        row={row}
+        onClick={(id) => select(id, false)}
+      />
+    </PlanLayout>
   )
 }

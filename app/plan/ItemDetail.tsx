@@ -38,7 +38,7 @@ export function ItemDetail<Item extends PlanItem>(props: ItemDetailProps<Item>) 
   const item = () => edited.value() as Item
 
   async function remove(): Promise<void> {
-    // A deletion gives way to an edit that it did not see.
+    // Saved first, since an edit that came after the deletion would bring the item back.
     await edited.finish()
     await props.onDelete(item())
   }

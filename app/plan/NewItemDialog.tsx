@@ -56,43 +56,34 @@ export function NewItemDialog(props: NewItemDialogProps) {
     if (written() === typed || written() === blank) formDrafts.set(key)
   }
 
-  function createOnShortcut(event: KeyboardEvent): void {
-    if ((event.ctrlKey || event.metaKey) && event.key === 'Enter') {
-      event.preventDefault()
-      nameInput.form?.requestSubmit()
-    }
-  }
-
   return (
     <Dialog title={`New ${props.kind}`} onClose={props.onClose}>
-      <div onKeyDown={createOnShortcut}>
-        <Form onSubmit={create}>
-          <Field label="Name">
-            <input
-              ref={nameInput}
-              aria-required="true"
-              value={written().name}
-              onInput={(event) => set({ name: event.currentTarget.value })}
-            />
-          </Field>
-          <MarkdownEditor
-            label="Description"
-            placeholder="Markdown"
-            value={written().content}
-            onInput={(content) => set({ content })}
+      <Form onSubmit={create} savesOnShortcut>
+        <Field label="Name">
+          <input
+            ref={nameInput}
+            aria-required="true"
+            value={written().name}
+            onInput={(event) => set({ name: event.currentTarget.value })}
           />
-          {props.children}
-          <div class="row">
-            <label class="row grow muted">
-              <input type="checkbox" onChange={(event) => setMore(event.currentTarget.checked)} />
-              Keep open for another
-            </label>
-            <Button type="submit" variant="primary">
-              Create {props.kind}
-            </Button>
-          </div>
-        </Form>
-      </div>
+        </Field>
+        <MarkdownEditor
+          label="Description"
+          placeholder="Markdown"
+          value={written().content}
+          onInput={(content) => set({ content })}
+        />
+        {props.children}
+        <div class="row">
+          <label class="row grow muted">
+            <input type="checkbox" onChange={(event) => setMore(event.currentTarget.checked)} />
+            Keep open for another
+          </label>
+          <Button type="submit" variant="primary">
+            Create {props.kind}
+          </Button>
+        </div>
+      </Form>
     </Dialog>
   )
 }

@@ -1,15 +1,11 @@
-import { createResource, createUniqueId, For } from 'solid-js'
+import { createUniqueId, For } from 'solid-js'
 import { useServices } from '../services'
 
 /** A path on the bridge's machine, completed as it is typed. */
 export function FolderInput(props: { value: string; required?: boolean; onInput: (path: string) => void }) {
   const { link } = useServices()
   const listId = createUniqueId()
-  const [folders] = createResource(
-    () => props.value,
-    (typed) => link.call('projects.completeFolder', { typed }).catch(() => []),
-    { initialValue: [] },
-  )
+  const folders = link.query('projects.completeFolder', () => ({ typed: props.value }))
   return (
     <>
       <input
@@ -23,7 +19,7 @@ export function FolderInput(props: { value: string; required?: boolean; onInput:
         onInput={(event) => props.onInput(event.currentTarget.value)}
       />
       <datalist id={listId}>
-        <For each={folders.latest}>{(folder) => <option value={folder} />}</For>
+        <For each={folders.value()}>{(folder) => <option value={folder} />}</For>
       </datalist>
     </>
   )

@@ -1,14 +1,20 @@
 import './projects.css'
 import ChevronsUpDown from 'virtual:icons/chevrons-up-down'
-import { createSignal, Show } from 'solid-js'
 import { useServices } from '../services'
 import { Dialog } from '../ui/Dialog'
-import { Picker } from '../ui/Picker'
+import { createDialogSlot } from '../ui/dialog-slot'
+import { createPicker } from '../ui/Picker'
 import { AddProjectForm } from './AddProjectForm'
 
 export function ProjectSwitcher() {
   const { projects } = useServices()
-  const [shown, setShown] = createSignal<'list' | 'form'>()
+  const show = createDialogSlot()
+  const pick = createPicker()
+  const addForm = (close: () => void) => (
+    <Dialog title="Add a project" onClose={close}>
+      <AddProjectForm onDone={close} />
+    </Dialog>
+  )
   const name = () => projects.current()?.name ?? 'Vibeward'
   const choices = () => [
     ...projects.all.map((project) => ({
@@ -16,30 +22,20 @@ export function ProjectSwitcher() {
       detail: project.path ?? 'No folder',
       choose: () => projects.open(project.id),
     })),
-    { label: 'Add project', choose: () => setShown('form') },
+    { label: 'Add project', choose: () => show(addForm) },
   ]
 
   return (
-    <>
-      <button
-        type="button"
-        class="project-switcher"
-        aria-label={`Switch project: ${name()}`}
-        aria-haspopup="dialog"
-        onClick={() => setShown('list')}
-      >
-        <img src="/icon.svg" alt="" width="20" height="20" />
-        <span class="truncate">{name()}</span>
-        <ChevronsUpDown aria-hidden="true" />
-      </button>
-      <Show when={shown() === 'list'}>
-        <Picker label="Switch project" choices={choices()} onClose={() => setShown()} />
-      </Show>
-      <Show when={shown() === 'form'}>
-        <Dialog title="Add a project" onClose={() => setShown()}>
-          <AddProjectForm onDone={() => setShown()} />
-        </Dialog>
-      </Show>
-    </>
+    <button
+      type="button"
+      class="project-switcher"
+      aria-label={`Switch project: ${name()}`}
+      aria-haspopup="dialog"
+      onClick={() => pick('Switch project', choices)}
+    >
+      <img src="/icon.svg" alt="" width="20" height="20" />
+      <span class="truncate">{name()}</span>
+      <ChevronsUpDown aria-hidden="true" />
+    </button>
   )
 }

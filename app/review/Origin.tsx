@@ -1,4 +1,4 @@
-import { createResource, Show } from 'solid-js'
+import { Show } from 'solid-js'
 import type { FileOrigin } from '#core/protocol/review-calls'
 import { useServices } from '../services'
 import { fromNow } from '../ui/time'
@@ -11,12 +11,9 @@ function inWords(origin: FileOrigin): string {
 /** Who changed a proposal's file, as far as git knows. The proposal stands without it, as when offline. */
 export function Origin(props: { projectId: string; path: string }) {
   const { link, projects } = useServices()
-  const [origin] = createResource(
-    () => projects.exchanged() && { projectId: props.projectId, path: props.path },
-    (file) => link.call('review.origin', file).catch(() => null),
-  )
+  const origin = link.query('review.origin', () => projects.exchanged() && { ...props })
   return (
-    <Show when={projects.exchanged() && !origin.loading && origin()}>
+    <Show when={projects.exchanged() && !origin.loading() && origin.value()}>
       {(known) => <p class="muted small">{inWords(known())}</p>}
     </Show>
   )

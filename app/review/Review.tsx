@@ -5,7 +5,7 @@ import { createEffect, createMemo, For, on, Show } from 'solid-js'
 import { VList, type VListHandle } from 'virtua/solid'
 import { decisionEdits, type Proposal } from '#core/map/review/proposal'
 import { acceptCommands } from '../map/accept-commands'
-import { offerUndo, UndoButton } from '../map/UndoButton'
+import { UndoButton } from '../map/UndoButton'
 import { useServices } from '../services'
 import { offerCommand } from '../ui/palette'
 import { Badge } from '../ui/Badge'
@@ -54,10 +54,9 @@ export default function Review() {
     const what = chosen.length === 1 ? chosen[0]!.title : `${chosen.length} changes`
     const edits = chosen.flatMap((proposal) => decisionEdits(proposal, verdict, waiting()!.decisions))
     const [doing, done] = verdict === 'accepted' ? ['Accept', 'Accepted'] : ['Dismiss', 'Dismissed']
-    const step = await maps.save(projectId(), `${doing} ${what}`, edits)
-    // Several at once were not each in view.
+    await maps.save(projectId(), `${doing} ${what}`, edits, `${done} ${what}`)
+    // A command in a proposal may run only if the person saw it, which "Accept all" does not ensure.
     if (chosen.length === 1 && chosen[0] === shown) acceptCommands(link, projectId(), edits)
-    offerUndo(maps, `${done} ${what}`, step)
   }
 
   function decideCurrent(verdict: Verdict): void {
@@ -144,7 +143,7 @@ export default function Review() {
                 <Show when={proposal().path !== proposal().title}>
                   <code class="muted">{proposal().path}</code>
                 </Show>
-                {/* Drift has its own account of the cause. */}
+                {/* A drift proposal, which has links, names its own cause. */}
                 <Show when={!proposal().links}>
                   <Origin projectId={projectId()} path={proposal().path!} />
                 </Show>

@@ -3,13 +3,14 @@ import { useLocation, useNavigate } from '@solidjs/router'
 import SearchIcon from 'virtual:icons/search'
 import { createEffect, createMemo, createSignal, For, Index, Match, on, Show, Switch } from 'solid-js'
 import { isLongEnough, itemTypes, mostResults, shortestQuery, type ItemType } from '#core/map/search-items'
+import { coalesced } from '#core/protocol/one-at-a-time'
 import { messageOf } from '#core/text/message-of'
 import type { SearchAnswer, SearchResult } from '../../workers/search-worker'
 import { useServices } from '../services'
-import { itemPath } from '../map/shown-project'
-import { Banner } from '../ui/Banner'
+import { ProblemBanner } from '../ui/Banner'
 import { Button } from '../ui/Button'
 import { EmptyState } from '../ui/EmptyState'
+import { createHalfTyped } from '../ui/half-typed'
 import { Screen } from '../ui/Screen'
 import { isComposing } from '../ui/shortcuts'
 import { Result } from './Result'
@@ -21,39 +22,28 @@ const groups: Record<ItemType, { name: string; path: string }> = {
   node: { name: 'Context nodes', path: '/context' },
   chat: { name: 'Chats', path: '/chats' },
 }
-const queryKey = 'vibeward.search'
 
 export default function Search() {
   const { search, projects } = useServices()
   const navigate = useNavigate()
   const place = useLocation()
   let input!: HTMLInputElement
-  const [query, setQuery] = createSignal(sessionStorage.getItem(queryKey) ?? '')
+  const [typed, setQuery] = createHalfTyped<string>('search')
+  const query = () => typed() ?? ''
   const [type, setType] = createSignal<ItemType>()
   const [answer, setAnswer] = createSignal<SearchAnswer>()
   const [cursor, setCursor] = createSignal(0)
   let asking: Promise<void> | undefined
-  let outdated = false
 
   // One question at a time, so that fast typing never queues up answers that nobody will see.
-  async function ask(): Promise<void> {
-    do {
-      outdated = false
-      const asked = query()
-      const found = await search
-        .search(asked, type())
-        .catch((error: unknown) => ({ groups: [], problem: messageOf(error) }))
-      setAnswer(isLongEnough(asked) ? found : undefined)
-    } while (outdated)
-    asking = undefined
-  }
-
-  createEffect(
-    on([query, type, search.changes], () => {
-      outdated = true
-      asking ??= ask()
-    }),
-  )
+  const ask = coalesced(async () => {
+    const asked = query()
+    const found = await search
+      .search(asked, type())
+      .catch((error: unknown) => ({ groups: [], problem: messageOf(error) }))
+    setAnswer(isLongEnough(asked) ? found : undefined)
+  })
+  createEffect(on([query, type, search.changes], () => void (asking = ask())))
   createEffect(on([query, type], () => setCursor(0)))
 
   const grouped = () => answer()?.groups ?? []
@@ -61,7 +51,7 @@ export default function Search() {
 
   function pathOf({ type: found, id, projectId, excerpt: { text, marks } }: SearchResult): string {
     if (found === 'project') return `/spec/${id}`
-    if (found !== 'chat') return itemPath(projects, groups[found].path, projectId, id)
+    if (found !== 'chat') return projects.pathTo(groups[found].path, projectId, id)
     const find = marks.map((mark) => text.slice(...mark)).join(' ')
     return `/chats/${encodeURIComponent(id)}${find && `?${new URLSearchParams({ find, near: text }).toString()}`}`
   }
@@ -87,16 +77,13 @@ export default function Search() {
   }
 
   // Ctrl+K on this screen leads to the same address, so only the state that comes with it is new.
+  const arrival = () => place.state
   createEffect(
-    on(
-      () => place.state,
-      () => {
-        input.focus()
-        input.select()
-      },
-    ),
+    on(arrival, () => {
+      input.focus()
+      input.select()
+    }),
   )
-  createEffect(() => sessionStorage.setItem(queryKey, query()))
 
   return (
     <Screen title="Search">
@@ -122,11 +109,7 @@ export default function Search() {
           </For>
         </div>
       </div>
-      <Show when={answer()?.problem}>
-        <Banner tone="danger">
-          <p>{answer()?.problem}</p>
-        </Banner>
-      </Show>
+      <ProblemBanner text={answer()?.problem} />
       <div class="search-results">
         <Switch>
           <Match when={!isLongEnough(query())}>

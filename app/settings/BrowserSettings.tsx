@@ -1,4 +1,4 @@
-import { createResource, For, Show } from 'solid-js'
+import { For, Show } from 'solid-js'
 import { useServices } from '../services'
 import { Badge } from '../ui/Badge'
 import { Button } from '../ui/Button'
@@ -10,14 +10,8 @@ import { dateAndTime } from '../ui/time'
 
 export function BrowserSettings() {
   const { link } = useServices()
-  const [pairings, { refetch }] = createResource(link.online, () =>
-    link.call('pairings.list', {}).catch(() => []),
-  )
-
-  async function revoke(id: string): Promise<void> {
-    await link.call('pairings.revoke', { id })
-    await refetch()
-  }
+  const pairings = link.query('pairings.list', () => ({}))
+  const revoke = (id: string) => link.call('pairings.revoke', { id }).then(pairings.refetch)
 
   return (
     <>
@@ -32,7 +26,7 @@ export function BrowserSettings() {
             A revoked browser drops its copies of your chats when it next reaches the bridge. Its copy of the
             spec map, with phases and tickets, and its unsent drafts remain until its site data is cleared.
           </p>
-          <For each={pairings.latest}>
+          <For each={pairings.value()}>
             {(pairing) => (
               <div class="row">
                 <div class="grow">

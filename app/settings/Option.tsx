@@ -57,7 +57,7 @@ export function Option(props: { field: SettingField; project: Project | undefine
 
 function Value(props: { field: SettingField; projectId?: string; projectName?: string; hasOwn: boolean }) {
   const { link } = useServices()
-  // Neither may follow the scope: what was typed is saved to its own as the scope changes.
+  // Read once. Changing the scope saves what was typed, and that must go to the scope that it was typed for.
   const { field, projectId } = props
   const { key, control } = field
   const adds = field.inProject === 'adds'

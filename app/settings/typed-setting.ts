@@ -1,21 +1,18 @@
 import { createSignal, onCleanup, onMount } from 'solid-js'
 import { messageOf } from '#core/text/message-of'
+import { createHalfTyped } from '../ui/half-typed'
 
 /**
  * What is being typed into a setting. Half a permission must never take effect, so it is saved only on leaving the
  * field, the screen or the page. Until then it is kept for this tab, and so outlives a reload.
  */
 export function createTypedSetting<Typed>(name: string, save: (typed: Typed) => Promise<unknown>) {
-  const key = `vibeward.typed/${name}`
-  const kept = sessionStorage.getItem(key)
-  const [typed, setTyped] = createSignal(kept === null ? undefined : (JSON.parse(kept) as Typed))
+  const [typed, setTyped] = createHalfTyped<Typed>(`setting.${name}`)
   const [problem, setProblem] = createSignal<string>()
 
   function type(next?: Typed): void {
-    setTyped(() => next)
+    setTyped(next)
     setProblem()
-    if (next === undefined) sessionStorage.removeItem(key)
-    else sessionStorage.setItem(key, JSON.stringify(next))
   }
 
   async function finish(): Promise<void> {

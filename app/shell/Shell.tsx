@@ -1,11 +1,12 @@
 import './shell.css'
 import { useLocation, useNavigate, type RouteSectionProps } from '@solidjs/router'
-import { createEffect, createSignal, ErrorBoundary, lazy, Match, Show, Switch } from 'solid-js'
+import { createEffect, ErrorBoundary, lazy, Match, Show, Switch } from 'solid-js'
 import { messageOf } from '#core/text/message-of'
 import { saveAbandonedDrafts } from '../map/autosave'
 import { Welcome } from '../projects/Welcome'
 import { useServices } from '../services'
 import { Button } from '../ui/Button'
+import { createDialogSlot } from '../ui/dialog-slot'
 import { EmptyState } from '../ui/EmptyState'
 import { onShortcut } from '../ui/shortcuts'
 import { Toasts } from '../ui/Toasts'
@@ -24,10 +25,12 @@ export function Shell(props: RouteSectionProps) {
   const navigate = useNavigate()
   const place = useLocation()
   const screen = () => screens.find(({ path }) => place.pathname.startsWith(path))
-  const [overlay, setOverlay] = createSignal<'palette' | 'shortcuts'>()
+  const show = createDialogSlot()
+  const showPalette = () => show((close) => <CommandPalette onClose={close} />)
+  const showKeys = () => show((close) => <ShortcutSheet screenName={screen()?.name ?? ''} onClose={close} />)
 
-  onShortcut(paletteKeys, 'Run a command', () => setOverlay('palette'))
-  offerCommand(sheetKeys, 'Keyboard shortcuts', () => setOverlay('shortcuts'))
+  onShortcut(paletteKeys, 'Run a command', showPalette)
+  offerCommand(sheetKeys, 'Keyboard shortcuts', showKeys)
   for (const { keys, name, path } of screens) {
     const open = () => navigate(path, { state: { pressedAt: Date.now() } })
     for (const key of keys) onShortcut({ key, mod: true, group: 'Everywhere' }, name, open)
@@ -40,7 +43,7 @@ export function Shell(props: RouteSectionProps) {
 
   return (
     <div class="shell">
-      <Sidebar onOpen={setOverlay} />
+      <Sidebar onPalette={showPalette} onKeys={showKeys} />
       <main class="shell-main" tabIndex={-1}>
         <Notices />
         <Show when={storageProblem()}>
@@ -76,12 +79,6 @@ export function Shell(props: RouteSectionProps) {
           </Switch>
         </Show>
       </main>
-      <Show when={overlay() === 'palette'}>
-        <CommandPalette onClose={() => setOverlay()} />
-      </Show>
-      <Show when={overlay() === 'shortcuts'}>
-        <ShortcutSheet screenName={screen()?.name ?? ''} onClose={() => setOverlay()} />
-      </Show>
       <Toasts />
     </div>
   )

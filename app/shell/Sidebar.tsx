@@ -22,7 +22,7 @@ const stateNames: Record<LinkState, string> = {
 export const paletteKeys = { key: 'p', mod: true, whileTyping: true, group: 'Everywhere' }
 export const sheetKeys = { key: '?', group: 'Everywhere' }
 
-export function Sidebar(props: { onOpen: (overlay: 'palette' | 'shortcuts') => void }) {
+export function Sidebar(props: { onPalette: () => void; onKeys: () => void }) {
   const { link } = useServices()
   return (
     <aside class="sidebar" aria-label="Sidebar">
@@ -69,13 +69,13 @@ export function Sidebar(props: { onOpen: (overlay: 'palette' | 'shortcuts') => v
           label="Command palette"
           title={`Command palette (${keyLabel(paletteKeys)})`}
           icon={Command}
-          onClick={() => props.onOpen('palette')}
+          onClick={props.onPalette}
         />
         <IconButton
           label="Keyboard shortcuts"
           title={`Keyboard shortcuts (${keyLabel(sheetKeys)})`}
           icon={Keyboard}
-          onClick={() => props.onOpen('shortcuts')}
+          onClick={props.onKeys}
         />
       </footer>
     </aside>

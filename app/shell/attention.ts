@@ -1,8 +1,14 @@
 import { useNavigate } from '@solidjs/router'
 import { createEffect } from 'solid-js'
-import type { ChatSummary } from '#core/protocol/chat-calls'
+import type { ChatStatus, ChatSummary } from '#core/protocol/chat-calls'
 import { useServices } from '../services'
 import { isWaiting } from '../store/chat-index'
+
+const titles: Partial<Record<ChatStatus, string>> = {
+  waiting_approval: 'Approval needed',
+  asked_question: 'The agent has a question',
+  error: 'The reply failed',
+}
 
 /** Tells the person, outside the window, that an agent waits for them or has finished. */
 export function drawAttention(): void {
@@ -22,15 +28,8 @@ export function drawAttention(): void {
     const finished = before?.status === 'responding' && chat.unread && ['idle', 'error'].includes(chat.status)
     if (!(asks || finished) || (document.hasFocus() && !document.hidden)) return
     if (!('Notification' in window) || Notification.permission !== 'granted') return
-    const titles = {
-      waiting_approval: 'Approval needed',
-      asked_question: 'The agent has a question',
-      error: 'The reply failed',
-    }
-    const title =
-      chat.status === 'idle' || chat.status === 'responding' ? 'The reply is ready' : titles[chat.status]
     // One per chat, however many tabs are open.
-    new Notification(title, {
+    new Notification(titles[chat.status] ?? 'The reply is ready', {
       body: chats.nameOf(chat),
       tag: chat.id,
       icon: '/icon-192.png',

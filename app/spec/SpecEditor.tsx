@@ -12,7 +12,6 @@ import { ImportButton } from '../import/ImportButton'
 import { useServices } from '../services'
 import { createAutosave } from '../map/autosave'
 import { createMapHeads } from '../map/map-heads'
-import { itemPath } from '../map/shown-project'
 import { LineList } from '../ui/LineList'
 import { MarkdownEditor } from '../ui/MarkdownEditor'
 import { SaveProblem, SaveState } from '../ui/SaveState'
@@ -85,8 +84,8 @@ function ProjectSpecForm(props: { projectId: string }) {
     <For each={mirrors(part).filter(({ active }) => !active)}>
       {(node) => (
         <p class="muted small">
-          <a href={itemPath(projects, '/context', props.projectId, node.id)}>{node.name}</a> is switched off,
-          so agents do not see it. Changing its text switches it back on.
+          <a href={projects.pathTo('/context', props.projectId, node.id)}>{node.name}</a> is switched off, so
+          agents do not see it. Changing its text switches it back on.
         </p>
       )}
     </For>

@@ -5,9 +5,8 @@ import { groupBy } from '#core/map/group-by'
 import { pacedBy } from '#core/text/in-steps'
 import type { ChatSummary } from '#core/protocol/chat-calls'
 import { readyForReview } from '#core/worktrees/work'
-import { Disconnected, type Link } from '../link/link'
-import type { Database } from './database'
-import type { ProjectStore } from './projects'
+import { Disconnected } from '../link/link'
+import type { StoreParts } from './projects'
 
 const storeAfterMs = 100
 const copyAfterMs = 1500
@@ -15,12 +14,7 @@ const loadedFirst = 50
 const loadOlderAfterMs = 200
 
 /** Every project's chats as the bridge last listed them, and copies of their text to read and search offline. */
-export function createChatIndex(
-  database: Database,
-  link: Link,
-  projects: ProjectStore,
-  report: (error: unknown) => void,
-) {
+export function createChatIndex({ database, link, projects, report }: StoreParts) {
   const [byId, setById] = createStore<Record<string, ChatSummary>>({})
   const [isLoaded, setLoaded] = createSignal(false)
   const copies = [database.chats, database.chatFiles, database.chatTexts]

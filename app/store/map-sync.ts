@@ -1,11 +1,11 @@
-import { createEffect, createMemo, createSignal, mapArray, on } from 'solid-js'
+import { createEffect, createMemo, mapArray, on } from 'solid-js'
+import { createStore } from 'solid-js/store'
 import { nextRequest, takeReply } from '#core/map/sync/browser-side'
 import { messageOf } from '#core/text/message-of'
-import { Disconnected, type Link } from '../link/link'
-import type { Database } from './database'
+import { Disconnected } from '../link/link'
 import { createLive } from './live'
 import { withMapTables } from './map-tables'
-import type { ProjectStore } from './projects'
+import type { StoreParts } from './projects'
 
 const firstRetryMs = 500
 const retryMs = 15_000
@@ -15,20 +15,14 @@ export const whileNoneSyncs = <Result>(projectId: string, work: () => Promise<Re
   navigator.locks.request(`vibeward.sync.${projectId}`, work)
 
 /** Keeps every project's map and the bridge's replica of it in step, whichever tab made the edits. */
-export function createMapSync(
-  database: Database,
-  link: Link,
-  projects: ProjectStore,
-  report: (error: unknown) => void,
-) {
-  const [problems, setProblems] = createSignal<Record<string, string | undefined>>({})
-  const states = createLive(
-    () => database,
-    () => database.mapStates.toArray(),
-  )
+export function createMapSync({ database, link, projects, report }: StoreParts) {
+  const [problems, setProblems] = createStore<Record<string, string | undefined>>({})
+  const states = createLive(() => database.mapStates.toArray())
   const stateOf = (projectId: string) => states()?.find((state) => state.projectId === projectId)
-  const isWaiting = (state: { edited: number; acknowledged: number } | undefined) =>
-    state !== undefined && state.edited > state.acknowledged
+  function isWaiting(projectId: string): boolean {
+    const { edited = 0, acknowledged = 0 } = stateOf(projectId) ?? {}
+    return edited > acknowledged
+  }
   const asked = new Map<string, 'everything' | 'edits'>()
   const retries = new Map<string, number>()
 
@@ -46,7 +40,7 @@ export function createMapSync(
       )
     }
     retries.delete(projectId)
-    if (problems()[projectId]) setProblems({ ...problems(), [projectId]: undefined })
+    setProblems(projectId, undefined)
   }
 
   function sync(projectId: string, wanted: 'everything' | 'edits'): void {
@@ -59,8 +53,8 @@ export function createMapSync(
       if (error instanceof Disconnected) return
       // A first failure is tried again quietly: another tab may be about to tell the bridge of a new project.
       const again = retries.has(projectId)
-      if (again && problems()[projectId] !== messageOf(error)) report(error)
-      if (again) setProblems({ ...problems(), [projectId]: messageOf(error) })
+      if (again && problems[projectId] !== messageOf(error)) report(error)
+      if (again) setProblems(projectId, messageOf(error))
       clearTimeout(retries.get(projectId))
       retries.set(
         projectId,
@@ -74,7 +68,7 @@ export function createMapSync(
       () => projects.all.map(({ id }) => id),
       (id) => {
         createEffect(on(projects.exchanged, () => sync(id, 'everything')))
-        const lastWaiting = createMemo(() => isWaiting(stateOf(id)) && stateOf(id)?.edited)
+        const lastWaiting = createMemo(() => isWaiting(id) && stateOf(id)?.edited)
         createEffect(on(lastWaiting, (waiting) => waiting && sync(id, 'edits')))
       },
     ),
@@ -87,8 +81,8 @@ export function createMapSync(
     /** Sends at once, without waiting for this tab to notice its own edit or for lists to redraw. */
     sendEdits: (projectId: string) => sync(projectId, 'edits'),
     /** Some edits are in this browser only. */
-    isWaiting: (projectId: string) => isWaiting(stateOf(projectId)),
-    problem: (projectId: string) => problems()[projectId],
+    isWaiting,
+    problem: (projectId: string) => problems[projectId],
     /** Changes with every write to the project's map, from any tab. */
     clock: (projectId: string) => stateOf(projectId)?.clock,
   }

@@ -3,11 +3,10 @@ import { unwrap } from 'solid-js/store'
 import type { Edit, Kind, MapRecord, RecordOf } from '#core/map/records'
 import { saveEdits } from '#core/map/sync/browser-side'
 import { oneAtATime } from '#core/protocol/one-at-a-time'
-import type { Link } from '../link/link'
-import type { Database } from './database'
+import { toast } from '../ui/toast'
 import { createMapSync } from './map-sync'
 import { versionsOf, withMapTables } from './map-tables'
-import type { ProjectStore } from './projects'
+import type { StoreParts } from './projects'
 
 const undoSteps = 100
 const deletedShown = 200
@@ -32,20 +31,16 @@ interface OpenForm {
 export type MapStore = ReturnType<typeof createMapStore>
 
 /** Reads and changes spec maps, online or not. For lists, see `createMapHeads`. */
-export function createMapStore(
-  database: Database,
-  link: Link,
-  projects: ProjectStore,
-  report: (error: unknown) => void,
-) {
+export function createMapStore(parts: StoreParts) {
+  const { database, report } = parts
   const [steps, setSteps] = createSignal<UndoStep[]>([])
   /** The steps that Redo can bring back, each with the edits that undoing it made. */
   const [undone, setUndone] = createSignal<UndoStep[]>([])
   const [forms, setForms] = createSignal<OpenForm[]>([])
   const inTurn = oneAtATime()
-  const sync = createMapSync(database, link, projects, report)
+  const sync = createMapSync(parts)
   let askedToPersist = false
-  // Until the app is installed, only the bridge can serve this, and saving must not depend on the bridge.
+  // Loaded now if no service worker has it cached yet, so that saving still works once the bridge stops.
   if (!navigator.serviceWorker?.controller) import('./checked-edits').catch(() => {})
 
   async function write(projectId: string, edits: Edit[]): Promise<Edit[]> {
@@ -62,14 +57,20 @@ export function createMapStore(
 
   /**
    * Stores the edits, all or none, as one step of Undo. Give each the `base` that the person saw:
-   * whatever has changed since is merged, not overwritten.
+   * whatever has changed since is merged, not overwritten. `done` is shown in a toast with an Undo button.
    */
-  async function save(projectId: string, label: string, edits: Edit[]): Promise<UndoStep> {
+  async function save(projectId: string, label: string, edits: Edit[], done?: string): Promise<UndoStep> {
     const step = { projectId, label, made: await write(projectId, edits) }
     if (step.made.length === 0) return step
     setSteps((all) => [...all, step].slice(-undoSteps))
     setUndone((all) => all.filter((other) => other.projectId !== projectId))
+    if (done) offerUndo(done, step)
     return step
+  }
+
+  function offerUndo(text: string, step: UndoStep): void {
+    const action = { label: 'Undo', run: () => inTurn(() => undo(step)) }
+    toast(text, { action, isOver: () => !steps().includes(step) })
   }
 
   const lastIn = (all: UndoStep[], projectId: string) => all.findLast((step) => step.projectId === projectId)
@@ -94,7 +95,7 @@ export function createMapStore(
     return step
   }
 
-  /** What is being typed was done last, so it becomes a step before any is taken back or done again. */
+  /** Saves what is being typed first, so that Undo takes that back before any older step. */
   function afterTyping<Result>(projectId: string, run: () => Promise<Result>): Promise<Result> {
     return inTurn(async () => {
       await Promise.all(formsIn(projectId).map((form) => form.finish()))
@@ -108,39 +109,40 @@ export function createMapStore(
     return rows.map((row) => row?.record).filter((record): record is RecordOf<K> => record?.kind === kind)
   }
 
+  async function recordsOf<K extends Kind>(projectId: string, items: { kind: K; id: string }[]) {
+    const ids = items.map(({ id }) => id)
+    return items[0] ? readAll(projectId, items[0].kind, ids) : []
+  }
+
   return {
     sync,
     save,
+    offerUndo,
     /** Leaves out those that are gone. Inside `createLive`, it follows the records. */
     readAll,
     read: async <K extends Kind>(projectId: string, kind: K, id: string) =>
       (await readAll(projectId, kind, [id])).at(0),
 
-    /** Sets fields of a record as it is now. */
+    /** Sets fields of records as they are now. */
     async update<K extends Kind>(
       projectId: string,
       label: string,
-      { kind, id }: { kind: K; id: string },
+      items: { kind: K; id: string }[],
       fields: Partial<RecordOf<K>>,
     ) {
-      const found = await readAll(projectId, kind, [id])
-      return save(
-        projectId,
-        label,
-        found.map((base) => ({ base, next: { ...base, ...fields } })),
-      )
+      const edits = (await recordsOf(projectId, items)).map((base) => ({
+        base,
+        next: { ...base, ...fields },
+      }))
+      return save(projectId, label, edits)
     },
 
-    async remove(projectId: string, label: string, { kind, id }: { kind: Kind; id: string }) {
-      const found = await readAll(projectId, kind, [id])
-      return save(
-        projectId,
-        label,
-        found.map((base) => ({ base })),
-      )
+    async remove(projectId: string, label: string, items: { kind: Kind; id: string }[], done: string) {
+      const edits = (await recordsOf(projectId, items)).map((base) => ({ base }))
+      return save(projectId, label, edits, done)
     },
 
-    /** Gives the function that ends it. */
+    /** Lets Undo see a form's unsaved typing, until the returned function is called. */
     follow(form: OpenForm): () => void {
       setForms((all) => [...all, form])
       return () => setForms((all) => all.filter((other) => other !== form))
@@ -150,7 +152,6 @@ export function createMapStore(
     toUndo: (projectId: string) => unsavedIn(projectId) ?? lastIn(steps(), projectId)?.label,
     toRedo: (projectId: string) => lastIn(undone(), projectId)?.label,
 
-    canUndo: (step: UndoStep) => steps().includes(step),
     undo: (step: UndoStep) => inTurn(() => undo(step)),
     undoLast: (projectId: string) => afterTyping(projectId, () => undo(lastIn(steps(), projectId))),
     redo: (projectId: string) =>

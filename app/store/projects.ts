@@ -9,16 +9,21 @@ const openKey = 'vibeward.openProject'
 
 export type ProjectStore = ReturnType<typeof createProjectStore>
 
+/** What the stores of a project's data are built on. `report` shows a failure of work in the background. */
+export interface StoreParts {
+  database: Database
+  link: Link
+  projects: ProjectStore
+  report: (error: unknown) => void
+}
+
 /** The bridge's projects, cached for offline use, and which one this tab has open. */
 export function createProjectStore(database: Database, link: Link, report: (error: unknown) => void) {
   const [all, setAll] = createStore<Project[]>([])
   const [loaded, setLoaded] = createSignal(false)
   const [exchanged, setExchanged] = createSignal(false)
   const [openId, setOpenId] = createSignal(sessionStorage.getItem(openKey) ?? localStorage.getItem(openKey))
-  const stored = createLive(
-    () => database,
-    () => database.projects.toArray(),
-  )
+  const stored = createLive(() => database.projects.toArray())
   createEffect(() => {
     const projects = stored()
     if (!projects) return
@@ -32,7 +37,7 @@ export function createProjectStore(database: Database, link: Link, report: (erro
       await database.projects.bulkPut(projects)
     })
 
-  // Until then the bridge's list may lack a project that was made offline.
+  // Lists from the bridge are ignored until it answers the exchange: they may lack a project that was made offline.
   let answered = false
 
   async function exchange(): Promise<void> {
@@ -43,10 +48,12 @@ export function createProjectStore(database: Database, link: Link, report: (erro
     setExchanged(link.online())
   }
 
-  // As the link goes: once it is back, screens would see the last connection's answer first.
+  // Cleared on disconnecting. On reconnecting would be too late, as screens would already have made their calls.
   createEffect(() => link.online() || setExchanged(false))
   link.onConnected(() => void exchange().catch(report))
   link.on('projects', (projects) => answered && replaceAll(projects).catch(report))
+
+  const current = createMemo(() => all.find(({ id }) => id === openId()) ?? all[0])
 
   function open(id: string): void {
     for (const storage of [sessionStorage, localStorage]) storage.setItem(openKey, id)
@@ -58,9 +65,15 @@ export function createProjectStore(database: Database, link: Link, report: (erro
     loaded,
     /** The bridge knows every project of this browser, so calls about them will work. */
     exchanged: () => link.online() && exchanged(),
-    current: createMemo(() => all.find(({ id }) => id === openId()) ?? all[0]),
+    current,
     byId: (id: string) => all.find((project) => project.id === id),
     open,
+
+    /** The address of a screen or of an item on it, which names its project unless that is the open one. */
+    pathTo(screenPath: string, projectId: string, id = ''): string {
+      const query = projectId === current()?.id ? '' : `?project=${projectId}`
+      return `${screenPath}${id && `/${encodeURIComponent(id)}`}${query}`
+    },
 
     /** Works offline; a folder can be linked later. */
     async createWithoutFolder(name: string): Promise<void> {

@@ -1,10 +1,10 @@
 import Plus from 'virtual:icons/plus'
 import X from 'virtual:icons/x'
-import { createSignal, For, Show, type JSX } from 'solid-js'
+import { For, type JSX } from 'solid-js'
 import type { Head } from '#core/map/heads'
 import { ItemSection } from '../plan/ItemDetail'
 import { Button, IconButton } from '../ui/Button'
-import { Picker } from '../ui/Picker'
+import { createPicker } from '../ui/Picker'
 
 interface LinksProps<Linked> {
   title: string
@@ -19,7 +19,7 @@ interface LinksProps<Linked> {
 
 /** A ticket's links to nodes or other tickets. A link to a deleted one is hidden, and comes back with it. */
 export function Links<Linked extends Head<'node' | 'ticket'>>(props: LinksProps<Linked>) {
-  const [picking, setPicking] = createSignal(false)
+  const pick = createPicker()
   const choices = () =>
     props
       .candidates()
@@ -33,7 +33,7 @@ export function Links<Linked extends Head<'node' | 'ticket'>>(props: LinksProps<
     <ItemSection
       title={props.title}
       actions={
-        <Button variant="quiet" icon={Plus} onClick={() => setPicking(true)}>
+        <Button variant="quiet" icon={Plus} onClick={() => pick(props.action, choices)}>
           {props.action}
         </Button>
       }
@@ -55,9 +55,6 @@ export function Links<Linked extends Head<'node' | 'ticket'>>(props: LinksProps<
           )}
         </For>
       </ul>
-      <Show when={picking()}>
-        <Picker label={props.action} choices={choices()} onClose={() => setPicking(false)} />
-      </Show>
     </ItemSection>
   )
 }

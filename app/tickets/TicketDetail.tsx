@@ -10,7 +10,6 @@ import type { Plan } from '../plan/plan'
 import { StatusIcon } from '../plan/statuses'
 import { useServices } from '../services'
 import { offerCommand, offerInPalette } from '../ui/palette'
-import { itemPath } from '../map/shown-project'
 import { Badge } from '../ui/Badge'
 import { Button, IconButton } from '../ui/Button'
 import { LineList } from '../ui/LineList'
@@ -86,7 +85,6 @@ export function TicketDetail(props: TicketDetailProps) {
       onClose={props.onClose}
       actions={
         <>
-          {' '}
           <Button
             icon={Play}
             title="Open a chat that holds this ticket (C)"
@@ -121,7 +119,7 @@ export function TicketDetail(props: TicketDetailProps) {
             ids={ticket().nodeIds}
             find={(nodeId) => plan.heads().get('node', nodeId)}
             candidates={() => plan.heads().nodesByName()}
-            pathOf={(nodeId) => itemPath(projects, '/context', plan.projectId, nodeId)}
+            pathOf={(nodeId) => projects.pathTo('/context', plan.projectId, nodeId)}
             mark={(node) => (
               <Badge tone={node.active ? typeTones[node.type] : 'neutral'}>
                 {node.active ? node.type : 'switched off'}
@@ -135,7 +133,7 @@ export function TicketDetail(props: TicketDetailProps) {
             ids={ticket().dependsOn ?? []}
             find={(otherId) => plan.heads().get('ticket', otherId)}
             candidates={() => ticketsOf(plan.heads()).filter((other) => other.id !== id)}
-            pathOf={(otherId) => itemPath(projects, '/tickets', plan.projectId, otherId)}
+            pathOf={(otherId) => projects.pathTo('/tickets', plan.projectId, otherId)}
             mark={(other) => <StatusIcon status={other.status} />}
             onChange={(ids) => {
               refuseCircle(

@@ -1,29 +1,19 @@
 import './tickets.css'
 import { useLocation, useNavigate, useParams } from '@solidjs/router'
-import Plus from 'virtual:icons/plus'
-import TicketIcon from 'virtual:icons/ticket'
-import { createEffect, createSignal, on, Show } from 'solid-js'
+import { createEffect, on } from 'solid-js'
 import { ticketStatuses } from '#core/map/choices'
 import type { Head } from '#core/map/heads'
-import { phaseIdOf, ticketsOf } from '#core/map/plan'
-import { ConflictNotice, MapNotices } from '../map/MapNotices'
-import { RestoreButton } from '../map/RestoreButton'
-import { UndoButton } from '../map/UndoButton'
-import { ImportButton } from '../import/ImportButton'
-import { focusList } from '../ui/ItemList'
+import { phaseIdOf } from '#core/map/plan'
+import { editName, PlanLayout } from '../plan/PlanLayout'
+import { createDialogSlot } from '../ui/dialog-slot'
+import { backToList, focusList } from '../ui/ItemList'
 import { createCursor } from '../ui/list-cursor'
 import type { Plan } from '../plan/plan'
 import { PlanScreen } from '../plan/PlanScreen'
-import { editName, Split } from '../plan/Split'
 import { statusName } from '../map/field-words'
 import { useServices } from '../services'
 import { offerCommand } from '../ui/palette'
-import { itemPath } from '../map/shown-project'
-import { Button } from '../ui/Button'
-import type { Choice } from '../ui/ChoiceList'
-import { EmptyState, NoMatch } from '../ui/EmptyState'
-import { Picker } from '../ui/Picker'
-import { Screen } from '../ui/Screen'
+import { createPicker } from '../ui/Picker'
 import { createMarks } from './marks'
 import { NewTicketDialog } from './NewTicketDialog'
 import { TicketDetail } from './TicketDetail'
@@ -46,8 +36,8 @@ function ProjectTickets(props: { plan: Plan }) {
   const view = createTicketView(plan)
   const selected = () => heads().get('ticket', params.id ?? '')
   const marks = createMarks(view, selected)
-  const [adding, setAdding] = createSignal<Partial<Filing>>()
-  const [choosing, setChoosing] = createSignal<{ label: string; choices: Choice[] }>()
+  const show = createDialogSlot()
+  const pick = createPicker()
 
   // A click is a step for Back; a run of arrow keys is not.
   const select = (id: string, replace = true) =>
@@ -56,12 +46,15 @@ function ProjectTickets(props: { plan: Plan }) {
   function reveal(id: string): void {
     if (view.shown().some((ticket) => ticket.id === id)) return select(id)
     view.setTyped('')
-    navigate(itemPath(projects, '/tickets', projectId, id), { replace: true })
+    navigate(projects.pathTo('/tickets', projectId, id), { replace: true })
   }
 
   function add(filing?: Partial<Filing>): void {
     const near = selected()
-    setAdding({ phaseId: (view.phaseId() ?? (near && phaseIdOf(heads(), near))) || undefined, ...filing })
+    const preset = { phaseId: (view.phaseId() ?? (near && phaseIdOf(heads(), near))) || undefined, ...filing }
+    show((close) => (
+      <NewTicketDialog plan={plan} preset={preset} onCreated={reveal} onClose={backToList(close)} />
+    ))
   }
 
   function choose(field: 'status' | 'phase', tickets = marks.targets()): void {
@@ -70,19 +63,12 @@ function ProjectTickets(props: { plan: Plan }) {
       choose: () => plan.change(tickets, fields),
     })
     if (tickets.length === 0) return
-    setChoosing(
-      field === 'status'
-        ? {
-            label: 'Set status',
-            choices: ticketStatuses.map((status) => choice(statusName(status), { status })),
-          }
-        : {
-            label: 'Move to phase',
-            choices: phaseIds(heads()).map((id) =>
-              choice(phaseName(heads(), id), { phaseId: id || undefined }),
-            ),
-          },
-    )
+    if (field === 'status')
+      pick('Set status', () => ticketStatuses.map((status) => choice(statusName(status), { status })))
+    else
+      pick('Move to phase', () =>
+        phaseIds(heads()).map((id) => choice(phaseName(heads(), id), { phaseId: id || undefined })),
+      )
   }
 
   async function remove(tickets: Pick<Head<'ticket'>, 'kind' | 'id' | 'name'>[]): Promise<void> {
@@ -102,53 +88,16 @@ function ProjectTickets(props: { plan: Plan }) {
     open: editName,
   })
 
-  offerCommand({ key: 'n' }, 'New ticket', () => add())
   offerCommand({ key: 's' }, 'Set status', () => choose('status'))
   offerCommand({ key: 'p' }, 'Move to phase', () => choose('phase'))
   offerCommand({ key: 'b' }, 'Switch between list and board', () => view.showBoard(!view.isBoard()))
   createEffect(on(view.isBoard, focusList, { defer: true }))
 
-  const actions = (
-    <>
-      <UndoButton projectId={projectId} />
-      <RestoreButton projectId={projectId} kind="ticket" onRestored={reveal} />
-      <ImportButton projectId={projectId} />
-      <Button variant="primary" icon={Plus} aria-keyshortcuts="N" onClick={() => add()}>
-        New ticket
-      </Button>
-    </>
-  )
-
-  const empty = (
-    <Show when={ticketsOf(heads()).length === 0} fallback={<NoMatch noun="ticket" />}>
-      <EmptyState title="No tickets yet" icon={TicketIcon}>
-        <p>
-          A ticket is a unit of work that an agent can start on. Press <kbd class="keycap">N</kbd> to add one,
-          or choose <strong>Import</strong> for the project's task lists.
-        </p>
-      </EmptyState>
-    </Show>
-  )
-
   return (
-    <Screen title="Tickets" actions={actions}>
-      <MapNotices projectId={projectId} />
-      <ConflictNotice
-        nodes={ticketsOf(heads()).filter(({ id, conflicted }) => conflicted && id !== params.id)}
-        onOpen={reveal}
-      />
-      <Split
-        selectedId={params.id}
-        onEscape={() => (marks.marked().length > 0 ? marks.clear() : select(''))}
-        detail={(id) => (
-          <TicketDetail
-            plan={plan}
-            id={id}
-            onDelete={(ticket) => remove([ticket])}
-            onClose={() => select('')}
-          />
-        )}
-      >
+    <PlanLayout
+      plan={plan}
+      kind="ticket"
+      toolbar={
         <Toolbar
           plan={plan}
           view={view}
@@ -156,34 +105,29 @@ function ProjectTickets(props: { plan: Plan }) {
           onChoose={choose}
           onDelete={() => remove(marks.marked())}
         />
-        <Show when={view.shown().length > 0} fallback={empty}>
-          <TicketGroups
-            plan={plan}
-            view={view}
-            cursor={cursor}
-            marks={marks}
-            onSelect={(id) => select(id, false)}
-            onStatus={(ticket) => choose('status', [ticket])}
-            onAdd={(group) => add(view.filingIn(group))}
-          />
-        </Show>
-      </Split>
-      <Show when={adding()} keyed>
-        {(preset) => (
-          <NewTicketDialog
-            plan={plan}
-            preset={preset}
-            onCreated={reveal}
-            onClose={() => {
-              setAdding()
-              focusList()
-            }}
-          />
-        )}
-      </Show>
-      <Show when={choosing()} keyed>
-        {(picker) => <Picker {...picker} onClose={() => setChoosing()} />}
-      </Show>
-    </Screen>
+      }
+      showsAny={view.shown().length > 0}
+      detail={(id) => (
+        <TicketDetail
+          plan={plan}
+          id={id}
+          onDelete={(ticket) => remove([ticket])}
+          onClose={() => select('')}
+        />
+      )}
+      onAdd={() => add()}
+      onReveal={reveal}
+      onEscape={() => (marks.marked().length > 0 ? marks.clear() : select(''))}
+    >
+      <TicketGroups
+        plan={plan}
+        view={view}
+        cursor={cursor}
+        marks={marks}
+        onSelect={(id) => select(id, false)}
+        onStatus={(ticket) => choose('status', [ticket])}
+        onAdd={(group) => add(view.filingIn(group))}
+      />
+    </PlanLayout>
   )
 }

@@ -1,4 +1,4 @@
-import { createResource, Show } from 'solid-js'
+import { Show } from 'solid-js'
 import { blockersOf } from '#core/map/dependencies'
 import type { Ticket } from '#core/map/plan'
 import type { Plan } from '../plan/plan'
@@ -10,18 +10,12 @@ import { Button } from '../ui/Button'
 export function WaitingNote(props: { plan: Plan; ticket: Ticket }) {
   const { link } = useServices()
   const { projectId, heads } = props.plan
-  const [all, { refetch }] = createResource(
-    link.online,
-    () => link.call('tickets.waiting', { projectId }).catch(() => []),
-    {
-      initialValue: [],
-    },
-  )
-  link.on('tickets.waitingChanged', (id) => id === projectId && void refetch())
+  const all = link.query('tickets.waiting', () => ({ projectId }))
+  link.on('tickets.waitingChanged', (id) => id === projectId && all.refetch())
   const blockers = () => blockersOf(heads(), props.ticket).map(({ name }) => name)
 
   return (
-    <Show when={all.latest.find(({ id }) => id === props.ticket.id)}>
+    <Show when={all.value()?.find(({ id }) => id === props.ticket.id)}>
       {(waiting) => (
         <Banner tone={waiting().problem ? 'danger' : 'info'} inset>
           <p>

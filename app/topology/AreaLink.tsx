@@ -29,7 +29,7 @@ export function AreaLink(props: AreaLinkProps) {
     const active = coverage()
       .governors(props.area)
       .filter(({ node }) => node.active)
-    // Of two that cover as much, the longer glob is the one that sets this area apart.
+    // Of two nodes that cover as many files, the one with the longer glob is more particular to this area.
     const isPicked = ({ node }: Governor) => Number(node.id === nodeId())
     return active.sort(
       (a, b) => isPicked(b) - isPicked(a) || b.files - a.files || b.globs[0]!.length - a.globs[0]!.length,

@@ -4,8 +4,6 @@ import { createSignal, For, Show } from 'solid-js'
 import type { MapHeads } from '#core/map/map-heads'
 import type { AutomaticEdge } from '#core/map/topology/edges/automatic-edge'
 import { counted, figure } from '#core/text/numbers'
-import { offerUndo } from '../map/UndoButton'
-import { useServices } from '../services'
 import { Badge } from '../ui/Badge'
 import { Button } from '../ui/Button'
 import { toast } from '../ui/toast'
@@ -66,11 +64,10 @@ export function ReDerive(props: { projectId: string; automatic: AutomaticEdges }
 
 /** Of every node, since they wait for a decision whichever is selected. */
 export function PendingRemovals(props: { heads: MapHeads; automatic: AutomaticEdges }) {
-  const { maps } = useServices()
   const pending = () => props.automatic.pending()
   const name = (id: string) => props.heads.get('node', id)?.name
-  const accept = async (edges: AutomaticEdge[]) =>
-    offerUndo(maps, `${counted(edges.length, 'edge')} removed`, await props.automatic.remove(edges))
+  const accept = (edges: AutomaticEdge[]) =>
+    props.automatic.remove(edges, `${counted(edges.length, 'edge')} removed`)
   async function reject(edges: AutomaticEdge[]): Promise<void> {
     await props.automatic.keep(edges)
     toast(`${counted(edges.length, 'edge')} kept, as your own`)

@@ -43,7 +43,7 @@ export function Explorer(props: { path: string }) {
     'Open one': ['Enter'],
   })
 
-  // The link that was followed is gone with its folder. The focus goes to where the person came from, or the first.
+  // Opening a folder removes the focused link. The focus goes to the folder that was left, or else to the first area.
   let section!: HTMLElement
   createEffect(
     on(folderPath, (_, before) => {

@@ -1,5 +1,6 @@
-import { createMemo, Show } from 'solid-js'
+import { createMemo } from 'solid-js'
 import { groupBy } from '#core/map/group-by'
+import { isSame } from '#core/map/merge'
 import type { Area } from '#core/map/topology/areas'
 import { languageOf, type CodeFile } from '#core/map/topology/code-file'
 import { useServices } from '../services'
@@ -11,14 +12,12 @@ export function FileCode(props: { file: Area }) {
   const { link } = useServices()
   const { areas, projectId } = useView()
   const isCode = () => languageOf(props.file.path) !== undefined
-  const code = createBridgeCopy<CodeFile>({
-    key: () => (isCode() ? `file/${projectId()}/${props.file.path}` : undefined),
-    async fetch(known) {
-      const fresh = await link.call('topology.file', { projectId: projectId(), path: props.file.path })
-      return fresh && JSON.stringify(fresh) !== JSON.stringify(known) ? fresh : undefined
-    },
+  const { path } = props.file
+  const code = createBridgeCopy<CodeFile>(`file/${projectId}/${path}`, async (known) => {
+    const fresh = isCode() && (await link.call('topology.file', { projectId, path }))
+    return fresh && !isSame(fresh, known) ? fresh : undefined
   })
-  link.on('codeChanged', (event) => event.projectId === projectId() && code.refresh())
+  link.on('codeChanged', (event) => event.projectId === projectId && code.refresh())
 
   const imports = createMemo(() => areas().neighbours(props.file, 'imports'))
   const importers = createMemo(() => areas().neighbours(props.file, 'importers'))
@@ -30,18 +29,20 @@ export function FileCode(props: { file: Area }) {
     code.problem() ??
     (!code.value() && !link.online() && isCode() ? 'They show once the bridge runs.' : undefined)
 
+  const row = (name: string, note: string, line: number) => (
+    <div class="detail-row">
+      <span class="truncate mono" title={name}>
+        {name}
+      </span>
+      <span class="grow small muted">{note}</span>
+      <span class="small muted">{lineNote(line)}</span>
+    </div>
+  )
+
   return (
     <>
       <Section title="Symbols" items={code.value()?.symbols ?? []} empty={whyNoSymbols()}>
-        {({ name, kind, line }) => (
-          <div class="detail-row">
-            <span class="truncate mono" title={name}>
-              {name}
-            </span>
-            <span class="grow small muted">{kind}</span>
-            <span class="small muted">{lineNote(line)}</span>
-          </div>
-        )}
+        {({ name, kind, line }) => row(name, kind, line)}
       </Section>
       <Section title="Imports" items={imports()}>
         {({ path }) => <PathRow path={path} note={lineNote(byFile().get(path)?.[0]?.line)} />}
@@ -50,17 +51,7 @@ export function FileCode(props: { file: Area }) {
         {({ path }) => <PathRow path={path} />}
       </Section>
       <Section title="Imports from outside the project" items={outside()}>
-        {({ specifier, line }) => (
-          <div class="detail-row">
-            <span class="truncate mono" title={specifier}>
-              {specifier}
-            </span>
-            <span class="grow small muted">
-              <Show when={specifier.startsWith('.')}>not found</Show>
-            </span>
-            <span class="small muted">{lineNote(line)}</span>
-          </div>
-        )}
+        {({ specifier, line }) => row(specifier, specifier.startsWith('.') ? 'not found' : '', line)}
       </Section>
     </>
   )

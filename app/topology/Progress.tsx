@@ -1,4 +1,3 @@
-import './Progress.css'
 import { createSignal, Show } from 'solid-js'
 import type { TopologyWork } from '#core/protocol/topology-calls'
 import { figure } from '#core/text/numbers'
@@ -8,14 +7,14 @@ import { Button } from '../ui/Button'
 /** Shows while the bridge reads a project's code or derives its edges, if that takes a while. */
 export function Progress(props: { projectId: string }) {
   const { link } = useServices()
-  const [latest, setLatest] = createSignal<{ projectId: string; work?: TopologyWork }>()
-  link.on('topologyProgress', (event) => event.projectId === props.projectId && setLatest(event))
+  const [latest, setLatest] = createSignal<TopologyWork>()
+  link.on('topologyProgress', ({ projectId, work }) => projectId === props.projectId && setLatest(work))
   link.onConnected(() => setLatest())
 
   return (
-    <Show when={link.online() && latest()?.projectId === props.projectId && latest()?.work}>
+    <Show when={link.online() && latest()}>
       {(work) => (
-        <div class="topology-progress row">
+        <div class="topology-progress row" style={{ 'font-variant-numeric': 'tabular-nums' }}>
           <label class="row grow small muted">
             {work().job === 'code'
               ? `Reading code: ${figure(work().done)} of ${figure(work().total)} files`

@@ -2,6 +2,7 @@ import './topology.css'
 import { useNavigate, useParams, useSearchParams } from '@solidjs/router'
 import Network from 'virtual:icons/network'
 import { createEffect, createMemo, createSignal, Match, on, Show, Switch } from 'solid-js'
+import { MapHeads } from '#core/map/map-heads'
 import { Areas } from '#core/map/topology/areas'
 import type { Outline } from '#core/map/topology/code-file'
 import { Coverage } from '#core/map/topology/coverage'
@@ -20,25 +21,34 @@ import { Progress } from './Progress'
 import { ViewContext, type View } from './view'
 
 export default function Topology() {
+  const { projects } = useServices()
+  const navigate = useNavigate()
+  const openId = createMemo(() => projects.current()?.id)
+  createEffect(on(openId, () => navigate('/topology', { replace: true }), { defer: true }))
+  return (
+    <Show when={openId()} keyed>
+      {(id) => <ProjectTopology projectId={id} />}
+    </Show>
+  )
+}
+
+function ProjectTopology(props: { projectId: string }) {
   const { link, projects } = useServices()
+  const { projectId } = props
   const params = useParams<{ id?: string }>()
   const [query] = useSearchParams()
-  const projectId = createMemo(() => projects.current()?.id ?? '')
-  const navigate = useNavigate()
-  createEffect(on(projectId, () => navigate('/topology', { replace: true }), { defer: true }))
-  const root = createMemo(() => projects.current()?.path)
-  const heads = createMapHeads(projectId)
+  const root = createMemo(() => projects.byId(projectId)?.path)
+  const heads = createMapHeads(() => projectId)
   const [watchProblem, setWatchProblem] = createSignal<string>()
 
-  const outline = createBridgeCopy<Outline>({
-    key: () => root() && `outline/${projectId()}`,
-    async fetch(known) {
-      const answer = await link.call('topology.outline', { projectId: projectId(), known: known?.digest })
-      setWatchProblem(answer.watchProblem)
-      return answer.outline
-    },
+  const outline = createBridgeCopy<Outline>(`outline/${projectId}`, async (known) => {
+    if (!root()) return undefined
+    const answer = await link.call('topology.outline', { projectId, known: known?.digest })
+    setWatchProblem(answer.watchProblem)
+    return answer.outline
   })
-  link.on('codeChanged', (event) => event.projectId === projectId() && outline.refresh())
+  link.on('codeChanged', (event) => event.projectId === projectId && outline.refresh())
+  createEffect(on(root, outline.refresh, { defer: true }))
 
   const areas = createMemo(() => new Areas(outline.value() ?? { files: [], imports: [] }))
   const resolve = (typed: string) => projectPath(typed, root(), (path) => areas().at(path) !== undefined)
@@ -47,26 +57,12 @@ export default function Topology() {
     return (areas().at(given) ?? areas().at(resolve(given)))?.path ?? resolve(given)
   })
 
-  function Content(props: Pick<View, 'heads'>) {
-    const view: View = {
-      projectId,
-      areas,
-      heads: props.heads,
-      coverage: createMemo(() => new Coverage(areas(), props.heads())),
-      nodeId: () => params.id && props.heads().get('node', params.id)?.id,
-    }
-    return (
-      <ViewContext.Provider value={view}>
-        <div class="topology">
-          <Show when={areas().files.length > 0} fallback={<NoGraph />}>
-            <Explorer path={path()} />
-          </Show>
-          <Show when={areas().files.length > 0 || path() !== ''}>
-            <Details path={path()} unparsed={outline.value()?.unparsed ?? []} />
-          </Show>
-        </div>
-      </ViewContext.Provider>
-    )
+  const view: View = {
+    projectId,
+    areas,
+    heads: () => heads()!,
+    coverage: createMemo(() => new Coverage(areas(), heads() ?? new MapHeads())),
+    nodeId: () => params.id && heads()?.get('node', params.id)?.id,
   }
 
   function NoGraph() {
@@ -99,7 +95,7 @@ export default function Topology() {
       title="Topology"
       actions={<PathLookup files={areas().files} resolve={resolve} nodeId={params.id} />}
     >
-      <Progress projectId={projectId()} />
+      <Progress projectId={projectId} />
       <Show when={outline.problem()}>
         <Banner tone="warning">
           <p>{outline.problem()}</p>
@@ -112,7 +108,16 @@ export default function Topology() {
         </Banner>
       </Show>
       <Show when={heads()}>
-        <Content heads={() => heads()!} />
+        <ViewContext.Provider value={view}>
+          <div class="topology">
+            <Show when={areas().files.length > 0} fallback={<NoGraph />}>
+              <Explorer path={path()} />
+            </Show>
+            <Show when={areas().files.length > 0 || path() !== ''}>
+              <Details path={path()} unparsed={outline.value()?.unparsed ?? []} />
+            </Show>
+          </div>
+        </ViewContext.Provider>
       </Show>
     </Screen>
   )

@@ -14,21 +14,20 @@ import { createBridgeCopy } from './bridge-copy'
 export type AutomaticEdges = ReturnType<typeof createAutomaticEdges>
 
 /** The bridge's edges after the person's decisions. Deciding works offline, as each decision is a map record. */
-export function createAutomaticEdges(projectId: Accessor<string>, heads: Accessor<MapHeads>) {
+export function createAutomaticEdges(projectId: string, heads: Accessor<MapHeads>) {
   const { link, maps } = useServices()
-  const derived = createBridgeCopy<DerivedEdges>({
-    key: () => `edges/${projectId()}`,
-    fetch: async (known) =>
-      (await link.call('topology.edges', { projectId: projectId(), known: known?.version })) ?? undefined,
-  })
-  link.on('automaticEdgesChanged', (event) => event.projectId === projectId() && derived.refresh())
+  const derived = createBridgeCopy<DerivedEdges>(
+    `edges/${projectId}`,
+    async (known) => (await link.call('topology.edges', { projectId, known: known?.version })) ?? undefined,
+  )
+  link.on('automaticEdgesChanged', (event) => event.projectId === projectId && derived.refresh())
 
   const all = createMemo(() => derived.value()?.lists.flatMap(edgesIn) ?? [])
   const standing = (test: (edge: AutomaticEdge) => boolean | undefined) =>
     all().filter((edge) => test(edge) && stands(heads(), edge))
 
   let onSynced: (() => void) | undefined
-  const isSyncing = () => link.online() && maps.sync.isWaiting(projectId()) && !maps.sync.problem(projectId())
+  const isSyncing = () => link.online() && maps.sync.isWaiting(projectId) && !maps.sync.problem(projectId)
   createEffect(() => isSyncing() || onSynced?.())
 
   return {
@@ -39,25 +38,21 @@ export function createAutomaticEdges(projectId: Accessor<string>, heads: Accesso
         (a, b) => b.confidence - a.confidence,
       ),
 
-    remove: (edges: AutomaticEdge[]) =>
-      maps.save(
-        projectId(),
-        'Remove edge',
-        edges.map((edge) => removal(heads(), edge)),
-      ),
+    remove(edges: AutomaticEdge[], done: string) {
+      const edits = edges.map((edge) => removal(heads(), edge))
+      return maps.save(projectId, 'Remove edge', edits, done)
+    },
 
     /** As an edge of the person's own, it needs no evidence and travels with the map. */
-    keep: (edges: AutomaticEdge[]) =>
-      maps.save(
-        projectId(),
-        'Keep edge',
-        edges.map(({ from, relationship, to }) => ({ next: newEdge(from, relationship, to) })),
-      ),
+    keep(edges: AutomaticEdge[]) {
+      const edits = edges.map(({ from, relationship, to }) => ({ next: newEdge(from, relationship, to) }))
+      return maps.save(projectId, 'Keep edge', edits)
+    },
 
     /** After this browser's edits have reached the bridge, so that the run sees them. */
     async derive() {
       if (isSyncing()) await new Promise<void>((resolve) => (onSynced = resolve))
-      return link.call('topology.derive', { projectId: projectId() })
+      return link.call('topology.derive', { projectId })
     },
   }
 }

@@ -1,4 +1,5 @@
-import { createEffect, createMemo, createSignal, on, onCleanup, type Accessor } from 'solid-js'
+import { createEffect, createSignal, on } from 'solid-js'
+import { coalesced } from '#core/protocol/one-at-a-time'
 import { messageOf } from '#core/text/message-of'
 import { Disconnected } from '../link/link'
 import { useServices } from '../services'
@@ -6,61 +7,39 @@ import { useServices } from '../services'
 /** Raise it when what the bridge sends changes shape: older copies are then ignored. */
 const format = 2
 
-interface Source<Value> {
-  /** Names the copy in this browser. Nothing is fetched without one. */
-  key: Accessor<string | undefined>
-  /** Gives undefined if what this browser has is still current. */
-  fetch: (known: Value | undefined) => Promise<Value | undefined>
-}
-
-/** Something the bridge works out, shown at once from this browser's last copy and kept for offline. */
-export function createBridgeCopy<Value>({ key, fetch }: Source<Value>) {
+/**
+ * Something the bridge works out, shown at once from this browser's last copy and kept under `name` for offline.
+ * `fetch` gives undefined if the copy is still current.
+ */
+export function createBridgeCopy<Value>(
+  name: string,
+  fetch: (known: NoInfer<Value> | undefined) => Promise<Value | undefined>,
+) {
   const { database, projects } = useServices()
   const [value, setValue] = createSignal<Value>()
   const [loaded, setLoaded] = createSignal(false)
   const [problem, setProblem] = createSignal<string>()
-  let refresh = () => {}
+  const key = `topology${format}/${name}`
 
-  createEffect(
-    on(createMemo(key), (name) => {
-      setValue()
-      setLoaded(false)
-      setProblem()
-      refresh = () => {}
-      if (name === undefined) return
-      const storedAs = `topology${format}/${name}`
-      let shown = true
-      let waiting = false
-      onCleanup(() => (shown = false))
+  async function load(): Promise<void> {
+    const stored = (await database.caches.get(key).catch(() => undefined)) as Value | undefined
+    setValue(() => stored)
+    setLoaded(true)
+  }
 
-      async function load(): Promise<void> {
-        const stored = (await database.caches.get(storedAs).catch(() => undefined)) as Value | undefined
-        if (!shown) return
-        setValue(() => stored)
-        setLoaded(true)
-      }
-      let last = load()
-      async function catchUp(): Promise<void> {
-        waiting = false
-        if (!shown || !projects.exchanged()) return
-        setProblem()
-        try {
-          const fresh = await fetch(value())
-          if (!shown || fresh === undefined) return
-          setValue(() => fresh)
-          // Without room for it, only offline use suffers.
-          await database.caches.put(fresh, storedAs).catch(() => {})
-        } catch (error) {
-          if (shown && !(error instanceof Disconnected)) setProblem(messageOf(error))
-        }
-      }
-      refresh = () => {
-        if (!waiting) last = last.then(catchUp)
-        waiting = true
-      }
-      createEffect(on(projects.exchanged, refresh))
-    }),
-  )
+  const catchUp = coalesced(async () => {
+    if (!loaded()) await load()
+    if (!projects.exchanged()) return
+    setProblem()
+    const fresh = await fetch(value())
+    if (fresh === undefined) return
+    setValue(() => fresh)
+    // Without room for it, only offline use suffers.
+    await database.caches.put(fresh, key).catch(() => {})
+  })
+  const fail = (error: unknown) => error instanceof Disconnected || setProblem(messageOf(error))
+  const refresh = () => void catchUp().catch(fail)
+  createEffect(on(projects.exchanged, refresh))
 
-  return { value, loaded, problem, refresh: () => refresh() }
+  return { value, loaded, problem, refresh }
 }

@@ -5,7 +5,7 @@ import type { Coverage } from '#core/map/topology/coverage'
 
 /** What every part of the screen draws from. */
 export interface View {
-  projectId: Accessor<string>
+  projectId: string
   areas: Accessor<Areas>
   heads: Accessor<MapHeads>
   coverage: Accessor<Coverage>

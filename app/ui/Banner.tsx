@@ -1,5 +1,5 @@
 import './Banner.css'
-import type { JSX } from 'solid-js'
+import { Show, type JSX } from 'solid-js'
 import type { Tone } from './Badge'
 
 /**
@@ -16,5 +16,16 @@ export function Banner(props: { tone: Tone; inset?: boolean; below?: boolean; ch
     >
       {props.children}
     </div>
+  )
+}
+
+/** A failure, where it happened. Nothing while there is none. */
+export function ProblemBanner(props: { text: string | undefined }) {
+  return (
+    <Show when={props.text}>
+      <Banner tone="danger" inset>
+        <p role="alert">{props.text}</p>
+      </Banner>
+    </Show>
   )
 }

@@ -26,6 +26,12 @@ export function focusList(): void {
   ;(list ?? document.querySelector<HTMLElement>('.item-list'))?.focus({ preventScroll: true })
 }
 
+/** For a dialog's `onClose`, so that the arrow keys work again after it. */
+export const backToList = (close: () => void) => () => {
+  close()
+  focusList()
+}
+
 /** Groups of nodes, phases or tickets, of any length. */
 export function ItemList<Item extends { id: string }>(props: ItemListProps<Item>) {
   const { cursor } = props
@@ -43,7 +49,7 @@ export function ItemList<Item extends { id: string }>(props: ItemListProps<Item>
   })
   const keys = createMemo(() => [...rows().keys()])
   const selectedAt = createMemo(() => (list() ? keys().indexOf(cursor.selectedId() ?? '') : -1))
-  // The list keeps aiming at an index for a moment, and jumps to the top if that index goes away.
+  // virtua keeps scrolling to an index for a moment, and jumps to the top if it is removed. `scrollBy(0)` cancels that.
   createEffect(on(keys, (now, before) => before && now.length < before.length && list()?.scrollBy(0)))
   createEffect(
     on(selectedAt, (at) => at >= 0 && list()?.scrollToIndex(at === 1 ? 0 : at, { align: 'nearest' })),
@@ -97,7 +103,7 @@ export function ItemList<Item extends { id: string }>(props: ItemListProps<Item>
       {...drag.groupTarget(() => edgeOf(props.groups.at(-1)!, 'after'))}
     >
       {(key) => {
-        // A row outlives its item for a moment.
+        // A removed item's row is drawn once more before it goes, so it keeps its last entry.
         const entry = createMemo<Row<Item>>((last) => rows().get(key) ?? last!)
         const group = () => entry().group
         return key.startsWith('#')

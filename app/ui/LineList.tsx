@@ -3,6 +3,7 @@ import GripVertical from 'virtual:icons/grip-vertical'
 import Plus from 'virtual:icons/plus'
 import X from 'virtual:icons/x'
 import { Index, type JSX } from 'solid-js'
+import { capitalized } from '#core/text/capitalized'
 import { Button, IconButton } from './Button'
 import { createDrag } from './drag'
 import { isComposing } from './shortcuts'
@@ -22,7 +23,7 @@ export function LineList<Line extends { text: string }>(props: LineListProps<Lin
   let list!: HTMLDivElement
 
   function change(lines: Line[], focusAt: number): void {
-    // The focus must not leave with a row, or the form would take the typing to be over.
+    // If the focused row were removed, the form would see the focus leave and save at once.
     if (lines.length < props.lines.length) list.focus()
     props.onChange(lines)
     const box = list.querySelectorAll('textarea')[Math.max(0, Math.min(focusAt, lines.length - 1))]
@@ -71,7 +72,7 @@ export function LineList<Line extends { text: string }>(props: LineListProps<Lin
               <textarea
                 class="seamless grow"
                 rows={1}
-                aria-label={`${props.noun.replace(/^./, (first) => first.toUpperCase())} ${at + 1}`}
+                aria-label={`${capitalized(props.noun)} ${at + 1}`}
                 placeholder={props.placeholder}
                 value={line().text}
                 onInput={(event) =>

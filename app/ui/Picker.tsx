@@ -2,12 +2,30 @@ import './Picker.css'
 import { createMemo, createSignal, Show } from 'solid-js'
 import { ChoiceList, createChoiceCursor, type Choice } from './ChoiceList'
 import { Dialog } from './Dialog'
+import { createDialogSlot } from './dialog-slot'
 import { toastError } from './toast'
 
 const mostShown = 100
 
+interface PickerProps {
+  label: string
+  about?: string
+  placeholder?: string
+  choices: Choice[]
+  /** With this, the caller does the matching, and every choice is shown. */
+  onInput?: (typed: string) => void
+  onClose: () => void
+}
+
+/** Gives a function that opens a picker. */
+export function createPicker() {
+  const show = createDialogSlot()
+  return (label: string, choices: () => Choice[]) =>
+    show((close) => <Picker label={label} choices={choices()} onClose={close} />)
+}
+
 /** A list to filter by typing and choose from: menus, switchers and the command palette. */
-export function Picker(props: { label: string; about?: string; choices: Choice[]; onClose: () => void }) {
+export function Picker(props: PickerProps) {
   const [typed, setTyped] = createSignal('')
   const matching = createMemo(() => {
     const words = typed().toLowerCase().split(/\s+/)
@@ -35,8 +53,8 @@ export function Picker(props: { label: string; about?: string; choices: Choice[]
           aria-expanded="true"
           aria-controls={cursor.listId}
           aria-activedescendant={cursor.activeId()}
-          placeholder={`${props.label}…`}
-          onInput={(event) => setTyped(event.currentTarget.value)}
+          placeholder={props.placeholder ?? `${props.label}…`}
+          onInput={(event) => (props.onInput ?? setTyped)(event.currentTarget.value)}
           onKeyDown={(event) => cursor.press(event)}
         />
         <ChoiceList label={props.label} cursor={cursor} />

@@ -1,9 +1,8 @@
-import './SaveState.css'
 import { Show } from 'solid-js'
 import { Banner } from './Banner'
 import { Button } from './Button'
 
-// For forms that save themselves: see store/autosave.ts.
+// For forms that save themselves: see map/autosave.ts.
 
 interface Form {
   isSaved: () => boolean

@@ -2,7 +2,7 @@ let isPressed = false
 const waiting: (() => void)[] = []
 
 window.addEventListener('pointerdown', () => (isPressed = true), true)
-// A native menu takes the release for itself, so a key counts as one too.
+// A native menu swallows the pointer's release, so a key press also ends the click.
 for (const release of ['pointerup', 'pointercancel', 'keydown']) {
   window.addEventListener(
     release,
@@ -14,7 +14,7 @@ for (const release of ['pointerup', 'pointercancel', 'keydown']) {
   )
 }
 
-/** For what may move the page: between press and release, that would make the click miss. */
+/** Waits for a click in progress to end. If the page moved between press and release, the click would miss. */
 export function afterClick(run: () => void): void {
   if (isPressed) waiting.push(run)
   else run()

@@ -1,8 +1,11 @@
 import { onCleanup } from 'solid-js'
 
+/** For `ref`: focuses an element as soon as it is in the page. */
+export const focusSoon = (element: HTMLElement) => queueMicrotask(() => element.focus())
+
 /**
  * When the element that has the focus is removed from `container`, gives the focus to the first match of `next`
- * or else to the nearest thing that was around it. Never to a button: the next key may be meant for what went.
+ * or else to the nearest thing that was around it. Never to a button, which a key meant for the removed element would press.
  */
 export function keepFocusIn(container: HTMLElement, next?: string): void {
   let around: HTMLElement[] = []

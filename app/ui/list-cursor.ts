@@ -53,7 +53,7 @@ export function createCursor<Item extends { id: string }>(options: Options<Item>
     return { group, items, at, item: items[at] }
   }
 
-  // An item that a change took out of the filter leaves a gap, from which the next step goes on.
+  // If an edit hides the selected item from the filter, the next arrow key goes on from where it was.
   const lastAt = createMemo((last: number) => {
     const at = all().findIndex(({ id }) => id === selectedId())
     return at >= 0 ? at : selectedId() ? last : 0

@@ -10,7 +10,7 @@ const tremor = 8
 
 let pointer = { x: NaN, y: NaN }
 let hold: { control: Element; x: number; y: number; timer: number } | undefined
-/** Has been held already. Its release makes the browser report the pointer over it once more. */
+/** The control that was disabled last. Enabling it fires `pointerover` again, which must not disable it anew. */
 let seen: Element | undefined
 let firstPressWasOnControl = false
 let isStrayPress = false
@@ -34,7 +34,7 @@ function onPointerOver(event: PointerEvent): void {
   const control = controlOf(event)
   if (control === seen || (hold && !control)) return
   seen = undefined
-  // A pointer that moved is reported here before `pointermove`. So with the same position, the page moved.
+  // `pointerover` comes before `pointermove`. So an unchanged position means that the page moved, not the pointer.
   const isStill = event.clientX === pointer.x && event.clientY === pointer.y
   if (control && isStill && event.pointerType !== 'touch') holdBack(control)
 }
@@ -68,6 +68,7 @@ function onKeyDown(event: KeyboardEvent): void {
   if (key === 'Enter' || (key === ' ' && target.matches('button'))) swallow(event)
 }
 
+/** Disables a control for `holdMs`, or until the pointer moves away. */
 function holdBack(control: Element): void {
   release()
   seen = control

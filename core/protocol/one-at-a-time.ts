@@ -7,3 +7,14 @@ export function oneAtATime() {
     return done
   }
 }
+
+/** For catching up: runs `step` after any run in progress. Calls made before that run starts all share it. */
+export function coalesced(step: () => Promise<void>): () => Promise<void> {
+  const inTurn = oneAtATime()
+  let waiting: Promise<void> | undefined
+  return () =>
+    (waiting ??= inTurn(() => {
+      waiting = undefined
+      return step()
+    }))
+}

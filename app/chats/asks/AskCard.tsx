@@ -9,6 +9,7 @@ import { Button } from '../../ui/Button'
 import { DiffView } from '../../ui/DiffView'
 import { Form } from '../../ui/Form'
 import { createHalfTyped } from '../../ui/half-typed'
+import { Terms } from '../../ui/Terms'
 
 interface Answerable {
   onAnswer: (answer: Answer) => Promise<void>
@@ -74,16 +75,10 @@ function ApprovalChoice(props: Answerable & { id: string; approval: Approval }) 
   return (
     <>
       <div class="ask-subject" tabIndex={0}>
-        <dl>
-          <For each={props.approval.details}>
-            {({ label, value }) => (
-              <>
-                <dt class="muted small">{label}</dt>
-                <dd class="mono">{visible(value)}</dd>
-              </>
-            )}
-          </For>
-        </dl>
+        <Terms
+          class="of-code small"
+          terms={props.approval.details.map(({ label, value }) => [label, visible(value)])}
+        />
         <Show when={props.approval.diff}>{(diff) => <DiffView diff={diff()} />}</Show>
       </div>
       <p class="muted small">

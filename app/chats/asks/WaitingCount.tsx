@@ -7,16 +7,8 @@ import { Count } from '../../ui/Count'
 export default function WaitingCount() {
   const { chats } = useServices()
   const navigate = useNavigate()
-  offerInPalette(() =>
-    chats.waiting().length > 0
-      ? [
-          {
-            label: 'Inbox',
-            detail: `${chats.waiting().length} waiting`,
-            choose: () => navigate('/chats/inbox'),
-          },
-        ]
-      : [],
-  )
-  return <Count of={chats.waiting().length} />
+  const count = () => chats.waiting().length
+  const open = () => navigate('/chats/inbox')
+  offerInPalette(() => (count() > 0 ? [{ label: 'Inbox', detail: `${count()} waiting`, choose: open }] : []))
+  return <Count of={count()} />
 }

@@ -1,9 +1,8 @@
 import X from 'virtual:icons/x'
-import { createMemo, createResource, For, Show } from 'solid-js'
+import { createMemo, For, Show } from 'solid-js'
 import { anchorOf, isOnLine, type BranchComment } from '#core/chat/diffs/branch-comments'
 import { diffLinesOf, type DiffLine } from '#core/chat/diffs/diff-lines'
 import type { WorktreeReview } from '#core/protocol/worktree-calls'
-import { messageOf } from '#core/text/message-of'
 import { visible } from '#core/text/visible'
 import { Badge } from '../../ui/Badge'
 import { IconButton } from '../../ui/Button'
@@ -22,18 +21,13 @@ export function BranchDiff(props: {
   const { branch } = props
   const { path, from } = props.file
   const typing = createCommentDraft(`${branch.chat.id}.branch.${path}`)
-  const [loaded] = createResource(
-    createMemo(() => props.review.before + props.review.after),
-    () =>
-      branch.chat
-        .call('chat.worktreeDiff', { before: props.review.before, after: props.review.after, path, from })
-        .then(
-          (text) => ({ text, problem: '' }),
-          (error: unknown) => ({ text: '', problem: messageOf(error) }),
-        ),
-    { initialValue: { text: '', problem: '' } },
-  )
-  const diff = createMemo(() => loaded.latest.text)
+  const loaded = branch.chat.query('chat.worktreeDiff', () => ({
+    before: props.review.before,
+    after: props.review.after,
+    path,
+    from,
+  }))
+  const diff = createMemo(() => loaded.value() ?? '')
   const lines = createMemo(() => diffLinesOf(diff()))
   const comments = createMemo(() => branch.comments().filter(({ file }) => file === path))
   const violations = createMemo(
@@ -52,7 +46,7 @@ export function BranchDiff(props: {
   async function addComment(): Promise<void> {
     if (typing.text().trim() === '') return
     const argument = JSON.stringify({ file: path, lines: typing.lines(), text: typing.text() })
-    await branch.chat.call('chat.command', { name: 'worktree-comment', argument })
+    await branch.chat.command('worktree-comment', argument)
     typing.close()
   }
 
@@ -68,7 +62,7 @@ export function BranchDiff(props: {
       <IconButton
         label="Remove the comment"
         icon={X}
-        onClick={() => branch.chat.call('chat.command', { name: 'worktree-uncomment', argument: comment.id })}
+        onClick={() => branch.chat.command('worktree-uncomment', comment.id)}
       />
     </div>
   )
@@ -82,10 +76,10 @@ export function BranchDiff(props: {
           </Show>
         </FileLine>
       </header>
-      <Show when={loaded.latest.problem}>
-        <p class="branch-note muted">{loaded.latest.problem}</p>
+      <Show when={loaded.problem()}>
+        <p class="branch-note muted">{loaded.problem()}</p>
       </Show>
-      <For each={loaded.loading ? [] : unplaced()}>
+      <For each={loaded.loading() ? [] : unplaced()}>
         {(comment) => shownComment(comment, comment.line ? `, on line ${comment.line}` : '')}
       </For>
       <DiffView

@@ -5,6 +5,7 @@ import { groupBy } from '#core/map/group-by'
 import type { WorktreeReview } from '#core/protocol/worktree-calls'
 import { visible } from '#core/text/visible'
 import { Badge } from '../../ui/Badge'
+import { LineCounts } from '../changes/LineCounts'
 import type { Branch } from './branch'
 
 interface BranchFilesProps {
@@ -71,13 +72,7 @@ export function BranchFiles(props: BranchFilesProps) {
             </span>
             <span class="row muted small">
               <span class="grow truncate">{visible(file.path.replace(/[^/]*$/, ''))}</span>
-              <Show when={file.lines} fallback={file.change}>
-                {(lines) => (
-                  <code class="line-counts">
-                    <ins>+{lines().added}</ins> <del>−{lines().removed}</del>
-                  </code>
-                )}
-              </Show>
+              {file.lines ? <LineCounts of={file.lines} /> : file.change}
             </span>
           </div>
         )}

@@ -3,8 +3,7 @@ import RefreshCw from 'virtual:icons/refresh-cw'
 import { createEffect, createMemo, createSignal, Show } from 'solid-js'
 import { Dialog } from '../../ui/Dialog'
 import { IconButton } from '../../ui/Button'
-import type { CommandRunner } from '../command-runner'
-import type { OpenChat } from '../open-chat'
+import type { ChatWithRunner } from '../command-runner'
 import { createBranch } from './branch'
 import { BranchDiff } from './BranchDiff'
 import { BranchFiles } from './BranchFiles'
@@ -12,8 +11,8 @@ import { MergeBar } from './MergeBar'
 import { Standing } from './Standing'
 
 /** All that the chat's worktree has changed, what speaks against it, and the next steps. */
-export default function BranchReview(props: { chat: OpenChat; runner: CommandRunner; onClose: () => void }) {
-  const branch = createBranch(props.chat, props.runner)
+export default function BranchReview(props: { chat: ChatWithRunner; onClose: () => void }) {
+  const branch = createBranch(props.chat)
   const [chosen, choose] = createSignal<string>()
   const files = () => branch.review()?.files ?? []
   const file = createMemo(() => files().find(({ path }) => path === chosen()) ?? files()[0])

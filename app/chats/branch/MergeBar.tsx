@@ -1,14 +1,13 @@
-import { createMemo, createResource, createSignal, For, Match, Show, Switch } from 'solid-js'
+import { createSignal, For, Match, Show, Switch } from 'solid-js'
 import { runningChecks } from '#core/worktrees/steps'
 import { lossOf } from '#core/worktrees/words'
 import type { WorktreeReview } from '#core/protocol/worktree-calls'
 import { visible } from '#core/text/visible'
-import { Banner } from '../../ui/Banner'
+import { Banner, ProblemBanner } from '../../ui/Banner'
 import { Button } from '../../ui/Button'
+import { focusSoon } from '../../ui/keep-focus'
 import { isEnter } from '../../ui/shortcuts'
 import type { Branch } from './branch'
-
-const focusSoon = (button: HTMLButtonElement) => queueMicrotask(() => button.focus())
 
 /** The ways to be done with a branch, and what the bridge asks or refuses on the way. */
 export function MergeBar(props: { branch: Branch; review: WorktreeReview }) {
@@ -17,15 +16,12 @@ export function MergeBar(props: { branch: Branch; review: WorktreeReview }) {
   const [isDiscarding, setDiscarding] = createSignal(false)
   const [typed, setTyped] = createSignal<string>()
   const [chosen, setRemoves] = createSignal<boolean>()
-  const [drafted] = createResource(
-    createMemo(
-      () => props.review.isDirty && !chat.isResponding() && !!branch.standing() && props.review.after,
-    ),
-    (after) => chat.call('chat.worktreeMessage', { before: props.review.before, after }).catch(() => ''),
-    { initialValue: '' },
-  )
+  const drafted = chat.query('chat.worktreeMessage', () => {
+    const { isDirty, before, after } = props.review
+    return isDirty && !chat.isResponding() && !!branch.standing() && { before, after }
+  })
   let mergeButton: HTMLButtonElement | undefined
-  const message = () => typed() ?? (drafted.loading ? '' : drafted.latest)
+  const message = () => typed() ?? (drafted.loading() ? '' : (drafted.value() ?? ''))
   const removes = () => chosen() ?? props.review.unkept.length === 0
   const loss = () => visible(lossOf(props.review))
   const decide = (name: string, decision: object) =>
@@ -35,13 +31,7 @@ export function MergeBar(props: { branch: Branch; review: WorktreeReview }) {
 
   return (
     <footer class="merge-bar stack">
-      <Show when={branch.problem()}>
-        <Banner tone="danger" inset>
-          <p role="alert" class="branch-problem">
-            {branch.problem()}
-          </p>
-        </Banner>
-      </Show>
+      <ProblemBanner text={branch.problem()} />
       <Show when={chat.state()?.working}>
         {(working) => (
           <div class="row">
@@ -96,11 +86,11 @@ export function MergeBar(props: { branch: Branch; review: WorktreeReview }) {
               <textarea
                 aria-label="Commit message"
                 rows={Math.min(4, message().split('\n').length)}
-                placeholder={drafted.loading ? 'Drafting a commit message…' : 'Commit message'}
+                placeholder={drafted.loading() ? 'Drafting a commit message…' : 'Commit message'}
                 value={message()}
                 onInput={(event) => setTyped(event.currentTarget.value)}
                 onKeyDown={(event) => {
-                  if (!isEnter(event) || event.shiftKey) return
+                  if (!isEnter(event)) return
                   event.preventDefault()
                   mergeButton?.click()
                 }}

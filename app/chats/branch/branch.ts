@@ -2,13 +2,12 @@ import { createEffect, createMemo, createSignal, on } from 'solid-js'
 import type { CommandResult } from '#core/protocol/chat-calls'
 import type { WorktreeReview, WorktreeStanding } from '#core/protocol/worktree-calls'
 import { messageOf } from '#core/text/message-of'
-import type { CommandRunner } from '../command-runner'
-import type { OpenChat } from '../open-chat'
+import type { ChatWithRunner } from '../command-runner'
 
 export type Branch = ReturnType<typeof createBranch>
 
 /** The chat's branch as the bridge last saw it: first its files, then what speaks for or against merging them. */
-export function createBranch(chat: OpenChat, runner: CommandRunner) {
+export function createBranch(chat: ChatWithRunner) {
   const [review, setReview] = createSignal<WorktreeReview>()
   const [standing, setStanding] = createSignal<WorktreeStanding>()
   const [problem, setProblem] = createSignal<string>()
@@ -35,9 +34,9 @@ export function createBranch(chat: OpenChat, runner: CommandRunner) {
     setProblem()
     setQuestion()
     try {
-      const { pick, ...result } = await chat.call('chat.command', { name, argument })
+      const { pick, ...result } = await chat.command(name, argument)
       setQuestion(pick && { ...pick, command: pick.command ?? name })
-      runner.follow(result, name)
+      chat.follow(result, name)
     } catch (error) {
       setProblem(messageOf(error))
     }

@@ -14,24 +14,22 @@ import {
 import type { ChangedFile, ChatSummary } from '#core/protocol/chat-calls'
 import type { FileVerdicts } from '#core/protocol/undo-calls'
 import { messageOf } from '#core/text/message-of'
+import { counted } from '#core/text/numbers'
 import { useServices } from '../../services'
 import { Badge } from '../../ui/Badge'
 import { DiffView } from '../../ui/DiffView'
 import { Disclosure } from '../../ui/Disclosure'
-import type { CommandRunner } from '../command-runner'
+import type { ChatWithRunner } from '../command-runner'
 import type { OpenChat } from '../open-chat'
 import { OpenInNeovim } from '../OpenInNeovim'
 import type { RowContent } from '../rows'
+import { LineCounts } from './LineCounts'
 import { TurnDiff } from './TurnDiff'
 import { VerdictButtons } from './VerdictButtons'
 
 const mostListed = 200
 
-export function ChangedFiles(props: {
-  chat: OpenChat
-  runner: CommandRunner
-  changes: RowContent & { kind: 'changes' }
-}) {
+export function ChangedFiles(props: { chat: ChatWithRunner; changes: RowContent & { kind: 'changes' } }) {
   const patch = createMemo(() => props.changes.patch)
   const verdicts = createVerdicts(props.chat, patch)
   const recorded = createMemo(
@@ -51,19 +49,9 @@ export function ChangedFiles(props: {
   return (
     <section class="changed-files" aria-label="Modified Files">
       <header class="row">
-        <h3 class="grow truncate">
-          {count()} changed {count() === 1 ? 'file' : 'files'}
-        </h3>
+        <h3 class="grow truncate">{counted(count(), 'changed file')}</h3>
         <Show when={patch()}>
-          {(name) => (
-            <VerdictButtons
-              runner={props.runner}
-              changes={{ patch: name() }}
-              parts={allParts()}
-              name="this turn"
-              disabled={!props.chat.isLive()}
-            />
-          )}
+          {(name) => <VerdictButtons chat={props.chat} changes={{ patch: name() }} parts={allParts()} />}
         </Show>
       </header>
       <For each={paths()}>
@@ -75,11 +63,9 @@ export function ChangedFiles(props: {
                 <Show when={canRevert(path) && patch()}>
                   {(name) => (
                     <VerdictButtons
-                      runner={props.runner}
+                      chat={props.chat}
                       changes={{ patch: name(), file: path }}
                       parts={partsOf(path)}
-                      name={path}
-                      disabled={!props.chat.isLive()}
                     />
                   )}
                 </Show>
@@ -91,7 +77,6 @@ export function ChangedFiles(props: {
               {(diff) => (
                 <TurnDiff
                   chat={props.chat}
-                  runner={props.runner}
                   patch={patch() ?? ''}
                   file={path}
                   diff={diff}
@@ -172,13 +157,7 @@ export function FileLine(props: { path: string; file: ChangedFile | undefined; c
       <Show when={props.file && props.file.change !== 'modified' && props.file.change}>
         {(change) => <Badge>{change()}</Badge>}
       </Show>
-      <Show when={props.file?.lines}>
-        {(lines) => (
-          <code class="line-counts">
-            <ins>+{lines().added}</ins> <del>−{lines().removed}</del>
-          </code>
-        )}
-      </Show>
+      <LineCounts of={props.file?.lines} />
     </>
   )
 }
@@ -187,15 +166,10 @@ type DiffShower = (diff: string) => JSX.Element
 
 function FileDiff(props: { chatId: string; patch: string | undefined; path: string; children?: DiffShower }) {
   const { link } = useServices()
-  async function load(): Promise<string> {
+  const [diff] = createResource(async () => {
     if (!props.patch) throw new Error('There is no diff: git does not follow this file.')
     return link.call('chat.diff', { id: props.chatId, patch: props.patch, file: props.path })
-  }
-  return <LoadedDiff load={load}>{props.children}</LoadedDiff>
-}
-
-function LoadedDiff(props: { load: () => Promise<string>; children?: DiffShower }) {
-  const [diff] = createResource(() => props.load())
+  })
   return (
     <Show
       when={diff.state === 'ready'}

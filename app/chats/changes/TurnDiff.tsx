@@ -8,15 +8,13 @@ import { DiffView } from '../../ui/DiffView'
 import { createHalfTyped } from '../../ui/half-typed'
 import { explainKeys } from '../../ui/shortcuts'
 import { toastError } from '../../ui/toast'
-import type { CommandRunner } from '../command-runner'
-import type { OpenChat } from '../open-chat'
+import type { ChatWithRunner } from '../command-runner'
 import { createCommentDraft, isSameLine } from './comment-draft'
 import { CommentForm } from './CommentForm'
 import { runOn, toggleKept, VerdictButtons, type Judged } from './VerdictButtons'
 
 interface TurnDiffProps {
-  chat: OpenChat
-  runner: CommandRunner
+  chat: ChatWithRunner
   patch: string
   file: string
   diff: string
@@ -49,7 +47,7 @@ export function TurnDiff(props: TurnDiffProps) {
   })
 
   const judged = ({ hunk }: DiffLine): Judged => ({
-    runner: props.runner,
+    chat: props.chat,
     changes: { patch: props.patch, file: props.file, hunk: Math.max(0, hunk) },
     parts: [props.parts[Math.max(0, hunk)] ?? null],
   })
@@ -61,7 +59,7 @@ export function TurnDiff(props: TurnDiffProps) {
   async function addComment(): Promise<void> {
     const comment = { lines: typing.lines() ?? [], text: typing.text() }
     if (comment.text.trim() === '') return
-    await props.runner.run('comment', JSON.stringify({ file: props.file, ...comment }))
+    await props.chat.run('comment', JSON.stringify({ file: props.file, ...comment }))
     setComments([...waiting(), comment])
     typing.close()
   }
@@ -77,16 +75,7 @@ export function TurnDiff(props: TurnDiffProps) {
           x: (line) => void runOn(judged(line), 'revert').catch(toastError),
           u: (line) => void runOn(judged(line), 'unrevert').catch(toastError),
         }}
-        beside={(line) =>
-          line.kind === 'hunk' &&
-          hasSeveralHunks() && (
-            <VerdictButtons
-              {...judged(line)}
-              name={`hunk ${line.hunk + 1}`}
-              disabled={!props.chat.isLive()}
-            />
-          )
-        }
+        beside={(line) => line.kind === 'hunk' && hasSeveralHunks() && <VerdictButtons {...judged(line)} />}
         below={(line) => (
           <>
             <For each={waiting().filter(({ lines }) => isSameLine(lines.at(-1), line))}>

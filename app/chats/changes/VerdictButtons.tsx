@@ -6,38 +6,39 @@ import { revertOf, standingOf } from '#core/chat/diffs/verdicts'
 import type { Changes, Verdict } from '#core/protocol/undo-calls'
 import { Badge } from '../../ui/Badge'
 import { Button } from '../../ui/Button'
-import type { CommandRunner } from '../command-runner'
+import type { ChatWithRunner } from '../command-runner'
 
 export interface Judged {
-  runner: CommandRunner
+  chat: ChatWithRunner
   changes: Changes
   parts: Verdict[]
 }
 
 const isAllKept = (parts: Verdict[]) => parts.includes('kept') && !parts.includes(null)
 
-export function toggleKept({ runner, changes, parts }: Judged): Promise<void> {
-  return runner.run('keep', JSON.stringify({ ...changes, isKept: !isAllKept(parts) }))
+export function toggleKept({ chat, changes, parts }: Judged): Promise<void> {
+  return chat.run('keep', JSON.stringify({ ...changes, isKept: !isAllKept(parts) }))
 }
 
-export function runOn({ runner, changes }: Judged, command: 'revert' | 'unrevert'): Promise<void> {
-  return runner.run(command, JSON.stringify(changes))
+export function runOn({ chat, changes }: Judged, command: 'revert' | 'unrevert'): Promise<void> {
+  return chat.run(command, JSON.stringify(changes))
 }
 
-/** Keep, revert and undo, for a turn, a file or a hunk. `name` completes their labels. */
-export function VerdictButtons(props: Judged & { name: string; disabled: boolean }) {
-  const isTurn = () => props.changes.file === undefined
+/** Keep, revert and undo, for a turn, a file or a hunk. */
+export function VerdictButtons(props: Judged) {
+  const { file, hunk } = props.changes
+  const name = hunk === undefined ? (file ?? 'this turn') : `hunk ${hunk + 1}`
   const canRevert = () => props.parts.includes(null) || !props.parts.some(revertOf)
   // One button for both, so that it keeps the focus.
   const Reverter = (own: { undoes: boolean }) => {
-    const label = () => (own.undoes ? `Undo the revert of ${props.name}` : `Revert ${props.name}`)
+    const label = () => (own.undoes ? `Undo the revert of ${name}` : `Revert ${name}`)
     return (
       <Button
         variant="quiet"
         icon={own.undoes ? Redo2 : Undo2}
         aria-label={label()}
         title={label()}
-        disabled={props.disabled || (!own.undoes && isTurn() && isAllKept(props.parts))}
+        disabled={!props.chat.isLive() || (!own.undoes && !file && isAllKept(props.parts))}
         onClick={() => runOn(props, own.undoes ? 'unrevert' : 'revert')}
       >
         <span>{own.undoes ? 'Undo' : 'Revert'}</span>
@@ -53,10 +54,10 @@ export function VerdictButtons(props: Judged & { name: string; disabled: boolean
         <Button
           variant="quiet"
           icon={Check}
-          aria-label={`Keep ${props.name}`}
-          title={`Keep ${props.name}`}
+          aria-label={`Keep ${name}`}
+          title={`Keep ${name}`}
           aria-pressed={isAllKept(props.parts)}
-          disabled={props.disabled}
+          disabled={!props.chat.isLive()}
           onClick={() => toggleKept(props)}
         >
           <span>Keep</span>

@@ -11,7 +11,7 @@ export function createCommentDraft(diffName: string) {
   return {
     text,
     lines: () => draft()?.lines,
-    /** False for one that only came back, which must not take the keys. */
+    /** False for a comment that was restored after a reload, which must not take the focus. */
     wasJustOpened: () => lineWithFocus !== null,
     type: (typed: string) => setDraft({ lines: draft()?.lines ?? [], text: typed }),
 
@@ -30,6 +30,6 @@ export function createCommentDraft(diffName: string) {
   }
 }
 
-/** Lines are read anew each time that a diff is shown. */
+/** By position, since each showing of a diff makes new line objects. */
 export const isSameLine = (a: DiffLine | undefined, b: DiffLine) =>
   a?.kind === b.kind && a.hunk === b.hunk && a.old === b.old && a.new === b.new

@@ -1,6 +1,7 @@
 import { createSignal } from 'solid-js'
 import { stampOf } from '#core/chat/time'
-import type { CommandInfo } from '#core/protocol/chat-calls'
+import { titleOfChat } from '#core/chat/titles'
+import type { ChatSummary, CommandInfo } from '#core/protocol/chat-calls'
 import { Button } from '../../ui/Button'
 import { Dialog } from '../../ui/Dialog'
 import { Field } from '../../ui/Field'
@@ -9,18 +10,19 @@ import { Form } from '../../ui/Form'
 interface ArgumentDialogProps {
   title: string
   input: NonNullable<CommandInfo['input']>
-  /** The open chat's, for an input that starts from it. */
-  chatTitle?: string
+  /** For an input that starts from the open chat's title. */
+  chat?: ChatSummary
   run: (argument: string) => Promise<void>
   onClose: () => void
 }
 
 /** Asks for a command's argument, and stays until the command has taken it. */
-export function ArgumentDialog(props: ArgumentDialogProps) {
+export default function ArgumentDialog(props: ArgumentDialogProps) {
   let field!: HTMLInputElement
   const [isWorking, setWorking] = createSignal(false)
 
-  const start = (props.input.startsFrom === 'title' && props.chatTitle) || ''
+  const title = props.chat && titleOfChat(props.chat, '')
+  const start = (props.input.startsFrom === 'title' && title?.replace(/…$/, '')) || ''
 
   async function submit(): Promise<void> {
     setWorking(true)

@@ -8,9 +8,11 @@ import { Card } from '../../ui/Card'
 import { Dialog } from '../../ui/Dialog'
 import { Field } from '../../ui/Field'
 import { Form } from '../../ui/Form'
+import { Select } from '../../ui/Select'
 import type { OpenChat } from '../open-chat'
 
 const lists = { allow: 'Run unasked', ask: 'Always ask', deny: 'Refuse' }
+const listNames = ['allow', 'ask', 'deny'] as const
 const examples: Record<string, string> = {
   Bash: 'git:*',
   Read: 'src/**/*.ts',
@@ -25,13 +27,12 @@ const examples: Record<string, string> = {
 }
 
 export function PermissionsDialog(props: { chat: OpenChat; state: ChatState; onClose: () => void }) {
-  const [list, setList] = createSignal('allow')
+  const [list, setList] = createSignal<keyof PermissionLists>('allow')
   const [tool, setTool] = createSignal('Bash')
   const [pattern, setPattern] = createSignal('')
-  const change = (name: string, argument: string) => props.chat.call('chat.command', { name, argument })
 
   async function add(): Promise<void> {
-    await change(list(), pattern().trim() ? `${tool()}(${pattern().trim()})` : tool())
+    await props.chat.command(list(), pattern().trim() ? `${tool()}(${pattern().trim()})` : tool())
     setPattern('')
   }
 
@@ -40,9 +41,7 @@ export function PermissionsDialog(props: { chat: OpenChat; state: ChatState; onC
       <Form onSubmit={add}>
         <div class="permission-builder">
           <Field label="Tool">
-            <select onChange={(event) => setTool(event.currentTarget.value)}>
-              <For each={Object.keys(examples)}>{(name) => <option>{name}</option>}</For>
-            </select>
+            <Select label="Tool" options={Object.keys(examples)} value={tool()} onChange={setTool} />
           </Field>
           <Field label="Pattern (optional)">
             <input
@@ -53,14 +52,18 @@ export function PermissionsDialog(props: { chat: OpenChat; state: ChatState; onC
             />
           </Field>
           <Field label="List">
-            <select onChange={(event) => setList(event.currentTarget.value)}>
-              <For each={Object.entries(lists)}>{([id, name]) => <option value={id}>{name}</option>}</For>
-            </select>
+            <Select
+              label="List"
+              options={listNames}
+              nameOf={(id) => lists[id]}
+              value={list()}
+              onChange={setList}
+            />
           </Field>
           <Button type="submit">Add</Button>
         </div>
       </Form>
-      <For each={Object.keys(lists) as (keyof PermissionLists)[]}>
+      <For each={listNames}>
         {(name) => (
           <Card title={lists[name]}>
             <div class="row wrap">
@@ -71,7 +74,7 @@ export function PermissionsDialog(props: { chat: OpenChat; state: ChatState; onC
                     <IconButton
                       label={`Remove ${entry}`}
                       icon={X}
-                      onClick={() => change(name, `-${entry}`)}
+                      onClick={() => props.chat.command(name, `-${entry}`)}
                     />
                   </span>
                 )}

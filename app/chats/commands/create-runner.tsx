@@ -1,20 +1,20 @@
 import { useNavigate } from '@solidjs/router'
-import { createResource, createSignal, lazy, Show } from 'solid-js'
+import { lazy } from 'solid-js'
 import type { CommandInfo, CommandResult } from '#core/protocol/chat-calls'
 import { useServices } from '../../services'
-import type { Choice } from '../../ui/ChoiceList'
+import { createDialogSlot } from '../../ui/dialog-slot'
 import { toast } from '../../ui/toast'
 import type { CommandRunner } from '../command-runner'
 import type { OpenChat } from '../open-chat'
 
-export const CommandDialogs = lazy(() => import('./CommandDialogs'))
+export const ResultDialog = lazy(() => import('./ResultDialog'))
+export const ArgumentDialog = lazy(() => import('./ArgumentDialog'))
 
 /** Runs the bridge's commands in a chat or, with none, in the project, and does what their results ask of a view. */
 export function createCommandRunner(chat?: OpenChat): CommandRunner {
   const { link, maps, projects, hasNeovim, report } = useServices()
   const navigate = useNavigate()
-  const [shown, setShown] = createSignal<CommandResult & { name: string }>()
-  const [asking, setAsking] = createSignal<CommandInfo>()
+  const show = createDialogSlot()
   const currentProject = () => chat?.state()?.projectId ?? projects.current()?.id ?? ''
 
   function follow(result: CommandResult, name = '', projectId = currentProject()): void {
@@ -31,42 +31,33 @@ export function createCommandRunner(chat?: OpenChat): CommandRunner {
     if (result.openWorktree && chat) navigate(`/chats/${chat.id}?review`)
     if (openFile && hasNeovim(projectId))
       link.call('neovim.open', { projectId, path: openFile }).catch(report)
-    setShown({ ...result, name })
+    show((close) => <ResultDialog chat={chat} result={result} name={name} run={run} onClose={close} />)
   }
 
   async function run(name: string, argument = ''): Promise<void> {
     const projectId = currentProject()
     const result = chat
-      ? chat.call('chat.command', { name, argument })
+      ? chat.command(name, argument)
       : link.call('chats.command', { projectId, name, argument })
     follow(await result, name, projectId)
   }
 
-  const [menu] = createResource(
-    chat ? chat.isLive : link.online,
-    () => (chat ? chat.call('chat.commands', {}) : link.call('chats.commands', {})).catch(() => []),
-    { initialValue: [] },
-  )
-  const choices = (): Choice[] =>
-    menu.latest.map((entry) => ({
-      label: entry.title,
-      choose: () => (entry.input ? setAsking(entry) : run(entry.name, entry.argument)),
-    }))
+  const menu = chat ? chat.query('chat.commands', () => ({})) : link.query('chats.commands', () => ({}))
 
-  const askFor = (name: string) => setAsking(menu.latest.find((entry) => entry.name === name))
+  function start({ name, title, argument, input }: CommandInfo) {
+    if (!input) return run(name, argument)
+    const submit = (typed: string) => run(name, typed)
+    show((close) => (
+      <ArgumentDialog title={title} input={input} chat={chat?.state()} run={submit} onClose={close} />
+    ))
+  }
+  const choices = () =>
+    (menu.value() ?? []).map((entry) => ({ label: entry.title, choose: () => start(entry) }))
 
-  const Dialogs = () => (
-    <Show when={asking() ?? shown()}>
-      <CommandDialogs
-        chat={chat}
-        asking={asking()}
-        shown={shown()}
-        run={run}
-        onAsked={() => setAsking()}
-        onClose={() => setShown()}
-      />
-    </Show>
-  )
+  function askFor(name: string): void {
+    const entry = menu.value()?.find((each) => each.name === name)
+    if (entry) void start(entry)
+  }
 
-  return { run, follow, choices, askFor, Dialogs }
+  return { run, follow, choices, askFor }
 }

@@ -9,12 +9,12 @@ import type { Completion, SendResult } from '#core/protocol/chat-calls'
 import { limits, refuseOver } from '#core/protocol/limits'
 import { messageOf } from '#core/text/message-of'
 import { useServices } from '../../services'
-import { Banner } from '../../ui/Banner'
+import { Banner, ProblemBanner } from '../../ui/Banner'
 import { Button, IconButton } from '../../ui/Button'
 import { ChoiceList, createChoiceCursor } from '../../ui/ChoiceList'
 import { explainKeys, isComposing, keyLabel, onShortcut } from '../../ui/shortcuts'
 import { toastError } from '../../ui/toast'
-import type { CommandRunner } from '../command-runner'
+import type { ChatWithRunner } from '../command-runner'
 import { askToNotify } from './ask-to-notify'
 import { AddContext, ContextChips } from './ContextEntries'
 import { createDraft } from './draft'
@@ -26,8 +26,8 @@ import { TurnPickers } from './TurnPickers'
 const onlyImages = 'Only images can be attached. Put any other file in the project, and mention it with @.'
 const steerKeys = { key: 'Enter', mod: true }
 
-export function Composer(props: { chat: OpenChat; runner: CommandRunner; onSend: () => void }) {
-  const { chat, runner } = props
+export function Composer(props: { chat: ChatWithRunner; onSend: () => void }) {
+  const { chat } = props
   const { projects } = useServices()
   let box!: HTMLTextAreaElement
   const draft = createDraft(chat)
@@ -88,7 +88,7 @@ export function Composer(props: { chat: OpenChat; runner: CommandRunner; onSend:
     try {
       const result = await draft.send(options)
       setQuestion(result.confirm)
-      runner.follow(result)
+      chat.follow(result)
     } catch (error) {
       setProblem(messageOf(error))
     }
@@ -147,25 +147,13 @@ export function Composer(props: { chat: OpenChat; runner: CommandRunner; onSend:
   onMount(() => arrival?.isNew && box.focus())
   const isTrusted = createMemo(() => projects.byId(chat.state()?.projectId ?? '')?.trusted)
   createEffect(on(isTrusted, (trusted) => trusted && setProblem()))
-  // The button that answered is gone.
-  createEffect(
-    on(
-      createMemo(() => chat.state()?.asks[0]?.id),
-      (_, before) => {
-        if (before && document.activeElement === document.body) box.focus()
-      },
-    ),
-  )
+  // Answering removes the focused button, so the focus comes back here.
+  const askId = createMemo(() => chat.state()?.asks[0]?.id)
+  createEffect(on(askId, (_, before) => before && document.activeElement === document.body && box.focus()))
 
   return (
     <>
-      <Show when={problem()}>
-        <Banner tone="danger" inset>
-          <p role="alert" class="plain-text">
-            {problem()}
-          </p>
-        </Banner>
-      </Show>
+      <ProblemBanner text={problem()} />
       <Show when={question()}>
         {(asked) => (
           <Banner tone="warning" inset>

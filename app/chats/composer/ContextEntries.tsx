@@ -1,11 +1,10 @@
 import '../commands/commands.css'
 import Paperclip from 'virtual:icons/paperclip'
 import X from 'virtual:icons/x'
-import { createMemo, createResource, createSignal, For, Show } from 'solid-js'
+import { createMemo, createSignal, For, Show } from 'solid-js'
 import { IconButton } from '../../ui/Button'
-import { ChoiceList, createChoiceCursor } from '../../ui/ChoiceList'
-import { Dialog } from '../../ui/Dialog'
-import { toastError } from '../../ui/toast'
+import { createDialogSlot } from '../../ui/dialog-slot'
+import { Picker } from '../../ui/Picker'
 import '../../ui/Picker.css'
 import type { OpenChat } from '../open-chat'
 
@@ -20,7 +19,7 @@ export function ContextChips(props: { chat: OpenChat }) {
               <IconButton
                 label={`Remove ${label} from the context`}
                 icon={X}
-                onClick={() => props.chat.call('chat.command', { name: 'clear', argument: label })}
+                onClick={() => props.chat.command('clear', label)}
               />
             </li>
           )}
@@ -31,19 +30,14 @@ export function ContextChips(props: { chat: OpenChat }) {
 }
 
 export function AddContext(props: { chat: OpenChat }) {
-  const [isOpen, setOpen] = createSignal(false)
+  const show = createDialogSlot()
   return (
-    <>
-      <IconButton
-        label="Add a file to the context"
-        icon={Paperclip}
-        disabled={!props.chat.isLive()}
-        onClick={() => setOpen(true)}
-      />
-      <Show when={isOpen()}>
-        <FilePicker chat={props.chat} onClose={() => setOpen(false)} />
-      </Show>
-    </>
+    <IconButton
+      label="Add a file to the context"
+      icon={Paperclip}
+      disabled={!props.chat.isLive()}
+      onClick={() => show((close) => <FilePicker chat={props.chat} onClose={close} />)}
+    />
   )
 }
 
@@ -51,44 +45,25 @@ export function AddContext(props: { chat: OpenChat }) {
 function FilePicker(props: { chat: OpenChat; onClose: () => void }) {
   const [typed, setTyped] = createSignal('')
   const parts = () => /^(.*?)(:L?[\dL-]*)?$/i.exec(typed().trim()) ?? []
-  const [found] = createResource(
-    () => `/context ${parts()[1] ?? ''}`,
-    (line) => props.chat.call('chat.complete', { typed: line }).catch(() => []),
-    { initialValue: [] },
-  )
-  function add(argument: string): void {
-    props.chat.call('chat.command', { name: 'context', argument }).catch(toastError)
-    props.onClose()
-  }
+  const found = props.chat.query('chat.complete', () => ({ typed: `/context ${parts()[1] ?? ''}` }))
   const choices = createMemo(() => {
     const [, path = '', lines = ''] = parts()
     // A stale list must not take the Enter meant for what was typed since.
-    const paths = found.latest
+    const paths = (found.value() ?? [])
       .map(({ insert }) => insert)
       .filter((each) => each.toLowerCase().includes(path.toLowerCase()))
     return (paths.length > 0 || path === '' ? paths : [path]).map((each) => ({
       label: each + lines,
-      choose: () => add(each + lines),
+      choose: () => props.chat.command('context', each + lines),
     }))
   })
-  const cursor = createChoiceCursor(choices, ({ choose }) => choose())
-
   return (
-    <Dialog title="Add a file to the context" shape="picker" onClose={props.onClose}>
-      <div>
-        <input
-          class="picker-input"
-          role="combobox"
-          aria-label="File"
-          aria-expanded="true"
-          aria-controls={cursor.listId}
-          aria-activedescendant={cursor.activeId()}
-          placeholder="A file, or some of its lines: src/app.ts:L10-L20"
-          onInput={(event) => setTyped(event.currentTarget.value)}
-          onKeyDown={(event) => cursor.press(event)}
-        />
-        <ChoiceList label="Files" cursor={cursor} />
-      </div>
-    </Dialog>
+    <Picker
+      label="File"
+      placeholder="A file, or some of its lines: src/app.ts:L10-L20"
+      choices={choices()}
+      onInput={setTyped}
+      onClose={props.onClose}
+    />
   )
 }

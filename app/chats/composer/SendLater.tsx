@@ -36,7 +36,7 @@ export function SendLater(props: { chat: OpenChat; draft: Draft }) {
 
   async function schedule(when: string): Promise<void> {
     await props.draft.flush()
-    await props.chat.call('chat.command', { name: 'schedule', argument: withoutTimeZone(when, Date.now()) })
+    await props.chat.command('schedule', withoutTimeZone(when, Date.now()))
     setTyped()
   }
 
@@ -54,7 +54,7 @@ export function SendLater(props: { chat: OpenChat; draft: Draft }) {
             <Field label="When" hint={meaningOf(typed() ?? '')}>
               <input onInput={(event) => setTyped(event.currentTarget.value)} />
             </Field>
-            <div class="usual-times row">
+            <div class="row wrap">
               <For each={times()}>
                 {({ when, label }) => <Button onClick={() => schedule(when)}>{label}</Button>}
               </For>
@@ -91,7 +91,7 @@ export function PendingBanner(props: { chat: OpenChat }) {
                 : 'You can edit the message until then.'}
             </Show>
           </p>
-          <Button onClick={() => props.chat.call('chat.command', { name: 'cancel-resume' })}>Cancel</Button>
+          <Button onClick={() => props.chat.command('cancel-resume')}>Cancel</Button>
         </Banner>
       )}
     </Show>

@@ -1,68 +1,52 @@
-import { For, Show } from 'solid-js'
+import { Show } from 'solid-js'
 import { modeNames } from '#core/permissions/mode-names'
 import type { ChatState } from '#core/protocol/chat-calls'
-import { toastError } from '../../ui/toast'
+import { capitalized } from '#core/text/capitalized'
+import { Select } from '../../ui/Select'
 import type { OpenChat } from '../open-chat'
 
-interface Option {
-  id: string
-  name: string
-}
+const namesOf = (all: { id: string; name: string }[]) =>
+  Object.fromEntries(all.map(({ id, name }) => [id, name]))
 
 export function TurnPickers(props: { chat: OpenChat; state: ChatState }) {
+  const effort = () => props.state.effort ?? 'default'
   const efforts = () => {
     const taken = ['default', ...props.state.efforts]
-    return [...new Set([...taken, props.state.effort ?? 'default'])].map((id) => ({
-      id,
-      name: `${id.charAt(0).toUpperCase()}${id.slice(1)} effort${taken.includes(id) ? '' : ' (not for this model)'}`,
-    }))
+    const nameOf = (id: string) =>
+      `${capitalized(id)} effort${taken.includes(id) ? '' : ' (not for this model)'}`
+    return Object.fromEntries([...taken, effort()].map((id) => [id, nameOf(id)]))
   }
+  const models = () => ({ default: 'Default model', ...namesOf(props.state.models) })
 
-  function Choose(choice: { label: string; command: string; value: string; options: Option[] }) {
-    const names = () =>
-      new Map([[choice.value, choice.value], ...choice.options.map(({ id, name }) => [id, name] as const)])
-    const ids = () => [...new Set([...choice.options.map(({ id }) => id), choice.value])]
-    return (
-      <select
-        aria-label={choice.label}
-        title={choice.label}
-        onChange={({ currentTarget: select }) =>
-          props.chat
-            .call('chat.command', { name: choice.command, argument: select.value })
-            .catch((error: unknown) => {
-              select.value = choice.value
-              toastError(error)
-            })
-        }
-      >
-        <For each={ids()}>
-          {(id) => (
-            <option value={id} selected={id === choice.value}>
-              {names().get(id)}
-            </option>
-          )}
-        </For>
-      </select>
-    )
-  }
+  /** A value that is not among `names` is offered too, as it is. */
+  const Choose = (choice: {
+    label: string
+    command: string
+    value: string
+    names: Record<string, string>
+  }) => (
+    <Select
+      label={choice.label}
+      title={choice.label}
+      options={Object.keys({ ...choice.names, [choice.value]: '' })}
+      nameOf={(id) => choice.names[id] ?? id}
+      value={choice.value}
+      onChange={(id) => props.chat.command(choice.command, id)}
+    />
+  )
 
   return (
     <>
       <Show when={props.state.agents.length > 1}>
-        <Choose label="Agent" command="agent" value={props.state.agent} options={props.state.agents} />
+        <Choose label="Agent" command="agent" value={props.state.agent} names={namesOf(props.state.agents)} />
       </Show>
-      <Choose
-        label="Model"
-        command="model"
-        value={props.state.model ?? 'default'}
-        options={[{ id: 'default', name: 'Default model' }, ...props.state.models]}
-      />
-      <Choose label="Effort" command="effort" value={props.state.effort ?? 'default'} options={efforts()} />
+      <Choose label="Model" command="model" value={props.state.model ?? 'default'} names={models()} />
+      <Choose label="Effort" command="effort" value={effort()} names={efforts()} />
       <Choose
         label="Permission mode"
         command="permission"
         value={props.state.permissions.mode}
-        options={Object.entries(modeNames).map(([id, name]) => ({ id, name }))}
+        names={modeNames}
       />
     </>
   )

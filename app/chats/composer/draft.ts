@@ -57,7 +57,7 @@ export function createDraft(chat: OpenChat) {
   async function flush(): Promise<void> {
     clearTimeout(timer)
     timer = undefined
-    // The bridge has yet to take those messages out of its draft, and could not tell new words from theirs.
+    // Waits for sends in flight. Until the bridge takes them out of its draft, new text would be merged into them.
     while (sendsOpen.size > 0) await Promise.allSettled(sendsOpen)
     if (!caughtUp || !chat.isLive()) return
     const next = trimBlankLines(text())
@@ -72,7 +72,7 @@ export function createDraft(chat: OpenChat) {
     adoptRemote()
   }
 
-  /** After calls with no answer: the newest of our drafts that the bridge is seen to have. */
+  /** After calls that got no answer, finds which of the drafts that were sent the bridge really has. */
   function rebase(): void {
     const seen = bases.includes(remote()) ? remote() : bases.findLast((sent) => endsDraft(remote(), sent))
     bases = [seen ?? bases[0] ?? '']
@@ -123,7 +123,7 @@ export function createDraft(chat: OpenChat) {
   )
   createEffect(on(remote, () => (caughtUp || !chat.isLive()) && adoptRemote()))
   onCleanup(() => void flush())
-  // With no bridge between them, tabs would each bring their own version of the same words.
+  // While offline, tabs share their typing through storage. Otherwise each would later send its own copy of it.
   unsaved.onChangeInOtherTab(() => {
     if (caughtUp) return
     const other = unsaved.read() ?? { text: remote(), bases: [remote()], sending: [] }

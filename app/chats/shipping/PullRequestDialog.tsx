@@ -11,6 +11,7 @@ import { Dialog } from '../../ui/Dialog'
 import { Disclosure } from '../../ui/Disclosure'
 import { Field } from '../../ui/Field'
 import { Form } from '../../ui/Form'
+import { focusSoon } from '../../ui/keep-focus'
 import { toast } from '../../ui/toast'
 import type { OpenChat } from '../open-chat'
 import RefreshCw from 'virtual:icons/refresh-cw'
@@ -24,9 +25,7 @@ interface Props {
 /** Shows all that would leave the machine, and sends it at one click. */
 export function PullRequestDialog(props: Props) {
   const [draft, { refetch }] = createResource(() => props.chat.call('chat.pullRequestDraft', {}))
-  onCleanup(
-    () => draft.loading && props.chat.call('chat.command', { name: 'pull-request-stop' }).catch(() => {}),
-  )
+  onCleanup(() => draft.loading && props.chat.command('pull-request-stop').catch(() => {}))
   return (
     <Dialog
       title="Pull request"
@@ -79,10 +78,7 @@ function DraftForm(props: Props & { draft: PullRequestDraft }) {
   async function submit(): Promise<void> {
     const despite = overrules() ? objections : []
     const decision: PullRequestDecision = { seen, title: title(), body: body(), isDraft: isDraft(), despite }
-    const result = await props.chat.call('chat.command', {
-      name: 'pull-request',
-      argument: JSON.stringify(decision),
-    })
+    const result = await props.chat.command('pull-request', JSON.stringify(decision))
     if (result.pick) throw new Error(result.pick.title)
     if (result.message) toast(result.message)
     props.onClose()
@@ -102,11 +98,7 @@ function DraftForm(props: Props & { draft: PullRequestDraft }) {
           label={existing ? 'Commit message' : 'Title'}
           hint={!existing && uncommitted.length > 0 && 'It is also the commit message.'}
         >
-          <input
-            ref={(input) => queueMicrotask(() => input.focus())}
-            value={title()}
-            onInput={(event) => setTitle(event.currentTarget.value)}
-          />
+          <input ref={focusSoon} value={title()} onInput={(event) => setTitle(event.currentTarget.value)} />
         </Field>
       </Show>
       <Show when={!existing}>
@@ -146,7 +138,7 @@ function DraftForm(props: Props & { draft: PullRequestDraft }) {
 function StopPush(props: Pick<Props, 'chat'>) {
   return (
     <Show when={props.chat.state()?.working === pushingBranch}>
-      <Button onClick={() => props.chat.call('chat.command', { name: 'pull-request-stop' })}>Stop</Button>
+      <Button onClick={() => props.chat.command('pull-request-stop')}>Stop</Button>
     </Show>
   )
 }

@@ -2,7 +2,6 @@ import { MapHeads } from '#core/map/map-heads'
 import { decisionEdits, decisionId } from '#core/map/review/proposal'
 import { statusProposal } from '#core/map/review/ticket-status'
 import type { ChatSummary } from '#core/protocol/chat-calls'
-import { offerUndo } from '../../map/UndoButton'
 import type { Services } from '../../services'
 
 /** Accepts at once what Review would propose, so that a ticket which is opened again is not proposed anew. */
@@ -14,9 +13,5 @@ export async function finishTicket(maps: Services['maps'], { projectId, ticketNe
   const [heads, id] = [new MapHeads(), decisionId(proposal.id)]
   heads.apply(id, await maps.read(projectId, 'decision', id))
   const edits = decisionEdits(proposal, 'accepted', heads)
-  offerUndo(
-    maps,
-    `Marked ${proposal.title} Done`,
-    await maps.save(projectId, `Finish ${proposal.title}`, edits),
-  )
+  await maps.save(projectId, `Finish ${proposal.title}`, edits, `Marked ${proposal.title} Done`)
 }

@@ -1,13 +1,11 @@
-import { createResource, Show } from 'solid-js'
+import { Show } from 'solid-js'
 import type { OpenChat } from '../open-chat'
 
 export function ChatImage(props: { chat: OpenChat; name: string; alt?: string }) {
-  const [url] = createResource(() => props.chat.call('chat.image', { name: props.name }).catch(() => ''), {
-    initialValue: '',
-  })
+  const url = props.chat.query('chat.image', () => ({ name: props.name }))
   return (
-    <Show when={url.state === 'ready' && url()}>
-      <img class="chat-image" src={url()} alt={props.alt ?? 'Attached'} />
+    <Show when={url.value()}>
+      <img class="chat-image" src={url.value()} alt={props.alt ?? 'Attached'} />
     </Show>
   )
 }

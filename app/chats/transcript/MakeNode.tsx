@@ -1,14 +1,11 @@
 import './MakeNode.css'
 import { useNavigate } from '@solidjs/router'
 import Layers from 'virtual:icons/layers'
-import { createSignal, lazy, onCleanup, Show } from 'solid-js'
-import type { Clipping } from '#core/rules/origin'
+import { createSignal, onCleanup, Show } from 'solid-js'
+import { createClippingSheet } from '../../context/open-node-sheet'
 import { useServices } from '../../services'
-import { itemPath } from '../../map/shown-project'
 import { Button } from '../../ui/Button'
 import { toast } from '../../ui/toast'
-
-const NodeSheet = lazy(() => import('../../context/NodeSheet'))
 
 interface MakeNodeProps {
   chatId: string
@@ -22,7 +19,7 @@ export function MakeNode(props: MakeNodeProps) {
   const { chats, projects } = useServices()
   const navigate = useNavigate()
   const [picked, setPicked] = createSignal<Range | undefined>(undefined, { equals: false })
-  const [clipping, setClipping] = createSignal<Clipping>()
+  const openSheet = createClippingSheet(offerToOpen)
 
   function onSelectionChange(): void {
     const selection = getSelection()
@@ -48,7 +45,7 @@ export function MakeNode(props: MakeNodeProps) {
   function open(range: Range): void {
     const row = [...props.page.children].find((child) => range.intersectsNode(child))
     const origin = { chatId: props.chatId, turn: (row && props.turnOf(row)) ?? '' }
-    setClipping({
+    openSheet({
       projectId: chats.byId[props.chatId]?.projectId ?? '',
       text: markdownOf(range, props.page),
       origin,
@@ -56,39 +53,26 @@ export function MakeNode(props: MakeNodeProps) {
     getSelection()?.removeAllRanges()
   }
 
-  function offerToOpen(projectId: string, id: string): void {
-    const run = () => navigate(itemPath(projects, '/context', projectId, id))
+  function offerToOpen(id: string, projectId: string): void {
+    const run = () => navigate(projects.pathTo('/context', projectId, id))
     toast('Added to the spec map.', { action: { label: 'Map it to files', run } })
   }
 
   return (
-    <>
-      <Show when={picked()}>
-        {(range) => (
-          <Button
-            class="make-node"
-            style={{ top: top() }}
-            icon={Layers}
-            // Pressing would otherwise clear the selection first.
-            onMouseDown={(event) => event.preventDefault()}
-            onClick={() => open(range())}
-          >
-            Make a node
-          </Button>
-        )}
-      </Show>
-      <Show when={clipping()} keyed>
-        {(taken) => (
-          <NodeSheet
-            projectId={taken.projectId}
-            nodeId={undefined}
-            clipping={taken}
-            onSaved={(id) => offerToOpen(taken.projectId, id)}
-            onClose={() => setClipping()}
-          />
-        )}
-      </Show>
-    </>
+    <Show when={picked()}>
+      {(range) => (
+        <Button
+          class="make-node"
+          style={{ top: top() }}
+          icon={Layers}
+          // Pressing would otherwise clear the selection first.
+          onMouseDown={(event) => event.preventDefault()}
+          onClick={() => open(range())}
+        >
+          Make a node
+        </Button>
+      )}
+    </Show>
   )
 }
 

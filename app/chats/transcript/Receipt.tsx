@@ -11,7 +11,6 @@ import {
 } from '#core/rules/receipt'
 import { outcomeWords, type PassResult } from '#core/rules/passes'
 import { useServices } from '../../services'
-import { itemPath } from '../../map/shown-project'
 import { addressOf } from '../../topology/view'
 import { Badge, type Tone } from '../../ui/Badge'
 import { Disclosure } from '../../ui/Disclosure'
@@ -70,7 +69,7 @@ function Details(props: { receipt: Told; projectId: string }) {
     <For each={nodes}>
       {(node) => (
         <li class="row">
-          <a class="truncate" href={itemPath(projects, '/context', props.projectId, node.id)}>
+          <a class="truncate" href={projects.pathTo('/context', props.projectId, node.id)}>
             {node.name}
           </a>
           <span class="grow" />
@@ -106,7 +105,7 @@ function Details(props: { receipt: Told; projectId: string }) {
             <h4 class="row">
               <a
                 class="grow truncate mono"
-                href={itemPath(projects, '/context', props.projectId, result.ruleId)}
+                href={projects.pathTo('/context', props.projectId, result.ruleId)}
                 title={result.ruleName}
               >
                 $ {result.command}

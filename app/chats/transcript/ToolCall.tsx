@@ -1,8 +1,9 @@
 import './ToolCall.css'
-import { createMemo, createResource, Index, lazy, Match, Show, Switch } from 'solid-js'
+import { createEffect, createMemo, Index, lazy, Match, on, Show, Switch } from 'solid-js'
 import type { ToolOutcome } from '#core/chat/reply/events'
 import { lookupOf } from '#core/chat/reply/lookups'
 import { argumentOf } from '#core/chat/reply/reply-writer'
+import { ruleStopIn } from '#core/chat/reply/rule-stop'
 import { factsOf, type ToolFacts } from '#core/chat/reply/tool-facts'
 import type { ToolDetail } from '#core/protocol/chat-calls'
 import { counted } from '#core/text/numbers'
@@ -11,6 +12,7 @@ import { CodeBlock } from '../../ui/CodeBlock'
 import { Disclosure } from '../../ui/Disclosure'
 import { Markdown } from '../../ui/Markdown'
 import { duration } from '../../ui/time'
+import { LineCounts } from '../changes/LineCounts'
 import type { OpenChat } from '../open-chat'
 import { ChatImage } from './ChatImage'
 import { OpenInNeovim } from '../OpenInNeovim'
@@ -28,12 +30,12 @@ interface InReply {
   turn: string | undefined
 }
 
-function endingOf({ chat, turn }: InReply, { index }: ToolContent): Ending {
+function endingOf({ chat, turn }: InReply, { index, result }: ToolContent): Ending {
   const record = chat.turn(turn)
   return {
     ...record?.toolFacts?.[index],
     isError: record?.failedTools.includes(index),
-    stop: record?.stoppedTools?.[index],
+    stop: record?.stoppedTools ? record.stoppedTools[index] : ruleStopIn(result),
   }
 }
 
@@ -80,7 +82,7 @@ export function Lookups(props: InReply & { tools: ToolContent[] }) {
   const title = () =>
     [
       count('read') > 0 && counted(count('read'), 'read'),
-      count('search') > 0 && `${count('search')} ${count('search') === 1 ? 'search' : 'searches'}`,
+      count('search') > 0 && counted(count('search'), 'search', 'searches'),
     ]
       .filter(Boolean)
       .join(', ')
@@ -126,13 +128,7 @@ function Summary(props: { chat: OpenChat; name: string; argument: string; ending
           {props.ending.about}
         </span>
       </span>
-      <Show when={props.ending.lines}>
-        {(lines) => (
-          <code class="line-counts">
-            <ins>+{lines().added}</ins> <del>−{lines().removed}</del>
-          </code>
-        )}
-      </Show>
+      <LineCounts of={props.ending.lines} />
       <Show when={props.ending.steps}>
         {(steps) => <span class="tool-fact">{counted(steps(), 'call')}</span>}
       </Show>
@@ -160,26 +156,19 @@ function Summary(props: { chat: OpenChat; name: string; argument: string; ending
 
 /** In full from the sidecar; without it, what the chat file holds. */
 function Details(props: InReply & { tool: ToolContent; steps: number | undefined }) {
-  const steps = createMemo(() => props.steps ?? 0)
-  const [detail] = createResource(
-    () => ({ steps: steps() }),
-    async () => {
-      const found = await props.chat
-        .call('chat.tool', { turn: props.turn ?? '', index: props.tool.index })
-        .catch(() => undefined)
-      // The file may have been edited by hand since.
-      return found?.name === props.tool.name ? found : undefined
-    },
-    { initialValue: undefined },
-  )
+  const found = props.chat.query('chat.tool', () => ({ turn: props.turn ?? '', index: props.tool.index }))
+  const steps = createMemo(() => props.steps)
+  createEffect(on(steps, found.refetch, { defer: true }))
+  // The file may have been edited by hand since.
+  const detail = () => (found.value()?.name === props.tool.name ? found.value() : undefined)
   const fromFile = () => (
-    <Show when={!detail.loading}>
+    <Show when={!found.loading()}>
       <CodeBlock code={props.tool.argument} />
       <Show when={props.tool.result}>{(result) => <CodeBlock code={result()} />}</Show>
     </Show>
   )
   return (
-    <Show when={detail.latest} fallback={fromFile()}>
+    <Show when={detail()} fallback={fromFile()}>
       {(tool) => (
         <ToolForm chat={props.chat} tool={tool()} isAnswered={tool().steps.some((step) => 'text' in step)}>
           <Index each={tool().steps}>{(step) => <SubagentStep chat={props.chat} step={step()} />}</Index>

@@ -1,4 +1,4 @@
-import { For, Match, Show, Switch, type JSX } from 'solid-js'
+import { Match, Show, Switch, type JSX } from 'solid-js'
 import { addressOfPlace } from '#core/chat/file-places'
 import { diffLinesOf } from '#core/chat/diffs/diff-lines'
 import type { ToolOutcome, ToolRun } from '#core/chat/reply/events'
@@ -9,6 +9,7 @@ import { CodeBlock } from '../../ui/CodeBlock'
 import { DiffView } from '../../ui/DiffView'
 import LongMarkdown from '../../ui/LongMarkdown'
 import { Terminal } from '../../ui/Terminal'
+import { Terms } from '../../ui/Terms'
 import type { OpenChat } from '../open-chat'
 import { useShortPaths } from './tool-words'
 
@@ -120,10 +121,7 @@ export default function ToolForm(props: {
         <Match when={output().trim() === ''}>
           <p class="muted small">No output.</p>
         </Match>
-        <Match when={props.tool.stop}>
-          <LongMarkdown text={props.tool.output} />
-        </Match>
-        <Match when={isDone() && talkers.has(props.tool.name)}>
+        <Match when={props.tool.stop ?? (isDone() && talkers.has(props.tool.name))}>
           <LongMarkdown text={props.tool.output} />
         </Match>
       </Switch>
@@ -140,16 +138,7 @@ function Inputs(props: { input: Tool['input']; short: (text: string) => string }
     props.short((typeof value === 'string' ? value : JSON.stringify(value, null, 2)).slice(0, 20_000))
   return (
     <Show when={entries().length > 0}>
-      <dl class="tool-inputs small">
-        <For each={entries()}>
-          {([key, value]) => (
-            <>
-              <dt class="muted">{key}</dt>
-              <dd class="plain-text mono">{shown(value)}</dd>
-            </>
-          )}
-        </For>
-      </dl>
+      <Terms class="of-code small" terms={entries().map(([key, value]) => [key, shown(value)])} />
     </Show>
   )
 }

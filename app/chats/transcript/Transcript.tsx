@@ -18,8 +18,7 @@ import {
 import { IconButton } from '../../ui/Button'
 import { EmptyState } from '../../ui/EmptyState'
 import { MakeNode } from './MakeNode'
-import type { CommandRunner } from '../command-runner'
-import type { OpenChat } from '../open-chat'
+import type { ChatWithRunner } from '../command-runner'
 import type { Row } from '../rows'
 import { Activity } from './Activity'
 import { foundRow, markWords } from './found-row'
@@ -33,7 +32,7 @@ const drawnAbovePx = 4000
 const mostRowsWhileFollowing = 300
 
 /** Each time `sends` grows, it goes back to following the end. */
-export function Transcript(props: { chat: OpenChat; runner: CommandRunner; sends: number }) {
+export function Transcript(props: { chat: ChatWithRunner; sends: number }) {
   let scroller!: HTMLDivElement
   let page!: HTMLDivElement
   const [from, setFrom] = createSignal<number>()
@@ -191,7 +190,7 @@ export function Transcript(props: { chat: OpenChat; runner: CommandRunner; sends
           <For each={shown()}>
             {(row) => (
               <Contained>
-                <TranscriptRow chat={props.chat} runner={props.runner} content={row.content()} />
+                <TranscriptRow chat={props.chat} content={row.content()} />
               </Contained>
             )}
           </For>

@@ -13,14 +13,13 @@ import { Disclosure } from '../../ui/Disclosure'
 import { Markdown } from '../../ui/Markdown'
 import { clockTime, dateAndTime } from '../../ui/time'
 import { ChangedFiles } from '../changes/ChangedFiles'
-import type { CommandRunner } from '../command-runner'
-import type { OpenChat } from '../open-chat'
+import type { ChatWithRunner } from '../command-runner'
 import { ChatImage } from './ChatImage'
 import { Receipt } from './Receipt'
 import { textUnder, type RowContent } from '../rows'
 import { Lookups, ToolCall } from './ToolCall'
 
-export function TranscriptRow(props: { chat: OpenChat; runner: CommandRunner; content: RowContent }) {
+export function TranscriptRow(props: { chat: ChatWithRunner; content: RowContent }) {
   const as = <Kind extends RowContent['kind']>(kind: Kind) =>
     props.content.kind === kind && (props.content as RowContent & { kind: Kind })
   return (
@@ -30,9 +29,7 @@ export function TranscriptRow(props: { chat: OpenChat; runner: CommandRunner; co
           <Markdown text={part().text} linksFiles streaming={part().isOpenEnd && props.chat.isResponding()} />
         )}
       </Match>
-      <Match when={as('message')}>
-        {(message) => <Message chat={props.chat} runner={props.runner} message={message()} />}
-      </Match>
+      <Match when={as('message')}>{(message) => <Message chat={props.chat} message={message()} />}</Match>
       <Match when={as('tool')}>
         {(tool) => <ToolCall chat={props.chat} turn={tool().turn} tool={tool()} />}
       </Match>
@@ -48,7 +45,7 @@ export function TranscriptRow(props: { chat: OpenChat; runner: CommandRunner; co
         )}
       </Match>
       <Match when={as('changes')}>
-        {(changes) => <ChangedFiles chat={props.chat} runner={props.runner} changes={changes()} />}
+        {(changes) => <ChangedFiles chat={props.chat} changes={changes()} />}
       </Match>
       <Match when={as('receipt')}>
         {(receipt) => <Receipt chat={props.chat} turn={receipt().turn} text={receipt().text} />}
@@ -87,11 +84,7 @@ export function TranscriptRow(props: { chat: OpenChat; runner: CommandRunner; co
   )
 }
 
-function Message(props: {
-  chat: OpenChat
-  runner: CommandRunner
-  message: RowContent & { kind: 'message' }
-}) {
+function Message(props: { chat: ChatWithRunner; message: RowContent & { kind: 'message' } }) {
   const { chats } = useServices()
   const header = () => props.message.header
   const chatAt = (path: string | undefined) => chats.at(chats.byId[props.chat.id]?.projectId, path)
@@ -129,7 +122,7 @@ function Message(props: {
               <IconButton
                 label="Rewind to here"
                 icon={Undo2}
-                onClick={() => props.runner.run('rewind', JSON.stringify({ turn: turn() }))}
+                onClick={() => props.chat.run('rewind', JSON.stringify({ turn: turn() }))}
               />
             )}
           </Show>
