@@ -8,6 +8,7 @@ import { useServices } from '../services'
 import { Button } from '../ui/Button'
 import { Dialog } from '../ui/Dialog'
 import { EmptyState } from '../ui/EmptyState'
+import { focusSoon } from '../ui/keep-focus'
 import { toast } from '../ui/toast'
 import { UnreadableList } from '../ui/Unreadable'
 import { createImporting } from './importing'
@@ -86,11 +87,7 @@ export default function ImportDialog(props: { projectId: string; onClose: () => 
             </p>
             <div class="row wrap">
               <Button onClick={() => setImportsAnyway(true)}>Import from the files anyway</Button>
-              <Button
-                ref={(button) => queueMicrotask(() => button.focus())}
-                variant="primary"
-                onClick={() => shared.take().then(props.onClose)}
-              >
+              <Button ref={focusSoon} variant="primary" onClick={() => shared.take().then(props.onClose)}>
                 Take the shared map
               </Button>
             </div>
@@ -140,7 +137,7 @@ export default function ImportDialog(props: { projectId: string; onClose: () => 
                 {summary()}
               </p>
               <Button
-                ref={(button) => queueMicrotask(() => (approveButton = button).focus())}
+                ref={(button) => focusSoon((approveButton = button))}
                 variant="primary"
                 disabled={chosen().length === 0}
                 onClick={approveChosen}

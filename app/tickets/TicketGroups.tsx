@@ -33,6 +33,18 @@ interface TicketGroupsProps {
   onAdd: (group: string) => void
 }
 
+const criteriaMet = ({ criteria }: Shown) =>
+  criteria.length && `${criteria.filter(({ done }) => done).length}/${criteria.length}`
+
+const Fact = (props: { title: string; icon: typeof Plus; value: string | number }) => (
+  <Show when={props.value}>
+    <span title={props.title}>
+      <props.icon aria-hidden="true" />
+      {props.value}
+    </span>
+  </Show>
+)
+
 /** The tickets as a list by phase, or as a board by status. */
 export function TicketGroups(props: TicketGroupsProps) {
   const { plan, view, cursor, marks } = props
@@ -53,7 +65,7 @@ export function TicketGroups(props: TicketGroupsProps) {
   function facts(ticket: () => Shown) {
     const own = () => chatsByTicket().get(ticket().id) ?? []
     const busy = () => link.online() && own().find(({ status }) => status !== 'idle')
-    const blockers = () => blockersOf(plan.heads(), ticket())
+    const blockers = () => blockersOf(plan.heads(), ticket()).map(({ name }) => name)
     const nodes = () => ticket().nodeIds.filter((id) => plan.heads().get('node', id)).length
     return (
       <span class="ticket-facts muted small">
@@ -61,34 +73,14 @@ export function TicketGroups(props: TicketGroupsProps) {
           <Badge tone="danger">conflict</Badge>
         </Show>
         <Show when={isOpen(ticket()) && blockers().length > 0}>
-          <Badge
-            tone="warning"
-            title={`Waits for ${blockers()
-              .map(({ name }) => name)
-              .join(', ')}`}
-          >
+          <Badge tone="warning" title={`Waits for ${blockers().join(', ')}`}>
             blocked
           </Badge>
         </Show>
         <Show when={busy()}>{(chat) => <StatusMark status={chat().status} />}</Show>
-        <Show when={own().length > 0}>
-          <span title="Chats">
-            <MessageSquare aria-hidden="true" />
-            {own().length}
-          </span>
-        </Show>
-        <Show when={nodes() > 0}>
-          <span title="Nodes">
-            <Link aria-hidden="true" />
-            {nodes()}
-          </span>
-        </Show>
-        <Show when={ticket().criteria.length > 0}>
-          <span title="Acceptance criteria met">
-            <ListChecks aria-hidden="true" />
-            {ticket().criteria.filter(({ done }) => done).length}/{ticket().criteria.length}
-          </span>
-        </Show>
+        <Fact title="Chats" icon={MessageSquare} value={own().length} />
+        <Fact title="Nodes" icon={Link} value={nodes()} />
+        <Fact title="Acceptance criteria met" icon={ListChecks} value={criteriaMet(ticket())} />
       </span>
     )
   }

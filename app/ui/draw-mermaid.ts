@@ -1,12 +1,6 @@
 import address from '@mermaid-js/tiny/dist/mermaid.tiny.js?url'
 import { oneAtATime } from '#core/protocol/one-at-a-time'
 
-export interface Picture {
-  src: string
-  width: number
-  height: number
-}
-
 interface Mermaid {
   initialize(config: object): void
   render(id: string, source: string): Promise<{ svg: string }>
@@ -30,7 +24,7 @@ function load(): Promise<Mermaid> {
   })
 }
 
-export async function drawMermaid(source: string, isDark: boolean): Promise<Picture> {
+export async function drawMermaid(source: string, isDark: boolean) {
   if (source.length > longestSource)
     throw new Error(`It has over ${longestSource.toLocaleString()} characters.`)
   // Mermaid lays a diagram out in the page, where these would be fetched.

@@ -1,7 +1,6 @@
 import { createSignal, onCleanup } from 'solid-js'
 import type { Choice } from './ChoiceList'
 import { keyLabel, onShortcut, type Shortcut } from './shortcuts'
-import { toastError } from './toast'
 
 const [sources, setSources] = createSignal<(() => Choice[])[]>([])
 
@@ -13,7 +12,7 @@ export function offerInPalette(source: () => Choice[]): void {
 
 /** Something to do that has a key, a line in the shortcut sheet and a place in the palette. */
 export function offerCommand(shortcut: Shortcut, label: string, run: () => unknown): void {
-  onShortcut(shortcut, label, () => void (async () => run())().catch(toastError))
+  onShortcut(shortcut, label, run)
   offerInPalette(() => [{ label, keys: keyLabel(shortcut), choose: run }])
 }
 

@@ -1,4 +1,5 @@
 import { onCleanup } from 'solid-js'
+import { toastError } from './toast'
 
 export interface Shortcut {
   key: string
@@ -43,8 +44,8 @@ export function ariaKeys({ key, mod, shift }: Shortcut): string {
   return [mod && (onMac ? 'Meta' : 'Control'), shift && 'Shift', key].filter(Boolean).join('+')
 }
 
-/** Binds a key, and lists it in the shortcut sheet, for as long as the calling component lives. */
-export function onShortcut(shortcut: Shortcut, does: string, run: () => void): void {
+/** Binds a key, and lists it in the shortcut sheet, for as long as the calling component lives. A failure is shown. */
+export function onShortcut(shortcut: Shortcut, does: string, run: () => unknown): void {
   function listen(event: KeyboardEvent): void {
     if (event.defaultPrevented || !matches(shortcut, event) || document.querySelector('dialog:modal')) return
     // On macOS, Ctrl with a letter moves the text cursor.
@@ -52,7 +53,7 @@ export function onShortcut(shortcut: Shortcut, does: string, run: () => void): v
     // In a select, a letter picks the option that starts with it.
     if (event.target instanceof HTMLSelectElement && !shortcut.mod && !shortcut.whileTyping) return
     event.preventDefault()
-    if (!event.repeat || shortcut.repeats) run()
+    if (!event.repeat || shortcut.repeats) (async () => run())().catch(toastError)
   }
   window.addEventListener('keydown', listen)
   onCleanup(() => window.removeEventListener('keydown', listen))

@@ -21,6 +21,7 @@ function createUnsent<Value>(props: Answerable & { id: string }) {
   return [value, set, (answer: Answer) => props.onAnswer(answer).then(() => set())] as const
 }
 
+type Unsent<Value> = ReturnType<typeof createUnsent<Value>>
 type CardProps = Answerable & { ask: Ask; more?: number }
 
 /** One that cannot be shown leaves the rest of the screen working, and can only be refused. */
@@ -70,7 +71,8 @@ function Card(props: CardProps) {
 }
 
 function ApprovalChoice(props: Answerable & { id: string; approval: Approval }) {
-  const [message, setMessage, send] = createUnsent<string>(props)
+  const typed = createUnsent<string>(props)
+  const [message, , send] = typed
   const answer = (action: ApprovalAction) => () => send({ action, message: message() })
   return (
     <>
@@ -100,12 +102,7 @@ function ApprovalChoice(props: Answerable & { id: string; approval: Approval }) 
             <Button onClick={answer('allow_for_project')}>Always in this project</Button>
           </Show>
         </Show>
-        <Refusal
-          label="What to do instead"
-          text={message()}
-          onInput={setMessage}
-          onRefuse={answer('deny_once')}
-        >
+        <Refusal label="What to do instead" typed={typed}>
           <Button type="submit" variant="danger">
             Deny
           </Button>
@@ -143,18 +140,14 @@ function Prefixes(props: Answerable & { offered: string[] }) {
 }
 
 function PlanChoice(props: Answerable & { id: string }) {
-  const [message, setMessage, send] = createUnsent<string>(props)
+  const typed = createUnsent<string>(props)
+  const [, , send] = typed
   return (
     <div class="row wrap">
       <Button variant="primary" onClick={() => send({ action: 'allow_once' })}>
         Approve plan
       </Button>
-      <Refusal
-        label="What to change"
-        text={message()}
-        onInput={setMessage}
-        onRefuse={() => send({ action: 'deny_once', message: message() })}
-      >
+      <Refusal label="What to change" typed={typed}>
         <Button type="submit">Keep planning</Button>
       </Refusal>
     </div>
@@ -162,23 +155,17 @@ function PlanChoice(props: Answerable & { id: string }) {
 }
 
 /** A form, so that Enter in the words for the agent refuses with them. */
-function Refusal(
-  props: ParentProps<{
-    label: string
-    text?: string
-    onInput: (text: string) => void
-    onRefuse: () => unknown
-  }>,
-) {
+function Refusal(props: ParentProps<{ label: string; typed: Unsent<string> }>) {
+  const [text, setText, send] = props.typed
   return (
-    <Form class="ask-refusal" onSubmit={props.onRefuse}>
+    <Form class="ask-refusal" onSubmit={() => send({ action: 'deny_once', message: text() })}>
       <div class="row">
         <input
           class="grow"
           aria-label={props.label}
           placeholder={props.label}
-          value={props.text ?? ''}
-          onInput={(event) => props.onInput(event.currentTarget.value)}
+          value={text() ?? ''}
+          onInput={(event) => setText(event.currentTarget.value)}
         />
         {props.children}
       </div>

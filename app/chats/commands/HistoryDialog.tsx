@@ -1,7 +1,6 @@
 import { useNavigate } from '@solidjs/router'
-import { createSignal, Match, onMount, Show, Switch } from 'solid-js'
+import { createSignal, Match, Show, Switch } from 'solid-js'
 import type { HistoryOffer, HistoryProgress, PastChat, Unreadable } from '#core/protocol/history-calls'
-import { messageOf } from '#core/text/message-of'
 import { figure } from '#core/text/numbers'
 import { useServices } from '../../services'
 import { Button } from '../../ui/Button'
@@ -16,21 +15,10 @@ export default function HistoryDialog(props: { projectId: string; onClose: () =>
   const { link } = useServices()
   const navigate = useNavigate()
   const { projectId } = props
-  const [offer, setOffer] = createSignal<HistoryOffer>()
-  const [problem, setProblem] = createSignal<string>()
+  const offer = link.query('history.list', () => ({ projectId }))
+  const [failed, setFailed] = createSignal<Unreadable[]>([])
   const [progress, setProgress] = createSignal<HistoryProgress>()
   link.on('historyProgress', (next) => progress() && setProgress(next))
-
-  async function list(failed: Unreadable[] = []): Promise<void> {
-    setOffer()
-    try {
-      const found = await link.call('history.list', { projectId })
-      setOffer({ ...found, unreadable: [...failed, ...found.unreadable] })
-    } catch (error) {
-      setProblem(messageOf(error))
-    }
-  }
-  onMount(() => void list())
 
   async function bringIn(keys: string[]): Promise<void> {
     setProgress({ done: 0, total: keys.length })
@@ -38,7 +26,7 @@ export default function HistoryDialog(props: { projectId: string; onClose: () =>
       .call('history.import', { projectId, keys })
       .finally(() => setProgress())
     toast(message)
-    if (unreadable.length > 0) return list(unreadable)
+    if (setFailed(unreadable).length > 0) return offer.refetch()
     props.onClose()
     if (keys.length === 1 && chatIds[0]) navigate(`/chats/${chatIds[0]}`)
   }
@@ -51,9 +39,9 @@ export default function HistoryDialog(props: { projectId: string; onClose: () =>
     >
       <div class="history stack">
         <Switch fallback={<EmptyState title="Looking for conversations…" />}>
-          <Match when={problem()}>
+          <Match when={offer.problem()}>
             <EmptyState title="Past conversations cannot be listed">
-              <p>{problem()}</p>
+              <p>{offer.problem()}</p>
             </EmptyState>
           </Match>
           <Match when={progress()}>
@@ -67,12 +55,15 @@ export default function HistoryDialog(props: { projectId: string; onClose: () =>
               </EmptyState>
             )}
           </Match>
-          <Match when={offer()}>
+          <Match when={!offer.loading() && offer.value()}>
             {(found) => (
               <>
                 <UnreadableList
                   noun="item"
-                  all={found().unreadable.map(({ what, problem }) => ({ source: what, reason: problem }))}
+                  all={[...failed(), ...found().unreadable].map(({ what, problem }) => ({
+                    source: what,
+                    reason: problem,
+                  }))}
                 />
                 <Show when={found().conversations.length > 0} fallback={<NothingNew offer={found()} />}>
                   <PickSeveral

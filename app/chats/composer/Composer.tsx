@@ -96,10 +96,9 @@ export function Composer(props: { chat: ChatWithRunner; onSend: () => void }) {
 
   function onKeyDown(event: KeyboardEvent): void {
     if (isComposing(event)) return
-    const [chosen, isUntyped] = [
-      completions()[cursor.index()],
-      /\s$/.test(typedLine()) && cursor.index() === 0,
-    ]
+    const chosen = completions()[cursor.index()]
+    // After a space, Enter sends, unless the person has moved to one of the suggestions.
+    const isUntyped = /\s$/.test(typedLine()) && cursor.index() === 0
     if (event.key === 'Tab' && chosen) accept(chosen)
     else if (!(event.key === 'Enter' && isUntyped) && cursor.press(event)) return
     else if (event.key === 'Enter' && !event.shiftKey) void send({ steer: event.ctrlKey || event.metaKey })
@@ -127,11 +126,7 @@ export function Composer(props: { chat: ChatWithRunner; onSend: () => void }) {
     }
   }
 
-  onShortcut(
-    { key: '.', mod: true, whileTyping: true },
-    'Stop the reply',
-    () => void stop().catch(toastError),
-  )
+  onShortcut({ key: '.', mod: true, whileTyping: true }, 'Stop the reply', stop)
   onShortcut({ key: 'i' }, 'Write a message', () => box.focus())
   explainKeys('In the message', {
     'Send, or queue during a reply': ['Enter'],

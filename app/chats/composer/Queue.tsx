@@ -3,7 +3,7 @@ import { createEffect, For, Show } from 'solid-js'
 import type { QueuedMessage } from '#core/protocol/chat-calls'
 import { Badge } from '../../ui/Badge'
 import { Button, IconButton } from '../../ui/Button'
-import { isComposing } from '../../ui/shortcuts'
+import { isEnter } from '../../ui/shortcuts'
 import { toastError } from '../../ui/toast'
 import type { OpenChat } from '../open-chat'
 
@@ -35,7 +35,7 @@ function Queued(props: { chat: OpenChat; message: QueuedMessage }) {
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    if (event.key !== 'Enter' || event.shiftKey || isComposing(event) || isFixed()) return
+    if (!isEnter(event) || isFixed()) return
     event.preventDefault()
     release().catch(toastError)
     document.querySelector<HTMLElement>('.composer textarea')?.focus()
