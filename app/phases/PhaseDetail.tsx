@@ -3,7 +3,8 @@ import { createMemo, For } from 'solid-js'
 import { phaseStatuses } from '#core/map/choices'
 import { ticketsIn, type Phase } from '#core/map/plan'
 import { createEditedItem } from '../plan/edited-item'
-import { ItemDetail, ItemSection } from '../plan/ItemDetail'
+import { ItemDetail } from '../plan/ItemDetail'
+import { ItemSection } from '../plan/ItemSection'
 import type { Plan } from '../plan/plan'
 import { Progress } from '../plan/Progress'
 import { statusName } from '../map/field-words'
@@ -41,48 +42,45 @@ export function PhaseDetail(props: {
       edited={edited}
       onDelete={props.onDelete}
       onClose={props.onClose}
-      fields={(phase) => (
+      fields={
         <div class="row wrap">
           <Select
             label="Status"
             options={phaseStatuses}
             nameOf={statusName}
-            value={phase().status}
+            value={edited.item().status}
             onChange={(status) => void edited.set({ status })}
           />
           <Progress tickets={tickets()} />
         </div>
-      )}
+      }
     >
-      {() => (
-        <ItemSection
-          title="Tickets"
-          note={
-            <a href={ticketPath()}>
-              Show {tickets().length > mostListed ? `all ${tickets().length.toLocaleString()} ` : ''}in
-              Tickets
-            </a>
-          }
-          actions={
-            <Button variant="quiet" icon={Plus} onClick={addTicket}>
-              Add ticket
-            </Button>
-          }
-        >
-          <ul>
-            <For each={tickets().slice(0, mostListed)}>
-              {(ticket) => (
-                <li class="item-link">
-                  <a href={ticketPath(ticket.id)}>
-                    <StatusIcon status={ticket.status} />
-                    <span class="truncate">{ticket.name}</span>
-                  </a>
-                </li>
-              )}
-            </For>
-          </ul>
-        </ItemSection>
-      )}
+      <ItemSection
+        title="Tickets"
+        note={
+          <a href={ticketPath()}>
+            Show {tickets().length > mostListed ? `all ${tickets().length.toLocaleString()} ` : ''}in Tickets
+          </a>
+        }
+        actions={
+          <Button variant="quiet" icon={Plus} onClick={addTicket}>
+            Add ticket
+          </Button>
+        }
+      >
+        <ul>
+          <For each={tickets().slice(0, mostListed)}>
+            {(ticket) => (
+              <li class="item-link">
+                <a href={ticketPath(ticket.id)}>
+                  <StatusIcon status={ticket.status} />
+                  <span class="truncate">{ticket.name}</span>
+                </a>
+              </li>
+            )}
+          </For>
+        </ul>
+      </ItemSection>
     </ItemDetail>
   )
 }

@@ -1,6 +1,7 @@
 import { createSignal, lazy, Show } from 'solid-js'
 import { Button } from '../ui/Button'
 import { MarkdownEditor } from '../ui/MarkdownEditor'
+import { ItemSection } from './ItemSection'
 
 const LongMarkdown = lazy(() => import('../ui/LongMarkdown'))
 
@@ -13,20 +14,19 @@ export function Description(props: { text: string; onInput: (text: string) => vo
     if (!isSelecting && !(target as Element).closest('a, button')) setEditing(true)
   }
 
+  const edit = (
+    <Button variant="quiet" aria-label="Edit description" onClick={() => setEditing(true)}>
+      Edit
+    </Button>
+  )
   const reading = (
-    <section class="item-section" aria-label="Description">
-      <header class="row">
-        <h2 class="grow">Description</h2>
-        <Button variant="quiet" aria-label="Edit description" onClick={() => setEditing(true)}>
-          Edit
-        </Button>
-      </header>
+    <ItemSection title="Description" actions={edit}>
       <div class="item-description" onClick={editOnClick}>
         <Show when={props.text.trim()} fallback={<p class="muted">Add a description…</p>}>
           <LongMarkdown text={props.text} />
         </Show>
       </div>
-    </section>
+    </ItemSection>
   )
   return (
     <Show when={editing()} fallback={reading}>

@@ -23,9 +23,9 @@ interface ItemDetailProps<Item extends PlanItem> {
   edited: EditedItem<Item>
   actions?: JSX.Element
   /** Above the description. */
-  fields: (item: () => Item) => JSX.Element
+  fields: JSX.Element
   /** Under the description. */
-  children: (item: () => Item) => JSX.Element
+  children: JSX.Element
   onDelete: (item: Item) => Promise<void>
   onClose: () => void
 }
@@ -35,7 +35,7 @@ export function ItemDetail<Item extends PlanItem>(props: ItemDetailProps<Item>) 
   const { edited } = props
   const [showsHistory, setShowsHistory] = createSignal(false)
   const type = (fields: { name?: string; content?: string }) => edited.type(fields as Partial<Item>)
-  const item = () => edited.value() as Item
+  const { item } = edited
 
   async function remove(): Promise<void> {
     // Saved first, since an edit that came after the deletion would bring the item back.
@@ -94,9 +94,9 @@ export function ItemDetail<Item extends PlanItem>(props: ItemDetailProps<Item>) 
             heads={props.plan.heads()}
             onSettle={(settled) => void edited.set(settled)}
           />
-          {props.fields(item)}
+          {props.fields}
           <Description text={item().content} onInput={(content) => type({ content })} />
-          {props.children(item)}
+          {props.children}
           <p class="muted small item-origin">
             ID <code>{item().id}</code>
             <Show when={item().source}>{(source) => <> · Imported from {source().path}</>}</Show>
@@ -113,24 +113,6 @@ export function ItemDetail<Item extends PlanItem>(props: ItemDetailProps<Item>) 
           </Dialog>
         </Show>
       </Show>
-    </section>
-  )
-}
-
-export function ItemSection(props: {
-  title: string
-  note?: JSX.Element
-  actions?: JSX.Element
-  children: JSX.Element
-}) {
-  return (
-    <section class="item-section" aria-label={props.title}>
-      <header class="row">
-        <h2>{props.title}</h2>
-        <span class="grow muted small">{props.note}</span>
-        {props.actions}
-      </header>
-      {props.children}
     </section>
   )
 }

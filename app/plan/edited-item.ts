@@ -20,6 +20,8 @@ export function createEditedItem<Item extends PlanItem>(plan: Plan, kind: Item['
   return {
     ...form,
     kind,
+    /** Only while `value` is there. */
+    item: () => form.value() as Item,
     type: (fields: Partial<Item>) => form.type({ ...form.value()!, ...fields }),
     set: (fields: Partial<Item>) => form.set({ ...form.value()!, ...fields }),
   }

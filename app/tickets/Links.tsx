@@ -2,7 +2,7 @@ import Plus from 'virtual:icons/plus'
 import X from 'virtual:icons/x'
 import { For, type JSX } from 'solid-js'
 import type { Head } from '#core/map/heads'
-import { ItemSection } from '../plan/ItemDetail'
+import { ItemSection } from '../plan/ItemSection'
 import { Button, IconButton } from '../ui/Button'
 import { createPicker } from '../ui/Picker'
 

@@ -5,7 +5,7 @@ import type { ChatSummary } from '#core/protocol/chat-calls'
 import { AllChangedFiles } from '../chats/changes/ChangedFiles'
 import { WorkLine } from '../chats/shipping/WorkLine'
 import { chatStatusName, StatusMark } from '../chats/StatusMark'
-import { ItemSection } from '../plan/ItemDetail'
+import { ItemSection } from '../plan/ItemSection'
 import { useServices } from '../services'
 import { fromNow } from '../ui/time'
 

@@ -5,7 +5,8 @@ import { refuseCircle } from '#core/map/dependencies'
 import { ticketsOf, type Ticket } from '#core/map/plan'
 import { typeTones } from '../map/node-words'
 import { createEditedItem } from '../plan/edited-item'
-import { ItemDetail, ItemSection } from '../plan/ItemDetail'
+import { ItemDetail } from '../plan/ItemDetail'
+import { ItemSection } from '../plan/ItemSection'
 import type { Plan } from '../plan/plan'
 import { StatusIcon } from '../plan/statuses'
 import { useServices } from '../services'
@@ -32,13 +33,13 @@ export function TicketDetail(props: TicketDetailProps) {
   const { link, projects } = useServices()
   const navigate = useNavigate()
   const edited = createEditedItem<Ticket>(plan, 'ticket', id)
+  const ticket = edited.item
   let starting: Promise<void> | undefined
 
   async function openChat(inWorktree: boolean): Promise<void> {
     await edited.finish()
-    const ticket = edited.value()
-    if (ticket)
-      navigate(`/chats/${await startTicket(link, plan, ticket, inWorktree)}`, { state: { isNew: true } })
+    if (edited.value())
+      navigate(`/chats/${await startTicket(link, plan, ticket(), inWorktree)}`, { state: { isNew: true } })
   }
   const start = (inWorktree = false) =>
     (starting ??= openChat(inWorktree)
@@ -47,7 +48,13 @@ export function TicketDetail(props: TicketDetailProps) {
   offerInPalette(() => [{ label: 'Start this ticket in a new worktree', choose: () => start(true) }])
   offerCommand({ key: 'c' }, 'Start this ticket in a chat', () => start())
 
-  const criteria = (ticket: () => Ticket) => (
+  function dependOn(ids: string[]): Promise<void> {
+    const added = ids.filter((other) => !ticket().dependsOn?.includes(other))
+    refuseCircle(plan.heads(), id, added)
+    return edited.set({ dependsOn: ids.length > 0 ? ids : undefined })
+  }
+
+  const criteria = () => (
     <ItemSection
       title="Acceptance criteria"
       note={
@@ -96,7 +103,7 @@ export function TicketDetail(props: TicketDetailProps) {
           <IconButton label="Work on it in a new worktree" icon={GitBranchPlus} onClick={() => start(true)} />
         </>
       }
-      fields={(ticket) => (
+      fields={
         <>
           <div class="row wrap">
             <TicketFields
@@ -108,44 +115,33 @@ export function TicketDetail(props: TicketDetailProps) {
           <WaitingNote plan={plan} ticket={ticket()} />
           <TicketChats projectId={plan.projectId} ticketId={id} />
         </>
-      )}
+      }
     >
-      {(ticket) => (
-        <>
-          {criteria(ticket)}
-          <Links
-            title="Nodes"
-            action="Link node"
-            ids={ticket().nodeIds}
-            find={(nodeId) => plan.heads().get('node', nodeId)}
-            candidates={() => plan.heads().nodesByName()}
-            pathOf={(nodeId) => projects.pathTo('/context', plan.projectId, nodeId)}
-            mark={(node) => (
-              <Badge tone={node.active ? typeTones[node.type] : 'neutral'}>
-                {node.active ? node.type : 'switched off'}
-              </Badge>
-            )}
-            onChange={(nodeIds) => edited.set({ nodeIds })}
-          />
-          <Links
-            title="Depends on"
-            action="Link ticket"
-            ids={ticket().dependsOn ?? []}
-            find={(otherId) => plan.heads().get('ticket', otherId)}
-            candidates={() => ticketsOf(plan.heads()).filter((other) => other.id !== id)}
-            pathOf={(otherId) => projects.pathTo('/tickets', plan.projectId, otherId)}
-            mark={(other) => <StatusIcon status={other.status} />}
-            onChange={(ids) => {
-              refuseCircle(
-                plan.heads(),
-                id,
-                ids.filter((other) => !ticket().dependsOn?.includes(other)),
-              )
-              return edited.set({ dependsOn: ids.length > 0 ? ids : undefined })
-            }}
-          />
-        </>
-      )}
+      {criteria()}
+      <Links
+        title="Nodes"
+        action="Link node"
+        ids={ticket().nodeIds}
+        find={(nodeId) => plan.heads().get('node', nodeId)}
+        candidates={() => plan.heads().nodesByName()}
+        pathOf={(nodeId) => projects.pathTo('/context', plan.projectId, nodeId)}
+        mark={(node) => (
+          <Badge tone={node.active ? typeTones[node.type] : 'neutral'}>
+            {node.active ? node.type : 'switched off'}
+          </Badge>
+        )}
+        onChange={(nodeIds) => edited.set({ nodeIds })}
+      />
+      <Links
+        title="Depends on"
+        action="Link ticket"
+        ids={ticket().dependsOn ?? []}
+        find={(otherId) => plan.heads().get('ticket', otherId)}
+        candidates={() => ticketsOf(plan.heads()).filter((other) => other.id !== id)}
+        pathOf={(otherId) => projects.pathTo('/tickets', plan.projectId, otherId)}
+        mark={(other) => <StatusIcon status={other.status} />}
+        onChange={dependOn}
+      />
     </ItemDetail>
   )
 }

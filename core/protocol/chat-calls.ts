@@ -241,6 +241,13 @@ export interface Completion {
   detail?: string
 }
 
+export const GrantFields = z.object({
+  action: z.enum(['allow', 'deny']),
+  tool: z.string(),
+  subject: z.string(),
+  isPrefix: z.boolean().optional(),
+})
+
 const chat = { id: Id }
 const entries = z.array(z.string().max(10_000))
 
@@ -302,17 +309,7 @@ export const chatCalls = {
   'chat.setPermissions': takes(
     z.object({ ...chat, mode: z.enum(permissionModes), allow: entries, ask: entries, deny: entries }),
   ).returns(),
-  'chat.revokeGrant': takes(
-    z.object({
-      ...chat,
-      grant: z.object({
-        action: z.enum(['allow', 'deny']),
-        tool: z.string(),
-        subject: z.string(),
-        isPrefix: z.boolean().optional(),
-      }),
-    }),
-  ).returns(),
+  'chat.revokeGrant': takes(z.object({ ...chat, grant: GrantFields })).returns(),
   'chat.commands': takes(z.object(chat)).returns<CommandInfo[]>(),
   'chat.command': takes(
     z.object({ ...chat, name: z.string(), argument: z.string().default('') }),

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import type { DiffLine } from '../chat/diffs/diff-lines'
 import type { PlacedHunk } from '../chat/diffs/placed-hunks'
 import { takes } from './call'
+import { contextEntry, lineRange } from './context-calls'
 import type { Finding } from './finding'
 import type { Completion } from './chat-calls'
 import { Id } from './project-calls'
@@ -122,14 +123,7 @@ export const commandCalls = {
   importHistory: takes(z.object({ argument: z.string() })).returns(),
   undoCommand: takes(none).returns(),
   /** Gives the entry as a mention. */
-  addContext: takes(
-    z.object({
-      buffer: buffer.optional(),
-      path: z.string(),
-      lines: z.object({ from: z.number(), to: z.number() }).optional(),
-      text: z.string().optional(),
-    }),
-  ).returns<string>(),
+  addContext: takes(z.object({ buffer: buffer.optional(), ...contextEntry })).returns<string>(),
   clearContext: takes(z.object({ buffer: buffer.optional() })).returns(),
   /** One answer outside any chat, for `get_adapter()`. */
   prompt: takes(z.object({ text: z.string() })).returns<string>(),
@@ -175,7 +169,7 @@ export const codeCalls = {
     z.object({
       buffer,
       path,
-      lines: z.object({ from: z.number(), to: z.number() }),
+      lines: lineRange,
       text: z.string(),
       diagnostics: z.array(z.object({ row, severity: z.string(), message: z.string() })),
       prompt: z.string(),

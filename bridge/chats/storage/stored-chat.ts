@@ -4,19 +4,13 @@ import { join } from 'node:path'
 import { z } from 'zod'
 import { sectionKinds } from '#core/chat/header'
 import { permissionModes } from '#core/permissions/types'
+import { GrantFields } from '#core/protocol/chat-calls'
 import { log } from '../../base/log'
 import { DamagedFile, StoredFile } from '../../base/stored-file'
 
 const texts = z.array(z.string())
 
-export const Grants = z.array(
-  z.object({
-    action: z.enum(['allow', 'deny']),
-    tool: z.string(),
-    subject: z.string(),
-    isPrefix: z.boolean().optional(),
-  }),
-)
+export const Grants = z.array(GrantFields)
 
 export const Permissions = z.object({ mode: z.enum(permissionModes), allow: texts, ask: texts, deny: texts })
 
