@@ -20,7 +20,7 @@ function becomes(item: OfferedItem): string {
   return `A ${item.kind}, in ${item.scope} scope${item.scopeName && ` (${item.scopeName})`}${item.active ? '' : ', switched off'}`
 }
 
-const listed = (paths: string[]) => paths.length > 0 && <code>{paths.join('\n')}</code>
+const listed = (paths: string[]) => paths.length > 0 && paths.map((path) => <code>{path}</code>)
 
 const termsOf = (item: OfferedItem): [string, JSX.Element][] => [
   ['Becomes', becomes(item)],
