@@ -88,7 +88,7 @@ function optionalProgram(name: string, program: string, oldest: string, use: str
 }
 
 async function recentProgram(executable: string, oldest: string, advice: string, setup: Setup) {
-  const options = { cwd: setup.dataFolder, env: setup.environment, timeout: 10_000 }
+  const options = { cwd: setup.dataFolder, env: setup.environment, timeout: 30_000 }
   const printed = await outputOf(executable, ['--version'], options).catch(() => {
     throw new Error(`${executable} does not run. ${advice}`)
   })

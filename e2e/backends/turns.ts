@@ -29,6 +29,7 @@ export function turnContract(agent: string): void {
       const context = agent === 'copilot' ? expect.any(Number) : 7000
       expect(chat.turns.at(-1).usage).toMatchObject({ context, requests: 1, output: 10 })
       expect(chat.state).toMatchObject({ tokens: 7010, context: { used: context } })
+      expect(chat.state.isCostUnknown).toBe(['codex', 'copilot'].includes(agent))
       expect(model.last('Greet').raw).toContain('call vibeless_declare_intent')
     })
 
@@ -110,6 +111,7 @@ export function turnContract(agent: string): void {
       await chat.send('Work')
       await chat.until(() => chat.text.includes('Working'))
       await chat.send('Use tabs', { steer: true })
+      expect(chat.state.cannotSteer).toBe(isAcp)
       if (isAcp) await chat.until(() => /takes no message during a turn/.test(chat.state.warnings.join()))
       held.open()
       await chat.idle()

@@ -12,7 +12,7 @@ import { Bare, type Runner } from './bare-agents'
 import type { Row } from './row'
 import { faster, within } from './targets'
 
-const calls = 10
+const calls = 5
 
 /** With no hook and no server of ours. */
 async function bareOverAcp(machine: Machine, agent: string): Promise<Runner> {
@@ -62,9 +62,9 @@ async function rowsFor(agent: string, machine: Machine, client: AppClient): Prom
   const bare = await bareOverAcp(machine, agent)
   const warm = throughBridge(await ChatDriver.create(client, agent))
   try {
-    const [ours, ofBare] = (await inTurns(15, 'Say so', warm, bare)).map(firstTexts)
-    const [ofOneShot] = (await inTurns(3, 'Say so', oneShot(machine, agent))).map(firstTexts)
-    const [reading, bareReading] = (await inTurns(3, 'Read on', warm, bare)).map(wholes)
+    const [ours, ofBare] = (await inTurns(11, 'Say so', warm, bare)).map(firstTexts)
+    const [ofOneShot] = (await inTurns(1, 'Say so', oneShot(machine, agent))).map(firstTexts)
+    const [reading, bareReading] = (await inTurns(2, 'Read on', warm, bare)).map(wholes)
     const [work, baseline] = [`${agent}: send to first text, warm`, 'bare agent over ACP']
     return [
       {

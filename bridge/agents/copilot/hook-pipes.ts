@@ -4,7 +4,7 @@ import { Socket } from 'node:net'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { onLines } from '../../base/lines'
-import { inBackground } from '../../base/log'
+import { inBackground, log } from '../../base/log'
 import type { HookChannel } from '../acp/profile'
 
 // Copilot starts a process for each hook, two for a tool call. Bash starts many times sooner than Node, and cannot
@@ -40,6 +40,7 @@ export const hookPipes: HookChannel = async (folder, ask) => {
     for (const each of [file, `${file}.done`]) rmSync(each)
   }
 
+  calls.on('error', (error) => log("Copilot's hook was lost", error))
   onLines(calls, 1000, (name) => {
     if (/^\w+\.\d+\.\d+$/.test(name)) inBackground("Answering Copilot's hook", answer(name))
   })
