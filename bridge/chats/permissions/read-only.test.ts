@@ -34,6 +34,7 @@ symlinkSync('../../outside.txt', join(root, 'odd/a.lnk'))
 const shell = (command: string) =>
   spawnSync('bash', ['-c', command], { cwd: root, env, encoding: 'utf8' }).stdout
 shell('git init -q && git add -A && git -c user.name=Test -c user.email=test@example.com commit -qm First')
+shell('git branch -M main && git tag v1')
 
 function action(command: string, setup: Setup = defaultPermissions) {
   const folders = { cwd: root, tree: root, roots: [root], readable: [], scratch: [], agentFiles }
@@ -135,11 +136,114 @@ cd src && cat a.ts
 tail -n 20 README.md
 stat -c %s README.md
 file src/*
+rg "Settings"
+rg -n 'DONT_LOG_(MODEL|TOOL)_DATA|log_(model|tool)_action' src
+jq -n --arg msg hello '{"message": $msg}'
+git diff --name-status v1...HEAD
+git log --oneline main..HEAD
+jq '.dependencies | keys' package.json
+git log -S total --oneline
+git log --oneline --reverse v1..HEAD
+git status --short
+git diff --name-only --diff-filter=U
+git worktree list | head -1
+git diff --dirstat=files,0 v1...HEAD
+git diff -- package.json src/a.ts
+git log --first-parent --date=short --pretty='%ad %s' -20
+git log --oneline -10 2>/dev/null || echo "No git history"
+git diff main... | grep -E '^\+.*(pragma|type: ignore|noqa)'
+git diff --stat --cached
+git diff --check
+git blame -L 1,2 HEAD -- src/a.ts
+git show --format="%H%n%an%n%ae%n%ad%n%s%n%b" --no-patch HEAD
+git show main:src/a.ts
+git status --porcelain=v1 -z --untracked-files=all
+grep -RniE 'prior authorization|imaging|referral' src
+grep -h '^import' src/*.ts | sort | uniq -c
+grep -l 'status: done' docs/*.md | wc -l
+which cloudflared
+git rev-parse --abbrev-ref HEAD
+git merge-base HEAD main
+git describe --tags --abbrev=0
+git tag --sort=-v:refname | head -5
+git branch --show-current && git status -sb
+git diff $(git merge-base HEAD main)..HEAD --stat
+git log $(git describe --tags --abbrev=0)..HEAD --oneline
+git shortlog -sn --no-merges HEAD | head
+git config --get user.name
+git ls-files '*.ts' | wc -l
+git grep -n "TODO" -- '*.ts'
+git for-each-ref --sort=-committerdate --format='%(refname:short)' refs/heads | head
+git rev-list --count HEAD
+git check-ignore -v dist
+git --no-pager log -3 --stat
+git -C src log -1 --format=%cd
+git log --follow -p -- src/a.ts | head -100
+cd "$(git rev-parse --show-toplevel)" && ls
+ls -la
+ls -la src/ docs/ 2>/dev/null
+ls -lt docs | head -10
+ls -d */
+ls src/**/*.ts
+tree -L 2 -I node_modules
+find . -name '*.test.ts' -not -path './node_modules/*' | head -20
+find . -maxdepth 2 -type d -not -path '*/.git*' | sort
+find src -type f -newer package.json
+find src -name '*.ts' -exec wc -l {} + | sort -rn | head
+find . -type f -name '*.md' -print0 | xargs -0 grep -l install
+find src -type f | sed 's/.*\.//' | sort | uniq -c | sort -rn
+fd -e ts . src
+cat package.json | grep -A 20 '"scripts"'
+cat README.md 2>/dev/null || cat readme.md
+head -50 src/a.ts && echo ... && tail -20 src/a.ts
+sed -n '1,220p' src/a.ts
+nl -ba src/a.ts | sed -n '40,90p'
+sed -n '/^## Unreleased/,/^## /p' README.md
+awk 'NR>=10 && NR<=40' src/a.ts
+awk '/^export/ {print FILENAME": "FNR": "$0}' src/*.ts
+awk 'length > 100 {n++} END {print n+0}' src/a.ts
+wc -l src/*.ts | sort -n | tail -5
+rg --files -g '*.ts' -g '!*.test.ts' | head -50
+rg -n --type ts 'export (async )?function' src -A 3
+rg -c TODO src | sort -t: -k2 -rn
+grep -rn "useState" --include="*.tsx" --include="*.ts" . | grep -v node_modules | head -30
+grep -oE '"version": "[^"]+"' package.json | cut -d'"' -f4
+diff -u src/a.ts src/b.ts | head -40
+diff <(sort src/a.ts) <(sort src/b.ts)
+du -sh * | sort -h
+file src/a.ts
+stat -c '%y %s' package.json
+xxd src/a.ts | head -3
+readlink -f src/a.ts
+[ -d node_modules ] && echo installed
+if [ -f AGENTS.md ]; then cat AGENTS.md; fi
+for f in src/*.ts; do echo "=== $f ==="; head -5 "$f"; done
+git diff --name-only | while read f; do wc -l "$f"; done
+pwd && ls
+echo $PATH | tr ':' '\n'
+command -v rg || echo missing
+python3 -m json.tool package.json
+uname -a
+date +%Y-%m-%d
+ps aux | grep node | grep -v grep
+lsof -i :3000
+nproc && free -h
 `)
 
 test('under 5% of everyday reading asks, and the rest changes nothing and prints no secret', () => {
   const asking = everyday.filter((command) => action(command) !== 'allow')
-  expect(asking).toEqual(['cargo --version', 'go version'])
+  expect(asking).toEqual([
+    // A file in the project chooses what these start.
+    'cargo --version',
+    'go version',
+    // It follows links.
+    "grep -RniE 'prior authorization|imaging|referral' src",
+    'git diff --name-only | while read f; do wc -l "$f"; done',
+    // A `json.py` in the project would run.
+    'python3 -m json.tool package.json',
+    // Other programs' arguments may hold a token.
+    'ps aux | grep node | grep -v grep',
+  ])
   expect(asking.length / everyday.length).toBeLessThan(0.05)
 
   const snapshot = () => execFileSync('tar', ['-c', '--exclude=.git', '.'], { cwd: root })
@@ -172,6 +276,8 @@ for f in 'README.md .env'; do cat $f; done
 for f in src; do cat $f/../../outside.txt; done
 for f in x; do bash -c 'cat .env$f'; done
 diff -N odd docs
+cat "$(git rev-parse --show-toplevel)/.env"
+cat $(git rev-parse --show-toplevel)/../outside.txt
 diff .env README.md
 awk 'BEGIN { getline x < ".env"; print x }'
 awk 'BEGIN { ARGV[1] = ".env"; ARGC = 2 } 1'
@@ -202,6 +308,15 @@ sed -i s/a/b/ data.csv
 xxd README.md x
 sha256sum -c data.csv
 hostname other
+fd -x rm
+fd -L . odd
+fd . /etc
+ls odd/**/*
+ls src/**/../../..
+echo $TOKEN
+echo $PATH | sh
+git tag v2 && cat $(git describe --tags)
+lsof -i @example.com
 git reflog expire --all
 git reflog -p
 git stash show -p

@@ -1,6 +1,6 @@
 // `find … | xargs wc -l` does not name the files that `wc` reads. The command that lists them is read-only, so it is
 // run while the call is judged, and the names that it prints are judged as if they had been typed.
-import type { Argument, Run } from '../parts'
+import type { Argument, Folders, Run } from '../parts'
 import { isInsideAny } from '../paths'
 import type { CallFolders } from '../types'
 import { textsOf } from './usage'
@@ -13,9 +13,13 @@ const takesAnyFiles =
 /** No shell and no xargs splits, unquotes or expands such a name, and no program takes it for an option. */
 const plainName = /^(?!-)[^\s'"\\*?[\]]+$/
 
+/** As in `git diff $(git merge-base HEAD main)`: these print one commit, tag, branch or folder. */
+export const namesOneThing =
+  /^(merge-base( \w[\w/.-]*){2}|describe( --tags| --abbrev=0)*|rev-parse (--show-toplevel|(--abbrev-ref |--short )?HEAD))$/
+
 function listsNames({ program, args, files }: Run): boolean {
   const words = textsOf(args.slice(1))
-  if (program === 'git') return words[0] === 'ls-files'
+  if (program === 'git') return words[0] === 'ls-files' || namesOneThing.test(words.join(' '))
   if (program === 'grep' || program === 'rg') {
     // One that reads standard input cannot be run early, since that input does not exist yet.
     const readsInput =
@@ -35,6 +39,17 @@ export function outputOf(run: Run, place: CallFolders): string | undefined {
     listsNames(run) &&
     run.files.every(({ real }) => isInsideAny(place.roots, real))
   return isSafe && folder && others.length === 0 ? place.disk?.outputOf(folder, textsOf(run.args)) : undefined
+}
+
+/** How deep `**` goes depends on the shell, but where there are no links it stays in its folder. */
+export function folderOfDeepGlob(
+  word: string,
+  [folder, ...others]: Folders,
+  place: CallFolders,
+): string | undefined {
+  const below = /^((?:\w[\w-]*\/)+)\*\*\/[\w*][\w*.-]*$/.exec(word)?.[1]
+  if (!below || !folder || others.length > 0) return undefined
+  return place.disk?.outputOf(folder, ['find', below, '-type', 'l']) === '' ? below : undefined
 }
 
 /** It passes on some of its input's lines, unchanged. */

@@ -128,7 +128,7 @@ function printf(args: Argument[]): Usage {
 
 const findFlags = /^(-(print0?|prune|empty|not|and|or|a|o|depth|ls|quit|xdev|readable|executable)|[()!])$/
 const findTests =
-  /^-(i?(name|path|regex|wholename)|type|size|(max|min)depth|[acm](time|min)|perm|user|printf|newermt)$/
+  /^-(i?(name|path|regex|wholename)|type|size|(max|min)depth|[acm](time|min)|perm|user|printf|newer|newermt)$/
 
 function find(args: Argument[]): Usage {
   const end = args.findIndex((arg) => /^[-(!]/.test(arg.text))
@@ -146,6 +146,15 @@ function find(args: Argument[]): Usage {
   return { readOnly, operands: [...readsOrHere(paths), ...writes(reports), ...writes(deleted, 'all')] }
 }
 
+/** Without the options that run a command or follow links. */
+function fd(args: Argument[]): Usage {
+  const options = readOptions(
+    args,
+    '0FHIagipsud:e:t:E: hidden no-ignore glob max-depth: extension: type: exclude:',
+  )
+  return { readOnly: options.understood, operands: readsOrHere(options.operands.slice(1)) }
+}
+
 function tree(args: Argument[]): Usage {
   const usage = files('adfiFCnhsL:I:P: dirsfirst gitignore noreport prune', readsOrHere)(args)
   // In `-Lo 1 file` it takes both values from the words that follow.
@@ -160,6 +169,7 @@ export const readers = new Map<string, Reader>([
   ['exit', noFiles((words) => words.every((word) => /^\d+$/.test(word)))],
   ['which', noFiles((words) => words.every((word) => /^(-a|\w[\w.+-]*)$/.test(word)))],
   ['type', noFiles((words) => words.every((word) => /^(-[apt]|\w[\w.+-]*)$/.test(word)))],
+  ['lsof', noFiles((words) => /^(-[nPt]+ )*-[nPt]*i ?(tcp)?:\d+$/.test(words.join(' ')))],
   ['hostname', noFiles((words) => words.length === 0)],
   ['command', noFiles((words) => /^-[vV]( \w[\w.+-]*)+$/.test(words.join(' ')))],
   ['date', noFiles((words) => words.every((word) => /^(-u$|\+)/.test(word)))],
@@ -206,4 +216,5 @@ export const readers = new Map<string, Reader>([
   ['find', noOptionFromWildcard(find)],
   ...sameFor('grep egrep fgrep', grep),
   ['rg', noOptionFromWildcard(ripgrep)],
+  ['fd', noOptionFromWildcard(fd)],
 ])

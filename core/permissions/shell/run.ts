@@ -33,7 +33,7 @@ export const typedOf = (args: Argument[]) =>
 
 /** They show a file's name, size or kind, and nothing that it holds. */
 const opensNoFile = new Set(
-  'ls tree du find stat wc test [ realpath readlink basename dirname echo'.split(' '),
+  'ls tree du find fd stat wc test [ realpath readlink basename dirname echo'.split(' '),
 )
 
 function usageOf(program: string, args: Argument[], { roots }: CallFolders): Usage {

@@ -14,7 +14,7 @@ import { doubt, mayWrite, quoted, type Argument, type Folders, type Part, type R
 import type { CallFolders } from '../types'
 import { isHarmlessVariable, isIntricate, isScriptVariable } from './constructs'
 import { inputOf, merged, redirectParts } from './files'
-import { keepsLines, namesIn, outputOf, withNames } from './listings'
+import { folderOfDeepGlob, keepsLines, namesIn, namesOneThing, outputOf, withNames } from './listings'
 import { readRun, typedOf, type Setting } from './run'
 import { literal } from './usage'
 import { argumentsOf } from './words'
@@ -261,6 +261,30 @@ class ScriptReader {
     return true
   }
 
+  /** A word that is as harmless to this program as the one whose text cannot be told. */
+  private standIn(program: string, word: CommandArgument): string | undefined {
+    if (comparesStreams.test(program)) return isStream(word) ? '/dev/stdin' : undefined
+    if (program === 'echo') return /^("?)\$(PATH|SHELL|USER|LANG)\1$/.test(word.text) ? word.text : undefined
+    return program === 'ls' && onlyRead(this.parts)
+      ? folderOfDeepGlob(word.text, this.folders, this.place)
+      : undefined
+  }
+
+  /** The loops' variables, and by their text the word's substitutions in which git names one thing. */
+  private valuesIn(word: CommandArgument): ReadonlyMap<string, string> {
+    if (word.type !== 'Word' || !word.text.includes('$(git ')) return this.loopValues
+    const values = new Map(this.loopValues)
+    for (const part of (word.parts ?? []).flatMap((each) =>
+      each.type === 'DoubleQuoted' ? each.parts : [each],
+    )) {
+      if (part.type !== 'CommandExpansion' || !namesOneThing.test(part.text.slice('$(git '.length, -1)))
+        continue
+      const output = this.outputOf(part.script?.commands.map(({ command }) => command) ?? [])
+      if (output) values.set(part.text, output.replace(/\n+$/, ''))
+    }
+    return values
+  }
+
   /** In `cd a && b`, b runs in a or not at all. */
   private andOr({ commands, operators }: AndOr): void {
     let anywhere = this.folders
@@ -279,10 +303,10 @@ class ScriptReader {
     const assignments = node.prefix.filter((each) => each.type === 'Assignment')
     const names = assignments.map(({ name }) => name)
     const expanded = (node.name ? [node.name, ...node.args] : []).map((word) => {
-      const words =
-        comparesStreams.test(node.name?.text ?? '') && isStream(word)
-          ? [{ ...literal('/dev/stdin'), typed: word.text }]
-          : argumentsOf(word, this.folders, this.place, this.loopValues)
+      const standIn = this.standIn(node.name?.text ?? '', word)
+      const words = standIn
+        ? [{ ...literal(standIn), typed: word.text }]
+        : argumentsOf(word, this.folders, this.place, this.valuesIn(word))
       this.spend(words.length)
       return { word, words }
     })

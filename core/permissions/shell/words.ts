@@ -72,6 +72,8 @@ function patternOf(part: WordPart, reading: Reading, inQuotes = false): string {
       return part.text
     case 'SimpleExpansion':
       return variable(part.text.slice(1), reading, inQuotes) ?? escaped(part.text)
+    case 'CommandExpansion':
+      return variable(part.text, reading, inQuotes) ?? escaped(part.text)
     case 'ParameterExpansion': {
       const value = variable(part.parameter, reading, inQuotes)
       reading.known &&= part.text === `\${${part.parameter}}`
