@@ -14,6 +14,7 @@ import { Rows, type Row } from './rows'
 type ChatCall = Extract<keyof AppCalls, `chat.${string}`>
 type ChatParams<Name extends ChatCall> = Omit<ParamsOf<AppCalls[Name]>, 'id'>
 
+const burstMs = 16
 const ownZone = new Intl.DateTimeFormat().resolvedOptions().timeZone
 
 export type OpenChat = ReturnType<typeof createOpenChat>
@@ -29,12 +30,25 @@ export function createOpenChat(id: string) {
     turns: {},
   })
   const rowKeeper = new Rows()
+  let undrawn: ChangeSet | undefined
+  let drawnAt = 0
 
   function show(next: ChatDocument, changes?: ChangeSet): void {
+    undrawn = undefined
+    drawnAt = performance.now()
     batch(() => {
       setDocument(next)
       setRows(untrack(() => rowKeeper.update(next, changes)))
     })
+  }
+
+  /** Drawing reads the whole reply again, so edits that come in a burst are drawn together. */
+  function showSoon(next: ChatDocument, changes: ChangeSet): void {
+    const wait = drawnAt + burstMs - performance.now()
+    if (!undrawn && wait <= 0) return show(next, changes)
+    if (!undrawn) setTimeout(() => undrawn && show(document() ?? next, undrawn), wait)
+    undrawn = undrawn?.compose(changes) ?? changes
+    setDocument(next)
   }
 
   link.on('chat.snapshot', (snapshot) => {
@@ -55,7 +69,7 @@ export function createOpenChat(id: string) {
     const current = document()
     if (patch.id !== id || !current || !isLive()) return
     const changes = ChangeSet.fromJSON(patch.changes)
-    show(current.apply(changes), changes)
+    showSoon(current.apply(changes), changes)
   })
   link.on('chat.state', (state) => state.id === id && isLive() && setKnown('state', reconcile(state)))
   link.on(

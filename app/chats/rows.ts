@@ -36,6 +36,11 @@ const mostInFold = 30
 /** In characters: many screens, and a few milliseconds. */
 const readAtOnce = 100_000
 
+/** The to-do list shows what these did, and loading a tool is no work. */
+const isBookkeeping = ({ name, result }: { name: string; result: string }) =>
+  /^(TodoWrite|Task(Create|Update)|ToolSearch)$/.test(name) &&
+  !/^(Denied|The call was not valid)/.test(result)
+
 interface Drawn {
   header: Header
   turn: string | undefined
@@ -76,7 +81,9 @@ function contentsOf(
   let tools = 0
   const contents = parseReply(document.body(section)).flatMap((part): RowContent[] => {
     if (part.kind === 'text') return splitMarkdown(part.text).map((text) => ({ kind: 'text', text, turn }))
-    return [part.kind === 'tool' ? { ...part, turn, index: tools++ } : { ...part, turn }]
+    if (part.kind !== 'tool') return [{ ...part, turn }]
+    const index = tools++
+    return isBookkeeping(part) ? [] : [{ ...part, turn, index }]
   })
   const last = contents.at(-1)
   if (last && !header.stamp) last.isOpenEnd = true

@@ -11,7 +11,8 @@ export function Disclosure(props: {
   startsOpen?: boolean
   children: JSX.Element
 }) {
-  const [open, setOpen] = createSignal(props.startsOpen ?? false)
+  const [chosen, setOpen] = createSignal<boolean | undefined>(props.startsOpen || undefined)
+  const open = () => chosen() ?? props.startsOpen ?? false
   return (
     <div class={`disclosure ${props.class ?? ''}`}>
       <button type="button" data-repeats aria-expanded={open()} onClick={() => setOpen(!open())}>

@@ -100,7 +100,7 @@ for (const agent of ['claude', 'codex']) {
       await expect(step(app, /^Write src\/empty\.ts/)).toContainText('+3 −0')
       await expect(step(app, /^Bash sh test\.sh/)).toContainText(/\d s\s*Exit 3/)
       await screenshots(app, `watching-${agent}`)
-      for (const name of [/^2 reads, 1 search/, /^Bash grep -rn rate/, /^Bash sh test/, /^Edit/, /^Write/])
+      for (const name of [/^2 reads, 1 search/, /^Bash grep -rn rate/, /^Bash sh test/])
         await log(app).getByRole('button', { name }).click()
       await expect(step(app, /^Bash grep -rn rate/).getByRole('link', { name: 'src/tax.ts:1' })).toBeVisible()
       await expect(step(app, /^Bash sh test/).locator('.ansi-fg')).toHaveText(['✓', '✗'])

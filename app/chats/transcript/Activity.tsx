@@ -34,7 +34,7 @@ function Running(props: { chat: OpenChat; call: RunningCall }) {
     <>
       <p class="activity" classList={{ nested: props.call.inSubagent }}>
         <strong>{toolLabel(props.call.name)}</strong>
-        <span class="grow truncate">
+        <span class="grow tool-words">
           <code>{short(props.call.argument)}</code> <span class="tool-about">{props.call.about}</span>
         </span>
         <span class="tool-fact" aria-hidden="true">

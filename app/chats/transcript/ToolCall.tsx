@@ -23,6 +23,8 @@ const ToolForm = lazy(() => import('./ToolForm'))
 
 const fileTools = new Set(['Read', 'Edit', 'MultiEdit', 'Write'])
 
+const mostLinesUnfolded = 20
+
 type Ending = ToolFacts & Partial<Pick<ToolOutcome, 'isError' | 'stop'>>
 
 interface InReply {
@@ -41,10 +43,16 @@ function endingOf({ chat, turn }: InReply, { index, result }: ToolContent): Endi
 
 export function ToolCall(props: InReply & { tool: ToolContent }) {
   const ending = createMemo(() => endingOf(props, props.tool))
+  const isInLastReply = props.chat.rows().at(-1)?.content().turn === props.turn
+  function isSmallChange(): boolean {
+    const { lines } = ending()
+    return lines !== undefined && lines.added + lines.removed <= mostLinesUnfolded
+  }
   return (
     <>
       <Disclosure
         class="step"
+        startsOpen={isInLastReply && isSmallChange()}
         summary={
           <Summary
             chat={props.chat}
@@ -120,7 +128,7 @@ function Summary(props: { chat: OpenChat; name: string; argument: string; ending
   return (
     <>
       <strong>{toolLabel(props.name)}</strong>
-      <span class="grow truncate">
+      <span class="grow tool-words">
         <Show when={props.name === 'Bash' || !isRepeated()}>
           <code>{short(props.argument.slice(0, 400))}</code>
         </Show>{' '}

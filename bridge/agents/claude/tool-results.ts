@@ -28,6 +28,8 @@ const Details = z
   .partial()
   .catch({})
 
+const Report = z.object({ content: z.array(z.object({ text: z.string() })) })
+
 export function outcomeOf(tool: string, told: ToolOutcome, result: unknown): ToolOutcome {
   const details = Details.parse(result)
   const diff = details.structuredPatch
@@ -35,6 +37,9 @@ export function outcomeOf(tool: string, told: ToolOutcome, result: unknown): Too
       (at) => `@@ -${at.oldStart},${at.oldLines} +${at.newStart},${at.newLines} @@\n${at.lines.join('\n')}`,
     )
     .join('\n')
+  // The model's copy of a subagent's report begins with a paragraph of warnings.
+  const report = /^(Agent|Task)$/.test(tool) && Report.safeParse(result).data?.content
+  if (report) return { ...told, output: report.map(({ text }) => text).join('\n') }
   if (tool !== 'Bash') return diff ? { ...told, diff } : told
   const isPlainEnd =
     details.interrupted === false && !details.backgroundTaskId && !details.returnCodeInterpretation

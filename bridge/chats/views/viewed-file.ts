@@ -18,13 +18,15 @@ export function fileNamed(chat: Chat, name: string): string | undefined {
 }
 
 /** Replies often give only the end of a path, which is enough if one file has it. */
+export async function namesMeant(needs: Needs<'projectFiles'>, chat: Chat, name: string): Promise<string[]> {
+  if (fileNamed(chat, name)) return [name]
+  return (await filesFor(needs, chat)).filter((file) => file.endsWith(`/${name}`)).slice(0, mostChoices)
+}
+
 export async function viewFile(needs: Needs<'projectFiles'>, chat: Chat, name: string): Promise<ViewedFile> {
-  let found = fileNamed(chat, name)
-  if (!found) {
-    const choices = (await filesFor(needs, chat)).filter((file) => file.endsWith(`/${name}`))
-    if (choices.length > 1) return { choices: choices.slice(0, mostChoices) }
-    found = choices[0] && fileNamed(chat, choices[0])
-  }
+  const choices = await namesMeant(needs, chat, name)
+  if (choices.length > 1) return { choices }
+  const found = choices[0] && fileNamed(chat, choices[0])
   const path = found && realPath(found)
   if (!path) throw new Error(`There is no file ${name}.`)
   const ownTree = chat.permissions.mayRunInFolder ? [chat.repository ?? chat.cwd] : []

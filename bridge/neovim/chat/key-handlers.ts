@@ -60,7 +60,7 @@ export function keyHandlers(editor: Editor): Handlers<typeof chatKeyCalls> {
       const diff = await editor.call('chat.worktreeDiff', { id: chat.id, ...file })
       return withComments(editor, chat, file.path, shownDiff(diff))
     },
-    openFile: ({ buffer, line, word }) =>
-      editor.link.ask('files.open', fileNamedOn(editor.view(buffer).chat, line, word)),
+    openFile: async ({ buffer, line, word }) =>
+      editor.link.ask('files.open', await fileNamedOn(needs, editor.view(buffer).chat, line, word)),
   }
 }

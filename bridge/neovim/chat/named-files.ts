@@ -2,7 +2,7 @@ import { parseReply } from '#core/chat/reply/reply-parts'
 import type { TurnChanges } from '#core/protocol/neovim-calls'
 import type { Chat } from '../../chats/chat'
 import type { Needs } from '../../chats/kernel'
-import { fileNamed } from '../../chats/views/viewed-file'
+import { fileNamed, namesMeant } from '../../chats/views/viewed-file'
 import { Git } from '../../git/git'
 import { displayPath } from '../../base/paths'
 import { shownDiff } from './shown-diff'
@@ -10,11 +10,19 @@ import { shownDiff } from './shown-diff'
 const longestPath = 4096
 
 /** `word` is what Neovim takes for the file name under the cursor. */
-export function fileNamedOn(chat: Chat, line: string, word: string): { path: string; line?: number } {
+export async function fileNamedOn(
+  needs: Needs<'projectFiles'>,
+  chat: Chat,
+  line: string,
+  word: string,
+): Promise<{ path: string; line?: number }> {
   const enclosed = /\((.+)\)|`([^`]+)`|@file:(\S+)/.exec(line.slice(0, longestPath))?.slice(1) ?? []
   for (const written of [word, line.trim(), ...enclosed]) {
     const name = written?.replace(/^@(file:)?|[:#]L?\d.*$|\.$/g, '')
-    const path = name && fileNamed(chat, name)
+    const [meant, ...others] = name ? await namesMeant(needs, chat, name) : []
+    if (others.length > 0)
+      throw new Error(`${name} may be any of ${[meant, ...others].slice(0, 5).join(', ')}.`)
+    const path = meant && fileNamed(chat, meant)
     if (!name || !path) continue
     const number = /^[:#]L?(\d+)/.exec(line.slice(line.indexOf(name) + name.length))?.[1]
     return { path, line: number ? Number(number) : undefined }
@@ -23,7 +31,7 @@ export function fileNamedOn(chat: Chat, line: string, word: string): { path: str
 }
 
 export async function changesAt(
-  needs: Needs<'projects' | 'environments'>,
+  needs: Needs<'projects' | 'environments' | 'projectFiles'>,
   chat: Chat,
   row: number,
   word: string,
@@ -43,7 +51,7 @@ export async function changesAt(
   chat.permissions.refuseUnconfirmedFolder()
   const tree = chat.repository
   if (!tree) throw new Error('There are no diffs: this project is not a git repository.')
-  const file = displayPath(tree, fileNamedOn(chat, line.text, word).path)
+  const file = displayPath(tree, (await fileNamedOn(needs, chat, line.text, word)).path)
   const git = new Git(tree, await needs.environments.of(root))
   const diff = await git.text(['diff', 'HEAD', '--', `:(literal)${file}`])
   if (diff === '') throw new Error(`${file} has no uncommitted changes.`)
