@@ -37,7 +37,7 @@ interface TurnServices extends LaunchServices {
 
 /** Starts, steers, stops and finishes turns. */
 export class Turns {
-  readonly #warmedAt = new WeakMap<Chat, number>()
+  readonly #warmed = new WeakMap<Chat, { at: number; agent: string }>()
   /** The message with which each chat's agent was last sent back to work. */
   readonly #sentBack = new WeakMap<Chat, { id: string; times: number }>()
 
@@ -45,9 +45,9 @@ export class Turns {
 
   /** Starts the chat's CLI ahead of its next message. Whatever is wrong is reported when that is sent. */
   warm(chat: Chat): void {
-    const now = performance.now()
-    if (chat.turn || now - (this.#warmedAt.get(chat) ?? -Infinity) < warmAgainAfterMs) return
-    this.#warmedAt.set(chat, now)
+    const [at, agent, last] = [performance.now(), chat.backend.id, this.#warmed.get(chat)]
+    if (chat.turn || (last?.agent === agent && at - last.at < warmAgainAfterMs)) return
+    this.#warmed.set(chat, { at, agent })
     chat
       .inOrder(async () => {
         if (!chat.turn) await this.#acquire(chat)
