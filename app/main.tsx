@@ -4,7 +4,7 @@ import { Navigate, Route, Router } from '@solidjs/router'
 import { For } from 'solid-js'
 import { render } from 'solid-js/web'
 import { createServices, ServicesContext } from './services'
-import { homePath, screens } from './shell/screens'
+import { homePath, preloadScreenAt, screens } from './shell/screens'
 import { Shell } from './shell/Shell'
 import { ignoreStrayInput } from './ui/stray-input'
 import { applyTheme } from './ui/theme'
@@ -22,6 +22,7 @@ function App() {
   )
 }
 
+preloadScreenAt(location.pathname)
 applyTheme()
 ignoreStrayInput()
 const root = document.querySelector('#root')

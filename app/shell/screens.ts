@@ -17,7 +17,9 @@ export interface Screen {
   icon: Icon
   /** Pressed with Ctrl, or Cmd on macOS. The first is the one shown. */
   keys: string[]
-  component: Component
+  component: Component & { preload(): Promise<unknown> }
+  /** Code that the screen loads by itself to show an item. */
+  loadItem?: () => Promise<unknown>
   /** Shown beside the name in the sidebar. */
   badge?: Component
   worksWithoutProject?: boolean
@@ -28,7 +30,7 @@ export const homePath = '/chats'
 /** In the sidebar's order. */
 // oxfmt-ignore
 export const screens: Screen[] = [
-  { name: 'Chats', path: '/chats', icon: MessagesSquare, keys: ['1'], component: lazy(() => import('../chats/Chats')), badge: lazy(() => import('../chats/asks/WaitingCount')) },
+  { name: 'Chats', path: '/chats', icon: MessagesSquare, keys: ['1'], component: lazy(() => import('../chats/Chats')), loadItem: () => import('../chats/ChatView'), badge: lazy(() => import('../chats/asks/WaitingCount')) },
   { name: 'Spec Editor', path: '/spec', icon: FileText, keys: ['2'], component: lazy(() => import('../spec/SpecEditor')) },
   { name: 'Phase Planner', path: '/phases', icon: Milestone, keys: ['3'], component: lazy(() => import('../phases/PhasePlanner')) },
   { name: 'Tickets', path: '/tickets', icon: TicketIcon, keys: ['4'], component: lazy(() => import('../tickets/Tickets')) },
@@ -38,3 +40,11 @@ export const screens: Screen[] = [
   { name: 'Settings', path: '/settings', icon: SettingsIcon, keys: ['8'], component: lazy(() => import('../settings/Settings')), worksWithoutProject: true },
   { name: 'Search', path: '/search', icon: SearchIcon, keys: ['/', 'k'], component: lazy(() => import('../search/Search')) },
 ]
+
+/** Fetches all at once what an address would load step by step, and only after the database had opened. */
+export function preloadScreenAt(address: string): void {
+  const screen = screens.find(({ path }) => (address === '/' ? homePath : address).startsWith(path))
+  const isItem = screen && address.startsWith(`${screen.path}/`)
+  // The screen reports a failure when it is shown.
+  void Promise.allSettled([screen?.component.preload(), isItem && screen.loadItem?.()])
+}

@@ -42,9 +42,12 @@ export function createProjectStore(database: Database, link: Link, report: (erro
 
   async function exchange(): Promise<void> {
     answered = false
-    const projects = await link.call('projects.exchange', { known: await database.projects.toArray() })
+    const known = await database.projects.toArray()
+    const projects = await link.call('projects.exchange', { known })
     answered = true
-    await replaceAll(projects)
+    // Every screen waits for this, and mostly there is nothing to write.
+    const asText = (list: Project[]) => list.map((project) => JSON.stringify(project)).sort().join()
+    if (asText(projects) !== asText(known)) await replaceAll(projects)
     setExchanged(link.online())
   }
 

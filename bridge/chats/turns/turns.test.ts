@@ -182,3 +182,26 @@ test('two minutes after their turns, only the chat in view keeps its process', a
   kernel.sessions.reap()
   expect(kernel.sessions.all.map(({ chat }) => chat.id)).toEqual([inView.id])
 })
+
+test('typing in a chat keeps its process, and so does a message that waits in one', async () => {
+  const { kernel, newChat, send, nextTurn } = fakeBridge()
+  const [typedIn, waiting, left] = [newChat(), newChat(), newChat()]
+  for (const chat of [typedIn, waiting, left]) {
+    await send(chat, 'hello')
+    const turn = await nextTurn()
+    if (chat === waiting) {
+      await send(chat, 'next')
+      await editQueued(chat, { messageId: chat.stored.data.queue[0]!.id, text: 'nex', held: true }, kernel)
+    }
+    turn.end()
+    await once(chat, 'turnEnded')
+  }
+  const start = performance.now()
+  const clock = vi.spyOn(performance, 'now').mockReturnValue(start + 60_000)
+  onTestFinished(() => clock.mockRestore())
+  kernel.turns.warm(typedIn)
+  await typedIn.inOrder(() => {})
+  clock.mockReturnValue(start + 120_000)
+  kernel.sessions.reap()
+  expect(kernel.sessions.all.map(({ chat }) => chat.id)).toEqual([typedIn.id, waiting.id])
+})
