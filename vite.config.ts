@@ -89,7 +89,21 @@ const app: UserConfig = {
     emptyOutDir: true,
     assetsInlineLimit: 0,
     reportCompressedSize: false,
-    rolldownOptions: { checks: { pluginTimings: false } },
+    // A request costs more than its bytes, even from the service worker, so a chat opens with four files.
+    cssCodeSplit: false,
+    rolldownOptions: {
+      checks: { pluginTimings: false },
+      output: {
+        codeSplitting: {
+          // Each takes what it imports, less what an earlier one has.
+          groups: [
+            { name: 'shell', tags: ['$initial'] },
+            { name: 'chats', test: /\/(Chats|WaitingCount|ReviewCount)\.tsx$/ },
+            { name: 'chat', test: /\/ChatView\.tsx$/ },
+          ],
+        },
+      },
+    },
   },
   worker: { format: 'es', plugins: () => [appLicences.collect] },
   plugins: [appLicences.write, solid(), icons(), serviceWorker(resolve('workers/service-worker.ts'))],

@@ -46,7 +46,11 @@ export function createProjectStore(database: Database, link: Link, report: (erro
     const projects = await link.call('projects.exchange', { known })
     answered = true
     // Every screen waits for this, and mostly there is nothing to write.
-    const asText = (list: Project[]) => list.map((project) => JSON.stringify(project)).sort().join()
+    const asText = (list: Project[]) =>
+      list
+        .map((project) => JSON.stringify(project))
+        .sort()
+        .join()
     if (asText(projects) !== asText(known)) await replaceAll(projects)
     setExchanged(link.online())
   }
