@@ -14,7 +14,7 @@ const root = {
     'e2e/crashes/*.cjs',
     'e2e/formats/write-release.ts',
   ],
-  ignoreBinaries: ['unshare', 'nsenter', 'script', 'codex', 'ast-grep', ...toolCommands],
+  ignoreBinaries: ['unshare', 'nsenter', 'script', 'codex', ...toolCommands],
   ignoreDependencies: [
     '@fontsource-variable/inter',
     '@iconify-json/lucide',

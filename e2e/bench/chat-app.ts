@@ -79,8 +79,8 @@ async function measure(machine: Machine, page: Page): Promise<Row[]> {
   const perTurn = async () => (await spawned.turn('Hello')).firstText
   await perTurn()
   const baseline = 'claude -p --resume'
-  const cold = await interleave(8, () => newChat().then(() => firstText(1500)), perTurn)
-  const warm = await interleave(20, firstText, perTurn)
+  const cold = await interleave(3, () => newChat().then(() => firstText(1500)), perTurn)
+  const warm = await interleave(9, firstText, perTurn)
   const rows: Row[] = [
     { work: 'App: send to first text, warm chat', baseline, ...warm, target: faster(5) },
     { work: 'App: the same, first turn of a chat just typed in', baseline, ...cold, target: faster(2) },

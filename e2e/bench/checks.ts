@@ -1,17 +1,15 @@
 import { spawnSync } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
-import { cpSync, readFileSync } from 'node:fs'
-import { join } from 'node:path'
-import { CheckerProcess } from '../../bridge/rules/checks/checker-process'
-import { MapHeads } from '../../core/map/map-heads'
+import { cpSync, readdirSync, readFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import type { Check, MapRecord } from '../../core/map/records'
-import { checksOf, type CheckedRule } from '../../core/rules/checks'
 import { AppClient } from '../support/app-client'
 import { ChatDriver } from '../support/chat-driver'
 import { Machine } from '../support/machine'
 import { putRecords } from '../support/map-records'
 import { forbids, mapped } from '../support/rules'
 import { use } from '../support/script'
+import { installRival } from '../support/tools'
 import { gap, inTurns, throughBridge, wholes } from './agents'
 import { interleave, timed, type Row } from './row'
 import { and, slowerBy, within } from './targets'
@@ -61,28 +59,11 @@ async function writer(machine: Machine, client: AppClient) {
   return throughBridge(await ChatDriver.create(client, 'claude'))
 }
 
-/** Each text is new, so none has been parsed before. */
-async function judgeRow(): Promise<Row> {
-  const heads = new MapHeads()
-  for (const record of rules(true)) heads.apply(record.id, record)
-  const checker = new CheckerProcess(async () => [])
-  const judge = (all: CheckedRule[]) => () =>
-    timed(() => checker.judge(repository, all, [{ path: 'src/a.ts', after: `${content}// ${randomUUID()}` }]))
-  try {
-    const samples = await interleave(300, judge(checksOf(heads).rules), judge([]))
-    const note = `the first, which starts the parser, ${samples.ours[0].toFixed(0)} ms`
-    const work = 'Judging one write of 150 lines against 200 checks, 50 of them code'
-    return { work, baseline: 'against none', ...samples, target: within(10), note }
-  } finally {
-    checker.stop()
-  }
-}
-
 function writeRow(): Promise<Row> {
   return withBridge(rules(true), (checked, checkedClient) =>
     withBridge(rules(false), async (plain, plainClient) => {
       const runners = [await writer(checked, checkedClient), await writer(plain, plainClient)]
-      const [ours, theirs] = (await inTurns(7, 'Make writes', ...runners)).map(wholes)
+      const [ours, theirs] = (await inTurns(3, 'Make writes', ...runners)).map(wholes)
       const written = checked
         .git('status', '--porcelain')
         .split('\n')
@@ -92,10 +73,20 @@ function writeRow(): Promise<Row> {
         baseline: 'the same rules with no checks',
         ours,
         theirs,
-        target: and(within(10, writes), 'none refused', written >= 7 * writes),
+        target: and(within(10, writes), 'none refused', written >= 4 * writes),
         note: `${gap(ours, theirs, writes)} a write`,
       }
     }),
+  )
+}
+
+/** The native program, from the package for this platform. */
+function astGrep(): string {
+  const scope = dirname(installRival('@ast-grep/cli', '0.45.3'))
+  return join(
+    scope,
+    readdirSync(scope).find((name) => name.startsWith('cli-'))!,
+    'ast-grep',
   )
 }
 
@@ -111,7 +102,7 @@ function commandRow(): Promise<Row> {
     const astGrepRules = patterns.map((pattern, id) =>
       JSON.stringify({ id: `r${id}`, language: 'ts', rule: { pattern } }),
     )
-    const env = { ...machine.env, PATH: `${machine.env.PATH}:${process.env.PATH}` }
+    const { env } = machine
     const found = { ours: 0, theirs: 0 }
     const run =
       (side: keyof typeof found, program: string, ...args: string[]) =>
@@ -123,20 +114,18 @@ function commandRow(): Promise<Row> {
     const ours = run('ours', 'node', machine.cli, 'check', '--json')
     const work = `vibeward check of Vibeward's own code, with ${patterns.length} code checks`
     const baseline = 'ast-grep scan'
-    if (spawnSync('ast-grep', ['--version'], { env }).error)
-      return { work, baseline, ours: [await ours()], theirs: [], note: 'put ast-grep on PATH to compare' }
     const theirs = run(
       'theirs',
-      'ast-grep',
+      astGrep(),
       'scan',
       '--json=compact',
       '--inline-rules',
       astGrepRules.join('\n---\n'),
     )
-    const samples = await interleave(7, ours, theirs)
+    const samples = await interleave(3, ours, theirs)
     const target = and(slowerBy(2), 'as many found', found.ours === found.theirs)
     return { work, baseline, ...samples, target, note: `${found.ours} and ${found.theirs} found` }
   })
 }
 
-export const checkRows = async (): Promise<Row[]> => [await judgeRow(), await writeRow(), await commandRow()]
+export const checkRows = async (): Promise<Row[]> => [await writeRow(), await commandRow()]

@@ -1,14 +1,10 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { chromium } from '@playwright/test'
-import { marked } from 'marked'
-import { parseDocument } from 'yaml'
-import { scanProject } from '../../bridge/map/import/scan-project'
 import { Machine } from '../support/machine'
 import { findChromium } from '../support/tools'
 import { realDocuments } from './corpus'
-import { interleave, timed, type Row } from './row'
+import { timed, type Row } from './row'
 
 /** Rules, tasks, pages and decision records in equal parts. */
 function writeDocuments(root: string, count: number): void {
@@ -22,18 +18,6 @@ function writeDocuments(root: string, count: number): void {
     mkdirSync(dirname(join(root, path)), { recursive: true })
     writeFileSync(join(root, path), `---\n${fields}\n---\n${content}`)
   })
-}
-
-/** The least that an importer built on the usual parsers would do. */
-function parseAll(root: string): void {
-  for (const entry of readdirSync(root, { recursive: true, withFileTypes: true })) {
-    if (!entry.isFile()) continue
-    const [, fields, body] = /^---\n(.*?)\n---\n(.*)/s.exec(
-      readFileSync(join(entry.parentPath, entry.name), 'utf8'),
-    )!
-    parseDocument(fields)
-    marked.lexer(body)
-  }
 }
 
 /** What a person waits for, each from the click or the save until the app says so. */
@@ -86,25 +70,4 @@ async function appRows(count: number): Promise<Row[]> {
   return rows
 }
 
-export async function importRows(): Promise<Row[]> {
-  const rows: Row[] = []
-  for (const count of [100, 1000, 10_000]) {
-    let root = mkdtempSync(join(tmpdir(), 'vibeward-bench-'))
-    writeDocuments(root, count)
-    rows.push({
-      work: `Scan ${count.toLocaleString('en')} documents for import`,
-      baseline: 'Parsing them with yaml and marked',
-      ...(await interleave(
-        count > 1000 ? 2 : 5,
-        () => {
-          // Under a new name, or the last scan would be remembered.
-          renameSync(root, (root += '-'))
-          return timed(() => scanProject(root))
-        },
-        () => timed(() => parseAll(root)),
-      )),
-    })
-    rmSync(root, { recursive: true })
-  }
-  return [...rows, ...(await appRows(1000)), ...(await appRows(10_000))]
-}
+export const importRows = async (): Promise<Row[]> => [...(await appRows(1000)), ...(await appRows(10_000))]

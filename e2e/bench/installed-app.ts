@@ -46,12 +46,10 @@ export async function installedApp(nodes: number, chats = 0) {
     }),
   )
   await page.goto(await machine.pairingLink())
-  const began = performance.now()
   await synced
-  const refill = performance.now() - began
   await waitUntilInstalled(page)
   while ((await page.evaluate<number>(copiedChats)) < chats) await page.waitForTimeout(500)
-  const app = { machine, client, context, page, refill, traffic }
+  const app = { machine, client, context, page, traffic }
   for (const path of ['/context', '/']) await start(app, path)
   return app
 }

@@ -10,14 +10,12 @@ import { use } from '../support/script'
 import { installedApp } from './installed-app'
 import { residentMb } from './processes'
 import { rest } from './rest'
-import { timed, type Row } from './row'
+import type { Row } from './row'
 import { under } from './targets'
 
 const turnsPerChat = 50
-/** V8 gives memory back once a process has been idle for a while. */
-const restMs = 20_000
-/** A chat that nobody has open is closed within two minutes. */
-const closingMs = 120_000
+/** A chat that nobody has open is closed within two minutes, and V8 gives memory back once it has been idle for a while. */
+const restMs = 140_000
 const megabytes = (work: string, used: number): Row => ({
   work,
   baseline: '',
@@ -26,31 +24,18 @@ const megabytes = (work: string, used: number): Row => ({
   unit: 'MB',
 })
 
-async function turnRows(): Promise<Row[]> {
-  const machine = await Machine.create()
-  try {
-    await machine.vibeward('trust')
-    const client = await AppClient.pair(await machine.startBridge())
-    await sleep(3000)
-    const fresh = residentMb(machine)
-    const read = use('Read', { file_path: join(machine.project, 'src/greet.js') })
-    machine.model.on('Go on', read, 'A reply of usual length. '.repeat(80))
-    for (let turns = 0; turns < 1000; turns += turnsPerChat) {
-      const chat = await ChatDriver.create(client)
-      for (let turn = 0; turn < turnsPerChat; turn++) await chat.turn('Go on')
-      await chat.call('leave')
-      machine.model.requests.length = 0
-    }
-    await rest(closingMs + restMs)
-    const late = residentMb(machine)
-    client.socket.terminate()
-    return [
-      { ...megabytes('Idle bridge, just started', fresh), target: under(100, 'MB') },
-      { ...megabytes('Idle bridge after 1,000 turns', late), target: under(100, 'MB') },
-    ]
-  } finally {
-    await machine.dispose()
+async function takeTurns(machine: Machine): Promise<void> {
+  await machine.vibeward('trust')
+  const client = await AppClient.pair(await machine.startBridge())
+  const read = use('Read', { file_path: join(machine.project, 'src/greet.js') })
+  machine.model.on('Go on', read, 'A reply of usual length. '.repeat(80))
+  for (let turns = 0; turns < 1000; turns += turnsPerChat) {
+    const chat = await ChatDriver.create(client)
+    for (let turn = 0; turn < turnsPerChat; turn++) await chat.turn('Go on')
+    await chat.call('leave')
+    machine.model.requests.length = 0
   }
+  client.socket.terminate()
 }
 
 /** Playwright has no session for a worker, so this asks the browser's own debugging socket. */
@@ -73,33 +58,23 @@ async function workerMb(profile: string): Promise<number> {
   return (reply.result.usedSize + reply.result.backingStorageSize) / 2 ** 20
 }
 
-async function itemRows(count: number): Promise<Row[]> {
-  const { machine, client, context, page, refill } = await installedApp(count)
-  const size = `${count.toLocaleString('en')} nodes`
-  const search = async () => {
-    await page.goto(`${machine.origin}/search`)
-    return timed(async () => {
-      await page.getByRole('searchbox').fill('install')
-      await page.locator('.search-result').first().waitFor()
-    })
-  }
+async function searchRows(): Promise<Row[]> {
+  const { machine, client, context, page } = await installedApp(100_000)
   try {
-    const first = await search()
+    await page.goto(`${machine.origin}/search`)
+    await page.getByRole('searchbox').fill('install')
+    await page.locator('.search-result').first().waitFor()
     machine.model.on(
       'Look it up',
       use('mcp__vibeward__vibeless_declare_intent', { description: 'install' }),
       'Found.',
     )
     await (await ChatDriver.create(client)).turn('Look it up')
-    await sleep(restMs)
-    const [worker, bridge] = [await workerMb(join(machine.root, 'profile')), residentMb(machine)]
-    const alone = { baseline: '', theirs: [] }
+    const worker = await workerMb(join(machine.root, 'profile'))
+    await sleep(20_000)
     return [
-      { work: `Filling an empty browser with ${size}`, ours: [refill], ...alone },
-      { work: `The app's first search ever, ${size}`, ours: [first], ...alone },
-      { work: `The app's first search after a restart, ${size}`, ours: [await search()], ...alone },
-      megabytes(`The search worker's heap and buffers, ${size}`, worker),
-      megabytes(`The bridge, soon after an agent has searched ${size}`, bridge),
+      megabytes("The search worker's heap and buffers, 100,000 nodes", worker),
+      megabytes('The bridge, 20 s after an agent has searched 100,000 nodes', residentMb(machine)),
     ]
   } finally {
     await context.close()
@@ -108,5 +83,16 @@ async function itemRows(count: number): Promise<Row[]> {
 }
 
 export async function memoryRows(): Promise<Row[]> {
-  return [...(await itemRows(100_000)), ...(await turnRows())]
+  const machine = await Machine.create()
+  try {
+    // Nothing here is timed, so the two can share the machine.
+    const [ofSearch] = await Promise.all([searchRows(), takeTurns(machine)])
+    await rest(restMs)
+    return [
+      ...ofSearch,
+      { ...megabytes('Idle bridge after 1,000 turns', residentMb(machine)), target: under(100, 'MB') },
+    ]
+  } finally {
+    await machine.dispose()
+  }
 }

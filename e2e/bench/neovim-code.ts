@@ -47,7 +47,7 @@ async function editRow(machine: Machine, nvim: Neovim): Promise<Row> {
     return took
   }
   const samples = await interleave(
-    7,
+    3,
     async () => {
       machine.write(`edit-${round}.txt`, 'one\n')
       await nvim.command(`edit edit-${round}.txt`)

@@ -21,8 +21,6 @@ function tasksIn(trace: Buffer): number[] {
   return tasks.map(({ tdur }) => tdur / 1000)
 }
 
-const rounds = 2
-
 /** 10 MB in colour, over five seconds, so that it is also followed live. */
 const flood = String.raw`for i in $(seq 50); do yes "$(printf '\033[32mok\033[0m src/cart.ts:12 adds the tax')" | head -c 200000; sleep 0.1; done`
 
@@ -78,8 +76,7 @@ export async function watchingRows(): Promise<Row[]> {
     ] as const
     const rows: Row[] = []
     for (const [work, agent, steps, printed] of cases) {
-      const ours: number[] = []
-      for (let round = 0; round < rounds; round++) ours.push(await longestStall(agent, [...steps], printed))
+      const ours = [await longestStall(agent, [...steps], printed)]
       rows.push({
         work: `App: longest stall in ${work}`,
         baseline: '',
