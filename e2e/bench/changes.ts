@@ -55,7 +55,7 @@ async function diffRows({ project, data, env, root }: Machine): Promise<Row[]> {
       watch.finish(caller.id, steps.length)
     })
   // A copy of the project's index, which knows the unchanged files.
-  const keptIndex = join(data, 'kept-index')
+  const keptIndex = join(root, 'kept-index')
   copyFileSync(join(project, '.git/index'), keptIndex)
   const onKeptIndex = new Git(project, { ...env, GIT_INDEX_FILE: keptIndex })
   let tree = ''
