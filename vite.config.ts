@@ -52,6 +52,7 @@ const bridge: UserConfig = {
         cli: 'bridge/cli.ts',
         'snapshot-worker': 'bridge/map/snapshot-worker.ts',
         'checker-worker': 'bridge/rules/checks/checker-worker.ts',
+        'edges-worker': 'bridge/map/topology/edges-worker.ts',
         'graph-worker': 'bridge/map/topology/graph-worker.ts',
       },
       // Ships the parsers' wasm files.

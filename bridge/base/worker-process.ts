@@ -29,6 +29,51 @@ export function startWorker<Theirs extends object, Ours extends object>(
   return { worker, calls }
 }
 
+/** A worker that starts when it is asked something, and ends once it has been idle for a while. */
+export class WorkerOnDemand<Theirs extends object, Ours extends object> {
+  #running: WorkerProcess<Theirs, Ours> | undefined
+  #idle: NodeJS.Timeout | undefined
+  #open = 0
+
+  constructor(
+    private readonly job: {
+      start(failed: (cause: string) => void): WorkerProcess<Theirs, Ours>
+      idleMs: number
+      /** What its open calls fail with, before the cause. */
+      failure: string
+    },
+  ) {}
+
+  /** `cancel` tells the worker that the signal was aborted. */
+  async ask<Result>(
+    ask: (calls: BirpcReturn<Theirs, Ours>) => Promise<Result>,
+    signal?: AbortSignal,
+    cancel?: (calls: BirpcReturn<Theirs, Ours>) => unknown,
+  ): Promise<Result> {
+    signal?.throwIfAborted()
+    const running: WorkerProcess<Theirs, Ours> = (this.#running ??= this.job.start(
+      (cause) => this.#running === running && this.stop(cause),
+    ))
+    const onAbort = () => cancel?.(running.calls)
+    signal?.addEventListener('abort', onAbort)
+    clearTimeout(this.#idle)
+    this.#open++
+    try {
+      return await ask(running.calls)
+    } finally {
+      signal?.removeEventListener('abort', onAbort)
+      if (--this.#open === 0) this.#idle = setTimeout(() => this.stop(), this.job.idleMs).unref()
+    }
+  }
+
+  stop(cause = 'Vibeward is stopping.'): void {
+    const running = this.#running
+    this.#running = undefined
+    running?.calls.$close(new Error(`${this.job.failure}: ${cause}`))
+    running?.worker.kill()
+  }
+}
+
 export function answerBridge<Theirs extends object, Ours extends object>(
   ours: Ours,
 ): BirpcReturn<Theirs, Ours> {

@@ -9,10 +9,14 @@ interface Indexed {
   projectVersion?: string
 }
 
+/** The index is a quarter of a large map's memory, and loads again from the snapshot quickly. */
+const indexKeptMs = 60_000
+
 /** A project's replica and its search index, kept up with the disk whenever they are asked for. */
 export class FollowedReplica {
   #reader: ReplicaReader | undefined
   #indexed: Indexed | undefined
+  #expiry: NodeJS.Timeout | undefined
 
   constructor(readonly folder: string) {}
 
@@ -30,6 +34,10 @@ export class FollowedReplica {
   index(project?: Searchable & { id: string; version: string }): SearchIndex {
     const { reader } = this
     const indexed = (this.#indexed ??= savedIndexOf(reader))
+    clearTimeout(this.#expiry)
+    // Without a snapshot, it would have to be built again.
+    if (reader.snapshotRevision > 0)
+      this.#expiry = setTimeout(() => (this.#indexed = undefined), indexKeptMs).unref()
     for (const logged of reader.logIndex.after(indexed.revision)) {
       const item = searchable(reader.readAt(logged))
       if (item) indexed.index.put({ ...item, id: logged.id, projectId: '', version: '' })

@@ -1,21 +1,19 @@
 import { setTimeout as after } from 'node:timers/promises'
-import { mapInSteps } from '#core/text/in-steps'
 import type { MapHeads } from '#core/map/map-heads'
 import type { CodeFile, Outline } from '#core/map/topology/code-file'
-import { edgesIn, type DeriveReport } from '#core/map/topology/edges/automatic-edge'
-import { deriveEdges } from '#core/map/topology/edges/derive-edges'
-import { MentionCheck } from '#core/map/topology/edges/mentions'
+import type { DeriveReport } from '#core/map/topology/edges/automatic-edge'
 import { oneAtATime } from '#core/protocol/one-at-a-time'
 import type { TopologyWork } from '#core/protocol/topology-calls'
 import { log } from '../../base/log'
-import { pacer } from '../../base/pacer'
+import { startWorker, WorkerOnDemand } from '../../base/worker-process'
 import type { MapParts } from '../map-parts'
-import { EdgeFile, writeEdges } from './edge-file'
+import { EdgeFile } from './edge-file'
+import type { EdgeCalls } from './edges-worker'
 import { GraphProcess } from './graph-process'
+import type { WorkerListener } from './graph-worker'
 import { codeCachePath, edgeFilePath } from './stored-paths'
 
 const deriveAfterMs = 400
-const progressEveryMs = 150
 /** An agent would rather have a file's path without its symbols than wait for a whole repository to be read. */
 const agentsWaitMs = 2000
 const noCode: Outline = { digest: '', files: [], imports: [], unparsed: [] }
@@ -26,7 +24,7 @@ const nodesAndMappings = (heads: MapHeads) => ({ count: heads.list('node').lengt
 /** One project's code graph and automatic edges. Nothing is read until a screen, an agent or a mapping needs it. */
 export class ProjectTopology {
   readonly #graph: GraphProcess
-  readonly #mentionCheck = new MentionCheck()
+  readonly #edges: WorkerOnDemand<EdgeCalls, WorkerListener>
   readonly #edgeFile: string
   /** Stays aborted after a cancel, until the person asks for something again. */
   #work = new AbortController()
@@ -42,6 +40,13 @@ export class ProjectTopology {
   ) {
     const { dataFolder, projects, files } = around
     this.#edgeFile = edgeFilePath(dataFolder, projectId)
+    const progressed = (done: number, total: number) => this.#showProgress({ job: 'edges', done, total })
+    const { folder } = around.maps.replicaOf(projectId)
+    this.#edges = new WorkerOnDemand({
+      start: (failed) => startWorker(['edges-worker', folder, this.#edgeFile], { progressed }, failed),
+      idleMs: 15_000,
+      failure: 'Deriving edges failed',
+    })
     this.#graph = new GraphProcess({
       locate: async () => ({
         files: await files.list(projectId),
@@ -106,6 +111,7 @@ export class ProjectTopology {
   close(): void {
     this.cancel()
     this.#graph.stop()
+    this.#edges.stop()
   }
 
   async #run(signal: AbortSignal, evenIfUnchanged: boolean): Promise<DeriveReport | undefined> {
@@ -124,32 +130,13 @@ export class ProjectTopology {
     }
     if (known && known.code === outline?.digest) return undefined
 
-    const pace = pacer(signal)
-    const previous = (await mapInSteps(new EdgeFile(this.#edgeFile).all().lists, edgesIn, pace)).flat()
-    let shownAt = performance.now()
     try {
-      const { edges, report } = await deriveEdges({
-        heads: map.heads,
-        contentOf({ id }) {
-          const node = map.read(id)
-          return node?.kind === 'node' ? node.content : ''
-        },
-        outline,
-        mentionCheck: this.#mentionCheck,
-        previous,
-        onProgress: (done, total) => {
-          const rest = pace()
-          if (rest && performance.now() - shownAt > progressEveryMs) {
-            shownAt = performance.now()
-            this.#showProgress({ job: 'edges', done, total })
-          }
-          return rest
-        },
-      })
-      if (edges.length !== previous.length || edges.some((edge, at) => edge !== previous[at])) {
-        await writeEdges(this.#edgeFile, edges, pace)
-        around.browsers.emit('automaticEdgesChanged', { projectId })
-      }
+      const { report, hasChanged } = await this.#edges.ask(
+        (calls) => calls.derive(outline),
+        signal,
+        (calls) => calls.$callEvent('cancel'),
+      )
+      if (hasChanged) around.browsers.emit('automaticEdgesChanged', { projectId })
       this.#lastRun = { map: basis, code: outline?.digest }
       return report
     } finally {

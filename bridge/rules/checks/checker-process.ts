@@ -1,19 +1,17 @@
 import type { Language } from '#core/map/topology/code-file'
 import type { CheckedRule } from '#core/rules/checks'
 import type { Findings } from '#core/rules/violations'
-import { startWorker, type WorkerProcess } from '../../base/worker-process'
+import { startWorker, WorkerOnDemand } from '../../base/worker-process'
 import type { FileChange, Judge, Scan, ScanOptions } from './checker'
 import type { BridgeCalls, WorkerCalls } from './checker-worker'
 
-type Running = WorkerProcess<WorkerCalls, BridgeCalls>
-
-const idleMs = 120_000
-
 /** A `Checker` that starts when it is needed and ends when idle, so that no pattern or parser holds up the bridge. */
 export class CheckerProcess implements Judge {
-  #running: Running | undefined
-  #idle: NodeJS.Timeout | undefined
-  #open = 0
+  readonly #worker = new WorkerOnDemand({
+    start: (failed) => this.#start(failed),
+    idleMs: 120_000,
+    failure: "The rules' checks could not be run",
+  })
   #scans = 0
 
   constructor(private readonly filesOf: (root: string) => Promise<readonly string[]>) {}
@@ -24,7 +22,7 @@ export class CheckerProcess implements Judge {
   }
 
   judge(root: string, rules: CheckedRule[], changes: FileChange[]): Promise<Findings> {
-    return this.#ask((calls) => calls.judge(root, rules, changes))
+    return this.#worker.ask((calls) => calls.judge(root, rules, changes))
   }
 
   scan(
@@ -34,47 +32,28 @@ export class CheckerProcess implements Judge {
     options: ScanOptions = {},
   ): Promise<Scan> {
     const id = ++this.#scans
-    return this.#ask((calls) => {
-      const cancel = () => void calls.$callEvent('cancel', id)
-      options.signal?.throwIfAborted()
-      options.signal?.addEventListener('abort', cancel)
-      return calls
-        .scan(id, root, rules, paths, options.changedSince)
-        .finally(() => options.signal?.removeEventListener('abort', cancel))
-    })
+    return this.#worker.ask(
+      (calls) => calls.scan(id, root, rules, paths, options.changedSince),
+      options.signal,
+      (calls) => calls.$callEvent('cancel', id),
+    )
   }
 
   languagesOf(pattern: string): Promise<Language[]> {
-    return this.#ask((calls) => calls.languagesOf(pattern))
+    return this.#worker.ask((calls) => calls.languagesOf(pattern))
   }
 
-  stop(cause = 'Vibeward is stopping.'): void {
-    const running = this.#running
-    this.#running = undefined
-    running?.calls.$close(new Error(`The rules' checks could not be run: ${cause}`))
-    running?.worker.kill()
+  stop(): void {
+    this.#worker.stop()
   }
 
-  async #ask<Result>(ask: (calls: Running['calls']) => Promise<Result>) {
-    clearTimeout(this.#idle)
-    this.#open++
-    try {
-      return await ask((this.#running ??= this.#start()).calls)
-    } finally {
-      if (--this.#open === 0) this.#idle = setTimeout(() => this.stop(), idleMs).unref()
-    }
-  }
-
-  #start(): Running {
+  #start(failed: (cause: string) => void) {
     const given = new Map<string, readonly string[]>()
     const changedFiles = async (root: string) => {
       const [files, last] = [await this.filesOf(root), given.get(root)]
       given.set(root, files)
       return files === last ? undefined : files
     }
-    const running: Running = startWorker(['checker-worker'], { changedFiles }, (cause) => {
-      if (this.#running === running) this.stop(cause)
-    })
-    return running
+    return startWorker<WorkerCalls, BridgeCalls>(['checker-worker'], { changedFiles }, failed)
   }
 }
