@@ -23,6 +23,7 @@ import { changesSince, forkPoint, gitWithoutLocalPrograms } from '../rules/check
 import { Checker } from '../rules/checks/checker'
 import { byPlace } from '../rules/checks/drift-state'
 import { mapToCheck } from '../rules/checks/map-to-check'
+import { scanOnCores } from '../rules/checks/scan-on-cores'
 import { dueCommands, type DueCommand } from '../rules/passes/due-commands'
 
 type Options = { since?: string; run?: boolean; json?: boolean }
@@ -112,7 +113,7 @@ async function find(root: string, index: CheckIndex, since: string | undefined) 
   }
   const ofTexts = withChecks(index.rules, readsText)
   const ofChanges = withChecks(index.rules, ({ kind }) => kind === 'frozen' || kind === 'together')
-  const { violations, failures } = await checker.scan(root, ofTexts, ofTexts.length > 0 ? await files() : [])
+  const { violations, failures } = await scanOnCores(root, ofTexts, ofTexts.length > 0 ? await files() : [])
   const git = isRepository && ofChanges.length > 0 ? await openGit() : undefined
   const head = git && (await git.idOf('HEAD'))
   if (git && head) violations.push(...(await compare(git, head, new CheckIndex(ofChanges))).violations)

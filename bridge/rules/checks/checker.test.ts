@@ -3,7 +3,9 @@ import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import type { Check } from '#core/map/records'
+import { scratchTree } from '../../../e2e/support/scratch-tree'
 import { Checker } from './checker'
+import { scanOnCores } from './scan-on-cores'
 import { withinTimeLimit } from './time-limit'
 
 const ruleWith = (...checks: Check[]) => [{ id: 'rule', name: 'Rule', globs: ['**'], checks }]
@@ -32,6 +34,9 @@ test.each([
   ],
   ['console.log($$$)', 'a.jsx', '"😀😀"; <a b={console.log(1)}>console.log(2)</a>\nmy.console.logs(3)', [1]],
   ['$A as any', 'a.ts', 'a as unknown\nf(b as any)\nlet c: any', [2]],
+  ['new Promise($$$)', 'a.js', 'new Set()\nnew\tPromise(f)', [2]],
+  ['console.log($$$)', 'a.js', 'console // for now\n.log(1)', [1]],
+  ['os.system($$$)', 'a.py', '(os # unsafe\n  .system(a))', [2]],
   ['any', 'a.ts', 'let many = 1 // any\nlet c: any[]', [2]],
   ['debugger', 'a.js', 'x.debugger\ndebugger;', [2]],
   ['$A == $A', 'a.js', 'a == b\nc.d == c.d\na === a', [2]],
@@ -138,4 +143,11 @@ test('a pattern that never ends is the only one given up', async () => {
 test('time that a pattern spends waiting for the processor does not count against it', () => {
   const wait = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 550)
   expect(withinTimeLimit(wait)).toBe('timed-out')
+})
+
+test('files that are shared out among processes are each checked once', async () => {
+  const paths = Array.from({ length: 1400 }, (_, at) => `${at}.js`)
+  const root = scratchTree(Object.fromEntries(paths.slice(0, 5).map((path) => [path, 'debugger'])))
+  const { violations } = await scanOnCores(root, ruleWith({ kind: 'code', pattern: 'debugger' }), paths, 2)
+  expect(violations.map(({ path }) => path).sort()).toEqual(paths.slice(0, 5))
 })

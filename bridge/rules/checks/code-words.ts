@@ -9,17 +9,32 @@ function placesOf(word: string, text: string): number[] {
   return places
 }
 
+/** Two words that no other can stand between in a match. `pub fn` is no such pair: it matches `pub(crate) fn`. */
+const pair = /\b(?:(\w+)\.|(new|as) +)(?=(\w+))/g
+
+/** A comment may hide the next word, so it counts as that word. */
+function hasPair(first: string, next: string, text: string): boolean {
+  const follows = new RegExp(String.raw`\W*?(?:${next}|/[/*]|#)`, 'y')
+  return placesOf(first, text).some((at) => {
+    follows.lastIndex = at + first.length
+    return follows.test(text)
+  })
+}
+
 /**
- * Undefined if the text lacks one of the pattern's words, and so cannot match. That is true of most files, which
+ * Undefined if the text lacks one of the pattern's words or pairs, and so cannot match. That is true of most files, which
  * are then not parsed at all.
  */
 export function codeSearch(pattern: string, text: string): CodeSearch | undefined {
-  const words = pattern.replace(/\$+[A-Z_][A-Z_\d]*\b/g, ' ').match(/\w+/g) ?? []
+  const fixed = pattern.replace(/\$+[A-Z_][A-Z_\d]*\b/g, '$')
+  const words = fixed.match(/\w+/g) ?? []
   let anchors: number[] | undefined
   for (const word of words.sort((a, b) => b.length - a.length)) {
     const places = placesOf(word, text)
     if (places.length === 0) return undefined
     if (!anchors || places.length < anchors.length) anchors = places
   }
+  for (const [, owner, keyword, next] of fixed.matchAll(pair))
+    if (!hasPair((owner ?? keyword)!, next!, text)) return undefined
   return { pattern, anchors }
 }
