@@ -1,4 +1,5 @@
 import { fork, type ChildProcess } from 'node:child_process'
+import { availableParallelism } from 'node:os'
 import { createBirpc, type BirpcReturn } from 'birpc'
 import { messageOf } from '#core/text/message-of'
 import { builtFile } from './package-file'
@@ -27,6 +28,14 @@ export function startWorker<Theirs extends object, Ours extends object>(
   worker.on('error', (error) => failed(messageOf(error)))
   worker.on('exit', (code, signal) => failed(`the process ended with ${signal ?? `code ${code}`}.`))
   return { worker, calls }
+}
+
+/** Each has a parser of its own, which takes about 100 MB. */
+const mostHelpers = 5
+
+/** How many further processes are worth starting for work that would keep `shares` of them busy. */
+export function helpersFor(shares: number, cores = availableParallelism()): number {
+  return Math.max(0, Math.min(Math.floor(shares) - 1, cores - 1, mostHelpers))
 }
 
 /** A worker that starts when it is asked something, and ends once it has been idle for a while. */

@@ -106,6 +106,19 @@ test('a cancelled update goes on where it stopped', async () => {
   expect(edges(graph)).toHaveLength(299)
 })
 
+test('helpers share the reading, and the file of one that fails is read next time', async () => {
+  const root = scratchTree({ 'a.ts': `import './b'`, 'b.ts': `import './c'`, 'c.ts': `import './a'` })
+  const graph = new CodeGraph(root, join(scratchTree(), 'code.tsv'))
+  graph.note(await listFiles(root), [])
+  parsedSinceLastAsked()
+  const helpers = [graph.read, () => Promise.reject(new Error('Gone'))]
+  await expect(graph.update({ helpers })).rejects.toThrow('Gone')
+  expect(parsedSinceLastAsked()).toEqual(['a.ts', 'c.ts'])
+  await graph.update()
+  expect(parsedSinceLastAsked()).toEqual(['b.ts'])
+  expect(edges(graph)).toEqual(['a.ts > b.ts', 'b.ts > c.ts', 'c.ts > a.ts'])
+})
+
 test('a file past the limit is listed with the reason', async () => {
   const graph = await open(scratchTree({ 'bundle.js': ';'.repeat(2.5 * 2 ** 20) }))
   expect(graph.outline().unparsed).toEqual([['bundle.js', 'The file is 2.5 MB. The limit is 2 MB.']])

@@ -23,7 +23,12 @@ interface ParsedFile extends CachedCode {
   targets?: string[]
 }
 
+/** Gives a file's `ParsedCode` as JSON. */
+export type Reader = (path: string) => Promise<string>
+
 export interface Job {
+  /** Each reads one file after another, beside this process. */
+  helpers?: Reader[]
   signal?: AbortSignal
   onProgress?: (done: number, total: number) => void
 }
@@ -74,20 +79,35 @@ export class CodeGraph {
     return onlyGrew && added.every((path) => isFoundOnlyByPath(path) && !this.#missed.has(path))
   }
 
-  async update({ signal, onProgress }: Job = {}): Promise<void> {
+  /** How many files the next update has to parse for the first time. */
+  get unread(): number {
+    return [...this.#waiting.keys()].filter((path) => !this.#entries.has(path)).length
+  }
+
+  readonly read: Reader = async (path) => JSON.stringify(await readCode(this.root, path))
+
+  async update({ helpers = [], signal, onProgress }: Job = {}): Promise<void> {
     const pace = pacer(signal)
     let done = 0
-    for (const [path, written] of this.#waiting) {
-      this.#waiting.delete(path)
-      // Taken before the read, so that a write in between shows as another stamp.
-      const stamp = stampOf(join(this.root, path))
-      if (written || stamp !== this.#entries.get(path)?.stamp) {
-        this.#store(path, { stamp, json: JSON.stringify(await readCode(this.root, path)) })
-        this.#unsaved = true
+    const total = this.#waiting.size
+    // One iterator for all readers, so that each file goes to one of them.
+    const waiting = this.#waiting.entries()
+    const readers = [...helpers, this.read].map(async (read) => {
+      for (const [path, written] of waiting) {
+        // Taken before the read, so that a write in between shows as another stamp.
+        const stamp = stampOf(join(this.root, path))
+        if (written || stamp !== this.#entries.get(path)?.stamp) {
+          this.#store(path, { stamp, json: await read(path) })
+          this.#unsaved = true
+        }
+        this.#waiting.delete(path)
+        onProgress?.(++done, total)
+        await pace()
+        signal?.throwIfAborted()
       }
-      onProgress?.(++done, done + this.#waiting.size)
-      await pace()
-    }
+    })
+    await Promise.allSettled(readers)
+    await Promise.all(readers)
     for (const path of this.#unresolved) {
       this.#unresolved.delete(path)
       const entry = this.#entries.get(path)

@@ -1,26 +1,25 @@
-import { availableParallelism } from 'node:os'
 import { languageOf } from '#core/map/topology/code-file'
 import { CheckIndex, withChecks, type CheckedRule } from '#core/rules/checks'
 import type { Findings } from '#core/rules/violations'
+import { helpersFor } from '../../base/worker-process'
 import { Checker } from './checker'
 import { CheckerProcess } from './checker-process'
 
 /** With fewer, a process spends longer starting its parser than it saves. */
 const codeFilesPerProcess = 700
-const mostProcesses = 8
 
 /** For a person who waits. Parsing is most of a `code` check, so many files are shared out among the cores. */
 export async function scanOnCores(
   root: string,
   rules: CheckedRule[],
   paths: readonly string[],
-  cores = availableParallelism(),
+  cores?: number,
 ): Promise<Findings> {
   const ofCode = new CheckIndex(withChecks(rules, ({ kind }) => kind === 'code'))
   const codeFiles = paths.filter((path) => languageOf(path) && ofCode.at(path).length > 0).length
-  const count = Math.min(cores, mostProcesses, Math.floor(codeFiles / codeFilesPerProcess))
+  const count = helpersFor(codeFiles / codeFilesPerProcess, cores)
   const files = async () => paths
-  const others = Array.from({ length: count - 1 }, () => new CheckerProcess(files))
+  const others = Array.from({ length: count }, () => new CheckerProcess(files))
   const scans = [...others, new Checker(files)].map((checker, share, all) => {
     const own = paths.filter((_, at) => at % all.length === share)
     return checker.scan(root, rules, own)
