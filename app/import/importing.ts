@@ -21,11 +21,12 @@ const itemsAtOnce = 250
 /** Scans a project, keeps the offer's plan in step with the map, and stores what is approved. */
 export function createImporting(projectId: string) {
   const { database, link, maps, projects } = useServices()
-  const heads = createMapHeads(() => projectId)
   const [offer, setOffer] = createSignal<Offer>()
   const [plan, setPlan] = createSignal<Step[]>()
   const [progress, setProgress] = createSignal<Progress>({ doing: 'Reading files', done: 0, total: 0 })
+  /** Several batches are being stored. The dialog closes after them, so the plan need not follow, unless one fails. */
   const [storing, setStoring] = createSignal(false)
+  const heads = createMapHeads(() => (storing() ? '' : projectId))
   const [problem, setProblem] = createSignal<string>()
   let cancelled = false
   let plans = 0
@@ -78,7 +79,10 @@ export function createImporting(projectId: string) {
       }
     }
     setStoring(groups.length > itemsAtOnce)
-    await (storing() ? whileNoneSyncs(projectId, store) : store()).finally(() => setStoring(false))
+    await (storing() ? whileNoneSyncs(projectId, store) : store()).catch((error: unknown) => {
+      setStoring(false)
+      throw error
+    })
     return { saved, finished: done >= groups.length }
   }
 
