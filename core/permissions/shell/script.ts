@@ -8,6 +8,7 @@ import {
   type Pipeline,
   type Redirection,
   type SyntaxNode,
+  type WordPart,
 } from 'unbash'
 import { figure } from '../../text/numbers'
 import { doubt, mayWrite, quoted, type Argument, type Folders, type Part, type Run } from '../parts'
@@ -274,9 +275,10 @@ class ScriptReader {
   private valuesIn(word: CommandArgument): ReadonlyMap<string, string> {
     if (word.type !== 'Word' || !word.text.includes('$(git ')) return this.loopValues
     const values = new Map(this.loopValues)
-    for (const part of (word.parts ?? []).flatMap((each) =>
-      each.type === 'DoubleQuoted' ? each.parts : [each],
-    )) {
+    const parts = (word.parts ?? []).flatMap<WordPart>((part) =>
+      part.type === 'DoubleQuoted' ? part.parts : part,
+    )
+    for (const part of parts) {
       if (part.type !== 'CommandExpansion' || !namesOneThing.test(part.text.slice('$(git '.length, -1)))
         continue
       const output = this.outputOf(part.script?.commands.map(({ command }) => command) ?? [])
