@@ -7,7 +7,7 @@ import { realDocuments, seededRandom } from './corpus'
 let documents = realDocuments(10_000)
 
 /** Real documents as nodes. Each has a mapping, and every fifth an edge. */
-export function realMap(count: number, { imported = true } = {}) {
+function realMap(count: number, { imported = true } = {}) {
   if (count > documents.length) documents = realDocuments(count)
   const nodes = documents.slice(0, count).map(({ id, name, content }, at) =>
     newNode({
