@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { ticket } from '../../e2e/support/plan'
 import { repositoryBridge } from '../../e2e/support/repository-bridge'
 import { callFeature } from '../chats/feature'
-import type { Editor } from './editor'
+import { Editor } from './editor'
 import { pickTicket } from './pickers'
 
 test('marked tickets start together, and one that is then started by hand waits no longer', async () => {
@@ -13,19 +13,19 @@ test('marked tickets start together, and one that is then started by hand waits 
   const call: Editor['call'] = (name, params) => callFeature(kernel.features, name, params, () => {})
   const notices: string[] = []
   function pick(...answers: string[]) {
-    const select: Editor['select'] = async (_prompt, items, label) => {
+    const ask = async (_request: string, _prompt: string, labels: string[]) => {
       const answer = answers.shift() ?? 'nothing'
-      return items.find((item) => label(item).startsWith(answer))
+      return labels.findIndex((label) => label.startsWith(answer)) + 1
     }
     const editor = {
       needs: kernel,
       call,
-      select,
+      link: { ask },
       openProject: () => kernel.projects.get(projectId),
       notify: (text: string) => notices.push(text),
-      showChat: async () => {},
+      openChat: async () => {},
     }
-    return pickTicket(editor as unknown as Editor, maps)
+    return pickTicket(Object.setPrototypeOf(editor, Editor.prototype), maps)
   }
 
   await pick('Parser', 'Mark it', '[ ] Logo', '[ ] Docs', '[x] Logo', 'Start 2 tickets')
