@@ -42,7 +42,7 @@ export class LiveIndex {
   #changes = 0
   #saving: ReturnType<typeof setTimeout> | undefined
   /** So that neither an answer nor a saved index is ever half updated. */
-  readonly #inTurn = oneAtATime()
+  readonly #inOrder = oneAtATime()
 
   constructor(
     private readonly database: Dexie,
@@ -62,7 +62,7 @@ export class LiveIndex {
 
   /** A list for each type, that of the best item first. */
   search(query: string, options: SearchOptions): Promise<Item[][]> {
-    return this.#inTurn(async () => {
+    return this.#inOrder(async () => {
       const groups = this.#index.searchByType(query, options)
       await this.#keep(groups.flat().map(({ id }) => id))
       const isShown = ({ projectId }: Item) => this.#projects.has(projectId)
@@ -85,7 +85,7 @@ export class LiveIndex {
 
   /** Queues work that may change the index. If it does, searches are told, and a save may be planned. */
   #update(work: () => Promise<void>): void {
-    this.#inTurn(async () => {
+    this.#inOrder(async () => {
       const before = this.#changes
       await work()
       if (this.#changes === before) return

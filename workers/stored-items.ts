@@ -1,6 +1,6 @@
 import type { Dexie } from 'dexie'
 import { searchable, searchableProject, type ChatText, type Searchable } from '#core/map/search-items'
-import type { Row } from '#core/map/sync/browser-side'
+import type { StoredRow } from '#core/map/sync/browser-side'
 import type { Project } from '#core/protocol/project-calls'
 
 export type Item = Searchable & { id: string; projectId: string }
@@ -21,8 +21,8 @@ export class StoredItems {
     return this.database.table('mapStates').toArray()
   }
 
-  rowsAfter(projectId: string, stamp: number, most: number): Promise<Row[]> {
-    const rows = this.database.table<Row>('mapRows').where('[projectId+stamp]')
+  rowsAfter(projectId: string, stamp: number, most: number): Promise<StoredRow[]> {
+    const rows = this.database.table<StoredRow>('mapRows').where('[projectId+stamp]')
     return rows.between([projectId, stamp], [projectId, Infinity], false).limit(most).toArray()
   }
 
@@ -39,14 +39,14 @@ export class StoredItems {
 
   async project({ id, name }: Project, mirrorIds: string[]): Promise<Item & { version: string }> {
     const rows = await this.database
-      .table<Row>('mapRows')
+      .table<StoredRow>('mapRows')
       .bulkGet(mirrorIds.map((mirrorId) => [id, mirrorId]))
     const mirrors = rows.flatMap((row) => (row?.record?.kind === 'node' ? row.record : []))
     return { ...searchableProject(name, mirrors), id, projectId: id }
   }
 
   async record(projectId: string, id: string): Promise<Item | undefined> {
-    const item = searchable((await this.database.table<Row>('mapRows').get([projectId, id]))?.record)
+    const item = searchable((await this.database.table<StoredRow>('mapRows').get([projectId, id]))?.record)
     return item && { ...item, id, projectId }
   }
 }

@@ -124,7 +124,7 @@ function ProjectMap(props: { projectId: string }) {
     </>
   )
 
-  // The heads stay one object as they change, which `Show` would take for no change.
+  // `heads` is one object that changes in place, so the value that `Show` passes down would not update.
   const loaded = () => heads() as MapHeads
 
   return (

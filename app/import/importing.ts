@@ -15,7 +15,7 @@ export interface Progress {
   total: number
 }
 
-/** Each batch is stored whole or not at all, and a cancel is heard between two. */
+/** Each batch is one transaction. A cancel takes effect between batches. */
 const itemsAtOnce = 250
 
 /** Scans a project, keeps the offer's plan in step with the map, and stores what is approved. */

@@ -6,7 +6,7 @@ import { IconButton } from '../ui/Button'
 import { ariaKeys, onShortcut } from '../ui/shortcuts'
 import { toast, toastError } from '../ui/toast'
 
-/** Takes back this tab's changes to a map, last first, and does them again. It brings their keys with it. */
+/** Undo and Redo for this tab's changes to a map, with their keyboard shortcuts. */
 export function UndoButton(props: { projectId: string }) {
   const { maps } = useServices()
 

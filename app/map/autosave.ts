@@ -45,7 +45,7 @@ export function createAutosave<Kept extends MapRecord, Value>(options: Options<K
   const [stored, setStored] = createSignal<Kept[] | undefined>(undefined, { equals: isSame })
   const [draft, setDraft] = createSignal<Draft<Kept, Value>>()
   const [problem, setProblem] = createSignal<string>()
-  const inTurn = oneAtATime()
+  const inOrder = oneAtATime()
   let pause: number | undefined
   let gone = false
 
@@ -86,7 +86,7 @@ export function createAutosave<Kept extends MapRecord, Value>(options: Options<K
 
   function saveSoon(isFinished: boolean): Promise<void> {
     clearTimeout(pause)
-    return inTurn(() => save(isFinished)).catch((error: unknown) =>
+    return inOrder(() => save(isFinished)).catch((error: unknown) =>
       gone ? toastError(error) : void setProblem(messageOf(error)),
     )
   }
@@ -105,9 +105,9 @@ export function createAutosave<Kept extends MapRecord, Value>(options: Options<K
       setStored(records)
     })
   }
-  const refresh = () => inTurn(async () => setStored(await options.read(stored() ?? []))).catch(toastError)
+  const refresh = () => inOrder(async () => setStored(await options.read(stored() ?? []))).catch(toastError)
 
-  inTurn(load).then(finish, toastError)
+  inOrder(load).then(finish, toastError)
   createEffect(on(options.changes, () => void refresh(), { defer: true }))
   const unsaved = () => draft() && savingOf(draft()!).label
   const unfollow = maps.follow({ projectId: options.projectId, unsaved, finish })

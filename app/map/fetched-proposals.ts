@@ -13,13 +13,13 @@ const [fetched, setFetched] = createSignal<{ id: string; all: Proposal[] }>()
 export { fetched }
 
 // Shared by all fetchers: the bridge leaves out what it sent to this tab last.
-const inTurn = oneAtATime()
+const inOrder = oneAtATime()
 const storing = new Map<string, number>()
 
 /** Gives the function that fetches a project's proposals, and keeps them for offline. */
 export function proposalFetcher(link: Link, database: Database) {
   return (id: string) =>
-    inTurn(async () => {
+    inOrder(async () => {
       const last = fetched()?.id === id ? fetched() : undefined
       const known = new Map(last?.all.map((proposal) => [proposal.id, proposal]))
       const sent = await link.call('review.list', { projectId: id, sinceLast: last !== undefined })

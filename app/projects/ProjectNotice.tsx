@@ -7,7 +7,7 @@ import { Button } from '../ui/Button'
 
 export function ProjectNotice(props: { project: Project }) {
   const place = useLocation()
-  // There the first-run guide asks.
+  // On the home screen, the first-run guide asks instead.
   const isHome = () => ['/', '/chats'].includes(place.pathname)
   return (
     <Switch>

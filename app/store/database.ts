@@ -1,7 +1,7 @@
 import { Dexie, type EntityTable, type Table } from 'dexie'
 import type { MapRecord } from '#core/map/records'
 import type { Proposal } from '#core/map/review/proposal'
-import type { Row, SyncState } from '#core/map/sync/browser-side'
+import type { StoredRow, SyncState } from '#core/map/sync/browser-side'
 import type { NumberedEdit } from '#core/map/sync/messages'
 import type { ChatText } from '#core/map/search-items'
 import type { ChatSummary } from '#core/protocol/chat-calls'
@@ -19,7 +19,7 @@ export interface PastVersion {
 
 export type Database = Dexie & {
   projects: EntityTable<Project, 'id'>
-  mapRows: Table<InProject<Row>, [projectId: string, id: string]>
+  mapRows: Table<InProject<StoredRow>, [projectId: string, id: string]>
   mapStates: Table<InProject<SyncState>, string>
   mapOutbox: Table<InProject<NumberedEdit>, [projectId: string, n: number]>
   mapHistory: Table<InProject<PastVersion>, [projectId: string, id: string, stamp: number]>

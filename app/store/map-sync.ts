@@ -10,7 +10,10 @@ import type { StoreParts } from './projects'
 const firstRetryMs = 500
 const retryMs = 15_000
 
-/** For a run of saves, too: sending each would slow the next, and have the bridge look at every half-made map. */
+/**
+ * Runs `work` while no tab syncs this project. An import saves under it too: syncing each batch would slow the next,
+ * and have the bridge process half-made maps.
+ */
 export const whileNoneSyncs = <Result>(projectId: string, work: () => Promise<Result>) =>
   navigator.locks.request(`vibeward.sync.${projectId}`, work)
 

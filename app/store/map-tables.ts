@@ -57,7 +57,7 @@ export function versionsOf({ mapHistory }: MapTables, projectId: string, id: str
 }
 
 async function keepVersions(within: MapTables, projectId: string, writes: Write[]): Promise<void> {
-  // Switching and reordering would crowd out the versions that people come back for.
+  // Switching a node on or off, or reordering, makes no version. Those would crowd out the edits that people look for.
   const written = (record?: MapRecord) => record && { ...record, updatedAt: 0, active: true, order: 0 }
   const versions = writes.flatMap(({ row: { id, stamp, record }, before }) =>
     before && 'content' in before && !isSame(written(before), written(record))

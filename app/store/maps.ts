@@ -37,7 +37,7 @@ export function createMapStore(parts: StoreParts) {
   /** The steps that Redo can bring back, each with the edits that undoing it made. */
   const [undone, setUndone] = createSignal<UndoStep[]>([])
   const [forms, setForms] = createSignal<OpenForm[]>([])
-  const inTurn = oneAtATime()
+  const inOrder = oneAtATime()
   const sync = createMapSync(parts)
   let askedToPersist = false
   // Loaded now if no service worker has it cached yet, so that saving still works once the bridge stops.
@@ -69,7 +69,7 @@ export function createMapStore(parts: StoreParts) {
   }
 
   function offerUndo(text: string, step: UndoStep): void {
-    const action = { label: 'Undo', run: () => inTurn(() => undo(step)) }
+    const action = { label: 'Undo', run: () => inOrder(() => undo(step)) }
     toast(text, { action, isOver: () => !steps().includes(step) })
   }
 
@@ -97,7 +97,7 @@ export function createMapStore(parts: StoreParts) {
 
   /** Saves what is being typed first, so that Undo takes that back before any older step. */
   function afterTyping<Result>(projectId: string, run: () => Promise<Result>): Promise<Result> {
-    return inTurn(async () => {
+    return inOrder(async () => {
       await Promise.all(formsIn(projectId).map((form) => form.finish()))
       if (unsavedIn(projectId)) throw new Error('What you typed cannot be saved. Change that first.')
       return run()
@@ -152,7 +152,7 @@ export function createMapStore(parts: StoreParts) {
     toUndo: (projectId: string) => unsavedIn(projectId) ?? lastIn(steps(), projectId)?.label,
     toRedo: (projectId: string) => lastIn(undone(), projectId)?.label,
 
-    undo: (step: UndoStep) => inTurn(() => undo(step)),
+    undo: (step: UndoStep) => inOrder(() => undo(step)),
     undoLast: (projectId: string) => afterTyping(projectId, () => undo(lastIn(steps(), projectId))),
     redo: (projectId: string) =>
       afterTyping(projectId, async () => {

@@ -45,7 +45,7 @@ export function createProjectStore(database: Database, link: Link, report: (erro
     const known = await database.projects.toArray()
     const projects = await link.call('projects.exchange', { known })
     answered = true
-    // Every screen waits for this, and mostly there is nothing to write.
+    // Compared before writing: every screen waits for this step, and usually nothing has changed.
     const asText = (list: Project[]) =>
       list
         .map((project) => JSON.stringify(project))

@@ -12,7 +12,10 @@ import { phaseIds, type Filing } from './TicketFields'
 const layoutKey = 'vibeward.ticketLayout'
 
 export const statusFilters = ['all', 'open', ...ticketStatuses] as const
-/** In the address, where an empty value would mean every phase. No id holds a dot. */
+/**
+ * Stands for "no phase" in the address, where an empty value means every phase. It cannot clash, since no id has a
+ * dot.
+ */
 export const noPhase = '.none'
 
 export type TicketView = ReturnType<typeof createTicketView>
@@ -58,7 +61,7 @@ export function createTicketView({ heads }: Plan) {
     groups,
     isBoard,
     showBoard: (board: boolean) => localStorage.setItem(layoutKey, setBoard(board) ? 'board' : 'list'),
-    /** What a ticket takes on in a group. */
+    /** The status or phase that a ticket gets when it is dropped into a group. */
     filingIn: (key: string): Partial<Filing> =>
       isBoard() ? { status: key as Ticket['status'] } : { phaseId: key || undefined },
   }

@@ -2,7 +2,7 @@ import './drag.css'
 import { createSignal } from 'solid-js'
 import type { Beside } from '#core/map/ordering'
 
-/** Where an item is to go. An empty group has no place in it. */
+/** Where an item is dropped. `place` is absent in an empty group. */
 export interface Drop {
   group: string
   place?: Beside

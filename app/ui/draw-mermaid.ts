@@ -7,7 +7,7 @@ interface Mermaid {
 }
 
 const longestSource = 20_000
-const inTurn = oneAtATime()
+const inOrder = oneAtATime()
 let loading: Promise<Mermaid> | undefined
 let drawings = 0
 
@@ -30,7 +30,7 @@ export async function drawMermaid(source: string, isDark: boolean) {
   // Mermaid lays a diagram out in the page, where these would be fetched.
   if (/\bimg["']?\s*:|url\s*\(|@import/i.test(source)) throw new Error('It would load a picture.')
   const mermaid = await (loading ??= load())
-  return inTurn(async () => {
+  return inOrder(async () => {
     const fixed = {
       startOnLoad: false,
       securityLevel: 'strict',

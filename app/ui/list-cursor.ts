@@ -40,8 +40,8 @@ export type Cursor<Item extends { id: string }> = ReturnType<typeof createCursor
 /** Selecting and moving the items of a list or board, by keyboard and by dragging. */
 export function createCursor<Item extends { id: string }>(options: Options<Item>) {
   const { groups, selectedId, select, isBoard = () => false } = options
-  const inTurn = oneAtATime()
-  const run = (step: () => unknown) => void inTurn(step).catch(toastError)
+  const inOrder = oneAtATime()
+  const run = (step: () => unknown) => void inOrder(step).catch(toastError)
   const all = createMemo(() => groups().flatMap(({ items }) => items))
   const clamped = (items: Item[], at: number) => items[Math.max(0, Math.min(items.length - 1, at))]
 

@@ -56,7 +56,7 @@ function onClick(event: MouseEvent): void {
   const isFromKeyboard = event.detail === 0
   if (isFromKeyboard) return
   if (isStrayPress) return swallow(event)
-  // It may stay in place and stand for the next item, as Accept does.
+  // The clicked control may stay where it is and now act on the next item, as Accept does.
   const control = controlOf(event)
   if (control) holdBack(control)
 }

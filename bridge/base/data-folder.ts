@@ -15,7 +15,7 @@ export interface DataFolder {
 // macOS cuts a socket's path at 104 bytes, Linux at 108; this leaves room for the file name.
 const longestSocketFolder = 80
 
-/** It may not exist. */
+/** Where the data folder is, or would be. Unlike `openDataFolder`, this creates nothing. */
 export const dataFolderPath = () => process.env.VIBEWARD_HOME || envPaths('vibeward', { suffix: '' }).data
 
 export function openDataFolder(wanted = dataFolderPath()): DataFolder {

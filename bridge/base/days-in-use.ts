@@ -6,8 +6,8 @@ const dayMs = 86_400_000
 const mostRemembered = 4000
 
 /**
- * The time before which something that is kept for `days` days has expired. Only the days on which this was asked
- * count, so a clock that jumps ahead costs one day.
+ * The time before which something that is kept for `days` days has expired. Only days on which the bridge ran count,
+ * so a clock that jumps years ahead expires one day's worth and not everything.
  */
 export function expiredBefore(dataFolder: string, days: number, now = Date.now()): number {
   const file = new StoredFile(join(dataFolder, 'days-in-use.json'), 1, z.array(z.number()), [])

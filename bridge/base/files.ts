@@ -7,13 +7,13 @@ import { orUndefined } from '#core/text/or-undefined'
 
 const noThrow = { throwIfNoEntry: false }
 
-/** Of a link, and not of where it leads. Undefined for a path that is not there or cannot be reached. */
+/** `lstat` that never throws: undefined for a path that is not there or cannot be reached. */
 export const entryAt = (path: string) => orUndefined(() => lstatSync(path, noThrow))
 export const isFile = (path: string) => orUndefined(() => statSync(path, noThrow))?.isFile() === true
 export const isDirectory = (path: string) =>
   orUndefined(() => statSync(path, noThrow))?.isDirectory() === true
 
-/** Does not wait for a pipe's writer. */
+/** Up to `most` bytes from the start of a file. It opens without blocking, so a named pipe cannot hang it. */
 export function firstBytes(path: string, most: number, flags = 0): Buffer {
   const [descriptor, bytes] = [openSync(path, flags | constants.O_NONBLOCK), Buffer.allocUnsafe(most)]
   try {
@@ -23,7 +23,7 @@ export function firstBytes(path: string, most: number, flags = 0): Buffer {
   }
 }
 
-/** Without its byte order mark. Undefined unless it is a readable, plain file: reading a pipe would hang. */
+/** A file's text without its byte order mark. Undefined unless it is a readable, plain file: a pipe would hang. */
 export function textIfAny(path: string): string | undefined {
   return isFile(path) ? orUndefined(() => new TextDecoder().decode(readFileSync(path))) : undefined
 }

@@ -1,10 +1,10 @@
 import type { Connection } from './connection'
 
-/** Long calls of one kind, of which a tab wants only its latest. */
+/** Runs long calls, such as a scan, so that a tab's new call cancels its previous one. */
 export class LatestCalls {
   readonly #running = new WeakMap<Connection, Map<number, AbortController>>()
 
-  /** Undefined if it is cancelled, or replaced by the tab's next call in that slot. */
+  /** Gives undefined if the call is cancelled or replaced. Calls in different slots run side by side. */
   async run<Result>(connection: Connection, work: (signal: AbortSignal) => Promise<Result>, slot = 0) {
     this.cancel(connection, slot)
     const own = new AbortController()

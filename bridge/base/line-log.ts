@@ -22,7 +22,7 @@ export class LineLog<Entry extends object> {
     appendFileSync(this.path, isNew ? `${heading}${lines}\n` : lines, { mode: 0o600 })
   }
 
-  /** For details that a full disk must not stop a turn for. */
+  /** Logs a failure instead of throwing, for details that are not worth stopping a turn for. */
   addOrLog(entry: Entry): void {
     orLog(`${this.path} could not be added to`, () => this.add(entry))
   }

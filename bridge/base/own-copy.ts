@@ -27,7 +27,7 @@ const copiesIn = (dataFolder: string) => join(dataFolder, 'run/builds')
 /** Hands the command line over to the copy. False if this process has to go on with the code that it has. */
 export function continueInOwnCopy(): boolean {
   if (isOwnCopy) return false
-  // The build's name does not change with a dependency or the place of the package.
+  // `build` stays the same when only a dependency changes or the package moves, so the file's identity is added.
   const { ino, ctimeMs } = statSync(builtFile('bridge/cli.js'))
   const copy = join(copiesIn(openDataFolder().path), `${build}-${ino}-${ctimeMs}`)
   if (existsSync(copy) && !isWhole(copy)) rmSync(copy, { recursive: true, force: true })
@@ -67,7 +67,10 @@ function makeCopy(copy: string): void {
   }
 }
 
-/** For a bridge that has just found itself the only one. Another start of the same build may be copying. */
+/**
+ * Deletes the copies of other builds, once no other bridge can be running from them. Unfinished copies of this build
+ * stay: another start may be writing one.
+ */
 export function dropOtherCopies(dataFolder: string): void {
   const copies = copiesIn(dataFolder)
   for (const name of namesIn(copies) ?? []) {

@@ -5,9 +5,12 @@ import { orUndefined } from '#core/text/or-undefined'
 
 // Agents and commands run in process groups of their own, so that all that they start can be ended with them.
 
-/** A shell that ends a CLI if the bridge dies, which closes the shell's input. Returns how to call it off. */
+/**
+ * Ends a process group if the bridge dies, even by SIGKILL: a watcher shell waits for its input to close, and then
+ * kills the group. Returns a function that stops the watcher.
+ */
 export function endWithBridge(pid: number, graceMs: number, mark = ''): () => void {
-  // With a mark, also the commands of a CLI that leaves them running.
+  // Some CLIs start commands outside their group. Those are found by `mark` in their environment.
   const sweep =
     'ps axeww -o pid=,command= | while read -r id rest; do case "$rest" in *" VIBEWARD_AGENT=$2"*) kill -KILL "$id";; esac; done'
   const script = `read -r _; kill -TERM "$0" && sleep "$1"; kill -KILL "-$0"; [ -z "$2" ] || ${sweep}`
@@ -20,7 +23,7 @@ export function endWithBridge(pid: number, graceMs: number, mark = ''): () => vo
   return () => watcher.kill('SIGKILL')
 }
 
-/** Ends what a dead CLI had started, known by a variable that only it was given. */
+/** Kills every process whose environment has this `NAME=value`, which only one CLI and its children were given. */
 export function endProcessesWith(variable: string): void {
   execFile('ps', ['axeww', '-o', 'pid=,command='], { maxBuffer: 2 ** 28 }, (_, listing) => {
     for (const line of listing.split('\n').filter((each) => each.includes(` ${variable}`))) {
@@ -29,7 +32,7 @@ export function endProcessesWith(variable: string): void {
   })
 }
 
-/** A negative id is a group's. One that has ended already is no failure. */
+/** A negative id signals a whole group. A process that has already ended is ignored. */
 export const signalProcess = (pid: number, name: NodeJS.Signals) => orUndefined(() => process.kill(pid, name))
 
 interface ShellOptions {

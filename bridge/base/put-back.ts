@@ -6,7 +6,7 @@ import { savingPath } from './new-file'
 /** An empty file, such as a new project's `system-prompt.md`, holds nothing to keep. */
 export const isVacant = (path: string) => !statSync(path, { throwIfNoEntry: false })?.size
 
-/** Whole or not at all, and with its time, by which chats are listed. */
+/** Copies a file atomically. It keeps the modification time, since chats are listed by it. */
 export function putBack(from: string, to: string, folderMode?: number): void {
   const unfinished = savingPath(to)
   const { mtime } = statSync(from)
@@ -21,7 +21,7 @@ export function putBack(from: string, to: string, folderMode?: number): void {
   }
 }
 
-/** Within the data folder: adds the files that are not there. */
+/** Copies the files that `to` lacks. New folders are private, as all in the data folder are. */
 export function fillFolder(from: string, to: string, takes?: (path: string) => boolean): void {
   for (const name of filesUnder(from, takes))
     if (isVacant(join(to, name))) putBack(join(from, name), join(to, name), 0o700)

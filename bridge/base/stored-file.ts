@@ -47,7 +47,7 @@ export class StoredFile<Data> {
     this.#data = data
   }
 
-  /** For bookkeeping that a full disk must not stop: the change is then held until the bridge ends. */
+  /** Like `write`, but if the disk is full the failure is logged and the change is kept in memory. */
   writeOrHold(data: Data): void {
     this.hold(data)
     orLog(`${this.path} could not be saved`, () => this.write(data))

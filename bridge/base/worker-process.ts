@@ -30,7 +30,7 @@ export function startWorker<Theirs extends object, Ours extends object>(
   return { worker, calls }
 }
 
-/** Each has a parser of its own, which takes about 100 MB. */
+/** Each helper process loads its own parser, which takes about 100 MB. */
 const mostHelpers = 5
 
 /** How many further processes are worth starting for work that would keep `shares` of them busy. */
@@ -48,7 +48,7 @@ export class WorkerOnDemand<Theirs extends object, Ours extends object> {
     private readonly job: {
       start(failed: (cause: string) => void): WorkerProcess<Theirs, Ours>
       idleMs: number
-      /** What its open calls fail with, before the cause. */
+      /** The start of the error that unanswered calls get when the worker ends. */
       failure: string
     },
   ) {}

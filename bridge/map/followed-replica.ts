@@ -30,12 +30,12 @@ export class FollowedReplica {
     return this.#reader ?? this.current()
   }
 
-  /** Of the records, and of the project itself once that is given. */
+  /** The search index, brought up to date. With `project`, the project's own spec is searchable too. */
   index(project?: Searchable & { id: string; version: string }): SearchIndex {
     const { reader } = this
     const indexed = (this.#indexed ??= savedIndexOf(reader))
     clearTimeout(this.#expiry)
-    // Without a snapshot, it would have to be built again.
+    // The index is dropped when unused only if a snapshot has it. Otherwise it would have to be built from scratch.
     if (reader.snapshotRevision > 0)
       this.#expiry = setTimeout(() => (this.#indexed = undefined), indexKeptMs).unref()
     for (const logged of reader.logIndex.after(indexed.revision)) {

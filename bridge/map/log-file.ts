@@ -14,13 +14,13 @@ export interface ChangeLine {
   record?: MapRecord
 }
 
-export type Line = ChangeLine | { commit: Progress }
+export type LogLine = ChangeLine | { commit: Progress }
 
 const checksum = (json: string | Buffer) => crc32(json).toString(16).padStart(8, '0')
 
 export const headerLine = Buffer.from(`${JSON.stringify({ format })}\n`)
 
-export function encodeLine(line: Line): Buffer {
+export function encodeLine(line: LogLine): Buffer {
   const json = JSON.stringify(line)
   return Buffer.from(`${checksum(json)} ${json}\n`)
 }
@@ -34,8 +34,8 @@ export function isCommit(bytes: Buffer): boolean {
 }
 
 /** Undefined if the line is damaged. */
-export function decodeLine(bytes: Buffer): Line | undefined {
-  return isIntact(bytes) ? (JSON.parse(bytes.toString('utf8', 9)) as Line) : undefined
+export function decodeLine(bytes: Buffer): LogLine | undefined {
+  return isIntact(bytes) ? (JSON.parse(bytes.toString('utf8', 9)) as LogLine) : undefined
 }
 
 const blockBytes = 4 * 1024 * 1024

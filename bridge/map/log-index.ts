@@ -1,3 +1,5 @@
+import { partitionPoint } from '#core/text/partition-point'
+
 export interface LoggedRecord {
   id: string
   revision: number
@@ -11,7 +13,10 @@ export interface SavedLogIndex {
   numbers: Float64Array
 }
 
-/** Where in the log each record's last line is. What a snapshot saved is used as it lies. */
+/**
+ * Where in the log each record's latest line is. A snapshot's arrays are used directly, so opening a large map builds
+ * no objects.
+ */
 export class LogIndex {
   readonly #saved: SavedLogIndex
   #savedAt: Map<string, number> | undefined
@@ -41,13 +46,8 @@ export class LogIndex {
   /** Oldest first. */
   *after(revision: number): Generator<LoggedRecord> {
     const count = this.#saved.ids.length + this.#later.length
-    let low = 0
-    for (let high = count; low < high;) {
-      const middle = (low + high) >>> 1
-      if (this.#at(middle).revision > revision) high = middle
-      else low = middle + 1
-    }
-    for (let slot = low; slot < count; slot++) {
+    const first = partitionPoint(count, (slot) => this.#at(slot).revision <= revision)
+    for (let slot = first; slot < count; slot++) {
       const logged = this.#at(slot)
       if ((this.#latest.get(logged.id) ?? logged) === logged) yield logged
     }

@@ -5,7 +5,7 @@ import { ProjectFiles } from './files/project-files'
 import { MapWriter } from './map-writer'
 import { SpecMaps } from './spec-maps'
 
-/** What all that follows a project's map and files is handed. */
+/** The parts that rules, Review and the topology need to follow a project's map and files. */
 export interface MapParts {
   dataFolder: string
   projects: Projects

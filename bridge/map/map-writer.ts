@@ -7,18 +7,24 @@ import { builtFile } from '../base/package-file'
 import { ReplicaWriter } from './replica-writer'
 import type { SpecMaps } from './spec-maps'
 
-/** Every cold start reads and indexes the log past the snapshot. This much takes a few milliseconds. */
+/**
+ * A new snapshot is made once the log has grown this much past the last. A cold start has to index that part, which
+ * takes a few milliseconds at this size.
+ */
 const unsnapshottedBytes = 16 * 1024
 const pauseMs = 1000
-/** A browser that has more to send is waited for, so that nothing is worked out for half an import. */
+/**
+ * While a browser has more edits to send, snapshots and change events wait this long, so that no work is done for half
+ * an import.
+ */
 const nextPageMs = 5000
 
-/** Takes browsers' edits into the replicas, and keeps those quick to open. */
+/** Writes browsers' edits to the replicas, and then compacts and snapshots those so that they open quickly. */
 export class MapWriter extends EventEmitter<{ change: [projectId: string, writer: string] }> {
   readonly #writers = new Map<string, ReplicaWriter>()
   readonly #untidy = new Map<string, NodeJS.Timeout>()
   readonly #unannounced = new Map<string, NodeJS.Timeout>()
-  readonly #inTurn = oneAtATime()
+  readonly #inOrder = oneAtATime()
 
   constructor(private readonly maps: SpecMaps) {
     super()
@@ -45,7 +51,7 @@ export class MapWriter extends EventEmitter<{ change: [projectId: string, writer
 
   async close(): Promise<void> {
     for (const projectId of this.#untidy.keys()) this.#tidy(projectId)
-    await this.#inTurn(() => {})
+    await this.#inOrder(() => {})
   }
 
   #announce(projectId: string, { writer, hasMore }: SyncRequest): void {
@@ -59,7 +65,7 @@ export class MapWriter extends EventEmitter<{ change: [projectId: string, writer
     clearTimeout(this.#untidy.get(projectId))
     this.#untidy.delete(projectId)
     const replica = this.maps.replicaOf(projectId)
-    this.#inTurn(async () => {
+    this.#inOrder(async () => {
       this.#writers.get(projectId)?.compactIfWasteful()
       await once(new Worker(builtFile('bridge/snapshot-worker.js'), { workerData: replica.folder }), 'exit')
       replica.release()

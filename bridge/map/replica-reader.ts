@@ -68,13 +68,14 @@ export class ReplicaReader {
     return { length: this.length, mark: this.#mark, progress: this.progress }
   }
 
-  /** Takes in what was committed since. False if the log is another by now, and a new reader is needed. */
+  /** Reads what was committed since the last call. False if the log has been replaced, and a new reader is needed. */
   follow(): boolean {
     const stats = statSync(logPath(this.folder), { throwIfNoEntry: false, bigint: true })
     if (!stats || !this.#log) return !stats && !this.#log
     if (stats.ino !== this.#log.inode || this.#markAt(this.length) !== this.#mark) return false
 
-    // Read twice rather than held: a compacted log is a single commit of the whole map.
+    // One pass finds the last commit and a second applies the lines. Buffering them instead could hold the whole map,
+    // since a compacted log is a single commit.
     const size = Number(stats.size)
     const end = this.#endOfLastCommit(this.#log, size)
     if (end === this.length) return true

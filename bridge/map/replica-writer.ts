@@ -86,7 +86,10 @@ export class ReplicaWriter {
     this.#last = { epoch, mark: this.current().position.mark }
   }
 
-  /** Keeps each line that can be read, under an epoch that no browser knows: each then offers all it has. */
+  /**
+   * Rewrites the log from its readable lines. The new epoch is unknown to every browser, so each sends all of its
+   * records again.
+   */
   #mend(): void {
     const reader = new ReplicaReader(this.current().folder, { useSnapshot: false })
     try {

@@ -5,14 +5,15 @@ import type { Progress } from '#core/map/sync/bridge-side'
 import { orUndefined } from '#core/text/or-undefined'
 import type { SavedLogIndex } from './log-index'
 
-// A snapshot is what reading the log up to some length gives. It is only a cache: any doubt, and it is ignored.
+// A snapshot caches the result of reading the log up to some length. One that is damaged or does not fit the log is
+// ignored.
 
 const format = `1.${headsFormat}`
 
 export interface Position {
   /** Of the log, in bytes. */
   length: number
-  /** The log's last bytes before that, which tell it from any other log. */
+  /** The log's last bytes before `length`. If they differ now, the log has been replaced. */
   mark: string
   progress: Progress
 }

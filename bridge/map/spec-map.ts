@@ -18,13 +18,13 @@ import type { StaleNodes } from '#core/rules/staleness'
 import { excerpt } from '#core/search/excerpt'
 import type { FollowedReplica } from './followed-replica'
 
-/** How far down the ranking to look for current items, where history fills its top. */
+/** How many search hits to fetch. Far more than are shown, since history may fill the top and is then filtered out. */
 const mostPassed = 300
 const mostMatches = 50
 
 /**
- * What is worked out for a map, as opposed to what a person wrote. The bridge and `vibeward mcp` each supply
- * one, the latter with no bridge running. The tools do without a part that is absent.
+ * What is computed for a map, as opposed to written by a person. The bridge supplies these, and so does `vibeward mcp`
+ * when no bridge runs. A tool leaves out of its answer whatever is not supplied.
  */
 export interface Derived {
   /** The repository's files, relative to it. */
@@ -88,7 +88,10 @@ export class SpecMap {
     return mirrors.filter((record): record is MapNode => record?.kind === 'node' && record.active)
   }
 
-  /** The edges between these nodes and active ones. A hand-made edge stands for an automatic one like it. */
+  /**
+   * The edges between these nodes and active ones. Where an edge is both hand-made and automatic, the hand-made one is
+   * given.
+   */
   async links(nodeIds: string[]): Promise<Link[]> {
     const automatic = (await this.derived.automaticEdges?.(this, nodeIds)) ?? []
     const { heads } = this

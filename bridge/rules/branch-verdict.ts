@@ -14,7 +14,7 @@ export type BranchNeeds = Needs<'dataFolder' | 'projects' | 'environments' | 'se
     rules: Rules
   }
 
-/** What a tree's changes since `before` break that was not broken then. */
+/** The rule violations that a branch has added since `before`, and how many rules cover its files. */
 export async function verdictOn(
   { rules: { checker }, maps }: BranchNeeds,
   projectId: string,
@@ -44,7 +44,10 @@ export async function verdictOn(
   }
 }
 
-/** The question to ask once more, unless the decision already goes over each of these objections. */
+/**
+ * Asks the person to confirm a merge or push despite these objections. Undefined if they have confirmed each of them
+ * already.
+ */
 export function secondStep(
   decision: { despite: string[] },
   objections: string[],

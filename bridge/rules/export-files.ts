@@ -19,7 +19,7 @@ export async function readExportFiles(
   const unreadable: Unreadable[] = []
   const skip = (path: string, reason: string) =>
     unreadable.push({ source: `${exportFolder}/${path}`, reason })
-  const folder = placeOf(root, '')
+  const folder = realExportPath(root, '')
   const index = basename(inAnyCase(join(folder, indexFile))[0] ?? indexFile)
   const pace = pacer()
   for (const path of existsSync(folder) ? await listFiles(folder, skip) : []) {
@@ -39,18 +39,18 @@ export async function readExportFiles(
 
 /** `from` is the path that the file has had so far. It moves first, so that a crash never leaves two. */
 export function writeExportFile(root: string, path: string, text: string, from = path): void {
-  const file = placeOf(root, path)
+  const file = realExportPath(root, path)
   mkdirSync(dirname(file), { recursive: true })
-  if (from !== path) renameSync(placeOf(root, from), file)
+  if (from !== path) renameSync(realExportPath(root, from), file)
   writeFileSync(file, text, { fsync: false, timeout: 0 })
 }
 
 export function removeExportFile(root: string, path: string): void {
-  rmSync(placeOf(root, path))
+  rmSync(realExportPath(root, path))
 }
 
 /** A link in a clone could steer the export into a folder that agents obey. */
-function placeOf(root: string, path: string): string {
+function realExportPath(root: string, path: string): string {
   const inside = join(exportFolder, path)
   const real = confine(root, inside)
   if (real !== join(confine(root, ''), inside))

@@ -44,7 +44,7 @@ export const proposedPhasesPath = (dataFolder: string, projectId: string) =>
 export const proposedPhases = (dataFolder: string, projectId: string) =>
   new StoredFile(proposedPhasesPath(dataFolder, projectId), 1, Stored, [])
 
-/** Leaves it for Review, in place of a waiting one of the same name. The answer is for the agent. */
+/** Stores a plan for Review, replacing a waiting one of the same name. Gives the text to answer the agent with. */
 export function proposePhase(dataFolder: string, map: SpecMap, plan: PhasePlan, origin?: Origin): string {
   const text = JSON.stringify(plan)
   refuseOver(limits.proposalBytes, Buffer.byteLength(text), 'This plan')

@@ -14,7 +14,8 @@ import type { SpecMap } from '../map/spec-map'
 import { notFound } from '../map/tools/spec-lines'
 import type { Proposing } from '../map/tools/spec-tools'
 
-// Each is a file of its own, so that the bridge and any number of `vibeward mcp` need no lock.
+// The nodes that agents propose. Each is a file of its own, so that the bridge and any number of `vibeward mcp` need
+// no lock.
 
 const Node = MapRecord.options[0]
 const Proposed = z.object({
@@ -58,7 +59,7 @@ export function readProposed(folder: string): Proposed[] {
   return all.sort((a, b) => a.at - b.at)
 }
 
-/** Leaves it for Review, where only the app can read it. The answer is for the agent. */
+/** Stores a proposal for Review. No agent can read it until it is accepted. Gives the text to answer the agent with. */
 export function propose(folder: string, map: SpecMap, given: Proposing, origin?: Origin): string {
   const globs = [...new Set(given.globs?.map((glob) => glob.trim()))]
   const base = given.node_id?.trim() ? activeNode(map, given.node_id.trim()) : undefined

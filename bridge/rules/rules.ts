@@ -38,7 +38,7 @@ interface Followed {
 const longestWaitMs = 1000
 /** An agent's run of writes is scanned together. */
 const driftPauseMs = 500
-/** It can be long, since the Context Editor does not wait for it and asks directly. */
+/** Staleness is worked out this long after a change. Nobody waits for that: the Context Editor asks for it directly. */
 const stalenessPauseMs = 3000
 const mostClippings = 20
 
@@ -67,12 +67,15 @@ export class Rules extends EventEmitter<{ drift: [projectId: string] }> {
     })
     files.on('change', (id, { added, changed, removed }) => {
       if (!this.#followed.has(id)) return
-      this.#note(id, ({ drift }) => drift.filesChanged([...added, ...changed, ...removed]))
+      this.#withFollowed(id, ({ drift }) => drift.filesChanged([...added, ...changed, ...removed]))
       this.#throttle.soon(driftPauseMs, () => this.#findDrift(id), `drift ${id}`)
       if (added.length + removed.length > 0) this.#findStaleSoon(id)
     })
-    files.on('lost', (id) => this.#followed.has(id) && this.#note(id, ({ drift }) => drift.filesChanged()))
-    // At once: what a new check finds at its first scan is not drift.
+    files.on(
+      'lost',
+      (id) => this.#followed.has(id) && this.#withFollowed(id, ({ drift }) => drift.filesChanged()),
+    )
+    // No pause here. A new check's first scan is its baseline, so a later scan would take new violations for old ones.
     mapWriter.on('change', (id) => {
       this.#findDrift(id)
       this.#findStaleSoon(id)
@@ -105,7 +108,9 @@ export class Rules extends EventEmitter<{ drift: [projectId: string] }> {
     }
   }
 
-  /** Review asks at each of its sweeps. */
+  /**
+   * Brings the drift up to date and gives it. Review calls this every half minute, so staleness is refreshed here too.
+   */
   async driftOf(projectId: string): Promise<DriftReport> {
     const { drift } = await this.#of(projectId)
     const waited = new Promise((resolve) => setTimeout(resolve, longestWaitMs).unref())
@@ -114,11 +119,11 @@ export class Rules extends EventEmitter<{ drift: [projectId: string] }> {
     return drift.report
   }
 
-  /** With no violations too, since a turn may have put earlier ones right. */
+  /** Notes that a turn caused these violations. Call it with none too, since the turn may have fixed earlier ones. */
   causedDrift(projectId: string, tree: string, violations: Violation[], turn: TurnCause): void {
     const worktree = tree === this.parts.projects.get(projectId).path ? undefined : tree
     const causes = violations.map((each) => ({ ...each, turn, worktree, at: Date.now() }))
-    if (causes.length > 0) this.#note(projectId, ({ drift }) => drift.causedBy(causes))
+    if (causes.length > 0) this.#withFollowed(projectId, ({ drift }) => drift.causedBy(causes))
     if (causes.length > 0 || worktree) this.#findDrift(projectId)
   }
 
@@ -126,7 +131,7 @@ export class Rules extends EventEmitter<{ drift: [projectId: string] }> {
     return (await this.#of(projectId)).staleness.changesOf(nodeId)
   }
 
-  /** Gives the id by which the app asks for it. */
+  /** Holds text that Neovim wants made into a node, until the app opens and asks for it by the returned id. */
   keepClipping(clipping: Clipping): string {
     const id = randomUUID()
     keepLatest(this.#clippings, id, clipping, mostClippings)
@@ -138,23 +143,23 @@ export class Rules extends EventEmitter<{ drift: [projectId: string] }> {
     this.checker.stop()
   }
 
-  #note(projectId: string, tell: (followed: Followed) => unknown): void {
+  #withFollowed(projectId: string, tell: (followed: Followed) => unknown): void {
     inBackground('Following the rules', this.#of(projectId).then(tell))
   }
 
   #findDrift(projectId: string): void {
-    this.#note(projectId, ({ drift }) => drift.update())
+    this.#withFollowed(projectId, ({ drift }) => drift.update())
   }
 
   #findStale(projectId: string): void {
-    this.#note(projectId, ({ staleness }) => staleness.update())
+    this.#withFollowed(projectId, ({ staleness }) => staleness.update())
     inBackground("Reading the documents' history", this.#readHistory(projectId))
   }
 
   async #readHistory(projectId: string): Promise<void> {
     const { dataFolder, maps } = this.parts
     const { heads } = maps.of(projectId)
-    const git = nodesBySource(heads).size > 0 && (await this.#placeOf(projectId))?.git
+    const git = nodesBySource(heads).size > 0 && (await this.#workingTreeOf(projectId))?.git
     if (git) await updateDocumentHistory(dataFolder, projectId, heads, git)
   }
 
@@ -172,7 +177,7 @@ export class Rules extends EventEmitter<{ drift: [projectId: string] }> {
     const { dataFolder, maps, browsers } = this.parts
     const { ProjectDrift } = await import('./checks/project-drift')
     const { ProjectStaleness } = await import('./staleness/project-staleness')
-    const host = { heads: () => maps.of(projectId).heads, place: () => this.#placeOf(projectId) }
+    const host = { heads: () => maps.of(projectId).heads, workingTree: () => this.#workingTreeOf(projectId) }
     return {
       drift: new ProjectDrift({
         ...host,
@@ -190,7 +195,7 @@ export class Rules extends EventEmitter<{ drift: [projectId: string] }> {
     }
   }
 
-  async #placeOf(projectId: string) {
+  async #workingTreeOf(projectId: string) {
     const { projects, files, environments } = this.parts
     const { path: root, missing, trusted, isRepository } = projects.get(projectId)
     if (root === undefined || missing) return undefined

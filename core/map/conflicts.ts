@@ -25,7 +25,10 @@ export function canKeepBoth({ field, value }: Conflict): boolean {
   return field === 'content' || Array.isArray(value)
 }
 
-/** The field as it is now, cut where the other version differs. What was written since is in no dispute. */
+/**
+ * Splits the field's current value into disputed and undisputed passages. Text that was written after the conflict is
+ * undisputed.
+ */
 export function passagesOf(record: MapRecord, conflict: Conflict): Passage[] {
   const value = (record as Record<string, unknown>)[conflict.field]
   if (!canKeepBoth(conflict)) return [{ current: [value], other: [conflict.value] }]

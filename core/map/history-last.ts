@@ -1,7 +1,7 @@
 import type { MapHeads } from './map-heads'
 import { mostResults } from './search-items'
 
-/** So many of the results stay free for history, or a finished ticket could not be found even by its name. */
+/** This many results are reserved for history, or a finished ticket could not be found even by its name. */
 const keptForHistory = 5
 
 /** Whether a node, ticket or phase is about work that is over. */

@@ -24,7 +24,7 @@ export function featureFolderOf(path: string): string | undefined {
   return /^(?:.*?\/)??(?:openspec\/changes|specs)\/[^/]+(?=\/)/i.exec(path)?.[0]
 }
 
-interface Task {
+interface FeatureTask {
   path: string
   status: RecordOf<'ticket'>['status']
 }
@@ -36,7 +36,7 @@ const overtakers = 5
  * The feature folders whose work is over. Few teams tick the last boxes, and many write no task list, so a numbered
  * feature is also over once later ones have overtaken it, unless most of its tasks are still open.
  */
-export function finishedFeatures(documents: string[], tasks: Task[]): Set<string> {
+export function finishedFeatures(documents: string[], tasks: FeatureTask[]): Set<string> {
   const tasksIn = groupBy(tasks, ({ path }) => [featureFolderOf(path) ?? ''])
   const folders = new Set([...documents.map(featureFolderOf), ...tasksIn.keys()])
   const features = [...folders].flatMap((folder) => {

@@ -46,7 +46,7 @@ export class MapHeads {
     return this.#of(kind).get(id)
   }
 
-  /** In no order that two copies agree on. */
+  /** The order may differ between browsers and the bridge. */
   list<K extends Exclude<Kind, 'edge' | 'mapping'>>(kind: K): Head<K>[] {
     return this.stored(kind)
   }
@@ -121,7 +121,7 @@ export class MapHeads {
     return [...this.#of(kind).values()]
   }
 
-  /** With the nodes in order, which makes sorting them again quick. */
+  /** The nodes are saved sorted by name, which makes sorting them after loading quick. */
   save(): SavedHeads {
     const kinds = new Set(Object.keys(this.#saved) as Kind[])
     for (const head of this.#changed.values()) if (head) kinds.add(head.kind)

@@ -7,7 +7,7 @@ type Fields = Record<string, unknown>
 /** Fields that Vibeward sets by itself. A conflict in one is settled without asking. */
 const bookkeeping = new Set(['order', 'source', 'origin'])
 
-/** Whatever the order of keys, and whether an absent field is missing or undefined. */
+/** Deep equality that ignores the order of keys, and takes a missing field and an undefined one as equal. */
 export function isSame(a: unknown, b: unknown): boolean {
   if (a === b) return true
   if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return false

@@ -11,7 +11,7 @@ export interface Beside {
 
 const smallestGap = 1e-6
 
-/** Two browsers may give two items one number, and must still agree. */
+/** By `order`, then by id: two browsers may give two items the same number, and must still sort them alike. */
 export function inOrder<Item extends Ordered>(items: Item[]): Item[] {
   return items.toSorted((a, b) => a.order - b.order || (a.id < b.id ? -1 : 1))
 }

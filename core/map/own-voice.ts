@@ -10,12 +10,14 @@ const forOthers =
 
 /** The folder, if there is one, which shows that a file was written for another project or for a test. */
 export function borrowedFolderOf(path: string): string | undefined {
-  // Below these, such a folder is a subject that someone wrote about.
+  // Under docs, specs or a tool's folder, `examples/` is a topic that someone wrote about, so only the path above
+  // those counts.
   const own = path.search(/(^|\/)(docs?|specs|openspec|backlog|\.(?!bmad)[^/]+)\//i)
-  // An agent file is about no subject: wherever it lies, it speaks to whoever works in its folder.
+  // That does not hold for an agent file, which instructs whoever works in its folder.
   const searched = own < 0 || isAgentFile(path) ? path : path.slice(0, own + 1)
   const folder = forOthers.exec(searched)?.[0].replaceAll('/', '')
   if (folder || !isAgentFile(path)) return folder
-  // One that a feature delivers, such as a persona for the agents that the product runs.
+  // An agent file deep inside a feature's spec is something the feature ships, such as a persona for the product's own
+  // agents.
   return /(?:^|\/)(specs\/\d[^/]*)\/.+\//i.exec(path)?.[1]
 }

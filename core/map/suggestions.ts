@@ -43,7 +43,7 @@ export interface Suggestion {
   reasons: string[]
 }
 
-export interface Task {
+export interface SuggestionQuery {
   description: string
   /** Best first. */
   matches: SearchHit[]
@@ -70,7 +70,7 @@ export const bestFirst = (a: Pick<Suggestion, 'node' | 'score'>, b: typeof a) =>
   b.score - a.score || (a.node.id < b.node.id ? -1 : 1)
 
 /** Every node that has to do with a task, best first. Neither the clock nor the order of the records matters. */
-export function suggest(heads: MapHeads, task: Task): Suggestion[] {
+export function suggest(heads: MapHeads, task: SuggestionQuery): Suggestion[] {
   const { description, matches, links, history, admits } = task
   const text = relative(matches)
   const commits = relative(

@@ -1,14 +1,17 @@
 /** Texts of which a match must hold at least one. */
 export type Clue = string[]
 
-interface Branch<Item> {
+interface TrieNode<Item> {
   items?: Item[]
-  next?: Map<string, Branch<Item>>
+  next?: Map<string, TrieNode<Item>>
 }
 
-/** Picks out the items that a text could match, in a time that does not grow with their number. */
+/**
+ * A quick filter before costly matching: gives the items whose clue occurs in a text, in a time that does not grow
+ * with their number.
+ */
 export class TextSieve<Item> {
-  readonly #root: Branch<Item> = {}
+  readonly #root: TrieNode<Item> = {}
 
   /** Each item is filed under the clue that the fewest others share. One with no clue is always picked. */
   constructor(items: Item[], cluesOf: (item: Item) => Clue[]) {
@@ -30,7 +33,7 @@ export class TextSieve<Item> {
   pick(text: string): Set<Item> {
     const picked = new Set(this.#root.items)
     for (let start = 0; start < text.length; start++) {
-      let branch: Branch<Item> | undefined = this.#root
+      let branch: TrieNode<Item> | undefined = this.#root
       for (let at = start; (branch = branch.next?.get(text.charAt(at))); at++)
         for (const item of branch.items ?? []) picked.add(item)
     }
@@ -40,7 +43,7 @@ export class TextSieve<Item> {
   #file(text: string, item: Item): void {
     let branch = this.#root
     for (const sign of text.split('')) {
-      const next = (branch.next ??= new Map<string, Branch<Item>>())
+      const next = (branch.next ??= new Map<string, TrieNode<Item>>())
       if (!next.has(sign)) next.set(sign, {})
       branch = next.get(sign)!
     }

@@ -4,12 +4,12 @@ import type { RecordOf } from './records'
 
 export type Versioned = RecordOf<'node' | 'phase' | 'ticket'>
 
-/** Not part of what a record says, so a version neither shows nor restores them. */
-const standing = new Set(['updatedAt', 'order', 'active', 'conflicts', 'source', 'origin'])
+/** Bookkeeping and switches, which a version neither shows nor restores. */
+const unversioned = new Set(['updatedAt', 'order', 'active', 'conflicts', 'source', 'origin'])
 
 export function differingFields<Kept extends Versioned>(a: Kept, b: Kept): (keyof Kept & string)[] {
   const fields = Object.keys({ ...a, ...b }) as (keyof Kept & string)[]
-  return fields.filter((field) => !standing.has(field) && !isSame(a[field], b[field]))
+  return fields.filter((field) => !unversioned.has(field) && !isSame(a[field], b[field]))
 }
 
 /** Changes exactly the fields that differ. */

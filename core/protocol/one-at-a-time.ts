@@ -10,10 +10,10 @@ export function oneAtATime() {
 
 /** For catching up: runs `step` after any run in progress. Calls made before that run starts all share it. */
 export function coalesced(step: () => Promise<void>): () => Promise<void> {
-  const inTurn = oneAtATime()
+  const inOrder = oneAtATime()
   let waiting: Promise<void> | undefined
   return () =>
-    (waiting ??= inTurn(() => {
+    (waiting ??= inOrder(() => {
       waiting = undefined
       return step()
     }))

@@ -35,7 +35,7 @@ export const deleted = 'deleted'
 
 interface Rescan {
   found: Violation[]
-  /** Whether `found` would hold this one if it were still there. */
+  /** Whether this scan looked where the violation is, so that its absence from `found` means that it is gone. */
   covers(violation: Violation): boolean
   /** Its check has only just begun to apply to its file. */
   isFromBefore(violation: Violation): boolean
@@ -46,7 +46,7 @@ interface Rescan {
 const isFrozenState = ({ check, drift }: Tracked) => check.kind === 'frozen' && !drift
 const placeOf = ({ ruleId, path }: Violation) => `${ruleId} ${path}`
 
-/** Follows each violation from one scan to the next, and marks as drift those that follow from none. */
+/** Matches each violation to the same one in the last scan. One with no match is new, and is marked as drift. */
 export function track(tracked: Tracked[], rescan: Rescan): Tracked[] {
   const { now } = rescan
   const found = [...rescan.found, ...deletions(tracked, rescan)]
@@ -60,7 +60,7 @@ export function track(tracked: Tracked[], rescan: Rescan): Tracked[] {
     ...kept.filter((each) => each.goneAt === undefined && rescan.covers(each)),
     ...kept.filter((each) => each.goneAt !== undefined && (goneFor(each) < moveMs || paths.has(each.path))),
   ])
-  // A line that has gone may come back, but another line is not its edit.
+  // A violation that was gone matches only if its exact line returns. A merely similar line is a new one.
   const pairs = pairUp([...inPlay], found, ({ goneAt }) => goneAt === undefined)
 
   const open = new Map<string, string>()

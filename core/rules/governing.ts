@@ -39,7 +39,7 @@ export function governingAny(heads: MapHeads, paths: string[]): Governing[] {
 export const rulesFor = (heads: MapHeads, paths: string[]) =>
   governingAny(heads, paths).filter(({ node }) => isRule(node))
 
-/** By its name, a file that is about all work in a project, where those beside it are about one subject each. */
+/** The names of files that are about all work in a project, as opposed to one subject. */
 const generalFile =
   /(^|\/)(\.\w+rules|([\d_-]*(general|main|core|global|common|base|project|copilot)[_-]?)?(rules|instructions|guidelines|conventions|standards)?(\.instructions)?\.mdc?)$/i
 

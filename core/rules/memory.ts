@@ -16,7 +16,10 @@ export interface Told {
     | 'promised'
     /** Past the budget of a read or a command. It is sent before a write. */
     | 'postponed'
-    /** The CLI should be loading its file. It is sent with the next tool call unless the CLI says that it did. */
+    /**
+     * The CLI is expected to load the rule's file by itself. Unless it reports that, the rule goes with the next tool
+     * call.
+     */
     | 'expected'
 }
 

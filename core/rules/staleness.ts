@@ -12,7 +12,7 @@ export interface Commit {
 
 /** Why a node may no longer be true. */
 export interface Staleness {
-  /** `churn` holds for as long as `confirmedAt` gives this. */
+  /** The node's `confirmedAt` when this was found. Once that changes, `churn` no longer applies. */
   since: number
   /** Set if its files have changed a lot. */
   churn?: { commits: number; lines: number }
@@ -28,8 +28,8 @@ const manyCommits = 10
 const fewestLines = 20
 
 /**
- * A lot is half of the code, or a tenth of it over many commits. This gives the size, in lines, that the
- * code must not exceed for these changes to be a lot.
+ * A node is stale once half of its code has changed, or a tenth of it over many commits. Gives the largest code, in
+ * lines, for which these changes reach that.
  */
 export function largestCodeStaledBy({ commits, lines }: NonNullable<Staleness['churn']>): number {
   return commits >= manyCommits ? lines * 10 : lines >= fewestLines ? lines * 2 : -1

@@ -9,7 +9,7 @@ import { refuseWhileResponding, type ChatCommand, type ProjectCommand } from '..
 import type { WithVerdicts } from './needs'
 import { foldersIn } from './folders'
 import { pickFor } from './revert/question'
-import type { Outcome } from './revert/reverting'
+import type { RevertOutcome } from './revert/reverting'
 import { backOn, filesIn, reportOf } from './wording'
 
 const reverting = () => import('./revert/reverting')
@@ -23,7 +23,7 @@ function parse<Argument>(schema: z.ZodType<Argument>, argument: string): Argumen
   }
 }
 
-function resultOf({ id, left, checkedOut }: Outcome, done: string, nothingToDo: string): CommandResult {
+function resultOf({ id, left, checkedOut }: RevertOutcome, done: string, nothingToDo: string): CommandResult {
   if (id) return reportOf(done + backOn(checkedOut), left)
   const { message, markdown } = reportOf('Nothing was changed.', left)
   if (markdown) return { message, markdown }

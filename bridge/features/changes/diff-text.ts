@@ -7,7 +7,10 @@ import { nameOf, type KeptFile } from './kept-turns'
 
 type Side = KeptFile['before']
 
-/** One file's part of a patch, as git would write it. Both texts are bytes, one a character. */
+/**
+ * One file's part of a patch, as git would write it. Both texts are latin1, so that each character is one byte of the
+ * file.
+ */
 export interface FileDiff {
   text: string
   /** The same with none of the file's content. */

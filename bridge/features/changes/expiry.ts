@@ -6,7 +6,7 @@ import { confine, namesIn } from '../../base/paths'
 import { foldersIn } from './folders'
 import { keptTurnFile } from './kept-turns'
 import type { ChangesNeeds } from './needs'
-import { inTurn, Journals } from './revert/journal'
+import { inOrder, Journals } from './revert/journal'
 
 const entriesOf = (folder: string) => (namesIn(folder) ?? []).map((name) => join(folder, name))
 
@@ -33,7 +33,7 @@ export function expire(needs: ChangesNeeds): Promise<void> {
     return ids.flat()
   }
 
-  return inTurn(async () => {
+  return inOrder(async () => {
     const limit = expiredBefore(dataFolder, settings.get('diff.keep_days'))
     const isExpired = (path: string) => statSync(path).mtimeMs < limit
     for (const folder of [packs, reverts].flatMap(entriesOf).filter(isExpired))

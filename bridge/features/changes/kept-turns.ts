@@ -26,7 +26,10 @@ const KeptFile = z.object({
 })
 export type KeptFile = z.infer<typeof KeptFile>
 
-/** What a turn changed, byte for byte. Unlike its patch, it cannot have come with a clone. */
+/**
+ * What a turn changed, byte for byte. It is in the data folder, so unlike a patch it cannot be forged by a cloned
+ * repository.
+ */
 const KeptTurn = z.object({
   files: z.array(KeptFile),
   /** The id of the whole diff. The patch may leave some files' text out, and `git clean` deletes it. */

@@ -4,14 +4,21 @@ import { changesOf, type RevertNews } from './stored'
 import type { WithVerdicts } from './needs'
 import type { Hooks } from '../../chats/hooks'
 import type { Turn } from '../../chats/turn'
-import type { Journal, Step } from './revert/journal'
+import type { Journal, RevertStep } from './revert/journal'
 
 export const mostNamed = 40
-/** News that was told is kept, since a rewind may drop the message that carried it. */
+/** How many delivered lines are kept. A rewind may drop the message that carried one, and it is then sent again. */
 const mostKept = 100
 
-/** A revert that is undone before the agent has heard of it is never mentioned. */
-export function noteRevert({ chats }: WithVerdicts, { id, chatId, undoes }: Journal, steps: Step[]): void {
+/**
+ * Queues lines that tell the agent of a revert, or of its undoing. If the agent has not been told of the revert yet,
+ * the two cancel out.
+ */
+export function noteRevert(
+  { chats }: WithVerdicts,
+  { id, chatId, undoes }: Journal,
+  steps: RevertStep[],
+): void {
   const found = chats.library.find(chatId)
   if (!found) return
   const stored = changesOf(found)

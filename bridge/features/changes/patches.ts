@@ -23,8 +23,8 @@ interface Version {
   id?: string
 }
 
-/** One file's part of a patch. Its text is bytes, one a character, since files come in any encoding. */
-export interface FileChange {
+/** One file's part of a patch. Its text is latin1, one character for each byte, since files come in any encoding. */
+export interface FilePatch {
   /** The name that the turn's list has for it. */
   file: string
   before?: Version
@@ -41,8 +41,8 @@ export interface Patch {
   name: string
   /** The folder that its paths start from. */
   base: string | undefined
-  changes: FileChange[]
-  /** It shows files as they are on disk, and not as git's filters store them. */
+  changes: FilePatch[]
+  /** True if the patch shows files as they are on disk. Otherwise it shows them as git's filters store them. */
   isRaw: boolean
   switched?: KeptTurn['switched']
 }
@@ -77,7 +77,7 @@ export function readPatch(needs: ChangesNeeds, projectId: string, written: strin
   refuseNewerFormat(path, savedFormat, format)
   // Git ends its own lines with LF, so the whole file was converted.
   const text = /^diff --git .*\r\n/m.test(saved) ? saved.replaceAll('\r\n', '\n') : saved
-  const changes: FileChange[] = []
+  const changes: FilePatch[] = []
   const whole = turn?.diff ? needs.callChanges.watch.store.read(turn.diff).toString('latin1') : text
   for (const section of whole
     .split(/(?<=\n)(?=diff --git )/)
@@ -98,7 +98,7 @@ export function readPatch(needs: ChangesNeeds, projectId: string, written: strin
   return { name, base: base && decoded(base), changes, isRaw: savedFormat > 1, switched: turn?.switched }
 }
 
-function changeIn(text: string): FileChange {
+function changeIn(text: string): FilePatch {
   const bodyAt = text.search(/\n(@@ |GIT binary patch\n)/)
   const header = decoded(bodyAt < 0 ? text : text.slice(0, bodyAt + 1))
   const [{ oldFileName, newFileName, oldMode, newMode, isCreate, isDelete, isCopy, isBinary } = {}] =
@@ -114,18 +114,18 @@ function changeIn(text: string): FileChange {
   return { file, before, after, isBinary: isBinary ?? text.startsWith('\nGIT', Math.max(0, bodyAt)), text }
 }
 
-export function changeOf({ changes }: Patch, file: string): FileChange {
+export function changeOf({ changes }: Patch, file: string): FilePatch {
   const change = changes.find((each) => each.file === file)
   if (!change) throw new Error(`This turn's patch has no diff of ${file}.`)
   return change
 }
 
-export function isAllOrNothing({ before, after, isBinary }: FileChange): boolean {
+export function isAllOrNothing({ before, after, isBinary }: FilePatch): boolean {
   return !before || !after || isBinary || isLink(before.mode) || isLink(after.mode)
 }
 
 /** See `FileVerdicts`. */
-export function partCountOf(change: FileChange): number {
+export function partCountOf(change: FilePatch): number {
   if (isAllOrNothing(change)) return 1
   const { before, after, text } = change
   const hunks = text.split('\n@@ ').length - 1
@@ -133,12 +133,12 @@ export function partCountOf(change: FileChange): number {
 }
 
 /** The change that takes this one back. It has the same parts. */
-export function reversed({ before, after, kept, ...change }: FileChange): FileChange {
+export function reversed({ before, after, kept, ...change }: FilePatch): FilePatch {
   const swapped = kept && { ...kept, before: kept.after, after: kept.before }
   return { ...change, before: after, after: before, kept: swapped, isReversed: true }
 }
 
-export function hunksOf({ file, text, isReversed }: FileChange): Hunk[] {
+export function hunksOf({ file, text, isReversed }: FilePatch): Hunk[] {
   try {
     const patches = parsePatch(text)
     return (isReversed ? reversePatch(patches) : patches).flatMap(({ hunks }) => hunks.map(hunkOf))

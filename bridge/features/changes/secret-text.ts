@@ -10,7 +10,7 @@ import { statsOf } from '../../git/calls/version'
 interface Secrets {
   /** Where the secret files really are, since `.env` may be a link. */
   files: Set<string>
-  /** Whether a diff has one of their lines, keys or passwords. It is bytes, one a character. */
+  /** Whether a latin1 diff holds one of their lines, keys or passwords. */
   showIn(diff: string): boolean
 }
 
@@ -30,7 +30,7 @@ function passwordsIn(line: string): string[] {
   )
 }
 
-/** As it is, and as in an address, in hex and in Base64. */
+/** The secret itself, and its URL, hex and Base64 encodings. */
 function spellingsOf(secret: string): string[] {
   const bytes = Buffer.from(secret, 'latin1')
   // Base64 goes by groups of three bytes, which may start anywhere in it.
@@ -39,19 +39,19 @@ function spellingsOf(secret: string): string[] {
   return [secret, encodeURIComponent(bytes.toString()), ...encoded]
 }
 
-/** Of these secret files as they are, and of those that the changes replaced. */
+/** Collects the secrets in these files, and in the earlier versions of secret files that the turn changed. */
 export async function secretsIn(
   store: ContentStore,
   paths: string[],
   changes: NetChange[],
 ): Promise<Secrets> {
   const files = new Set(paths.flatMap((path) => realPath(path) ?? []))
-  const telling = new Set<string>()
+  const secretTexts = new Set<string>()
   const passwords = new Set<string>()
   function learn(lines: string[] = []): void {
     for (const line of lines.map((each) => each.trim())) {
-      if (/^[^#].*[=:]\s*\S/.test(line)) telling.add(line)
-      for (const key of keysIn(line)) telling.add(key)
+      if (/^[^#].*[=:]\s*\S/.test(line)) secretTexts.add(line)
+      for (const key of keysIn(line)) secretTexts.add(key)
       for (const spelling of passwordsIn(line).flatMap(spellingsOf)) if (spelling) passwords.add(spelling)
     }
   }
@@ -65,11 +65,11 @@ export async function secretsIn(
     if (before && before.size <= largestBytes && (files.has(from) || isSecretFile(from)))
       learn(linesIn(store, before))
 
-  const tells = (line: string) => [line.trim(), ...keysIn(line)].some((each) => telling.has(each))
+  const hasSecret = (line: string) => [line.trim(), ...keysIn(line)].some((each) => secretTexts.has(each))
   return {
     files,
     showIn: (diff) =>
       [...passwords].some((password) => diff.includes(password)) ||
-      (telling.size > 0 && diff.split('\n').some((line) => tells(line.slice(1)))),
+      (secretTexts.size > 0 && diff.split('\n').some((line) => hasSecret(line.slice(1)))),
   }
 }

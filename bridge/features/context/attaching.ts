@@ -16,7 +16,7 @@ const digestOf = (quote: string) => createHash('sha256').update(quote).digest('b
 
 /** Gives the model a chat's context entries: once in a session, and again when they change. */
 export function attachingHooks(gate: ToolGate): Hooks['turn'] {
-  /** Counts as seen only once the turn shows that the model got it. */
+  /** The digests of what each turn's prompt carried. They count as seen only once the turn has output. */
   const offered = new WeakMap<Turn, string[]>()
 
   async function quoteEntries(chat: Chat, turn: Turn): Promise<string[]> {
@@ -28,7 +28,10 @@ export function attachingHooks(gate: ToolGate): Hooks['turn'] {
     return (await Promise.all(quotes)).filter((quote) => quote !== undefined)
   }
 
-  /** A mention that names no readable file stays plain text. The CLI sees to `@path` in typed words. */
+  /**
+   * Quotes the files that a message mentions. The CLI expands `@path` in typed text by itself, and a mention of no
+   * readable file stays plain text.
+   */
   async function quoteMentions(chat: Chat, { typed, text, prompt }: Message): Promise<string[]> {
     const labels = typed ? mentionsIn(prompt ?? text, { bare: prompt !== undefined }) : []
     const quotes = await Promise.allSettled(

@@ -47,7 +47,10 @@ export const subagentChat: ChatCommand<Needs<'chats'>> = {
   },
 }
 
-/** It goes with each message, since a change to the system prompt would restart the shared process. */
+/**
+ * Tells the main agent to pass a message on to the subagent. It goes with each message, since changing the system
+ * prompt would restart the shared process.
+ */
 export function relayInstruction({ subagentId: id }: Chat): string | undefined {
   return (
     id &&

@@ -10,7 +10,7 @@ import { numberedPath } from '../../chats/storage/free-path'
 import { Sidecar } from '../../chats/storage/sidecar'
 import { replyStyleOf } from '../../chats/turn'
 import { PastChatWriter } from './past-chat-writer'
-import { importedKey, type HistoryNeeds, type Offered } from './past-conversations'
+import { importedKey, type HistoryNeeds, type OfferedConversation } from './past-conversations'
 
 const mostHeld = 1024 * 1024
 
@@ -18,7 +18,7 @@ const mostHeld = 1024 * 1024
 export async function importConversation(
   { chats, projects, settings }: HistoryNeeds,
   projectId: string,
-  past: Offered,
+  past: OfferedConversation,
   signal: AbortSignal,
 ): Promise<string> {
   const root = projects.linked(projectId).path

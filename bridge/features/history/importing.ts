@@ -3,10 +3,10 @@ import { messageOf } from '#core/text/message-of'
 import { counted } from '#core/text/numbers'
 import { pacer } from '../../base/pacer'
 import { importConversation } from './import-conversation'
-import { withPastConversations, type HistoryNeeds, type Offered } from './past-conversations'
+import { withPastConversations, type HistoryNeeds, type OfferedConversation } from './past-conversations'
 
 const running = new Map<string, AbortController>()
-const titleOf = ({ title, opening }: Offered) => title ?? (opening || 'An image')
+const titleOf = ({ title, opening }: OfferedConversation) => title ?? (opening || 'An image')
 
 export function listHistory(needs: HistoryNeeds, projectId: string): Promise<HistoryOffer> {
   return withPastConversations(needs, projectId, ({ offered, ...rest }) => ({

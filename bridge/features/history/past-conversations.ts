@@ -17,14 +17,14 @@ export type HistoryNeeds = Needs<'dataFolder' | 'chats' | 'projects' | 'settings
 /** In a chat's frontmatter: the `key` of the conversation that it was made from. */
 export const importedKey = 'imported_from'
 
-export interface Offered extends PastConversation {
+export interface OfferedConversation extends PastConversation {
   key: string
   backend: Backend
 }
 
-interface Found {
+interface FoundConversations {
   /** Newest first. */
-  offered: Offered[]
+  offered: OfferedConversation[]
   importedBefore: number
   unreadable: Unreadable[]
 }
@@ -33,11 +33,11 @@ interface Found {
 export async function withPastConversations<Result>(
   needs: HistoryNeeds,
   projectId: string,
-  use: (found: Found) => Result | Promise<Result>,
+  use: (found: FoundConversations) => Result | Promise<Result>,
 ): Promise<Result> {
-  const place = await placeOf(needs, projectId)
+  const place = await historyPlaceOf(needs, projectId)
   const { imported, own } = await knownSessions(needs, projectId)
-  const found: Found = { offered: [], importedBefore: 0, unreadable: [] }
+  const found: FoundConversations = { offered: [], importedBefore: 0, unreadable: [] }
   const opened: History[] = []
 
   async function search(backend: Backend): Promise<void> {
@@ -73,7 +73,7 @@ export async function withPastConversations<Result>(
   }
 }
 
-async function placeOf(
+async function historyPlaceOf(
   { projects, environments }: HistoryNeeds,
   projectId: string,
 ): Promise<Omit<HistoryPlace, 'executable'>> {
@@ -96,7 +96,10 @@ async function placeOf(
   }
 }
 
-/** The chat files are asked too: vibing.nvim wrote some, and the data folder may be new. */
+/**
+ * The sessions that are chats already. Chat files are read as well as our log, since vibing.nvim wrote some, and the
+ * data folder may be new.
+ */
 async function knownSessions({ chats: { library }, dataFolder }: HistoryNeeds, projectId: string) {
   const imported = new Set<string | undefined>()
   const own = new Set<string | undefined>(

@@ -13,7 +13,8 @@ export function permissionsBeyond(needs: OrchestrationNeeds, chat: Chat, other: 
       .filter((grant) => grant.action === action)
       .filter((grant) => !lacking.stored.data.grants.some((each) => isDeepStrictEqual(each, grant)))
       .map(({ tool, subject }) => `${tool}(${subject})`)
-  // As confirmed, not as its file now says: an agent could narrow that for a moment.
+  // The confirmed permissions count, not the file's: an agent could narrow the file just long enough to pass this
+  // check.
   const { permissions, outsideFolder } = other.permissions.confirmed
   const isSameOutside =
     outsideFolder === undefined || outsideFolder === chat.permissions.confirmed.outsideFolder

@@ -20,7 +20,8 @@ import { describeAsk } from '#core/chat/asks/describe-ask'
 import type { InChat } from '../../chats/command'
 import type { OrchestrationNeeds } from './needs'
 
-// `rpc_port`, `from_bufnr` and `sender` are dropped like any unknown argument: the caller is the session's own chat.
+// vibing.nvim's `rpc_port`, `from_bufnr` and `sender` arguments are ignored: the caller is always the session's own
+// chat.
 
 type Caller = InChat<OrchestrationNeeds>
 
@@ -60,7 +61,7 @@ function chatsInView({ chat: caller, chats }: Caller) {
     })
 }
 
-/** Without opening the chat, which would take up the approvals that it was left with. */
+/** Read from the sidecar, since opening the chat would ask its unanswered approvals again. */
 const lastRecordedSize = (stored: StoredChat | undefined) =>
   stored && new Sidecar(stored.folder).turns.findLast(({ usage }) => usage)?.usage?.context
 

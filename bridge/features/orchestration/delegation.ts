@@ -10,7 +10,7 @@ import { describeAsk } from '#core/chat/asks/describe-ask'
 import type { OrchestrationNeeds } from './needs'
 import { orchestrationOf } from './stored'
 
-/** A chat answers for the workers that it made, and for another chat while that works on its request. */
+/** Whether the caller may answer a chat's approvals: it made that chat, or that chat is working on its request. */
 function answersFor(caller: Chat, { stored, turn }: Chat): boolean {
   const { madeBy, orchestrators } = orchestrationOf(stored).data
   if (madeBy !== undefined) return madeBy === caller.id

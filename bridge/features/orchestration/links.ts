@@ -9,7 +9,10 @@ import { chainAbove } from '../../chats/deliveries/loop-budget'
 const names = (chat: Chat) => (link: string) =>
   resolve(chat.project.path, expandHome(link)) === chat.file.path
 
-/** A message upward is a report: it adds no link, so chats cannot make a cycle. */
+/**
+ * Whether `target` orchestrates `sender`, directly or not. A message to such a chat is a report and adds no link, so
+ * links never form a cycle.
+ */
 export function isAbove(chats: Chats, target: Chat, sender: Chat): boolean {
   if (chainAbove(chats, sender.stored).includes(target.stored)) return true
   if (chainAbove(chats, target.stored).includes(sender.stored)) return false

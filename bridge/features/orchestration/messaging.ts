@@ -17,7 +17,9 @@ interface Outgoing {
   queueIfBusy?: boolean
 }
 
-/** Gives why the message was queued, if it was. Once this settles, the message survives a crash. */
+/**
+ * Sends or queues a message, and gives the reason if it was queued. Once this settles, the message survives a crash.
+ */
 export async function sendToChat(
   needs: OrchestrationNeeds,
   sender: Chat,

@@ -15,7 +15,7 @@ export function limitsOf({ permissions, stored }: Chat) {
   }
 }
 
-/** Makes each narrowing of a chat narrow its workers too: at once if they are open, else when they open. */
+/** When a chat loses a permission, its workers lose it too: at once if they are open, else when they open. */
 export function narrowWorkersWithMakers(chats: Chats): void {
   chats.on('opened', (chat) => {
     followMaker(chat, chats.ifOpen(makerIdOf(chat)))

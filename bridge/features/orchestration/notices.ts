@@ -35,7 +35,8 @@ export function noticesFor(needs: OrchestrationNeeds, watcher: StoredChat): Noti
   const news = watchesOf(watcher).map((watch) => newsOf(needs, watch))
   const lines = news.flatMap(({ line }) => line ?? [])
   const told = { watches: news.flatMap(({ watch }) => watch ?? []) }
-  // Workers that finished with nothing to tell. That may end this chat's own work, which others watch.
+  // Drop the watches of workers that finished with nothing to report. This chat may then be finished too, so its own
+  // watchers are checked.
   if (lines.length === 0 && told.watches.length < news.length) {
     orchestrationOf(watcher).saveOrHold(told)
     needs.deliveries.lookSoon()

@@ -14,8 +14,8 @@ const goOn = `A restart of Vibeward cut your last turn short. Commands that were
 export const isResumption = ({ id }: Message) => id.startsWith('after ')
 
 /**
- * For a chat whose turn the bridge's end cuts, or has cut, short. Work between chats goes on;
- * a conversation that only the person takes part in waits for them.
+ * Queues a "go on" message for a chat whose turn a bridge restart cuts short. Only chats that work with other chats go
+ * on by themselves; any other waits for the person.
  */
 export function resumeLater(chats: Chats, chat: Chat): void {
   const { sent, queue, watches = [], resumptions = 0, lastReceived } = orchestrationOf(chat.stored).data

@@ -16,14 +16,20 @@ const Watch = z.object({
 })
 export type Watch = z.output<typeof Watch>
 
-/** What one chat may do to another follows from this alone. The links in their files are for people to read. */
+/**
+ * What one chat may do to another is decided from these fields alone. The links in chat files are only for people to
+ * read.
+ */
 export const orchestrationOf = StoredChat.slice({
-  /** The chat that made it as a worker, and how many such stand above it. */
+  /** The id of the chat that made this one as a worker. `depth` is 1 for a worker, 2 for its worker, and so on. */
   madeBy: z.string().optional(),
   depth: z.number().optional(),
-  /** What its maker could do when it last looked, to tell when that narrows. */
+  /** Its maker's permissions when they were last compared, to notice when the maker loses one. */
   makerLimits: z.object({ permissions: Permissions, refusals: Grants }).optional(),
-  /** Entries of its `delegated_scope` that hold only as far as its maker may use them unasked. */
+  /**
+   * The `delegated_scope` entries that the person never confirmed. They hold only while the maker may use them
+   * unasked.
+   */
   lentScope: z.array(z.string()).optional(),
   watches: z.array(Watch).optional(),
   /** The id of the latest message that its CLI is known to have got. */

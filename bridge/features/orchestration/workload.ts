@@ -10,7 +10,10 @@ export class Workload {
 
   constructor(private readonly needs: OrchestrationNeeds) {}
 
-  /** Why a delivery must wait. For an urgent one, chats that wait for an answer do not count, or none could come. */
+  /**
+   * Why a delivery must wait. For an urgent one, chats that wait for an approval are not counted: it may be the one
+   * that gets them their answer.
+   */
   whyFull(isUrgent: boolean): string | undefined {
     const setting = 'agent.orchestration.max_concurrent'
     const most = this.needs.settings.get(setting)

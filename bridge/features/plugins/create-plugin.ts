@@ -35,7 +35,7 @@ function writeSkeleton(root: string, folder: string, name: string): void {
   }
 }
 
-/** Only with a new plugins folder, so that a template that was deleted stays so. */
+/** Writes `_template`, but only if there is no plugins folder yet, so that a deleted template does not come back. */
 export function addTemplate(root: string, settings: SettingsReader): void {
   const parent = projectFolder(root, settings)
   if (parent && isInside(root, parent) && !existsSync(parent))

@@ -13,16 +13,16 @@ export const bundled: Plugin = {
   stamp: '',
 }
 
-export interface Found {
+export interface FoundPlugins {
   plugins: Plugin[]
   problems: string[]
 }
 
 /** The plugins of a chat that runs in `cwd`: ours, the working directory's, the project's, then `extra`. */
-export function findPlugins(root: string, cwd: string, settings: SettingsReader): Found {
+export function findPlugins(root: string, cwd: string, settings: SettingsReader): FoundPlugins {
   // The bundled skills call our MCP tools, so they are left out when those are off.
   const withOurs = settings.get('agent.plugins.self') && settings.get('mcp.enabled')
-  const found: Found = { plugins: withOurs ? [bundled] : [], problems: [] }
+  const found: FoundPlugins = { plugins: withOurs ? [bundled] : [], problems: [] }
   const tree = workTreeOf(cwd)
   const bases = [...new Set([cwd, tree && !isInside(tree, root) ? tree : root, root])]
   const shown = (folder: string) => displayPath(root, folder)
@@ -54,7 +54,7 @@ export function findPlugins(root: string, cwd: string, settings: SettingsReader)
     const inProject = bases.some(
       (base) => isInside(base, folder) || isInside(base, realPath(folder) ?? folder),
     )
-    // The person named it, and nothing that comes with the project can change it.
+    // A plugin outside the project needs no consent: the person named it, and no pull or clone can change it.
     add(folder, isAbsolute(written) && !inProject)
   }
   return found

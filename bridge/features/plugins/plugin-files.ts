@@ -49,14 +49,17 @@ const codeEndings = /\.([cm]?[jt]sx?|py|sh|bash|zsh|fish|rb|pl|php|lua|go|rs|ps1
 const dependencyLists =
   /(^|\/)(package(-lock)?\.json|pnpm-lock\.yaml|requirements\.txt|pyproject\.toml|go\.mod|\w+\.lock)$/
 
-/** Not what a server writes beside itself, such as logs and databases, or it would ask after every turn. */
+/**
+ * Whether a change to this file needs consent again. Logs and databases that a server writes beside itself do not, or
+ * every turn would ask.
+ */
 export function isCode({ path, isExecutable }: PluginFile): boolean {
   return !isPrompt(path) && (isExecutable || codeEndings.test(path) || dependencyLists.test(path))
 }
 
 export const isPrompt = (path: string) => /\.md$/i.test(path)
 
-/** Makes `read` go back to a file only once it has changed. */
+/** Caches the result of `read` for each file until the file changes. */
 export function untilChanged<Value>(read: (root: string, path: string) => Value) {
   const known = new Map<string, { stamp: string; value: Value }>()
   return (root: string, { path, stamp }: PluginFile): Value => {

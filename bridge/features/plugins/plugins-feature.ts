@@ -5,7 +5,7 @@ import type { Feature } from '../../chats/feature'
 import { log } from '../../base/log'
 import { Consents } from './consents'
 import { addTemplate, createPlugin } from './create-plugin'
-import { bundled, findPlugins, type Found } from './find-plugins'
+import { bundled, findPlugins, type FoundPlugins } from './find-plugins'
 import { bindCommands, type ProjectCommand } from '../../chats/command'
 import type { SettingsReader } from '../../agents/backend'
 
@@ -16,32 +16,32 @@ export function pluginsFeature(
   const { dataFolder, projects, settings, chats, sessions } = needs
   const consents = new Consents(dataFolder)
   /** The plugins last found for each chat. Views show these, and confirming accepts only these. */
-  let looks = new WeakMap<Chat, Found & { cwd: string }>()
+  let lastFound = new WeakMap<Chat, FoundPlugins & { cwd: string }>()
   const reloads = new Map<string, number>()
 
-  function look(chat: Chat): Found {
+  function findFor(chat: Chat): FoundPlugins {
     const { path, trusted } = chat.project
     const cwd = chat.permissions.mayRunInFolder ? chat.cwd : path
     const found = {
       cwd: chat.cwd,
       ...(trusted ? findPlugins(path, cwd, settings) : { plugins: [], problems: [] }),
     }
-    const before = looks.get(chat)
-    looks.set(chat, found)
+    const before = lastFound.get(chat)
+    lastFound.set(chat, found)
     if (before && !isDeepStrictEqual(before, found)) chat.changed()
     return found
   }
 
-  function lastLook(chat: Chat): Found {
-    const last = looks.get(chat)
-    return last?.cwd === chat.cwd ? last : look(chat)
+  function lastFoundFor(chat: Chat): FoundPlugins {
+    const last = lastFound.get(chat)
+    return last?.cwd === chat.cwd ? last : findFor(chat)
   }
 
-  const answered = (chat: Chat, answer: boolean | undefined, { plugins } = lastLook(chat)) =>
+  const answered = (chat: Chat, answer: boolean | undefined, { plugins } = lastFoundFor(chat)) =>
     plugins.filter((plugin) => consents.allows(chat.project.path, plugin) === answer)
 
-  function lookAgain(): void {
-    looks = new WeakMap()
+  function forgetFound(): void {
+    lastFound = new WeakMap()
     for (const chat of chats.opened) chat.changed()
   }
 
@@ -60,16 +60,16 @@ export function pluginsFeature(
     roots = trustedRoots()
     for (const root of roots) if (!before.includes(root)) consents.acceptPresent(root, settings)
     chats.opened.forEach(offerTemplate)
-    lookAgain()
+    forgetFound()
   })
-  settings.on('change', lookAgain)
+  settings.on('change', forgetFound)
   chats.on('opened', (chat) => {
     offerTemplate(chat)
     // A working directory that was just confirmed may have plugins of its own.
-    chat.on('permissions', () => chat.permissions.confirmed.outsideFolder && looks.delete(chat))
+    chat.on('permissions', () => chat.permissions.confirmed.outsideFolder && lastFound.delete(chat))
     chat.on('confirmed', (accepted) => {
       consents.answer(chat.project.path, answered(chat, undefined), accepted)
-      lookAgain()
+      forgetFound()
     })
   })
 
@@ -80,7 +80,7 @@ export function pluginsFeature(
     async run({ projectId }) {
       reloads.set(projectId, (reloads.get(projectId) ?? 0) + 1)
       consents.forgetRefusals(projects.linked(projectId).path)
-      lookAgain()
+      forgetFound()
       // A CLI reads its skills and plugins when it starts. Its session goes on in the next one.
       await sessions.end(({ chat, session }) => chat.projectId === projectId && !chat.turn && !session.busy)
       sessions.forgetCatalogs(projectId)
@@ -92,7 +92,7 @@ export function pluginsFeature(
     commands: [reload, ...bindCommands(needs, [createPlugin])],
     launch: {
       options(chat) {
-        const allowed = answered(chat, true, look(chat))
+        const allowed = answered(chat, true, findFor(chat))
         const stamps = [reloads.get(chat.projectId), ...allowed.map(({ stamp }) => stamp)]
         return {
           plugins: allowed.map(({ folder }) => folder),
@@ -102,12 +102,12 @@ export function pluginsFeature(
       },
     },
     // Looks for plugins again, since the turn may have pulled a new one.
-    turn: { ended: look },
+    turn: { ended: findFor },
     view: {
       state: (chat) => ({
         unconfirmed: answered(chat, undefined).flatMap(({ runs }) => runs?.phrases ?? []),
         warnings: [
-          ...lastLook(chat).problems,
+          ...lastFoundFor(chat).problems,
           ...answered(chat, false).map(
             ({ name }) => `The plugin ${name} is off, as you chose. Reload commands to be asked again.`,
           ),

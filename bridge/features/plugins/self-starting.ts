@@ -92,6 +92,7 @@ const commandsInFile = untilChanged((root, path) => commandsInPrompt(path, readP
 
 /** Claude Code runs a skill's !`command`, and the hooks in its frontmatter, whenever the model uses it. */
 function commandsInPrompt(path: string, text: string): SelfStarting[] {
+  // Looser than `splitFrontmatter` on purpose: whatever the CLI might take for frontmatter has to be shown.
   const frontmatter = /^\s*---(.*?)\n[^\S\n]*---/s.exec(text)?.[1] ?? ''
   const inline = [...text.matchAll(/(?<!\S)!`([^`]+)`|```!(.*?)```/gs)]
   return [

@@ -20,7 +20,7 @@ const isUnmerged = (stored: StoredChat) => !!branchOf(stored) && !branchOf(store
 
 /** What is known of the chats' branches. Each chat on a branch stores the same, so lists need no git. */
 export class Branches {
-  /** Looks at branches take turns, so that an older one cannot be stored over a newer. */
+  /** Branches are measured one at a time, so that an older result cannot overwrite a newer one. */
   readonly inOrder = oneAtATime()
   readonly #chats = new Set<StoredChat>()
 
@@ -29,7 +29,7 @@ export class Branches {
     private readonly ticketsChanged: (projectId: string) => void,
   ) {}
 
-  /** For a chat that was stored with a branch. */
+  /** Adds a chat that already has a stored branch. */
   keep(stored: StoredChat): void {
     this.#chats.add(stored)
   }
@@ -43,7 +43,7 @@ export class Branches {
     return resolve(this.needs.projects.linked(stored.data.projectId).path, branchOf(stored)?.tree ?? '.')
   }
 
-  /** Ties a chat to the branch that a tree has checked out. Runs no git. */
+  /** Gives a chat the branch that a tree has checked out. Runs no git. */
   follow(chat: Chat, folder: string): void {
     const head = headOf(folder)
     if (!head || !isBranch(head)) return

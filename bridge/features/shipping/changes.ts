@@ -11,10 +11,10 @@ import { gitFolderOf } from '../../projects/locate'
 import { verdictOn, type BranchNeeds } from '../../rules/branch-verdict'
 import type { Branch } from './stored'
 
-export type Changes = Awaited<ReturnType<typeof changesOf>>
+export type BranchChanges = Awaited<ReturnType<typeof branchChangesOf>>
 
 /** All that a tree holds beyond a ref, committed or not. */
-export async function changesOf(opened: Opened, baseRef: string) {
+export async function branchChangesOf(opened: Opened, baseRef: string) {
   const git = opened.repository.in(opened.worktree.path)
   const tips = ['HEAD', ...(isMerging(git.folder) ? ['MERGE_HEAD'] : [])]
   const [fork, head, { status, after }] = await Promise.all([
@@ -36,7 +36,12 @@ export async function changesOf(opened: Opened, baseRef: string) {
 }
 
 /** The rules' verdict on the changes. With a signal, the commands that have not passed on these files are run. */
-export async function judge(needs: BranchNeeds, projectId: string, changes: Changes, signal?: AbortSignal) {
+export async function judge(
+  needs: BranchNeeds,
+  projectId: string,
+  changes: BranchChanges,
+  signal?: AbortSignal,
+) {
   const request = { projectId, tree: changes.git.folder, changed: changes.files.flatMap(pathsOf) }
   const [verdict, checks] = await Promise.all([
     verdictOn(needs, projectId, changes.git, changes),
@@ -45,8 +50,12 @@ export async function judge(needs: BranchNeeds, projectId: string, changes: Chan
   return { ...verdict, checks }
 }
 
-/** Whether a ref holds all of that work, be it by a merge, a squash or a rebase. */
-export async function holds(git: Git, ref: string, { before, head, after }: NonNullable<Branch['seen']>) {
+/** Whether a ref contains all of a branch's work, whether by a merge, a squash or a rebase. */
+export async function containsWork(
+  git: Git,
+  ref: string,
+  { before, head, after }: NonNullable<Branch['seen']>,
+) {
   const trees = await git.text(['rev-parse', ...[ref, head, before].map((each) => `${each}^{tree}`)])
   const [theirs, committed, start] = trees.split('\n')
   if (after === start) return false

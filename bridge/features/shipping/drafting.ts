@@ -14,7 +14,7 @@ import { refuseUncommittedIn, refuseUnfinished } from '../../git/worktrees/merge
 import { repositoryOf } from '../../git/worktrees/repository'
 import { submodulesIn } from '../../git/worktrees/submodules'
 import { branchOf, type WithBranches } from './branches'
-import { changesOf, judge } from './changes'
+import { branchChangesOf, judge } from './changes'
 import { destinationOf } from './remotes'
 import { draftWords, factsOf, type Words } from './wording'
 
@@ -46,7 +46,7 @@ export async function outgoingOf(context: Context) {
     repository,
     worktree: { path: tree, branch, isMain: tree === repository.root, isLocked: false },
   }
-  const changes = await changesOf(opened, destination.baseRef)
+  const changes = await branchChangesOf(opened, destination.baseRef)
   if (changes.files.length === 0) throw new Error(`${branch} has nothing that ${destination.base} lacks.`)
   const remotes = [destination.from, destination.into].map(({ name }) => `--remotes=${name}`)
   const unsent = ['HEAD', '--not', ...remotes, '--']
@@ -86,7 +86,7 @@ export async function draftOf(context: Context): Promise<PullRequestDraft> {
   const { branch, base, from } = destination
   const unsent = unsentWords.get(context.chat)
   const kept = unsent?.branch === branch ? unsent : undefined
-  // To an open pull request, the title is only the message of the commit, if there is one.
+  // When pushing to an open pull request, a title is needed only as the message for uncommitted work.
   const needsNone = existing && changes.uncommitted.length === 0 ? { title: '', body: '' } : undefined
   const [standing, words] = await Promise.all([
     whileChecking(context.chat, (stopped) => judge(context, context.chat.projectId, changes, stopped)),

@@ -45,7 +45,7 @@ export async function refresh(needs: WithBranches, stored: StoredChat): Promise<
   }
 }
 
-/** Up to the last error, since the runner's tidying follows it. */
+/** The end of a job's log, up to its last error. What follows that is only the runner cleaning up. */
 function endOf(log: string): string {
   const plain = stripVTControlCharacters(log)
     .replace(/^\uFEFF?\d{4}-\S+Z /gm, '')

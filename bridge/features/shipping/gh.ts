@@ -118,7 +118,7 @@ export interface RequestNews {
   comments: (z.output<typeof Comment> & { place?: string })[]
 }
 
-function placeOf(url: string) {
+function apiOf(url: string) {
   const { hostname, pathname } = new URL(url)
   const [, owner = '', name = ''] = pathname.split('/')
   return { api: ['api', `--hostname=${hostname}`], owner, name }
@@ -174,7 +174,7 @@ function latestOf(checks: z.output<typeof Check>[], commit: string): RequestNews
 }
 
 async function lineComments(repository: Repository, url: string, number: number) {
-  const { api, owner, name } = placeOf(url)
+  const { api, owner, name } = apiOf(url)
   const input = JSON.stringify({ query: threadsQuery, variables: { owner, name, number } })
   const nodes = '--jq=.data.repository.pullRequest.reviewThreads.nodes'
   const threads = Threads.parse(
@@ -195,7 +195,7 @@ export async function jobLog(
 ): Promise<string | undefined> {
   const job = /\/actions\/runs\/\d+\/job\/(\d+)/.exec(checkUrl)?.[1]
   if (!job) return undefined
-  const { api, owner, name } = placeOf(requestUrl)
+  const { api, owner, name } = apiOf(requestUrl)
   const args = [...api, `repos/${owner}/${name}/actions/jobs/${job}/logs`]
   // A recent gh prints a log with colours only with this flag, which an older one does not know.
   const flag = '--allow-escape-sequences'

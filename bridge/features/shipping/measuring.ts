@@ -4,7 +4,7 @@ import type { StoredChat } from '../../chats/storage/stored-chat'
 import { headOf } from '../../git/calls/head'
 import { refOf, repositoryOf, type Repository } from '../../git/worktrees/repository'
 import { branchOf, type WithBranches } from './branches'
-import { changesOf, holds, judge, refsStamp, type Changes } from './changes'
+import { branchChangesOf, containsWork, judge, refsStamp, type BranchChanges } from './changes'
 import type { Branch } from './stored'
 
 const mostPaths = 1000
@@ -18,7 +18,8 @@ export function measure(needs: WithBranches, stored: StoredChat): Promise<void> 
     const repository = await repositoryOf(needs, stored.data.projectId)
     const worktree = { path: branches.treeOf(stored), branch: branch.name, isMain: false, isLocked: false }
     const base = branch.work.base ?? (await repository.baseOf(worktree))
-    // Taken first, so that what moves meanwhile is looked at again, and what fails is not.
+    // The stamp is stored before git is read. A ref that moves meanwhile is then measured again, and a failure is not
+    // retried at every sweep.
     branches.change(
       stored,
       { stamp: refsStamp(repository.root, { ...branch, work: { ...branch.work, base } }) },
@@ -28,7 +29,7 @@ export function measure(needs: WithBranches, stored: StoredChat): Promise<void> 
     const baseRefs = await existing(repository, [branch.remoteBase, refOf(base)])
     const isCheckedOut = headOf(worktree.path) === refOf(branch.name)
     const now =
-      isCheckedOut && baseRefs[0] ? await changesOf({ repository, worktree }, baseRefs[0]) : undefined
+      isCheckedOut && baseRefs[0] ? await branchChangesOf({ repository, worktree }, baseRefs[0]) : undefined
     const isNew = now && now.files.length > 0 && now.after !== branch.seen?.after
     if (branch.work.merge && !isNew) return
     const seen = now?.files.length ? { before: now.before, head: now.head, after: now.after } : branch.seen
@@ -68,24 +69,28 @@ async function mergeOf(repository: Repository, refs: string[], seen: NonNullable
   for (const ref of refs) {
     const commit = await repository.commitOf(ref)
     // Git prunes the tree of uncommitted work after some weeks.
-    if (commit && commit !== seen.before && (await holds(repository.git, commit, seen).catch(() => false)))
+    if (
+      commit &&
+      commit !== seen.before &&
+      (await containsWork(repository.git, commit, seen).catch(() => false))
+    )
       return { commit, at: Date.now() }
   }
   return undefined
 }
 
 /** Whether there is work left to push. The remote ref is read too, in case of a push from a terminal. */
-async function isAhead({ git }: Repository, { pushed }: Branch, { after }: Changes): Promise<boolean> {
+async function isAhead({ git }: Repository, { pushed }: Branch, { after }: BranchChanges): Promise<boolean> {
   if (!pushed || pushed.tree === after) return false
   return (await git.idOf(`${pushed.ref}^{tree}`)) !== after
 }
 
-function sizeOf({ files }: Changes) {
+function sizeOf({ files }: BranchChanges) {
   const sum = (side: 'added' | 'removed') => files.reduce((all, { lines }) => all + (lines?.[side] ?? 0), 0)
   return { files: files.length, added: sum('added'), removed: sum('removed') }
 }
 
-async function checksOf(needs: WithBranches, stored: StoredChat, earlier: Branch, now: Changes) {
+async function checksOf(needs: WithBranches, stored: StoredChat, earlier: Branch, now: BranchChanges) {
   const { rules, violations, checks } = await judge(needs, stored.data.projectId, now)
   const states = checks.map(({ outcome }): CheckState =>
     outcome === 'passed' || outcome === 'failed' ? outcome : 'pending',

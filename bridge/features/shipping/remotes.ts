@@ -38,7 +38,7 @@ export async function destinationOf(repository: Repository, branch: string): Pro
   const named = (...names: (string | undefined)[]) =>
     names.flatMap((name) => remotes.filter((each) => each.name === name))[0]
   const own = (key: string) => config.get(`branch.${branch}.${key}`)
-  // A branch that only started from another's remote is not pushed there.
+  // A branch that only tracks another branch, such as `origin/main`, has no upstream of its own to push to.
   const hasUpstream = own('merge') === refOf(branch)
   const from =
     named(

@@ -8,13 +8,13 @@ import { branchOf, Branches } from './branches'
 import { draftOf } from './drafting'
 import { measure } from './measuring'
 import { shippingCommands } from './shipping-commands'
-import { Watch } from './watching'
+import { BranchWatcher } from './watching'
 
 /** What becomes of a chat's branch: its size and checks in lists, its pull request, and its merge. */
 export function shippingFeature(given: BranchNeeds, ticketsChanged: (projectId: string) => void): Feature {
   const [{ chats }, branches] = [given, new Branches(given, ticketsChanged)]
   const needs = { ...given, branches }
-  const watch = new Watch(needs)
+  const watch = new BranchWatcher(needs)
 
   const follow = (chat: Chat) => chat.worktree && branches.follow(chat, chat.worktree)
   function look(chat: Chat): void {

@@ -9,9 +9,12 @@ const Branch = z.object({
   work: BranchWork,
   /** The ref that it is measured against, once it has been pushed. */
   remoteBase: z.string().optional(),
-  /** Git's ids: where it left its base, its last commit, and its files as they were. */
+  /**
+   * Git's ids when it was last measured: the commit where it left its base, its last commit, and the tree of its
+   * files.
+   */
   seen: z.object({ before: z.string(), head: z.string(), after: z.string() }).optional(),
-  /** The first of the files that it changes. */
+  /** The files that it changes, up to a limit, to warn of overlaps with other branches. */
   paths: z.array(z.string()).default([]),
   /** The git tree that was last pushed from here, and the ref that follows the remote's branch. */
   pushed: z.object({ tree: z.string(), ref: z.string() }).optional(),

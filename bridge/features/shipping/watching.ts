@@ -12,7 +12,7 @@ const sweepMs = 3000
 const [busyMs, calmMs] = [30_000, 180_000]
 
 /** Notices what happens to branches elsewhere. Git runs only once a ref has moved, and `gh` only for an open pull request. */
-export class Watch {
+export class BranchWatcher {
   readonly #asked = new Map<string, number>()
   #timer: NodeJS.Timeout | undefined
   #isStopped = false

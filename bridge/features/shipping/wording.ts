@@ -10,7 +10,7 @@ import { draftFromDiff } from '../../chats/diff-for-model'
 import type { Git } from '../../git/git'
 import { entriesIn, isFileMode } from '../../git/worktrees/listings'
 import type { BranchNeeds } from '../../rules/branch-verdict'
-import type { Changes, judge } from './changes'
+import type { BranchChanges, judge } from './changes'
 
 type Context = InChat<BranchNeeds>
 export interface Words {
@@ -43,7 +43,7 @@ const ticketOf = ({ chat, maps }: Context) => maps.of(chat.projectId).ticket(cha
 /** For the changes since `from`. If no model answers, the ticket's name, the commits and the bare template stand in. */
 export async function draftWords(
   context: Context,
-  { git, after }: Changes,
+  { git, after }: BranchChanges,
   from: string,
   commits: string[],
 ): Promise<Words> {
@@ -66,7 +66,7 @@ export async function draftWords(
 /** What is known for certain, which no model rewords: the ticket's criteria, the checks and the receipts. */
 export function factsOf(
   context: Context,
-  changes: Changes,
+  changes: BranchChanges,
   standing: Awaited<ReturnType<typeof judge>>,
 ): string {
   const ticket = ticketOf(context)
@@ -89,7 +89,7 @@ export function factsOf(
 }
 
 /** The rules of the files that are still changed. One counts as seen only if every turn that needed it saw it. */
-function receiptOf(chat: Chat, { files }: Changes): string[] {
+function receiptOf(chat: Chat, { files }: BranchChanges): string[] {
   const changed = new Set(files.map(({ path }) => path))
   const rules = chat.sidecar.turns.flatMap(({ receipt }) => {
     const ids = receipt?.files.filter(({ path }) => changed.has(path)).flatMap(({ nodeIds }) => nodeIds) ?? []

@@ -18,7 +18,7 @@ import { ChatFile } from '../../chats/storage/chat-file'
 import type { StoredChat } from '../../chats/storage/stored-chat'
 import { dailyFolder, fromHome } from './daily-files'
 
-/** Keeps what names a chat in step with its file's name, whoever renamed it. */
+/** Updates the links to a chat, in other chats and in daily summaries, when its file is renamed by anyone. */
 export class Links {
   readonly #inOrder = oneAtATime()
   #following: Promise<string[]> = Promise.resolve([])
@@ -97,7 +97,7 @@ export class Links {
     const openFile = () => this.chats.ifOpen(stored.id)?.file
     refuseOver(limits.chatFileBytes, openFile() ? 0 : statSync(path).size, 'It')
     if (!openFile() && !readFileSync(path).includes(basename(from))) return
-    // Not opened as a chat, which would take up the approvals that it was left with.
+    // Only the file is opened. Opening the chat would ask its unanswered approvals again.
     const file = openFile() ?? new ChatFile(path, undefined, () => false)
     const edits = relink(file.document, file.frontmatter, isOld, shown)
     if (edits.length === 0) return

@@ -22,8 +22,11 @@ import { treeOf, type WithWorktrees } from './worktrees'
 export const keptHiddenEdits =
   'Some of its files held more than git shows, so it can be restored like a discarded one.'
 
-/** Looks once more when nothing of ours can write there. Throws if more would be lost than was `shown`. */
-export async function lastLook(
+/**
+ * Ends the worktree's jobs and CLIs, so that nothing writes there, and reviews it again. Throws if removing it would
+ * lose files that were not `shown`.
+ */
+export async function reviewBeforeRemoval(
   { sessions, worktrees }: WithWorktrees,
   opened: Opened,
   shown: string[],
@@ -41,7 +44,10 @@ function refuseChanged({ name, after }: WorktreeReview, seen: string): void {
   if (after !== seen) throw new Error(`${name} has changed since you looked at it. Look again.`)
 }
 
-/** Other chats that name the folder stay as they are: they should not find themselves in the project's own tree. */
+/**
+ * Moves this chat back to the project's folder. Other chats in the worktree are not moved: they should not start
+ * editing the project's own tree unasked.
+ */
 function leave(chats: Chats, chat: Chat, { repository, worktree }: Opened, news: string): void {
   moveChat(chats, chat, repository.root, worktree.path)
   branchReviewOf(chat.stored).save({ branchComments: undefined, isResolving: undefined })
@@ -90,7 +96,7 @@ function mergeNow(
       })
       if (!removing) return merged('.')
       try {
-        const left = await lastLook(context, opened, removing)
+        const left = await reviewBeforeRemoval(context, opened, removing)
         if (left.isDirty || left.commits > 0) throw new Error('It holds work that is not merged.')
         if (await removeFolder(opened)) notes.push(keptHiddenEdits)
         await removeBranch(opened)
@@ -111,7 +117,7 @@ export function discardWorktree(
   return worktrees.change(chat.projectId, async () => {
     const opened = await worktrees.open(chat)
     return whileIdle(context, chat, [opened.worktree.path], async () => {
-      const now = await lastLook(context, opened, removing)
+      const now = await reviewBeforeRemoval(context, opened, removing)
       refuseChanged(now, seen)
       const ref = await discard(opened)
       context.chats.emit('discarded', chat, ref)

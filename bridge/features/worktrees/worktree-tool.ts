@@ -13,7 +13,7 @@ import type { Chat } from '../../chats/chat'
 import { askQuestions, whileResponding } from '../../chats/questions'
 import type { Turn } from '../../chats/turn'
 import { moveChat } from './moving'
-import { keptHiddenEdits, lastLook } from './finishing'
+import { keptHiddenEdits, reviewBeforeRemoval } from './finishing'
 import { refuseWhileAtWork } from '../../chats/idle-trees'
 import { gainedInFolder } from '../../chats/permissions/folder-gains'
 import type { WithWorktrees } from './worktrees'
@@ -131,7 +131,8 @@ export async function removeFinished(needs: WithWorktrees, chat: Chat, turn: Tur
       await needs.worktrees.change(chat.projectId, async ({ root }) => {
         const opened = await needs.worktrees.open(chat, path)
         refuseWhileAtWork(needs, chat, [path], chat)
-        if ((await lastLook(needs, opened, agreed)).isDirty) throw new Error('It has uncommitted work.')
+        if ((await reviewBeforeRemoval(needs, opened, agreed)).isDirty)
+          throw new Error('It has uncommitted work.')
         const wasIn = chat.worktree === path
         const heldMore = await removeFolder(opened)
         if (wasIn) moveChat(needs.chats, chat, root, path)

@@ -50,7 +50,7 @@ export function worktreesFeature(given: BranchNeeds): Feature {
         environment: worktrees.jobs.environmentOf(chat.project.path, chat.worktree ?? ''),
       }),
     },
-    // As a guard, it is over before anything notes what the call may change.
+    // A `guard` runs before changes are recorded, so what the set-up writes is not taken for the agent's.
     tool: { guard: (chat, use) => waitForSetUp(worktrees.jobs, chat, use) },
     turn: {
       context(chat, { message }) {

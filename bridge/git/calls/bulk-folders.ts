@@ -35,8 +35,8 @@ export function isSmall(folder: string): boolean {
 const mostSampled = 200
 
 /**
- * A folder that is not looked into. Its `modifiedAt` sums up the entries nearest its top, so it differs once one of
- * them is written to, or one of those folders gains or loses a name. Hidden entries are mostly tools' caches.
+ * Stands in for a folder that is too large to record. Its `modifiedAt` sums up a sample of the entries nearest its
+ * top, so it differs once one of them changes. Hidden entries are left out, being mostly tools' caches.
  */
 export function sampledVersion(folder: string, own: Stats): Version {
   let [sum, left] = [own.mtimeMs, mostSampled]

@@ -44,7 +44,7 @@ export async function netChanges(store: ContentStore, steps: Step[]): Promise<Ne
   }
   const changes = [...byPath.values()].filter(({ before, after }) => !isSameVersion(before, after))
   const kept = new Set(steps.flatMap(({ before }) => (before?.id ? [before.id] : [])))
-  // Then removing it loses nothing: the place that it came from gets it back.
+  // Reverting may remove such a file without loss, since the path that it was moved from gets it back.
   for (const change of changes) if (kept.has(firstSeen.get(change.path)?.id ?? '')) delete change.isMovedIn
   const all = withRenames(store, changes, firstSeen)
   noteMoves(all, steps, byPath)
@@ -70,7 +70,7 @@ function noteMoves(changes: NetChange[], steps: Step[], atPath: Map<string, NetC
     const origin = after && (origins.get(inodeOf(after)) ?? origins.get(contentOf(after)))
     const [change, source] = [listedAs.get(path), origin && listedAs.get(origin)]
     if (!origin || !change?.after || source === change) continue
-    // The person has made something else of that place, so it will not get this back.
+    // The person has since edited the path that it came from, so a revert will not restore it there.
     if (atPath.get(origin)?.isPartlyTheirs) change.isMovedIn = true
     else if (source) change.holds = source.path
   }

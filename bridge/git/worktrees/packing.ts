@@ -4,7 +4,8 @@ import { discarded, discardedRefs, keepWork } from './removal'
 import { nameOf, refOf, type Opened, type Repository } from './repository'
 import { keepCommits, moduleOf, type Submodule } from './submodules'
 
-// A worktree leaves its repository as it would be discarded, in git packs of all that no remote has.
+// Packs a worktree for a backup: the same commits that discarding it would keep, as git packs of all that no remote
+// has.
 
 export interface PackedCommit {
   commit: string

@@ -70,7 +70,7 @@ export async function removeFolder(opened: Opened): Promise<boolean> {
   return holdsMore
 }
 
-/** Unless the person made it: it may be one that they keep, such as `main`. */
+/** Deletes a branch that Vibeward made. One that the person made stays, since it may be `main` or the like. */
 export async function removeBranch({ repository, worktree: { branch } }: Opened): Promise<void> {
   if (branch && (await repository.recordedBase(branch)))
     await repository.git.text(['branch', '--quiet', '-D', '--', branch])

@@ -134,8 +134,8 @@ export class Repository {
   }
 
   /**
-   * One that no worktree ever had: chats and their turns name a worktree by its folder, and would write and revert
-   * in its successor. It is one level deep, and made of signs that are safe in an agent's commands.
+   * A folder name that no worktree has ever had. Chats name a worktree by its folder, so an old chat would otherwise
+   * write and revert in a new worktree. It is one level deep, and safe to use unquoted in a command.
    */
   async unusedFolder(parent: string, branch: string): Promise<string> {
     const stem = branch.replace(/[^\p{L}\p{N}._-]+/gu, '-').replace(/^[-.]+|-+$/g, '') || 'worktree'

@@ -48,7 +48,7 @@ export async function updateFromBase(
       finish: await submoduleMoves(git, before, tree),
     })
   if (conflicts.length === 0) return followSubmodules(git, before, 'HEAD')
-  // Or staging the resolution would take the base's move of a submodule back.
+  // Submodules follow now. Otherwise staging the resolution would undo the base's move of a submodule.
   return followSubmodules(git, before, tree)
 }
 

@@ -16,8 +16,8 @@ export interface FileChanges {
   removed: string[]
 }
 
-/** What must be looked at again. */
-export class Suspects {
+/** What the next update has to read from the disk again. */
+export class PathsToReread {
   readonly files = new Set<string>()
   /** Folders in which a name appeared or went. */
   readonly folders = new Set<string>()
@@ -49,21 +49,21 @@ export class FileTree {
     return [...this.#listings].flatMap(([folder, { hasIgnored }]) => (hasIgnored ? folder : []))
   }
 
-  async update(suspects: Suspects): Promise<FileChanges> {
+  async update(toReread: PathsToReread): Promise<FileChanges> {
     const changes: FileChanges = { added: [], changed: [], removed: [] }
     const [read, isTracked] = [new Set<string>(), trackedIn(this.root)]
     // Sorted, so that a folder is read after the ones whose rules it inherits.
-    for (const folder of [...suspects.trees.keys(), ...suspects.folders].sort()) {
+    for (const folder of [...toReread.trees.keys(), ...toReread.folders].sort()) {
       const isListed = folder === '' || this.#listings.has(folder)
-      if (isListed && !read.has(folder)) await this.#read(folder, suspects.trees, read, changes, isTracked)
+      if (isListed && !read.has(folder)) await this.#read(folder, toReread.trees, read, changes, isTracked)
     }
     const changed = new Set(changes.changed)
-    for (const folder of new Set([...suspects.files].map(folderOf))) {
+    for (const folder of new Set([...toReread.files].map(folderOf))) {
       for (const file of this.#listings.get(folder)?.files ?? []) {
-        if (suspects.files.has(file)) changed.add(file)
+        if (toReread.files.has(file)) changed.add(file)
       }
     }
-    for (const [link, target] of this.#links) if (suspects.files.has(target)) changed.add(link)
+    for (const [link, target] of this.#links) if (toReread.files.has(target)) changed.add(link)
     for (const file of changes.added) changed.delete(file)
 
     if (changes.added.length + changes.removed.length > 0) {
@@ -76,7 +76,7 @@ export class FileTree {
 
   async #read(
     start: string,
-    trees: Suspects['trees'],
+    trees: PathsToReread['trees'],
     read: Set<string>,
     changes: FileChanges,
     isTracked: IsTracked,

@@ -2,7 +2,10 @@ import { stampOf } from './stamp'
 
 const keptMs = 60_000
 
-/** What `read` makes of a file, read again once the file changes, and let go when unused so that idling is light. */
+/**
+ * Caches the result of `read` for each file until the file changes. An entry that is unused for a minute is dropped,
+ * to keep an idle bridge small.
+ */
 export function fileViews<View>(read: (path: string) => View): (path: string) => View {
   const views = new Map<string, { stamp: string; view: View; expiry: NodeJS.Timeout }>()
   return (path) => {

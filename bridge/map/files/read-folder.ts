@@ -13,9 +13,12 @@ export interface Listing {
   folders: string[]
   /** Those of the files that are symbolic links, with their targets. */
   links: [link: string, target: string][]
-  /** What holds in this folder and below it. */
+  /** The ignore rules for this folder and those below it. */
   rules: Ignore
-  /** Those rules match something in it, which counts only while git tracks it. */
+  /**
+   * The folder has an ignored entry. Such an entry is listed only if git tracks it, so a change of git's index matters
+   * here.
+   */
   hasIgnored?: boolean
 }
 

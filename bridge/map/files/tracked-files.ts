@@ -7,12 +7,15 @@ import { gitFolderOf, usesSha256 } from './ignore-rules'
 /** Whether git tracks this file, or one in this folder, whose path then ends in a slash. */
 export type IsTracked = (path: string) => boolean
 
-/** As things stand at the first question. It reads git's index itself, as no git may run in an untrusted folder. */
+/**
+ * Reads git's index file directly, since git may not run in an untrusted folder. Each index is read once, on first
+ * use.
+ */
 export function trackedIn(root: string): IsTracked {
   const trees = new Map<string, Set<string>>()
   const folders = new Map<string, { tracked?: Set<string>; prefix: string }>()
 
-  function placeOf(folder: string) {
+  function trackedFor(folder: string) {
     const tree = workTreeOf(folder)
     if (!tree) return { prefix: '' }
     if (!trees.has(tree)) trees.set(tree, pathsTrackedIn(tree))
@@ -21,16 +24,16 @@ export function trackedIn(root: string): IsTracked {
 
   return (path) => {
     const folder = dirname(path)
-    if (!folders.has(folder)) folders.set(folder, placeOf(join(root, folder)))
+    if (!folders.has(folder)) folders.set(folder, trackedFor(join(root, folder)))
     const { tracked, prefix } = folders.get(folder)!
     return !!tracked?.has(prefix + basename(path))
   }
 }
 
-/** With their folders. */
+/** The tracked files, and every folder above them. */
 function pathsTrackedIn(tree: string): Set<string> {
   const [paths, folder, idBytes] = [new Set<string>(), gitFolderOf(tree), usesSha256(tree) ? 32 : 20]
-  // With `core.splitIndex`, most entries are in the second kind.
+  // With `core.splitIndex`, most entries are in a `sharedindex` file.
   for (const name of (namesIn(folder) ?? []).filter((each) => /^(index|sharedindex\.\w+)$/.test(each))) {
     try {
       const file = join(folder, name)

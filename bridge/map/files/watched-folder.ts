@@ -1,6 +1,6 @@
 import { basename } from 'node:path'
 import { folderOf } from '#core/map/topology/paths'
-import { FileTree, Suspects, type FileChanges } from './file-tree'
+import { FileTree, PathsToReread, type FileChanges } from './file-tree'
 import { FolderWatchers } from './folder-watchers'
 import { gitFolderOf, gitInfoFolder } from './ignore-rules'
 
@@ -16,7 +16,7 @@ const saveQuietMs = 10
 const burstQuietMs = 100
 const burstEvents = 20
 const longestWaitMs = 1000
-/** Linux drops events in silence once 16,384 are waiting, so a burst anywhere near that is not believed. */
+/** Linux silently drops events once 16,384 are waiting, so after a burst this large the whole tree is read again. */
 const floodEvents = 4000
 const unwatchedSweepMs = 30_000
 /** File systems stamp times from a coarser clock than ours. */
@@ -29,7 +29,7 @@ export class WatchedFolder {
   readonly #watchers: FolderWatchers
   readonly #excludeWatcher: FolderWatchers
   readonly #indexWatcher: FolderWatchers
-  #suspects = new Suspects()
+  #toReread = new PathsToReread()
   #events = 0
   #firstEventAt = 0
   #updatedAt = Date.now()
@@ -58,13 +58,13 @@ export class WatchedFolder {
     })
     this.#indexWatcher.add('')
     this.#tree = new FileTree(root, this.#watchers)
-    const everything = new Suspects()
+    const everything = new PathsToReread()
     everything.folders.add('')
     this.#updating = this.#tree.update(everything)
     this.#updating.catch((error: unknown) => listener.lost(error))
   }
 
-  /** Takes in all that has been heard so far. */
+  /** Applies the events that are still waiting, and gives the list. */
   async files(): Promise<readonly string[]> {
     if (this.watchProblem && Math.abs(Date.now() - this.#updatedAt) > longestWaitMs) this.#sweepSoon()
     if (this.#events > 0) this.#update()
@@ -85,29 +85,29 @@ export class WatchedFolder {
     const folder = folderOf(path)
     // A recursive watch also reports what happens in ignored folders.
     if (!this.#tree.hasFolder(folder)) return
-    const { files, folders, trees } = this.#suspects
+    const { files, folders, trees } = this.#toReread
     files.add(path)
     if (moved) folders.add(folder)
     if (moved && this.#tree.hasFolder(`${path}/`)) trees.set(`${path}/`, 0)
     // The root's own deletion or move is reported under its name.
-    if (moved && path === basename(this.root)) this.#suspectTree('')
-    if (path === `${folder}.gitignore` || (moved && path === `${folder}.git`)) this.#suspectTree(folder)
-    if (this.#events === floodEvents) this.#suspectTree('')
+    if (moved && path === basename(this.root)) this.#rereadTree('')
+    if (path === `${folder}.gitignore` || (moved && path === `${folder}.git`)) this.#rereadTree(folder)
+    if (this.#events === floodEvents) this.#rereadTree('')
     this.#updateSoon()
   }
 
   #indexChanged(): void {
-    for (const folder of this.#tree.foldersWithIgnored) this.#suspects.folders.add(folder)
+    for (const folder of this.#tree.foldersWithIgnored) this.#toReread.folders.add(folder)
     this.#updateSoon()
   }
 
-  #suspectTree(folder: string): void {
-    const { trees } = this.#suspects
+  #rereadTree(folder: string): void {
+    const { trees } = this.#toReread
     if (!trees.has(folder)) trees.set(folder, this.#updatedAt - clockSlackMs)
   }
 
   #sweepSoon(): void {
-    this.#suspectTree('')
+    this.#rereadTree('')
     this.#updateSoon()
   }
 
@@ -121,11 +121,11 @@ export class WatchedFolder {
 
   #update(): void {
     clearTimeout(this.#timer)
-    const suspects = this.#suspects
-    this.#suspects = new Suspects()
+    const toReread = this.#toReread
+    this.#toReread = new PathsToReread()
     this.#events = 0
     this.#updatedAt = Date.now()
-    const changes = this.#updating.then(() => this.#tree.update(suspects))
+    const changes = this.#updating.then(() => this.#tree.update(toReread))
     this.#updating = changes
     void changes.then(
       (batch) => {

@@ -12,10 +12,10 @@ interface Scanned {
   offer: Offer
 }
 
-/** Without a text, it could not be read. */
+/** Each file that a scan asked for. `text` is absent if it could not be read. */
 type Sources = Map<string, { stamp: string; text?: string }>
 
-/** Saves and edits to the map come in runs, and Review looks again after each. An idle bridge keeps nothing. */
+/** Review scans again after every save, and saves come in bursts. So a scan is cached briefly, and then freed. */
 const keptMs = 20_000
 const kept = new Map<string, Scanned & { sources: Sources; expiry: NodeJS.Timeout }>()
 

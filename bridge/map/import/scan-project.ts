@@ -66,7 +66,7 @@ async function addToolFiles(root: string, paths: Set<string>, skipped: Map<strin
       if (!statSync(real).isDirectory()) paths.add(place)
       else if (!entered.has(real)) {
         entered.add(real)
-        // A link that leaves this folder may still be inside the project, so it gets a turn of its own.
+        // A link that leaves this folder may still lead into the project, so it is queued to be listed by itself.
         const files = await listFiles(real, (path) => places.add(`${place}/${path}`.replace(/\/$/, '')))
         for (const file of files) paths.add(`${place}/${file}`)
       }

@@ -24,11 +24,11 @@ interface ParsedFile extends CachedCode {
 }
 
 /** Gives a file's `ParsedCode` as JSON. */
-export type Reader = (path: string) => Promise<string>
+export type CodeReader = (path: string) => Promise<string>
 
-export interface Job {
+export interface GraphUpdate {
   /** Each reads one file after another, beside this process. */
-  helpers?: Reader[]
+  helpers?: CodeReader[]
   signal?: AbortSignal
   onProgress?: (done: number, total: number) => void
 }
@@ -84,9 +84,9 @@ export class CodeGraph {
     return [...this.#waiting.keys()].filter((path) => !this.#entries.has(path)).length
   }
 
-  readonly read: Reader = async (path) => JSON.stringify(await readCode(this.root, path))
+  readonly read: CodeReader = async (path) => JSON.stringify(await readCode(this.root, path))
 
-  async update({ helpers = [], signal, onProgress }: Job = {}): Promise<void> {
+  async update({ helpers = [], signal, onProgress }: GraphUpdate = {}): Promise<void> {
     const pace = pacer(signal)
     let done = 0
     const total = this.#waiting.size

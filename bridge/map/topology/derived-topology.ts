@@ -3,7 +3,10 @@ import type { Derived } from '../spec-map'
 import { codeCachePath, edgeFilePath } from './stored-paths'
 import type { Topologies } from './topologies'
 
-/** The topology's part of what the spec tools tell. Only the bridge has `live`, and with it a worker to parse in. */
+/**
+ * Supplies the spec tools with automatic edges and matching code. Only the bridge passes `live`, which parses in a
+ * worker.
+ */
 export function derivedTopology(
   dataFolder: string,
   projects: Pick<Projects, 'get'>,

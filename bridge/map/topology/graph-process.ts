@@ -35,7 +35,7 @@ const idleMs = 30_000
 export class GraphProcess {
   #running: Running | undefined
   readonly #changed = new Set<string>()
-  readonly #inTurn = oneAtATime()
+  readonly #inOrder = oneAtATime()
   #idle: NodeJS.Timeout | undefined
 
   constructor(private readonly owner: Owner) {}
@@ -47,7 +47,7 @@ export class GraphProcess {
 
   /** Brings the graph up to date, then reads it. */
   read<Value>(signal: AbortSignal, read: (graph: Graph) => Promise<Value>): Promise<Value> {
-    return this.#inTurn(async () => {
+    return this.#inOrder(async () => {
       clearTimeout(this.#idle)
       try {
         return await read(await this.#update(signal))
@@ -82,7 +82,7 @@ export class GraphProcess {
       await graph.update(files === given ? undefined : files, changed)
     } finally {
       signal.removeEventListener('abort', cancel)
-      // The first update is the dear one. Later ones are saved when the worker ends.
+      // The first update is the slow one, so it is saved at once. Later ones are saved when the worker ends.
       if (!given && this.#running) inBackground('Saving the code graph', graph.save())
     }
     return graph
@@ -100,7 +100,7 @@ export class GraphProcess {
   }
 
   #rest(): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#inOrder(async () => {
       try {
         await this.#running?.graph.save()
       } finally {

@@ -1,5 +1,5 @@
 import { answerBridge, helpersFor, startWorker, type WorkerProcess } from '../../base/worker-process'
-import { CodeGraph, type Reader } from './code-graph'
+import { CodeGraph, type CodeReader } from './code-graph'
 
 // The entry of the process that holds one project's code graph, and of those that help it with a first read.
 
@@ -17,8 +17,8 @@ const [root = '', cachePath = ''] = process.argv.slice(2)
 const graph = new CodeGraph(root, cachePath)
 let running = new AbortController()
 
-function startHelper(): WorkerProcess<{ read: Reader }, object> {
-  const helper = startWorker<{ read: Reader }, object>(['graph-worker', root], {}, (cause) =>
+function startHelper(): WorkerProcess<{ read: CodeReader }, object> {
+  const helper = startWorker<{ read: CodeReader }, object>(['graph-worker', root], {}, (cause) =>
     helper.calls.$close(new Error(`Reading the code failed: ${cause}`)),
   )
   return helper
@@ -31,7 +31,7 @@ const calls = {
     graph.note(files, changed)
     const helpers = Array.from({ length: helpersFor(graph.unread / filesPerProcess) }, startHelper)
     const updated = graph.update({
-      helpers: helpers.flatMap((helper) => Array<Reader>(filesAtOnce).fill(helper.calls.read)),
+      helpers: helpers.flatMap((helper) => Array<CodeReader>(filesAtOnce).fill(helper.calls.read)),
       signal: running.signal,
       onProgress(done, total) {
         if (performance.now() - reportedAt < progressEveryMs) return

@@ -30,18 +30,18 @@ export class ProjectTopology {
   #work = new AbortController()
   #lastRun: { map: object; code: string | undefined } | undefined
   #mayBeStale = true
-  readonly #inTurn = oneAtATime()
+  readonly #inOrder = oneAtATime()
   #timer: NodeJS.Timeout | undefined
   #showsProgress = false
 
   constructor(
     private readonly projectId: string,
-    private readonly around: MapParts,
+    private readonly parts: MapParts,
   ) {
-    const { dataFolder, projects, files } = around
+    const { dataFolder, projects, files } = parts
     this.#edgeFile = edgeFilePath(dataFolder, projectId)
     const progressed = (done: number, total: number) => this.#showProgress({ job: 'edges', done, total })
-    const { folder } = around.maps.replicaOf(projectId)
+    const { folder } = parts.maps.replicaOf(projectId)
     this.#edges = new WorkerOnDemand({
       start: (failed) => startWorker(['edges-worker', folder, this.#edgeFile], { progressed }, failed),
       idleMs: 15_000,
@@ -78,14 +78,14 @@ export class ProjectTopology {
   }
 
   derive(): Promise<DeriveReport | undefined> {
-    return this.#askedFor((signal) => this.#inTurn(() => this.#run(signal, true)))
+    return this.#askedFor((signal) => this.#inOrder(() => this.#run(signal, true)))
   }
 
   /** Without `paths`, anything may have changed. */
   codeChanged(paths?: string[]): void {
     if (paths) this.#graph.noteChanged(paths)
     else this.#graph.stop()
-    if (!this.#work.signal.aborted) this.around.browsers.emit('codeChanged', { projectId: this.projectId })
+    if (!this.#work.signal.aborted) this.parts.browsers.emit('codeChanged', { projectId: this.projectId })
     this.mapChanged()
   }
 
@@ -98,7 +98,7 @@ export class ProjectTopology {
   deriveIfStale(): void {
     const { signal } = this.#work
     if (!this.#mayBeStale || signal.aborted) return
-    this.#inTurn(async () => this.#mayBeStale && this.#run(signal, false)).catch((error: unknown) => {
+    this.#inOrder(async () => this.#mayBeStale && this.#run(signal, false)).catch((error: unknown) => {
       if (!signal.aborted) log('Deriving edges failed', error)
     })
   }
@@ -117,14 +117,14 @@ export class ProjectTopology {
   async #run(signal: AbortSignal, evenIfUnchanged: boolean): Promise<DeriveReport | undefined> {
     signal.throwIfAborted()
     this.#mayBeStale = false
-    const { projectId, around } = this
-    const map = around.maps.of(projectId)
-    // A replica that is not filled yet would take every pending removal with it.
+    const { projectId, parts } = this
+    const map = parts.maps.of(projectId)
+    // An empty replica may only be waiting for the browser's copy. Deriving from it would drop every pending removal.
     if (map.revision === 0) return undefined
     const basis = map.heads.memo(nodesAndMappings, ['node', 'mapping'])
     const known = !evenIfUnchanged && this.#lastRun?.map === basis ? this.#lastRun : undefined
     let outline = map.heads.mappings().length === 0 ? noCode : undefined
-    if (!outline && around.projects.folderOf(projectId)) {
+    if (!outline && parts.projects.folderOf(projectId)) {
       outline = await this.#graph.read(signal, (graph) => graph.outline(known?.code))
       if (!outline) return undefined
     }
@@ -136,7 +136,7 @@ export class ProjectTopology {
         signal,
         (calls) => calls.$callEvent('cancel'),
       )
-      if (hasChanged) around.browsers.emit('automaticEdgesChanged', { projectId })
+      if (hasChanged) parts.browsers.emit('automaticEdgesChanged', { projectId })
       this.#lastRun = { map: basis, code: outline?.digest }
       return report
     } finally {
@@ -159,7 +159,7 @@ export class ProjectTopology {
 
   #showProgress(work: TopologyWork | undefined): void {
     if (work || this.#showsProgress)
-      this.around.browsers.emit('topologyProgress', { projectId: this.projectId, work })
+      this.parts.browsers.emit('topologyProgress', { projectId: this.projectId, work })
     this.#showsProgress = work !== undefined
   }
 }

@@ -9,14 +9,14 @@ import type { ProjectTopology } from './project-topology'
 export class Topologies {
   readonly #open = new Map<string, ProjectTopology>()
 
-  constructor(private readonly around: MapParts) {
-    around.files.on('change', (id, { added, changed }) =>
+  constructor(private readonly parts: MapParts) {
+    parts.files.on('change', (id, { added, changed }) =>
       this.#open.get(id)?.codeChanged(added.concat(changed)),
     )
-    around.files.on('lost', (id) => this.#open.get(id)?.codeChanged())
-    around.mapWriter.on('change', (id) => this.#meanwhile(id, (topology) => topology.mapChanged()))
-    around.projects.on('change', () => {
-      const ids = around.projects.list().map(({ id }) => id)
+    parts.files.on('lost', (id) => this.#open.get(id)?.codeChanged())
+    parts.mapWriter.on('change', (id) => this.#meanwhile(id, (topology) => topology.mapChanged()))
+    parts.projects.on('change', () => {
+      const ids = parts.projects.list().map(({ id }) => id)
       for (const [id, topology] of this.#open) {
         if (ids.includes(id)) topology.mapChanged()
         else if (this.#open.delete(id)) topology.close()
@@ -28,7 +28,7 @@ export class Topologies {
     return {
       'topology.outline': async ({ projectId, known }) => ({
         outline: await (await this.#of(projectId)).outline(known),
-        watchProblem: this.around.files.watchProblem(projectId),
+        watchProblem: this.parts.files.watchProblem(projectId),
       }),
       'topology.file': async ({ projectId, path }) => (await (await this.#of(projectId)).file(path)) ?? null,
       'topology.edges': async ({ projectId, known }) => {
@@ -60,8 +60,8 @@ export class Topologies {
 
   async #of(projectId: string): Promise<ProjectTopology> {
     const { ProjectTopology } = await import('./project-topology')
-    const { id } = this.around.projects.get(projectId)
-    const topology = this.#open.get(id) ?? new ProjectTopology(id, this.around)
+    const { id } = this.parts.projects.get(projectId)
+    const topology = this.#open.get(id) ?? new ProjectTopology(id, this.parts)
     this.#open.set(id, topology)
     return topology
   }

@@ -6,7 +6,7 @@ import { oneAtATime } from '#core/protocol/one-at-a-time'
 import { parserOf } from '../../map/topology/parse/parse-code'
 
 /** ast-grep's way to say that a pattern is the first node of one kind in some larger code. */
-export interface Reading {
+export interface PatternInContext {
   context: string
   selector: string
 }
@@ -25,7 +25,7 @@ export const dollarIn = (language: Language) => (['python', 'go', 'rust'].includ
 
 let parseForAstGrep: (text: string) => Pick<Tree, 'rootNode'> | null
 let grammarForAstGrep: Parser['language']
-const inTurn = oneAtATime()
+const inOrder = oneAtATime()
 let started: Promise<Bindings> | undefined
 
 /**
@@ -62,7 +62,7 @@ export class NodeMatcher {
 
   static async for(language: Language): Promise<NodeMatcher> {
     const [parser, astGrep] = await Promise.all([parserOf(language), (started ??= start())])
-    await inTurn(() => {
+    await inOrder(() => {
       grammarForAstGrep = parser.language
       return astGrep.registerDynamicLanguage({
         [language]: { libraryPath: language, expandoChar: dollarIn(language) },
@@ -72,7 +72,7 @@ export class NodeMatcher {
   }
 
   /** Those of the nodes that match. */
-  matching(nodes: Node[], pattern: Reading): Node[] {
+  matching(nodes: Node[], pattern: PatternInContext): Node[] {
     let patternTree: Tree | null | undefined
     try {
       return nodes.filter((rootNode) => {

@@ -17,7 +17,7 @@ export async function lastCommitOf(git: Git, path: string): Promise<Commit | und
   return readCommit(await git.text(['log', '-1', commitFormat, '--', `:(literal)${path}`], notInGit))
 }
 
-/** The commit behind each line, or `old` if the file had it at `base` already. Uncommitted lines are left out. */
+/** The commit that wrote each line, or `old` if the file already had it at `base`. Uncommitted lines are left out. */
 export async function blameLines(git: Git, path: string, lines: number[], base: string | undefined) {
   const ranges = lines.length > mostRanges ? [] : lines.map((line) => `-L${line},${line}`)
   const options = ['--line-porcelain', '--root', '--no-textconv', '-w', ...ranges]

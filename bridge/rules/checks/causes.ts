@@ -9,10 +9,13 @@ import { blameFrozen, blameLines } from './blame'
 import { changesSince, forkPoint } from './changes-since'
 import type { Judge } from './checker'
 
-/** A violation that a turn brought in, until it is seen in the project's own folder. That may take until a merge. */
+/**
+ * A turn's report that it introduced a violation. It is kept until a scan of the project's folder finds that
+ * violation, so that Review can name the turn. For a worktree, that is after the merge.
+ */
 export interface Cause extends Violation {
   turn: TurnCause
-  /** Set for as long as it stands in a worktree. */
+  /** The worktree that has the violation, for as long as it does. */
   worktree?: string
   /** When it was reported, or left its worktree. */
   at: number
@@ -23,7 +26,10 @@ const mostCauses = 1000
 /** A cause whose violation no scan has found within this time is dropped: it was fixed meanwhile. */
 const causeMs = 10 * 60_000
 
-/** Adds reports without doubles. A turn reports a violation twice, and a spare cause would be blamed for a later one. */
+/**
+ * Adds new reports, without duplicates. A turn reports a violation after the command and again at its end, and the
+ * spare report would be blamed for a later violation.
+ */
 export function withCauses(causes: Cause[], reports: Cause[][], tracked: Tracked[]): Cause[] {
   const current = causes.filter(({ worktree, at }) => worktree || Date.now() - at < causeMs)
   return reports.reduce((all, report) => {
@@ -34,7 +40,10 @@ export function withCauses(causes: Cause[], reports: Cause[][], tracked: Tracked
   }, current)
 }
 
-/** The cause of each drift that has none yet, or whose line was removed and then brought back by a `fresh` one. */
+/**
+ * Pairs each drift with the report of the turn that caused it. A drift that has a turn already gets another only from
+ * a `fresh` report, as when its line was removed and then written again.
+ */
 export function turnsBehind(waiting: Tracked[], causes: Cause[], fresh: Set<Cause>): Map<Violation, Cause> {
   const here = causes.filter(({ worktree }) => !worktree)
   const unexplained = waiting.filter(({ drift }) => !drift?.turn)
@@ -73,7 +82,7 @@ export async function followInWorktrees(causes: Cause[], git: Git, rules: Checke
   })
 }
 
-/** The commits behind these drifts, or `old` for one that was there at its check's `baseOf`. */
+/** Asks `git blame` for the commit behind each drift. `old` means that the line was there before its check began. */
 export async function blameCommits(
   waiting: Tracked[],
   git: Git,

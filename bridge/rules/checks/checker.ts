@@ -19,7 +19,7 @@ import { isGone, textToCheck, type FileText } from './file-text'
 import { ProjectImports } from './project-imports'
 import { TextReader } from './text-reader'
 
-/** A text is absent where there is no such file, or it cannot be told. */
+/** One changed file. `before` or `after` is absent if the file did not exist then, or its text is not known. */
 export interface FileChange {
   path: string
   /** Its path before a rename. */
@@ -43,7 +43,7 @@ const mostIndexes = 8
 
 const plain = (text: FileText) => (typeof text === 'string' ? plainText(text) : text)
 const frozenAmong = (checks: RuleCheck[]) => checks.filter(({ check }) => isFrozen(check))
-const placeOf = (each: RuleCheck & { path: string }) => `${keyOf(each)}\n${each.path}`
+const checkAndPath = (each: RuleCheck & { path: string }) => `${keyOf(each)}\n${each.path}`
 
 /** Runs the checks that one file can break. It may block for seconds, so the bridge has one in a process of its own. */
 export class Checker {
@@ -73,8 +73,8 @@ export class Checker {
       if (before) await earlier.read(checks, from, plain(before), path)
     }
     // Where a file's old violations are not known, none of its present ones can be called new.
-    const unknown = new Set(earlier.failures.map(placeOf))
-    const known = now.violations.filter((each) => !unknown.has(placeOf(each)))
+    const unknown = new Set(earlier.failures.map(checkAndPath))
+    const known = now.violations.filter((each) => !unknown.has(checkAndPath(each)))
     return {
       violations: [...frozen, ...newViolations(earlier.violations, known)],
       failures: [...earlier.failures, ...now.failures],
@@ -119,7 +119,7 @@ export class Checker {
   }
 }
 
-/** Each violation names the state that the change leaves its file in, as a scan would. */
+/** The `frozen` checks that a change breaks. `found` is a digest of the new content, the same that a scan gives. */
 async function frozenBy({ path, from = path, before, after }: FileChange, root: string, index: CheckIndex) {
   const violations: Violation[] = []
   for (const touched of new Set([from, path])) {
@@ -133,7 +133,7 @@ async function frozenBy({ path, from = path, before, after }: FileChange, root: 
   return violations
 }
 
-/** A command has made its change already, and a write has not. */
+/** A digest of the file after the change: of `after` if the write has yet to run, else of the file on disk. */
 async function stateAfter(file: string, after: FileText | undefined): Promise<string> {
   if (after === undefined) return deleted
   if (typeof after === 'string' && after !== textToCheck(file))

@@ -2,7 +2,7 @@ import type { Node } from 'web-tree-sitter'
 import type { Language } from '#core/map/topology/code-file'
 import { hitsAt, type Hit } from '#core/rules/violations'
 import { readTree } from '../../map/topology/parse/parse-code'
-import { dollarIn, NodeMatcher, type Reading } from './ast-grep'
+import { dollarIn, NodeMatcher, type PatternInContext } from './ast-grep'
 
 const inScripts = ['%', 'let _: %', 'try {} %']
 
@@ -22,7 +22,7 @@ const languages = Object.keys(places) as Language[]
 const mostRemembered = 2000
 
 const matchers = new Map<Language, Promise<NodeMatcher>>()
-const knownReadings = new Map<string, Reading[]>()
+const knownReadings = new Map<string, PatternInContext[]>()
 
 function matcherFor(language: Language): Promise<NodeMatcher> {
   if (!matchers.has(language)) matchers.set(language, NodeMatcher.for(language))
@@ -36,7 +36,12 @@ function spellings(pattern: string, language: Language): string[] {
   return isEither ? [pattern.replaceAll('"', "'"), pattern.replaceAll("'", '"')] : [pattern]
 }
 
-function readingAt(place: string, pattern: string, language: Language, { parser }: NodeMatcher): Reading[] {
+function readingAt(
+  place: string,
+  pattern: string,
+  language: Language,
+  { parser }: NodeMatcher,
+): PatternInContext[] {
   const context = place.replace('%', () => pattern)
   const [start, end] = [place.indexOf('%'), place.indexOf('%') + pattern.length]
   const code = context.replace(/\$\$\$|\$+(?=[A-Z_])/g, (signs) => dollarIn(language).repeat(signs.length))
@@ -48,7 +53,10 @@ function readingAt(place: string, pattern: string, language: Language, { parser 
   })
 }
 
-/** The parser takes a wildcard for a name, so it finds fault where one stands for a statement or a member. */
+/**
+ * Whether a pattern parsed. Errors at wildcards are allowed: the parser reads `$$$` as a name, which is invalid where
+ * it stands for statements or members.
+ */
 function isSound(node: Node): boolean {
   if (node.isMissing) return node.type === ';'
   if (node.isError) return /^[$µ]+[A-Z_\d]*$/.test(node.text)
@@ -56,7 +64,7 @@ function isSound(node: Node): boolean {
 }
 
 /** The ways to parse a pattern in a language. Empty if it is not valid code there. */
-async function readingsOf(pattern: string, language: Language): Promise<Reading[]> {
+async function readingsOf(pattern: string, language: Language): Promise<PatternInContext[]> {
   const key = `${language} ${pattern}`
   if (!knownReadings.has(key)) {
     const matcher = await matcherFor(language)
@@ -85,10 +93,10 @@ export interface CodeSearch {
   anchors?: number[]
 }
 
-/** What each pattern finds in one file, which is parsed once. An error stands for a pattern that is no code. */
+/** What each pattern finds in one file, which is parsed once. A pattern that is not valid code gets an error. */
 export async function codeHits(language: Language, text: string, searches: CodeSearch[]) {
   const results = new Map<string, Hit[] | Error>()
-  const runnable: (CodeSearch & { readings: Reading[] })[] = []
+  const runnable: (CodeSearch & { readings: PatternInContext[] })[] = []
   for (const search of searches) {
     const readings = await readingsOf(search.pattern, language)
     if (readings.length > 0) runnable.push({ ...search, readings })
@@ -106,7 +114,7 @@ export async function codeHits(language: Language, text: string, searches: CodeS
           reading,
         ),
       )
-      const starts = [...new Set(found)].map((node) => placeOf(node, anchors)).sort((a, b) => a - b)
+      const starts = [...new Set(found)].map((node) => offsetToShow(node, anchors)).sort((a, b) => a - b)
       results.set(
         pattern,
         hitsAt(
@@ -136,7 +144,7 @@ function nodesAround(root: Node, anchors: number[], kinds: string[]): Node[] {
 }
 
 /** In a chain of calls over many lines, the line to show is that of `.unwrap()`, and not the chain's first. */
-function placeOf(node: Node, anchors: number[] = []): number {
+function offsetToShow(node: Node, anchors: number[] = []): number {
   const { startIndex, endIndex } = node
   const isInside = (anchor: number) => anchor >= startIndex && anchor < endIndex
   return anchors.includes(startIndex) ? startIndex : (anchors.findLast(isInside) ?? startIndex)

@@ -1,21 +1,24 @@
 import type { CodeSearch } from './code-patterns'
 
-const isWordSign = (sign = '') => /\w/.test(sign)
+const isWordCharacter = (sign = '') => /\w/.test(sign)
 
-function placesOf(word: string, text: string): number[] {
+function offsetsOf(word: string, text: string): number[] {
   const places: number[] = []
   for (let at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + word.length))
-    if (!isWordSign(text[at - 1]) && !isWordSign(text[at + word.length])) places.push(at)
+    if (!isWordCharacter(text[at - 1]) && !isWordCharacter(text[at + word.length])) places.push(at)
   return places
 }
 
-/** Two words that no other can stand between in a match. `pub fn` is no such pair: it matches `pub(crate) fn`. */
+/**
+ * Two words that must be adjacent in any match, as in `console.log` or `new Date`. Not `pub fn`, which also matches
+ * `pub(crate) fn`.
+ */
 const pair = /\b(?:(\w+)\.|(new|as) +)(?=(\w+))/g
 
-/** A comment may hide the next word, so it counts as that word. */
+/** Whether `next` follows `first` anywhere. A comment after `first` counts too, since `next` may come after it. */
 function hasPair(first: string, next: string, text: string): boolean {
   const follows = new RegExp(String.raw`\W*?(?:${next}|/[/*]|#)`, 'y')
-  return placesOf(first, text).some((at) => {
+  return offsetsOf(first, text).some((at) => {
     follows.lastIndex = at + first.length
     return follows.test(text)
   })
@@ -30,7 +33,7 @@ export function codeSearch(pattern: string, text: string): CodeSearch | undefine
   const words = fixed.match(/\w+/g) ?? []
   let anchors: number[] | undefined
   for (const word of words.sort((a, b) => b.length - a.length)) {
-    const places = placesOf(word, text)
+    const places = offsetsOf(word, text)
     if (places.length === 0) return undefined
     if (!anchors || places.length < anchors.length) anchors = places
   }

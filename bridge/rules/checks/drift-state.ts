@@ -27,7 +27,7 @@ const empty: DriftState = { baselines: {}, tracked: [], causes: [], failures: []
 
 export const driftFile = (path: string) => derivedFile(path, empty)
 
-/** What is kept of the checks that are not among those running. */
+/** The state of checks that were switched off or removed. It is kept for a day, in case Undo brings them back. */
 export function pausedIn({ baselines, tracked }: DriftState, running: Set<string>, now: number) {
   const paused = Object.entries(baselines)
     .filter(([key, { pausedAt = now }]) => !running.has(key) && now - pausedAt < pauseMs)
@@ -36,7 +36,7 @@ export function pausedIn({ baselines, tracked }: DriftState, running: Set<string
   return { baselines: kept, tracked: tracked.filter((each) => keyOf(each) in kept) }
 }
 
-/** Less the changes that only put a frozen file back as it was when its check began. */
+/** Drops the violations that only put a frozen file back as it was when its check began. */
 export function withoutRestorations(violations: Violation[], stateFile: string): Violation[] {
   if (!violations.some(({ check }) => check.kind === 'frozen')) return violations
   const { tracked, causes } = driftFile(stateFile).data

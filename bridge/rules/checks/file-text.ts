@@ -20,7 +20,7 @@ export const tooLarge: NoText = {
   problem: `It is over ${limits.checkedFileBytes / 1024 / 1024} MB. Leave it out of the rule with a mapping that starts with !`,
 }
 
-/** A text must never pass for a binary file, or what it holds would pass unread. */
+/** Decodes a file. When in doubt it counts as text, since a file that is taken for binary is not checked. */
 export function textOfBytes(bytes: Buffer): FileText {
   const sample = bytes.toString('latin1', 0, sampleBytes)
   if (/^\xff\xfe(?!\0\0)/.test(sample)) return new TextDecoder('utf-16le').decode(bytes)

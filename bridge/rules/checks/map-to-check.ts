@@ -32,7 +32,7 @@ async function exportedMap(root: string): Promise<MapToCheck> {
   const { readExport } = await import('#core/map/sharing/export-folder')
   const read = await readExportFiles(root)
   const { records, unreadable } = readExport(read.files)
-  // A rule that cannot be read must not pass for one that is kept.
+  // Skipping an unreadable rule would report success without having checked it.
   const problems = [...read.unreadable, ...unreadable].map(({ source, reason }) => `${source}: ${reason}`)
   if (problems.length > 0) throw new Error(`The exported map cannot be read.\n${problems.join('\n')}`)
   const heads = new MapHeads()

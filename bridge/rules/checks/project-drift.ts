@@ -34,7 +34,7 @@ export interface DriftHost {
   checker: Pick<CheckerProcess, 'scan' | 'judge'>
   heads(): MapHeads
   /** Undefined while the project has no folder. */
-  place(): Promise<WorkingTree | undefined>
+  workingTree(): Promise<WorkingTree | undefined>
   changed(): void
 }
 
@@ -45,8 +45,8 @@ const digests = new WeakMap<readonly string[], string>()
 /** The violations that have come into one project's working tree since their checks began. */
 export class ProjectDrift {
   readonly #file: StoredFile<DriftState>
-  readonly #inTurn = oneAtATime()
-  /** Undefined: any file may have changed. */
+  readonly #inOrder = oneAtATime()
+  /** The files that changed since the last scan. Undefined if any may have. */
   #changed: Set<string> | undefined
   readonly #reports: Cause[][] = []
   #version = 0
@@ -67,7 +67,7 @@ export class ProjectDrift {
     return { version: this.#version, drifted: [...drifted, ...inWorktrees], failures }
   }
 
-  /** Without `paths`, any file may have. */
+  /** Without `paths`, any file may have changed. */
   filesChanged(paths?: string[]): void {
     if (!paths) this.#changed = undefined
     for (const path of paths ?? []) this.#changed?.add(path)
@@ -80,7 +80,7 @@ export class ProjectDrift {
   }
 
   update(): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#inOrder(async () => {
       const rules = withChecks(checksOf(this.host.heads()).rules, isAboutFiles)
       const [before, changed] = [this.#file.data, this.#changed]
       this.#changed = new Set()
@@ -88,9 +88,8 @@ export class ProjectDrift {
       const reports = this.#reports.splice(0)
       let after: DriftState | undefined
       try {
-        const place = rules.length > 0 ? await this.host.place() : undefined
-        if (place)
-          after = await this.#explain(await this.#rescan(place, rules, changed), place, rules, reports)
+        const tree = rules.length > 0 ? await this.host.workingTree() : undefined
+        if (tree) after = await this.#explain(await this.#rescan(tree, rules, changed), tree, rules, reports)
         else if (rules.length === 0)
           after = { ...before, ...pausedIn(before, new Set(), Date.now()), causes: [], failures: [] }
       } finally {
@@ -98,7 +97,8 @@ export class ProjectDrift {
       }
       if (!after || isSame({ ...before, scannedAt: 0 }, { ...after, scannedAt: 0 })) return
       this.#file.hold(after)
-      // A list that is behind on disk only makes the next start read every file.
+      // If only the list of files changed, nothing is written. An outdated list on disk only makes the next start read
+      // every file.
       if (isSame(findingsIn(before), findingsIn(after)) && before.fileList !== '') return
       this.#version++
       this.host.changed()

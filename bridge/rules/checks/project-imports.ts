@@ -21,7 +21,10 @@ export class ProjectImports {
     private readonly filesOf: (root: string) => Promise<readonly string[]>,
   ) {}
 
-  /** Parsing is most of a scan's time. A name that is none of the project's files has to be spelled out. */
+  /**
+   * False if the file cannot import the pattern, which saves parsing it. That is so when the pattern's last word is
+   * neither in the file nor in the path of any project file, which an alias could lead to.
+   */
   async mayImport(pattern: string, path: string, text: string): Promise<boolean> {
     const word = /^[\w@.:/-]*?(\w+)[/*]*$/.exec(pattern)?.[1]
     if (word === undefined || text.includes(word) || path.includes(word)) return true

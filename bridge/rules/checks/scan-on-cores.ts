@@ -8,7 +8,10 @@ import { CheckerProcess } from './checker-process'
 /** With fewer, a process spends longer starting its parser than it saves. */
 const codeFilesPerProcess = 700
 
-/** For a person who waits. Parsing is most of a `code` check, so many files are shared out among the cores. */
+/**
+ * Scans on several cores, for `vibeward check`. Parsing is most of a `code` check, so only many code files are worth
+ * it.
+ */
 export async function scanOnCores(
   root: string,
   rules: CheckedRule[],

@@ -10,12 +10,12 @@ import type { FileText } from './file-text'
 import type { ProjectImports } from './project-imports'
 import { TooSlow, withinTimeLimit } from './time-limit'
 
-/** One minified file may be slow for a fair pattern. Three are the pattern's fault. */
+/** A pattern is given up after this many timeouts. One alone may be the fault of a minified file. */
 const mostTimeouts = 3
 
 type Outcome = Hit[] | Error
 
-/** One text is checked before it is written, again for drift, and at the turn's end. It is parsed once. */
+/** Recent parse results. The same text is checked before it is written, again for drift, and at the turn's end. */
 const parsedLately = new Map<string, Map<string, Outcome>>()
 const mostRemembered = 200
 
@@ -62,7 +62,8 @@ export class TextReader implements Findings {
     const outcomes = new Map<RuleCheck, Outcome>()
     const timeoutsOf = (each: RuleCheck) => this.#timeouts.get(keyOf(each)) ?? 0
     let left = this.#timeouts.size > 0 ? checks.filter((each) => timeoutsOf(each) < mostTimeouts) : checks
-    // Setting a time limit costs more than most patterns do, so they share one. Only the first can be blamed.
+    // Starting a time limit costs more than most patterns do, so they all run under one. A timeout counts only against
+    // the pattern that ran first and so had the whole time. The unfinished others are tried again.
     while (left[0]) {
       try {
         withinTimeLimit(() => left.forEach((each) => outcomes.set(each, textHits(each, text))))

@@ -17,7 +17,7 @@ export function withinTimeLimit<Result>(work: () => Result, timeout = longestMs)
     return call.runInContext(context, { timeout }) as Result
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error
-    // On a busy machine, the time went to other programs.
+    // The pattern got little of the CPU, since other programs were busy. Give it longer.
     if (worked() < longestMs * 0.8) return withinTimeLimit(work, timeout * 2)
     throw new TooSlow(
       `The pattern took over ${longestMs} ms. Simplify it: repeats within repeats, as in (a+)+, are the usual cause.`,

@@ -18,7 +18,7 @@ import type { Judge } from '../checks/checker'
 import { withoutRestorations } from '../checks/drift-state'
 import type { CommandChanges } from './command-changes'
 import { previewWrite } from './preview-write'
-import { Delivery, type Recipient, type Slot } from './delivery'
+import { RuleDelivery, type Recipient, type Slot } from './delivery'
 import { isConfirmation, type HeldWrites } from './held-writes'
 import { filesFoundBy, filesNamedIn } from './likely-files'
 import { foldersDownTo, projectFiles, type ProjectFile } from './project-paths'
@@ -40,7 +40,7 @@ export interface AgentInProject extends Recipient {
   driftFile: string
   /** The most bytes that reach the model whole with a tool's result. */
   toolRoom: number
-  /** Absent where the CLI cannot be made to run another write than the model sent. */
+  /** Absent if the CLI does not let us replace a write's content. */
   heldWrites?: HeldWrites
   /** What the person has asked for lately. */
   task: string
@@ -50,7 +50,7 @@ export interface AgentInProject extends Recipient {
 
 export type Use = Effects & { calls: ToolCall[]; output?: string }
 
-/** As much as has been seen to arrive whole with a refusal, on every CLI. */
+/** The most bytes of a refusal that every CLI was seen to pass on to the model uncut. */
 const refusalRoom = 39_000
 /** Characters of a message that suggestions go by. */
 export const longestTask = 1000
@@ -62,10 +62,10 @@ export const isFileWrite = ({ runs, writes }: Effects) => !runs && writes.length
 
 /** What the spec map has to say to one agent at each step of its work: the same in a chat and in a terminal. */
 export class AgentRules {
-  readonly delivery: Delivery
+  readonly delivery: RuleDelivery
 
   constructor(private readonly at: AgentInProject) {
-    this.delivery = new Delivery(at)
+    this.delivery = new RuleDelivery(at)
   }
 
   /** Goes with a message: the project-wide rules, those of the paths that it names, and changes to earlier ones. */
@@ -84,8 +84,9 @@ export class AgentRules {
   }
 
   /**
-   * A write is refused if it breaks a check or one cannot be run on it, and held if it was composed without its rules in view. What a command
-   * will change is not known, so it is held only for the project-wide rules.
+   * Before a tool runs. A write is refused if it breaks a check or cannot be checked, and held if the agent has not
+   * read its files' rules yet. A command's files are not known in advance, so it is held only for the project-wide
+   * rules.
    */
   async before(use: Use): Promise<{ refusal?: string; stop?: RuleStop; context?: string }> {
     const { map, ledger, agent, projectRoot, cwd, toolRoom, usage, heldWrites } = this.at
@@ -157,7 +158,7 @@ export class AgentRules {
       .flatMap(({ id, how }) => (how === 'expected' && standingRule(map.heads, id)) || [])
     const rules = [
       ...awaited,
-      // A subagent gets no message of ours, and nor does an agent that is compacted in mid-turn.
+      // These normally go with the prompt. A subagent gets no prompt from us, and compaction in mid-turn loses them.
       ...projectWideRules(map.heads),
       ...rulesFor(map.heads, [...read.map(({ path }) => path), ...changed]),
     ]

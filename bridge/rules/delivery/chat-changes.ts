@@ -16,10 +16,10 @@ import { isFileWrite } from './agent-rules'
 import { followsCommands, mostChecked, type CommandChanges } from './command-changes'
 
 /** What a chat's commands changed, in the form that the checks take. Ignored files are left out. */
-export class ChatChanges {
+export class ChangesToCheck {
   constructor(private readonly calls: CallChanges) {}
 
-  /** Undefined for a use that names all that it writes. */
+  /** Undefined for a tool that names its files. Those were checked before it ran. */
   async ofCommand(chat: Chat, use: KnownUse, heads: MapHeads): Promise<CommandChanges | undefined> {
     if (!use.canWrite || isFileWrite(use) || !followsCommands(heads)) return undefined
     const tree = treeHolding(chat.project.path, use.cwd ?? chat.cwd)

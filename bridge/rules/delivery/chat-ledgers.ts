@@ -6,7 +6,10 @@ interface OpenLedger {
   backend: Chat['backend']
   /** Undefined until the CLI names a new or forked session. */
   sessionId?: string
-  /** The turn in which it was read. Between turns, a terminal or a chat that shares the session may add to it. */
+  /**
+   * The turn in which it was loaded. Each turn loads it again, since a terminal or another chat on the session may
+   * have added to it.
+   */
   turn: unknown
 }
 

@@ -13,19 +13,19 @@ import type { EarlierFiles } from '../passes/earlier-tree'
 import type { Passes, PassRequest } from '../passes/passes'
 import { checkTurnEnd } from './turn-end'
 
-/** What a chat's agent had changed when it was sent back. */
-interface SoFar {
+/** What the agent changed for this message before it was sent back to work. */
+interface EarlierRounds {
   changed: string[]
   earlier: EarlierFiles | undefined
 }
 
-const [shownLines, shownSigns] = [10, 8000]
+const [shownLines, shownCharacters] = [10, 8000]
 const mostEarlierBytes = 100_000_000
 const yes = 'Run it, now and from here on'
 
 /** Runs the checks of a turn's end in a chat: asks before a new command, and shows the one that runs. */
 export class ChatTurnEnd {
-  readonly #soFar = new WeakMap<Chat, SoFar>()
+  readonly #earlierRounds = new WeakMap<Chat, EarlierRounds>()
   readonly #running = new WeakMap<Chat, RunningCheck>()
   /** The commands that the person said no to in a chat. */
   readonly #declined = new WeakMap<Chat, Set<string>>()
@@ -44,36 +44,36 @@ export class ChatTurnEnd {
   async check(chat: Chat, turn: Turn, map: SpecMap, files: (ChangedFile & { tree: string })[]) {
     const tree = treeHolding(chat.project.path, chat.cwd) ?? chat.project.path
     const own = files.filter((file) => file.tree === tree && !file.uncertain).flatMap(pathsOf)
-    const soFar = turn.timesSentBack > 0 ? this.#soFar.get(chat) : undefined
-    this.#soFar.delete(chat)
-    const changed = [...new Set([...(soFar?.changed ?? []), ...own])]
+    const earlierRounds = turn.timesSentBack > 0 ? this.#earlierRounds.get(chat) : undefined
+    this.#earlierRounds.delete(chat)
+    const changed = [...new Set([...(earlierRounds?.changed ?? []), ...own])]
     const earlier = async () => {
       const now = await this.#beforeTurn(chat, tree, new Set(own))
-      return soFar ? now && soFar.earlier && new Map([...now, ...soFar.earlier]) : now
+      return earlierRounds ? now && earlierRounds.earlier && new Map([...now, ...earlierRounds.earlier]) : now
     }
     const onOutput = (text: string, command: string) => {
       const before = text === '' ? '' : (this.#running.get(chat)?.output ?? '')
-      this.#running.set(chat, { command, output: (before + text).slice(-shownSigns) })
+      this.#running.set(chat, { command, output: (before + text).slice(-shownCharacters) })
       chat.progressed()
     }
     const request = { projectId: chat.projectId, tree, changed, signal: turn.stopped, onOutput }
     try {
       await this.#askAboutNew(chat, turn, request)
       const sentBack = {
-        timesSentBack: soFar ? turn.timesSentBack : 0,
-        hasDeclined: !!soFar && own.length === 0,
+        timesSentBack: earlierRounds ? turn.timesSentBack : 0,
+        hasDeclined: !!earlierRounds && own.length === 0,
       }
       const found = await checkTurnEnd(map, this.passes, { ...request, ...sentBack, earlier })
-      // Another feature may send the agent back too.
-      if (changed.length > 0 && (found.request || soFar))
-        this.#soFar.set(chat, { changed, earlier: await earlier() })
+      // Kept even if these checks passed, since another feature may send the agent back.
+      if (changed.length > 0 && (found.request || earlierRounds))
+        this.#earlierRounds.set(chat, { changed, earlier: await earlier() })
       return found
     } finally {
       if (this.#running.delete(chat)) chat.changed()
     }
   }
 
-  /** Undefined if any of these files cannot be had as it was. */
+  /** These files as they were before the turn. Undefined if any of them was not kept. */
   async #beforeTurn(chat: Chat, tree: string, paths: Set<string>): Promise<EarlierFiles | undefined> {
     const earlier: EarlierFiles = new Map()
     let room = mostEarlierBytes

@@ -8,7 +8,10 @@ export interface CommandChanges {
   files: FileChange[]
 }
 
-/** More is a checkout or a generator at work, and is left to Review. */
+/**
+ * A command that changes more checked files than this is a checkout or a generator. Its changes are left to Review's
+ * scan.
+ */
 export const mostChecked = 200
 
 /** Whether anything depends on what a command changes. */

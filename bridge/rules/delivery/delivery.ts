@@ -22,6 +22,7 @@ import {
   suggestionText,
 } from './wording'
 
+/** The agent that rules are sent to. */
 export interface Recipient {
   map: SpecMap
   ledger: Ledger
@@ -29,9 +30,10 @@ export interface Recipient {
   /** Tokens of rules that one delivery may hold. */
   budget: number
   usage?: UsageLog
-  told?(nodes: Counted[]): void
+  told?(nodes: ToldWithTokens[]): void
 }
 
+/** One chance to send rules: with a prompt, or with a tool's result. */
 export interface Slot {
   carrier: Carrier
   /** The most bytes that arrive whole. */
@@ -50,12 +52,12 @@ const pointerRoom = 700
 /** For rules that are sent on a guess. */
 const mostLikelyTokens = 2000
 
-type Counted = Told & { tokens: number }
+type ToldWithTokens = Told & { tokens: number }
 
 /** The same for texts that differ only in comments and white space. */
 const textDigest = (text: string) => idFrom(withoutComments(text).replace(/\s+/g, ' ').trim())
 
-/** Equal to the digest of a node that was imported from this file or a copy, until either is edited. */
+/** The digest of a file's text. It equals that of a node imported from this file or a copy, until either is edited. */
 function fileDigest(path: string): string {
   const text = currentText(path) ?? ''
   return textDigest(splitDocument(text)?.body ?? text)
@@ -98,8 +100,8 @@ function digestsOf(map: SpecMap, node: Head<'node'>) {
   return known
 }
 
-/** Keeps track of what one agent has seen, and words what it has not. */
-export class Delivery {
+/** Decides which rules one agent has not seen yet, writes the text that gives them, and notes that it was sent. */
+export class RuleDelivery {
   constructor(private readonly to: Recipient) {}
 
   /** `unread`: it has been sent, but the model has not yet answered a request that held it. */
@@ -116,17 +118,19 @@ export class Delivery {
   }
 
   opened(node: Head<'node'>, tokens: number, isWhole: boolean): void {
-    // Part of a rule does not stand for the rule.
+    // An agent that opened one section of a rule has not seen the rule.
     const counts = isWhole || !isRule(node)
     const told = { ...this.#told(node, 'opened'), tokens }
     if (counts && this.arrivalOf(node) !== 'earlier') this.#note('tool', [told])
     else this.to.told?.([told])
   }
 
-  /** Those of these rules that the agent has yet to see: in full as far as they fit, and the rest by name. */
+  /**
+   * The text for those of these rules that the agent has not seen: in full as far as they fit, and the rest by name.
+   */
   deliver(rules: Governing[], slot: Slot): string | undefined {
     const { budget } = this.to
-    const told: Counted[] = []
+    const told: ToldWithTokens[] = []
     const isComing = this.#loadedByCli(slot)
     const due = this.#unseen(rules, slot).filter(({ node }) => {
       const known = this.#known(node)
@@ -172,7 +176,7 @@ export class Delivery {
     return parts.join('\n\n') || undefined
   }
 
-  /** A line for each of these reference nodes that the agent has not heard of. */
+  /** A line for each of these reference nodes that has not been named to the agent yet. */
   suggest(nodes: Head<'node'>[], room: number): string | undefined {
     const fresh = nodes.filter((node) => this.arrivalOf(node) === 'unseen')
     const lines = fresh.map((node) => suggestionText(this.to.map, node))
@@ -206,8 +210,8 @@ export class Delivery {
     return tokensIn(text) <= tokens ? text : undefined
   }
 
-  /** Adds what it names to `told`. */
-  #pointersTo(left: [Governing, Told['how']][], room: number, told: Counted[]): string[] {
+  /** One line for each rule that did not fit, as far as there is room for lines. Each such rule is added to `told`. */
+  #pointersTo(left: [Governing, Told['how']][], room: number, told: ToldWithTokens[]): string[] {
     const pointers: string[] = []
     let skipped = 0
     for (const [rule, how] of left) {
@@ -235,13 +239,14 @@ export class Delivery {
 
   #told(node: Head<'node'>, how: Told['how']): Told {
     const { map } = this.to
-    // A rule is worded with its globs, and the model applies it to no other file.
+    // The globs are part of the version: the model was told which files the rule is for, so new globs mean sending it
+    // again.
     const globs = isRule(node) ? map.heads.globsOf(node.id).toSorted() : []
     const version = idFrom(node.type, digestsOf(map, node).version, ...globs)
     return { id: node.id, name: node.name.slice(0, 200), version, how }
   }
 
-  #note(carrier: Carrier, nodes: Counted[]): void {
+  #note(carrier: Carrier, nodes: ToldWithTokens[]): void {
     if (nodes.length === 0) return
     this.to.ledger.note({ type: 'told', agent: this.to.agent, carrier, nodes })
     this.to.told?.(nodes)

@@ -7,7 +7,7 @@ import { log } from '../../base/log'
 /** Written as a file's whole content, it stands for the text of the write that was held. */
 export const unchangedMarker = 'VIBEWARD_UNCHANGED'
 
-/** Anything shorter is as cheap to type again. */
+/** A shorter write is not kept, since typing it again costs the agent no more than confirming it. */
 const shortestKept = 300
 
 const writeOf = ({ tool, input: { file_path: path, content } }: ToolCall) =>
@@ -32,7 +32,7 @@ export class HeldWrites {
 
   /** Gives the paths, as the agent spelled them, of the writes that it can now confirm. */
   keep(calls: ToolCall[]): string[] {
-    // Confirming half of a move would make it a copy.
+    // A move is a write and a deletion. Confirming only the write would make it a copy, so nothing is kept.
     const writes = calls.some(({ input }) => input.deleted)
       ? []
       : calls.flatMap((call) => writeOf(call) ?? [])

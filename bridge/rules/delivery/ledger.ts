@@ -23,7 +23,10 @@ export function forgetOldSessions(dataFolder: string): void {
   }
 }
 
-/** A session's memory, kept in a file that is only appended to, so that hooks running at once need no lock. */
+/**
+ * Records which rules a CLI session's agents have been told. The file is only appended to, so hooks that run at once
+ * need no lock.
+ */
 export class Ledger {
   readonly memory = new SessionMemory()
   #log: LineLog<MemoryEntry> | undefined

@@ -20,7 +20,7 @@ const longestText = 20_000
 /** A name such as Node.js, which only looks like a file. */
 const productName = /^[A-Z]\w+\.js$/
 
-/** Those that a message or a ticket names, which need not exist yet. A folder stands for any file in it. */
+/** The files that a message or a ticket names, which need not exist yet. A folder stands for any file in it. */
 export function filesNamedIn(text: string, { projectRoot, cwd }: Where): ProjectFile[] {
   const named = pathsIn(text.slice(0, longestText)).filter((path) => !productName.test(path))
   if (named.length > mostNamed) return []
@@ -31,7 +31,7 @@ export function filesNamedIn(text: string, { projectRoot, cwd }: Where): Project
   return projectFiles(projectRoot, paths)
 }
 
-/** Those at the start of the lines that a search printed. */
+/** The files that a search found, read from the start of each line that it printed. */
 export function filesFoundBy(
   { calls, runs, canWrite, reads, output = '' }: Effects & { calls: ToolCall[]; output?: string },
   { projectRoot, cwd }: Where,

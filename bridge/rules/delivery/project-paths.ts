@@ -9,7 +9,7 @@ export interface ProjectFile {
   real: string
 }
 
-/** Those of some real paths that are the project's. */
+/** Keeps the real paths that lie in the project or one of its worktrees, outside `.git` and `.vibing`. */
 export function projectFiles(projectRoot: string, paths: string[]): ProjectFile[] {
   return paths.flatMap((real) => {
     const tree = treeHolding(projectRoot, dirname(real))

@@ -6,7 +6,7 @@ import type { SessionMemory, Told } from '#core/rules/memory'
 import { wasMissed, worstFirst, type Receipt, type ReceiptNode, type Arrival } from '#core/rules/receipt'
 import { pathsOf, type Violation } from '#core/rules/violations'
 import type { FileChange } from '../checks/checker'
-import type { Delivery } from './delivery'
+import type { RuleDelivery } from './delivery'
 
 const mostFiles = 200
 const mostNodes = 200
@@ -22,7 +22,7 @@ const arrivalsOfTold = {
 
 /** What the agents of one turn were told and what they changed, for its receipt. */
 export class ReceiptBuilder {
-  readonly #told = new Map<string, { sight: Arrival; agent: string; tokens: number }>()
+  readonly #told = new Map<string, { arrival: Arrival; agent: string; tokens: number }>()
   /** For each rule, how it had arrived when one of its files changed. `late` is never overwritten. */
   readonly #atChange = new Map<string, Arrival>()
 
@@ -30,13 +30,16 @@ export class ReceiptBuilder {
     for (const { id, how, tokens } of nodes) {
       if (how === 'expected') continue
       const earlier = this.#told.get(id)
-      const sight = earlier?.sight === 'given' ? earlier.sight : arrivalsOfTold[how]
-      this.#told.set(id, { sight, agent, tokens: tokens + (earlier?.tokens ?? 0) })
+      const arrival = earlier?.arrival === 'given' ? 'given' : arrivalsOfTold[how]
+      this.#told.set(id, { arrival, agent, tokens: tokens + (earlier?.tokens ?? 0) })
     }
   }
 
-  /** Call it before the rules of a command's changes are handed over. */
-  changed(heads: MapHeads, paths: string[], delivery: Delivery): void {
+  /**
+   * Notes how each rule of these files had arrived when they changed. Call it before those rules are sent with the
+   * tool's result.
+   */
+  changed(heads: MapHeads, paths: string[], delivery: RuleDelivery): void {
     for (const { node } of rulesFor(heads, paths)) {
       if (this.#atChange.get(node.id) !== 'late') this.#atChange.set(node.id, arrivalOf(node, delivery))
     }
@@ -47,7 +50,7 @@ export class ReceiptBuilder {
     heads: MapHeads,
     changed: Pick<FileChange, 'path' | 'from'>[],
     broken: Violation[],
-    delivery: Delivery,
+    delivery: RuleDelivery,
     memory: SessionMemory,
   ): Receipt | undefined {
     const everywhere = new Set(projectWideRules(heads).map(({ node }) => node.id))
@@ -60,16 +63,16 @@ export class ReceiptBuilder {
         const { id, name } = node
         const told = this.#told.get(id)
         // A rule is still unread if the turn ended before the model's next request.
-        const arrived = told && !memory.of(told.agent, id)?.unread ? told.sight : undefined
+        const arrived = told && !memory.of(told.agent, id)?.unread ? told.arrival : undefined
         const then = this.#atChange.get(id)
         const isSeen = arrived === 'given' || arrived === 'opened'
         const now = arrived ?? (then && then !== 'late' ? then : arrivalOf(node, delivery))
-        const sight = then === 'late' && isSeen ? then : now === 'late' ? 'unseen' : now
+        const arrival = then === 'late' && isSeen ? then : now === 'late' ? 'unseen' : now
         return {
           id,
           name,
           type: 'rule',
-          sight,
+          sight: arrival,
           tokens: told?.tokens ?? 0,
           isProjectWide: everywhere.has(id) || undefined,
         }
@@ -90,9 +93,9 @@ export class ReceiptBuilder {
   }
 }
 
-/** For a file that has changed: a rule that the model has not read yet can only come late. */
-function arrivalOf(node: Head<'node'>, delivery: Delivery): Arrival {
-  const sight = delivery.arrivalOf(node)
-  if (sight === 'skipped') return 'unseen'
-  return sight === 'unseen' || sight === 'unread' ? 'late' : sight
+/** How a rule had arrived when one of its files changed. One that the model has not read by then is `late`. */
+function arrivalOf(node: Head<'node'>, delivery: RuleDelivery): Arrival {
+  const arrival = delivery.arrivalOf(node)
+  if (arrival === 'skipped') return 'unseen'
+  return arrival === 'unseen' || arrival === 'unread' ? 'late' : arrival
 }

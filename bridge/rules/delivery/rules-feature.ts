@@ -15,7 +15,7 @@ import type { SpecMaps } from '../../map/spec-maps'
 import { reviewFile } from '../review/waiting'
 import type { Rules } from '../rules'
 import { AgentRules, isFileWrite, longestTask } from './agent-rules'
-import { ChatChanges } from './chat-changes'
+import { ChangesToCheck } from './chat-changes'
 import { ChatLedgers } from './chat-ledgers'
 import { ChatTurnEnd } from './chat-turn-end'
 import { memoryEntryOf } from './delivery'
@@ -33,9 +33,9 @@ export function rulesFeature(parts: Parts): Hooks {
   const ledgers = new ChatLedgers(dataFolder)
   const turnEnd = new ChatTurnEnd(parts.rules.passes, parts.callChanges)
   const receipts = new WeakMap<Turn, ReceiptBuilder>()
-  /** Each chat's latest messages. One alone may say no more than "go on". */
+  /** Each chat's last two messages, which suggestions are ranked by. The last alone may be just "go on". */
   const tasks = new WeakMap<Chat, string[]>()
-  const commands = new ChatChanges(parts.callChanges)
+  const commands = new ChangesToCheck(parts.callChanges)
 
   function receiptOf({ turn }: Chat): ReceiptBuilder | undefined {
     if (turn && !receipts.has(turn)) receipts.set(turn, new ReceiptBuilder())
@@ -49,7 +49,7 @@ export function rulesFeature(parts: Parts): Hooks {
       : undefined
   }
 
-  /** Undefined for a project with no map, which then pays nothing. */
+  /** Undefined for a project with no map, so that its turns do none of this work. */
   function rulesOf(chat: Chat, use?: KnownUse) {
     const map = maps.of(chat.projectId)
     if (map.revision === 0) return undefined

@@ -33,14 +33,14 @@ import { UsageLog } from './usage-log'
 import { foldersDownTo, projectFiles } from './project-paths'
 import { TerminalTurn } from './terminal-turn'
 
-interface Here {
+interface HookProject {
   dataFolder: string
   project: LinkedProject
   map: SpecMap
   cwd: string
 }
 
-type Call = { tool_name: string; tool_input: Record<string, unknown> }
+type HookCall = { tool_name: string; tool_input: Record<string, unknown> }
 
 /** One hook of a `claude` that runs outside Vibeward. Each is a process of its own, so all state is in files. */
 export class TerminalHook {
@@ -53,7 +53,7 @@ export class TerminalHook {
 
   constructor(
     private readonly input: HookInput,
-    private readonly here: Here,
+    private readonly here: HookProject,
   ) {
     const { dataFolder, project, map, cwd } = here
     this.#folder = sessionFolder(dataFolder, input.session_id)
@@ -112,7 +112,7 @@ export class TerminalHook {
       }
       case 'PostToolBatch': {
         if (!this.#claim(raw)) return undefined
-        // A call that was refused is in the batch too, and a node's answer names the node.
+        // The batch also lists refused calls. A node counts as opened only if the answer has its id in brackets.
         const ran = input.tool_calls.filter(
           ({ tool_input: { node_id: id }, tool_response: answer = '' }) =>
             typeof id !== 'string' || JSON.stringify(answer).includes(`[${id.trim()}]`),
@@ -208,7 +208,7 @@ export class TerminalHook {
     }
   }
 
-  #useOf({ tool_name: tool, tool_input: input }: Call): Use {
+  #useOf({ tool_name: tool, tool_input: input }: HookCall): Use {
     const { cwd, dataFolder, project } = this.here
     const roots = [project.path]
     const place: CallFolders = {
@@ -234,7 +234,10 @@ export class TerminalHook {
     return takeSnapshot(tree, join(this.#scratch, 'objects'), process.env as Environment)
   }
 
-  /** Before a response's first command. No git runs in a project that is not trusted. */
+  /**
+   * Takes a snapshot before a response's first command, to compare with afterwards. Not in an untrusted project, since
+   * it runs git.
+   */
   async #noteTree(): Promise<void> {
     const { project, map, cwd } = this.here
     const tree = project.trusted && followsCommands(map.heads) && treeHolding(project.path, cwd)

@@ -8,7 +8,7 @@ import type { EarlierFiles } from '../passes/earlier-tree'
 import type { Work } from './turn-end'
 
 /** A line of the turn's log: a file that a tool was about to write, one that a command changed, or a sending back. */
-type Entry = { tree: string; path: string; how: 'write' | 'command' } | { how: 'sent back' }
+type TurnLogEntry = { tree: string; path: string; how: 'write' | 'command' } | { how: 'sent back' }
 
 function contentOf(file: string) {
   const stats = statSync(file, { throwIfNoEntry: false })
@@ -20,7 +20,7 @@ function contentOf(file: string) {
 /** What a terminal session's turn has changed, kept between its hooks. */
 export class TerminalTurn {
   readonly #folder: string
-  readonly #log: LineLog<Entry>
+  readonly #log: LineLog<TurnLogEntry>
 
   constructor(sessionFolder: string) {
     this.#folder = join(sessionFolder, 'turn')

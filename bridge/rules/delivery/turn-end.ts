@@ -22,7 +22,7 @@ export async function checkTurnEnd(map: SpecMap, passes: Passes, work: Work) {
   const left = leftBehind(checksOf(map.heads), changed)
   const commands = await passes.afterTurn(work, earlier)
   const failed = commands.filter(({ outcome, failedBefore }) => outcome === 'failed' && !failedBefore)
-  // A file that is still as it was after one reminder was left so on purpose.
+  // A `together` check sends the agent back only once. If the other file is still unchanged then, that was on purpose.
   const reminders = timesSentBack === 0 ? left : []
   const goesBack = reminders.length + failed.length > 0 && timesSentBack < mostTimesSentBack && !hasDeclined
   return { left, commands, request: goesBack ? unfinishedText(map, reminders, failed) : undefined }

@@ -12,13 +12,16 @@ import { basename, delimiter, dirname, join } from 'node:path'
 import { withScratchFolder } from '../../base/files'
 import { pacer } from '../../base/pacer'
 import { listFiles } from '../../map/files/list-files'
-import { runCommand, type Run, type RunOptions } from './run-command'
+import { runCommand, type CommandRun, type RunOptions } from './run-command'
 
 /** What some of a tree's files held earlier, by path. Undefined for one that was not there. */
 export type EarlierFiles = Map<string, { bytes: Uint8Array; mode: number } | undefined>
 
 const mostCopied = 20_000
-/** What a command needs though git ignores it. Build output is not among it: the copy would write there. */
+/**
+ * Ignored entries that commands need, which are linked into the copy. Build output is not: the command would write
+ * through the link.
+ */
 const installed = ['.venv', 'venv', 'vendor', '.env']
 
 /**
@@ -30,7 +33,7 @@ export async function runInEarlierTree(
   files: string[],
   { tree, earlier }: { tree: string; earlier: EarlierFiles },
   options: RunOptions,
-): Promise<Run | undefined> {
+): Promise<CommandRun | undefined> {
   const listed = await listFiles(tree)
   if (listed.length > mostCopied) return undefined
   return withScratchFolder(async (scratch) => {
@@ -78,7 +81,7 @@ async function copyTree(
   }
 }
 
-/** One by one, so that a workspace's link to a package of its own leads into the copy. */
+/** Links each package by itself. A workspace's relative link to one of its own packages then leads into the copy. */
 function linkPackages(from: string, to: string): void {
   mkdirSync(to)
   for (const entry of readdirSync(from, { withFileTypes: true })) {

@@ -8,7 +8,7 @@ import type { Environment } from '../../projects/environments'
 import { AcceptedCommands } from './accepted-commands'
 import { dueCommands, type DueCommand } from './due-commands'
 import { runInEarlierTree, type EarlierFiles } from './earlier-tree'
-import { runCommand, type Run } from './run-command'
+import { runCommand, type CommandRun } from './run-command'
 import { TreeDigest } from './tree-digest'
 
 interface Host {
@@ -31,16 +31,19 @@ export interface PassRequest {
 
 interface KnownTree {
   digest: TreeDigest
-  inTurn: ReturnType<typeof oneAtATime>
+  inOrder: ReturnType<typeof oneAtATime>
   /** The latest run of each command with its files, and the state of the tree that it ran on. */
-  runs: Map<string, Run & { state: string }>
+  runs: Map<string, CommandRun & { state: string }>
 }
 
 const [mostTrees, mostRuns] = [20, 50]
 
 const runKey = ({ command, files }: DueCommand) => [command, ...files].join('\0')
 
-function resultOf({ ruleId, ruleName, command }: DueCommand, run: Run | 'due' | 'unaccepted'): PassResult {
+function resultOf(
+  { ruleId, ruleName, command }: DueCommand,
+  run: CommandRun | 'due' | 'unaccepted',
+): PassResult {
   if (typeof run === 'string') return { ruleId, ruleName, command, outcome: run, output: '', ms: 0 }
   const output = run.outcome === 'failed' ? trimmedOutput(run.output) : ''
   return { ruleId, ruleName, command, outcome: run.outcome, output, ms: run.ms }
@@ -59,14 +62,17 @@ export class Passes {
     this.#accepted.add(projectId, commands)
   }
 
-  /** Those that are to run after a turn with these changes, and may not yet. */
+  /** The commands that these changes call for after a turn, and that the person has not accepted yet. */
   unaccepted(request: PassRequest): DueCommand[] {
     return this.#dueAfterTurn(request).filter(
       ({ command }) => !this.#accepted.has(request.projectId, command),
     )
   }
 
-  /** All that these changes call for. With `run`, a failure is tried again: its cause may lie outside the tree. */
+  /**
+   * The result of every command that these changes call for. Without `run`, only known results. With it, a failed
+   * command is run again even on the same files, since the cause may lie outside the tree.
+   */
   async beforeMerge({ run = true, ...request }: PassRequest & { run?: boolean }): Promise<PassResult[]> {
     const due = dueCommands(this.host.checksOf(request.projectId), request.tree, request.changed)
     const state = due.length > 0 && !run ? await this.#treeAt(request.tree).digest.take() : ''
@@ -111,17 +117,22 @@ export class Passes {
     }
   }
 
-  async #run(due: DueCommand, request: PassRequest, holding: Run['outcome'][]): Promise<Run | 'unaccepted'> {
+  async #run(
+    due: DueCommand,
+    request: PassRequest,
+    holding: CommandRun['outcome'][],
+  ): Promise<CommandRun | 'unaccepted'> {
     const options = await this.#options(due, request)
     if (!options) return 'unaccepted'
-    const { digest, inTurn, runs } = this.#treeAt(request.tree)
-    const stopped: Run = { outcome: 'stopped', output: '', ms: 0 }
+    const { digest, inOrder, runs } = this.#treeAt(request.tree)
+    const stopped: CommandRun = { outcome: 'stopped', output: '', ms: 0 }
     if (request.signal?.aborted) return stopped
     return new Promise((resolve, reject) => {
-      // Two runs in one tree would get in each other's way. A stop does not wait for another chat's.
+      // Commands in one tree run one at a time. A stopped chat leaves the queue at once, without waiting for another
+      // chat's command.
       const leaveQueue = () => resolve(stopped)
       request.signal?.addEventListener('abort', leaveQueue)
-      inTurn(async () => {
+      inOrder(async () => {
         const [state, known] = [await digest.take(), runs.get(runKey(due))]
         request.signal?.removeEventListener('abort', leaveQueue)
         if (request.signal?.aborted) return stopped
@@ -156,7 +167,7 @@ export class Passes {
   #treeAt(tree: string): KnownTree {
     const known = this.#trees.get(tree) ?? {
       digest: new TreeDigest(tree),
-      inTurn: oneAtATime(),
+      inOrder: oneAtATime(),
       runs: new Map(),
     }
     return keepLatest(this.#trees, tree, known, mostTrees)

@@ -10,14 +10,14 @@ export interface RunOptions {
   onOutput?: (text: string) => void
 }
 
-export interface Run {
+export interface CommandRun {
   outcome: 'passed' | 'failed' | 'stopped'
   /** Both streams. Of a long one, the start and the end. */
   output: string
   ms: number
 }
 
-const keptSigns = 500_000
+const keptCharacters = 500_000
 const graceMs = 1000
 
 /** Runs a `passes` command, and ends all that it started. */
@@ -26,15 +26,15 @@ export async function runCommand(
   files: string[],
   cwd: string,
   options: RunOptions,
-): Promise<Run> {
+): Promise<CommandRun> {
   const { environment, seconds, signal } = options
   if (signal?.aborted) return { outcome: 'stopped', output: '', ms: 0 }
   const started = performance.now()
   const timeLimit = AbortSignal.timeout(Math.min(Math.ceil(seconds * 1000), 2 ** 31 - 1))
   let [start, end] = ['', '']
   function onOutput(text: string): void {
-    if (start.length < keptSigns) start += text
-    else end = (end + text).slice(-keptSigns)
+    if (start.length < keptCharacters) start += text
+    else end = (end + text).slice(-keptCharacters)
     options.onOutput?.(text)
   }
   try {

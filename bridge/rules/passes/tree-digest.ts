@@ -5,10 +5,13 @@ import { limits } from '#core/protocol/limits'
 import { pacer } from '../../base/pacer'
 import { listFiles } from '../../map/files/list-files'
 
-/** A file that changed this lately could change again and keep its time. */
+/** A file that changed this recently is hashed again next time: a second change could show the same timestamp. */
 const clockSlackMs = 2000
 
-/** Tells one state of a tree from another, with or without git. Ignored files do not count. */
+/**
+ * A digest of all the files in a tree, to tell whether a command's last result still holds. Ignored files do not
+ * count.
+ */
 export class TreeDigest {
   #known = new Map<string, { stamp: string; content: string }>()
 

@@ -3,7 +3,7 @@ import { isSame } from '#core/map/merge'
 import { isDecided, problemProposal, type Proposal } from '#core/map/review/proposal'
 import { oneAtATime } from '#core/protocol/one-at-a-time'
 import { messageOf } from '#core/text/message-of'
-import { Exchange } from './exchange'
+import { ExportFolder } from './export-folder'
 import { proposalKinds } from './kinds'
 import type { ProposalKind, ReviewContext } from './proposal-kind'
 
@@ -20,11 +20,11 @@ export class ProjectReview {
   /** How often each kind's files have changed. */
   readonly #changes = new Map<ProposalKind, number>()
   #announced: Proposal[] | undefined
-  readonly #inTurn = oneAtATime()
+  readonly #inOrder = oneAtATime()
 
   constructor(private readonly host: Host) {}
 
-  /** True if it matters. Without `paths`, any file may have changed. */
+  /** True if any kind of proposal watches one of these files. Without `paths`, any file may have changed. */
   filesChanged(paths?: string[]): boolean {
     const kinds = proposalKinds.filter((kind) => paths?.some((path) => kind.watches(path)) ?? true)
     for (const kind of kinds) this.#changes.set(kind, (this.#changes.get(kind) ?? 0) + 1)
@@ -33,7 +33,7 @@ export class ProjectReview {
 
   /** The undecided proposals, brought up to date. */
   update(): Promise<Proposal[]> {
-    return this.#inTurn(async () => {
+    return this.#inOrder(async () => {
       for (const kind of proposalKinds) await this.#ask(kind)
       const all = proposalKinds.flatMap((kind) => this.#found.get(kind)?.proposals ?? [])
       const waiting = this.#undecided(all)
@@ -43,10 +43,10 @@ export class ProjectReview {
   }
 
   export() {
-    return this.#inTurn(async () => {
+    return this.#inOrder(async () => {
       const context = await this.host.context()
       if (!context) throw new Error('The project has no folder to export to. Link one in Settings.')
-      return (await Exchange.open(context)).export()
+      return (await ExportFolder.open(context)).export()
     })
   }
 

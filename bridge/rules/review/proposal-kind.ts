@@ -23,8 +23,8 @@ export interface ReviewContext {
 export interface ProposalKind {
   /** Whether a change to this file may alter its proposals. */
   watches(path: string): boolean
-  /** Stands for all else that it rests on. It is asked often, and `find` runs again when the answer changes. */
+  /** A cheap fingerprint of everything but files that its proposals depend on. `find` runs again when it changes. */
   inputs(context: ReviewContext): string | Promise<string>
-  /** Decided ones may be among them. */
+  /** Its proposals. It need not leave out those that are decided. */
   find(context: ReviewContext): Promise<Proposal[]>
 }

@@ -10,7 +10,7 @@ export interface ChangeSet extends Commit {
 const mostCommits = 1000
 
 /** The checked-out branch's own commits. Each is read from git once. */
-export class History {
+export class CommitHistory {
   #known = new Map<string, ChangeSet>()
 
   /** The newest first. A merge stands for all that it brought, at the time that it did. */

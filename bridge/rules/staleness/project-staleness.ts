@@ -13,10 +13,10 @@ import { pacer } from '../../base/pacer'
 import { lastCommitOf } from '../checks/blame'
 import type { DriftHost, WorkingTree } from '../checks/project-drift'
 import { derivedFile } from '../derived-file'
-import { History, type ChangeSet } from './history'
+import { CommitHistory, type ChangeSet } from './history'
 import { staleFile } from './stale-file'
 
-export interface StalenessHost extends Pick<DriftHost, 'heads' | 'place' | 'changed'> {
+export interface StalenessHost extends Pick<DriftHost, 'heads' | 'workingTree' | 'changed'> {
   staleFile: string
   /** Holds, for each glob that has ever matched, the last file known to have. */
   matchesFile: string
@@ -32,8 +32,8 @@ const longestChanges = 40_000
 export class ProjectStaleness {
   readonly #found
   readonly #matches
-  readonly #history = new History()
-  readonly #inTurn = oneAtATime()
+  readonly #history = new CommitHistory()
+  readonly #inOrder = oneAtATime()
   #inputs: unknown[] = []
 
   constructor(private readonly host: StalenessHost) {
@@ -42,13 +42,13 @@ export class ProjectStaleness {
   }
 
   update(): Promise<StaleNodes> {
-    return this.#inTurn(async () => {
+    return this.#inOrder(async () => {
       const isMapped = this.host.heads().mappings().length > 0
-      const place = isMapped ? await this.host.place() : undefined
-      const inputs = [this.host.revision(), place?.files, place?.git && (await place.git.idOf('HEAD'))]
-      if ((isMapped && !place) || inputs.every((input, at) => input === this.#inputs[at]))
+      const tree = isMapped ? await this.host.workingTree() : undefined
+      const inputs = [this.host.revision(), tree?.files, tree?.git && (await tree.git.idOf('HEAD'))]
+      if ((isMapped && !tree) || inputs.every((input, at) => input === this.#inputs[at]))
         return this.#found.data.nodes
-      const nodes = place ? await this.#find(place, this.host.heads()) : {}
+      const nodes = tree ? await this.#find(tree, this.host.heads()) : {}
       if (!isSame(nodes, this.#found.data.nodes)) {
         this.#found.write({ nodes })
         this.host.changed()
@@ -60,8 +60,8 @@ export class ProjectStaleness {
 
   /** The commits to a node's files since it was written, with their diffs, the newest first and cut short. */
   changesOf(nodeId: string): Promise<string> {
-    return this.#inTurn(async () => {
-      const { git } = (await this.host.place()) ?? {}
+    return this.#inOrder(async () => {
+      const { git } = (await this.host.workingTree()) ?? {}
       const heads = this.host.heads()
       const commits = git && churnByNode(heads, await this.#commits(git, heads)).get(nodeId)
       let text = ''
@@ -97,10 +97,10 @@ export class ProjectStaleness {
     return this.#history.since(git, oldest)
   }
 
-  async #find(place: WorkingTree, heads: MapHeads): Promise<StaleNodes> {
-    const commits = place.git ? await this.#commits(place.git, heads) : []
+  async #find(tree: WorkingTree, heads: MapHeads): Promise<StaleNodes> {
+    const commits = tree.git ? await this.#commits(tree.git, heads) : []
     const churns = churnByNode(heads, commits)
-    const dead = await this.#deadGlobs(place, heads, commits)
+    const dead = await this.#deadGlobs(tree, heads, commits)
     const found: StaleNodes = {}
     const pace = pacer()
     for (const node of heads.list('node').filter(({ active }) => active)) {
@@ -109,7 +109,7 @@ export class ProjectStaleness {
       const own = churns.get(node.id) ?? []
       const lines = own.flatMap(({ files }) => files).reduce((sum, file) => sum + file.lines, 0)
       const churn = { commits: own.length, lines }
-      const isALot = await isNoLargerThan(largestCodeStaledBy(churn), globs, place, pace)
+      const isALot = await isNoLargerThan(largestCodeStaledBy(churn), globs, tree, pace)
       const deadGlobs = globs.filter((glob) => dead.has(glob)).sort()
       if (!isALot && deadGlobs.length === 0) continue
       const behind = [...deadGlobs.flatMap((glob) => dead.get(glob) ?? []), ...(isALot ? own : [])]
@@ -124,7 +124,9 @@ export class ProjectStaleness {
     return found
   }
 
-  /** A glob that never matched is not among them: it may name files that are yet to be written. */
+  /**
+   * The globs that used to match a file and match none now. One that never matched may name files yet to be written.
+   */
   async #deadGlobs({ files, git }: WorkingTree, heads: MapHeads, commits: ChangeSet[]) {
     const globs = [...new Set(heads.mappings().map(({ glob }) => glob))].filter((glob) => !isExclusion(glob))
     const [known, listed] = [new Map(this.#matches.data.files), new Set(files)]
@@ -158,7 +160,7 @@ function churnByNode(heads: MapHeads, commits: ChangeSet[]): Map<string, ChangeS
   for (const commit of commits) {
     for (const file of commit.files.filter(({ path }) => !path.startsWith(`${exportFolder}/`))) {
       for (const { node } of heads.governing(file.path)) {
-        // An agent file says how to work in its folder, so work there does not date it.
+        // An agent file says how to work in its folder, so commits there do not make it stale.
         if (isAgentFile(node.source?.path ?? '')) continue
         if (commit.at <= confirmedAt(heads, node) || file.path === node.source?.path) continue
         const own = churns.get(node.id) ?? []
@@ -171,11 +173,11 @@ function churnByNode(heads: MapHeads, commits: ChangeSet[]): Map<string, ChangeS
   return churns
 }
 
-/** By the files' sizes, so that none is read. */
+/** Whether the globs' files have at most this many lines, estimated from their sizes so that none is read. */
 async function isNoLargerThan(
   lines: number,
   globs: string[],
-  place: WorkingTree,
+  tree: WorkingTree,
   pace: ReturnType<typeof pacer>,
 ) {
   if (lines < 0) return false
@@ -184,10 +186,8 @@ async function isNoLargerThan(
     .filter((glob) => !isExclusion(glob))
     .map((glob) => asFolder(fixedFolders(glob).join('/')))
   let bytes = 0
-  for (const path of new Set(
-    folders.flatMap((folder) => place.files.slice(...rangeOf(place.files, folder))),
-  )) {
-    if (matches(path)) bytes += lstatSync(join(place.root, path), { throwIfNoEntry: false })?.size ?? 0
+  for (const path of new Set(folders.flatMap((folder) => tree.files.slice(...rangeOf(tree.files, folder))))) {
+    if (matches(path)) bytes += lstatSync(join(tree.root, path), { throwIfNoEntry: false })?.size ?? 0
     if (bytes > lines * bytesInALine) return false
     await pace()
   }

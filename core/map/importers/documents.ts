@@ -85,11 +85,11 @@ export function readRule(
     content: body || (repeatsName ? '' : description),
     ...(!repeatsName && description && { summary: description }),
     active: trigger !== 'off',
-    ...placeOf(trigger, base, tree),
+    ...reachOfTrigger(trigger, base, tree),
   })
 }
 
-function placeOf(trigger: Trigger, base: string, tree: SourceTree): Partial<OfferedNode> {
+function reachOfTrigger(trigger: Trigger, base: string, tree: SourceTree): Partial<OfferedNode> {
   if (Array.isArray(trigger)) return reachOf(trigger, base, tree)
   if (trigger === 'always' || trigger === 'off') return reachOf([], base, tree)
   // Domain scope, because an unmapped rule in Project scope would be sent for every file.

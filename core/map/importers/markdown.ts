@@ -1,4 +1,4 @@
-export interface Line {
+export interface MarkdownLine {
   text: string
   /** The line without its comments, and empty inside a code fence. Only this counts as structure. */
   prose: string
@@ -6,7 +6,7 @@ export interface Line {
 }
 
 /** Walks lazily, as most callers want only the first heading or paragraph. */
-export function* linesOf(markdown: string): Generator<Line> {
+export function* linesOf(markdown: string): Generator<MarkdownLine> {
   let fence = ''
   let inComment = false
   for (let start = 0; start <= markdown.length;) {
@@ -42,7 +42,7 @@ function visiblePart(text: string, inComment: boolean): { prose: string; inComme
   return { prose, inComment }
 }
 
-export function headingOf({ prose }: Line): { level: number; title: string } | undefined {
+export function headingOf({ prose }: MarkdownLine): { level: number; title: string } | undefined {
   const match = /^ {0,3}(#{1,6})\s(.*)/s.exec(prose)
   return match ? { level: match[1]!.length, title: plainText(match[2]!).replace(/ #+$/, '') } : undefined
 }

@@ -12,7 +12,10 @@ import { MapRecord, RecordId } from '../records'
 /** What one file holds: a record and, for a node, its mappings and the edges that leave it. */
 export type Bundle = [owner: MapRecord, ...attached: MapRecord[]]
 
-/** One that its node's file could not give back exactly gets a file of its own. */
+/**
+ * The node whose file can hold this mapping or edge. Undefined if reading it back from there would not give the same
+ * record, which then gets its own file.
+ */
 function hostOf(record: MapRecord): string | undefined {
   if (record.kind === 'mapping' && saysTheSame(record, newMapping(record.nodeId, record.glob)))
     return record.nodeId
@@ -85,7 +88,7 @@ export function splitFile(saved: string): { yaml: string; body: string } {
 
 export function readRecordFile(text: string): Bundle {
   const { yaml, body } = splitFile(text)
-  // The break stands for the opening line, so that a mistake is named by its line in the file.
+  // The added line stands in for `---`, so that YAML errors give the line's number in the file.
   const { mappings, edges, ...fields } = readYaml(`\n${yaml}`, Fields)
   const owner = checked({ content: body, ...fields, updatedAt: 0 }, MapRecord)
   // Dropping what we do not know would lose it for everyone at the next export.

@@ -4,8 +4,8 @@ import type { MapRecord } from '../records'
 import type { Change, SyncReply, SyncRequest } from './messages'
 
 /**
- * What the replica has been through. Each run of the bridge that writes begins an epoch, so a replica
- * that was deleted, cut short or put back from a backup can never pass for the one a browser knew.
+ * How far the replica has got. Each run of the bridge that writes begins a new epoch, so a browser can tell when the
+ * replica that it knew was deleted, truncated or restored from a backup.
  */
 export interface Progress {
   /** The last revision of each epoch, oldest first. */

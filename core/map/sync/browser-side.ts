@@ -12,7 +12,7 @@ import {
 } from './messages'
 
 /** A record as a browser keeps it. A deletion keeps its row, so that other tabs and Search learn of it. */
-export interface Row extends Change {
+export interface StoredRow extends Change {
   /** When it was written, by the state's clock. */
   stamp: number
   /** The `n` of this browser's last edit to it. */
@@ -20,7 +20,7 @@ export interface Row extends Change {
 }
 
 export interface Write {
-  row: Row
+  row: StoredRow
   before: MapRecord | undefined
 }
 
@@ -38,8 +38,8 @@ export interface SyncState {
 export interface LocalTables {
   state(): Promise<SyncState | undefined>
   setState(state: SyncState): Promise<unknown>
-  rows(ids: string[]): Promise<(Row | undefined)[]>
-  allRows(): Promise<Row[]>
+  rows(ids: string[]): Promise<(StoredRow | undefined)[]>
+  allRows(): Promise<StoredRow[]>
   putRows(writes: Write[]): Promise<unknown>
   /** The oldest edits, up to and with the one that `isLast` picks. */
   queued(isLast: (edit: NumberedEdit) => boolean): Promise<NumberedEdit[]>
@@ -116,7 +116,10 @@ export async function takeReply(
   return state.edited > acknowledged || reply.cursor.taken < reply.cursor.seen
 }
 
-/** A new mapping or edge outlives a deletion that did not see it, as an edit does, and so must its nodes. */
+/**
+ * Edits that bring back nodes which were deleted elsewhere while this browser added a mapping or edge to them. As with
+ * any edit, the addition wins.
+ */
 function nodesStillNeeded(sent: Edit[], writes: Write[]): Edit[] {
   const lastEdits = new Map(sent.map((edit) => [idOf(edit), edit]))
   const needed = new Set(
@@ -131,8 +134,8 @@ function nodesStillNeeded(sent: Edit[], writes: Write[]): Edit[] {
 }
 
 /**
- * Offers every record as new. Waiting edits give up their bases too: the replica may hold something
- * older than a base, which a three-way merge would take for a later change.
+ * Queues every record as new, for a replica that has lost data. Waiting edits lose their `base` too: the replica may
+ * hold something older than that, which a three-way merge would take for a later change.
  */
 async function queueEverything(tables: LocalTables, state: SyncState): Promise<void> {
   const rows = await tables.allRows()

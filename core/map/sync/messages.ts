@@ -13,7 +13,10 @@ export interface Change {
 
 /** How far a browser has followed the replica. Every change there gets the next revision. */
 export interface Cursor {
-  /** The replica's epoch and revision when it last answered: all that the browser has been told is safe. */
+  /**
+   * The replica's epoch, and in `seen` its revision, when it last answered. If it no longer has those, it has lost
+   * data.
+   */
   epoch: string
   seen: number
   /** The browser has taken in the changes up to here. */

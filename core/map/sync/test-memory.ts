@@ -1,7 +1,7 @@
 import { newId } from '../new-records'
 import type { MapRecord } from '../records'
 import { answerSync, type Progress, type Replica } from './bridge-side'
-import { nextRequest, takeReply, type LocalTables, type Row, type SyncState } from './browser-side'
+import { nextRequest, takeReply, type LocalTables, type StoredRow, type SyncState } from './browser-side'
 import type { Change, NumberedEdit, SyncReply, SyncRequest } from './messages'
 
 // Both sides' storage in memory, for tests.
@@ -11,14 +11,14 @@ const living = (changes: Iterable<Change>): Record<string, MapRecord> =>
 
 export class MemoryTables implements LocalTables {
   #state: SyncState | undefined
-  #rows = new Map<string, Row>()
+  #rows = new Map<string, StoredRow>()
   outbox: NumberedEdit[] = []
 
   state = async () => this.#state
   setState = async (state: SyncState) => (this.#state = state)
   rows = async (ids: string[]) => ids.map((id) => this.#rows.get(id))
   allRows = async () => [...this.#rows.values()]
-  putRows = async (writes: { row: Row }[]) => writes.map(({ row }) => this.#rows.set(row.id, row))
+  putRows = async (writes: { row: StoredRow }[]) => writes.map(({ row }) => this.#rows.set(row.id, row))
   queue = async (edits: NumberedEdit[]) => (this.outbox = [...this.outbox, ...edits])
   dropQueued = async (upTo: number) => (this.outbox = this.outbox.filter(({ n }) => n > upTo))
   queued = async (isLast: (edit: NumberedEdit) => boolean) =>

@@ -4,7 +4,7 @@ import type { SourceTree } from '../../map/importers/source-tree'
 import { placeIn, type Draft } from './draft'
 import { codeGlob, stacksOf, type Stack } from './stacks'
 import { spansIn, statementsOf } from './statements'
-import { tasksOf, type Task } from './tasks'
+import { tasksOf, type ProjectScript } from './tasks'
 
 const roles = ['lint', 'types', 'test'] as const
 type Role = (typeof roles)[number]
@@ -94,9 +94,10 @@ function draftOf({ command, role, stack, source, line, quote }: Command): Draft 
   }
 }
 
-function fromTask(task: Task, present: Stack[]): Command[] {
+function fromTask(task: ProjectScript, present: Stack[]): Command[] {
   const used = tools.filter(([tool]) => tool.test(task.body))
-  // One of another name, which an agent file asks for, is known by the slowest thing that it runs.
+  // A command that an agent file asks for, and whose name tells nothing, takes its role from the slowest thing that it
+  // runs.
   const role =
     roles.find((each) => taskNames[each].includes(task.name)) ??
     (['test', 'lint', 'types'] as const).find((each) => used.some(([, does]) => does === each))
@@ -109,7 +110,7 @@ function fromTask(task: Task, present: Stack[]): Command[] {
 
 function fromLine(command: string, source: string, text: string): Command[] {
   const [, role, stack] = tools.find(([tool]) => tool.test(command)) ?? []
-  // One for a single package or file is an example, or one job of several.
+  // A command for a single package or file is an example, or one CI job of several.
   const isPart =
     / (-p|--package|--test|--target|--doc|--lib|-run|-k|-m|-tags|-bench|-c|--config|--manifest-path)\b|\/(?!\.\.\.)\w|\.\w+( |$)|report|cover|--output|--profile/.test(
       command,
@@ -128,14 +129,14 @@ function withBlocksAsLists(markdown: string): string {
 }
 
 /** A script of the project's own, such as `./scripts/lint.sh`, is a task named by its file. */
-function scriptTask(command: string, tree: SourceTree): Pick<Task, 'name' | 'body'> | undefined {
+function scriptTask(command: string, tree: SourceTree): Pick<ProjectScript, 'name' | 'body'> | undefined {
   const [, path, name] = /^(?:bash |sh )?(?:\.\/)?((?:[\w-]+\/)*([\w-]+)(?:\.sh)?)$/.exec(command) ?? []
   return path && name && /[ /]/.test(command) && tree.hasFile(path)
     ? { name, body: tree.text(path) }
     : undefined
 }
 
-function askedFor(source: string, tree: SourceTree, tasks: Task[], present: Stack[]): Command[] {
+function askedFor(source: string, tree: SourceTree, tasks: ProjectScript[], present: Stack[]): Command[] {
   const text = tree.text(source)
   const withoutRun = (command: string) => command.replace(' run ', ' ')
   return statementsOf(withBlocksAsLists(text))

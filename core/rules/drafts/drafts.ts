@@ -10,7 +10,7 @@ import { frozenDrafts, type ReadHead } from './generated'
 
 const mostDrafts = 10
 
-/** "Avoid" leaves room for exceptions, and code that is full of them shows that the project takes it. */
+/** A rule that only says "avoid", and that the code often breaks, is advice and gets no check. */
 const isOnlyAdvice = ({ content, violations }: CountedDraft) =>
   violations > 200 && /\bavoid\b(?! (adding|new))/i.test(content)
 

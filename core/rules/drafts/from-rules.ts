@@ -12,15 +12,15 @@ import { codeGlob, stacksOf, testGlobs } from './stacks'
 import { spansIn, statementsOf, type Statement } from './statements'
 
 type RuleFile = Pick<OfferedNode, 'source' | 'globs'>
-type Found = Pick<Draft, 'name' | 'globs' | 'checks'>
+type FoundRule = Pick<Draft, 'name' | 'globs' | 'checks'>
 
 const changeBoth =
   /^(?:when(?:ever)?|if|after) (?:you )?(?:chang|edit|modify|updat|touch)\w* (?:the |files in |anything in )?`([^`]+)`,? (?:you must |always |also |remember to )*(?:update|regenerate|change|edit) (?:the )?`([^`]+)`(?: too| as well| accordingly| to match| in the same \w+)?\.?$/i
 
-/** Frozen also refuses new files, and a folder of migrations grows by those. */
+/** A `frozen` check also refuses new files, so it does not suit a folder of migrations. */
 const canFreeze = (path: string) => !isLockFile(path) && !/\bmigrat/i.test(path)
 
-/** "Use `pytest -x`, not `pytest`": refusing the one would refuse the other. */
+/** Whether the check would also refuse what the rule recommends, as for "Use `pytest -x`, not `pytest`". */
 function refusesAdvice({ kind, pattern }: Check, { advice }: Statement, { things }: Prohibition): boolean {
   const advised = spansIn(advice).filter((each) => !things.includes(each))
   return kind === 'command' && advised.some((each) => each.startsWith(`${pattern} `))
@@ -45,7 +45,7 @@ export function draftsFromRuleFile(file: RuleFile, tree: SourceTree): Draft[] {
   )
 }
 
-function foundIn(statement: Statement, file: RuleFile, tree: SourceTree): Found[] {
+function foundIn(statement: Statement, file: RuleFile, tree: SourceTree): FoundRule[] {
   const pathOf = (thing: string) => globFor(thing, folderOf(file.source), tree)
   const [, first, second] = changeBoth.exec(statement.text) ?? []
   const [changed, follows] = [first && pathOf(first), second && pathOf(second)]

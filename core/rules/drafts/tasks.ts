@@ -5,7 +5,7 @@ import { placeIn, type Draft } from './draft'
 import type { Stack } from './stacks'
 
 /** A package script, or a target of make or just. */
-export interface Task extends Pick<Draft, 'source' | 'line' | 'quote'> {
+export interface ProjectScript extends Pick<Draft, 'source' | 'line' | 'quote'> {
   name: string
   command: string
   /** What it runs, with what the tasks that it calls run. */
@@ -20,8 +20,8 @@ const Package = z.object({
 const lockFiles = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': 'bun', 'bun.lockb': 'bun' }
 
 /** Those at the project's root. */
-export function tasksOf(tree: SourceTree): Task[] {
-  const read = (name: string, tasks: (path: string) => Task[]) =>
+export function tasksOf(tree: SourceTree): ProjectScript[] {
+  const read = (name: string, tasks: (path: string) => ProjectScript[]) =>
     withCalled(tree.attempt(tree.fileIn('', name), tasks) ?? [])
   return [
     ...read('package.json', (path) => scripts(path, tree)),
@@ -30,7 +30,7 @@ export function tasksOf(tree: SourceTree): Task[] {
   ]
 }
 
-function scripts(source: string, tree: SourceTree): Task[] {
+function scripts(source: string, tree: SourceTree): ProjectScript[] {
   const text = tree.text(source)
   const { scripts: all = {}, packageManager } = readJson(text, Package)
   const [, locked = 'npm'] = Object.entries(lockFiles).find(([file]) => tree.hasFile(file)) ?? []
@@ -46,7 +46,7 @@ function scripts(source: string, tree: SourceTree): Task[] {
 }
 
 /** A recipe of `just` that needs an argument is left out. */
-function targets(source: string, text: string, program: string): Task[] {
+function targets(source: string, text: string, program: string): ProjectScript[] {
   const target = /^@?([\w-]+)(?: \*\w+| \w+=\S+)* ?:(?!=)(.*(?:\n[ \t].*)*)/gm
   return [...text.matchAll(target)].map(([whole, name = '', body = '']) => ({
     name,
@@ -57,7 +57,7 @@ function targets(source: string, text: string, program: string): Task[] {
   }))
 }
 
-function withCalled(tasks: Task[]): Task[] {
+function withCalled(tasks: ProjectScript[]): ProjectScript[] {
   const bodies = new Map(tasks.map(({ name, body }) => [name, body]))
   return tasks.map((task) => {
     const called = new Set([task.name])

@@ -11,11 +11,11 @@ import type { ChangesNeeds } from '../needs'
 import type { Switch } from './branch'
 import type { FileOrLink, Move } from './work-tree'
 
-/** Each revert works from the verdicts, files and copies that the one before it left. */
-export const inTurn = oneAtATime()
+/** Reverts run one at a time, since each depends on the verdicts, files and copies that the previous one left. */
+export const inOrder = oneAtATime()
 
 /** What a revert does to one file of one turn. */
-export interface Step extends Move {
+export interface RevertStep extends Move {
   root: string
   patch: string
   file: string
@@ -35,7 +35,7 @@ export interface Journal {
   /** The revert that this one takes back. */
   undoes?: string
   switches?: Switch
-  steps: Step[]
+  steps: RevertStep[]
 }
 
 const text = z.string()
@@ -102,7 +102,7 @@ export class Journals {
     return this.#read(join(this.#done, basename(id)))
   }
 
-  /** One that was not written to its end has touched nothing, and is dropped. */
+  /** The reverts that a crash interrupted. One whose journal is incomplete has touched no file yet, and is dropped. */
   unfinished(): Journal[] {
     return (namesIn(this.#unfinished) ?? []).flatMap((id) => {
       const journal = this.#read(join(this.#unfinished, id))

@@ -4,15 +4,19 @@ import { someOf } from '#core/text/lists'
 import { nameOfHead } from '../../../git/calls/head'
 import { filesIn } from '../wording'
 import type { Switch } from './branch'
-import type { Job } from './turn-jobs'
+import type { RevertJob } from './turn-jobs'
 
-export interface Question {
+export interface RevertQuestion {
   about: string
   answers: { label: string; consent: Consent }[]
 }
 
 /** What the person must say before these jobs run, if anything. */
-export function questionOn(jobs: Job[], back: Switch | undefined, given: Consent): Question | undefined {
+export function questionOn(
+  jobs: RevertJob[],
+  back: Switch | undefined,
+  given: Consent,
+): RevertQuestion | undefined {
   const files = [...new Set(jobs.map(({ file }) => file))]
   const doubted = new Set(jobs.flatMap(({ file, isFromCommand }) => (isFromCommand ? file : [])))
   const doubt = `Changed while a command ran, by it or by you: ${someOf([...doubted])}.`
@@ -29,7 +33,7 @@ export function questionOn(jobs: Job[], back: Switch | undefined, given: Consent
   }
   if (doubted.size === 0 || given.commands) return undefined
   const named = files.filter((file) => !doubted.has(file))
-  const answers: Question['answers'] = [
+  const answers: RevertQuestion['answers'] = [
     { label: `Revert ${files.length > 1 ? 'all ' : ''}${filesIn(files)}`, consent: { commands: 'revert' } },
   ]
   if (named.length > 0)
@@ -38,7 +42,11 @@ export function questionOn(jobs: Job[], back: Switch | undefined, given: Consent
 }
 
 /** Each answer runs the command again, with the same argument and the consent. */
-export function pickFor({ about, answers }: Question, command: string, argument: object): CommandResult {
+export function pickFor(
+  { about, answers }: RevertQuestion,
+  command: string,
+  argument: object,
+): CommandResult {
   const options = answers.map(({ label, consent }) => ({
     label,
     argument: JSON.stringify({ ...argument, ...consent }),

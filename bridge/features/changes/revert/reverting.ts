@@ -15,33 +15,33 @@ import type { WithVerdicts } from '../needs'
 import { noteRevert } from '../news'
 import { readPatch } from '../patches'
 import { moveHead, refuseUnlessFree, type Switch } from './branch'
-import { inTurn, Journals, type Journal, type Step } from './journal'
-import { questionOn, type Question } from './question'
-import { jobsOf, jobThatRestores, partsIn, type Job } from './turn-jobs'
+import { inOrder, Journals, type Journal, type RevertStep } from './journal'
+import { questionOn, type RevertQuestion } from './question'
+import { jobsOf, jobThatRestores, partsIn, type RevertJob } from './turn-jobs'
 import { undoMove } from './undo-kept'
 import { pathsOf, WorkTree } from './work-tree'
 import { writeFiles } from './write-files'
 
-export interface Outcome {
-  /** To take it back by. Absent if nothing was done. */
+export interface RevertOutcome {
+  /** The revert's id, for `unrevert`. Absent if nothing was done. */
   id?: string
   files: string[]
   /** A sentence for each file that was left as it is. */
   left: string[]
   /** The branch or commit that is checked out again. */
   checkedOut?: string
-  /** Nothing was done yet. */
-  question?: Question
+  /** Set if the person has to answer this first. Nothing has been done then. */
+  question?: RevertQuestion
 }
 
 interface TurnJobs {
-  jobs: Job[]
+  jobs: RevertJob[]
   left: string[]
   back?: Switch
 }
 
 export function keep(needs: WithVerdicts, chat: Chat, changes: Changes, isKept: boolean): Promise<void> {
-  return inTurn(async () => {
+  return inOrder(async () => {
     const patch = readPatch(needs, chat.projectId, changes.patch)
     needs.verdicts.change(chat.projectId, patch.name, (byFile) => {
       for (const { change, parts, chosen } of partsIn(patch, changes, byFile)) {
@@ -52,14 +52,14 @@ export function keep(needs: WithVerdicts, chat: Chat, changes: Changes, isKept: 
   })
 }
 
-export function revert(needs: WithVerdicts, chat: Chat, changes: Changes & Consent): Promise<Outcome> {
-  return inTurn(async () => runIfAgreed(needs, chat, [await jobsOf(needs, chat, changes)], changes))
+export function revert(needs: WithVerdicts, chat: Chat, changes: Changes & Consent): Promise<RevertOutcome> {
+  return inOrder(async () => runIfAgreed(needs, chat, [await jobsOf(needs, chat, changes)], changes))
 }
 
-/** Whole turns, what was kept of them too. The patches come oldest first. */
+/** Reverts whole turns for a rewind, including hunks that the person kept. The patches come oldest first. */
 export function revertTurns(needs: WithVerdicts, chat: Chat, patches: string[], consent: Consent) {
   needs.projects.trusted(chat.projectId)
-  return inTurn(async () => {
+  return inOrder(async () => {
     const turns: TurnJobs[] = []
     for (const patch of patches.toReversed()) {
       const later = new Set(turns.flatMap(({ jobs }) => jobs.map(({ file }) => file)))
@@ -76,7 +76,7 @@ async function runIfAgreed(
   chat: Chat,
   turns: TurnJobs[],
   consent: Consent,
-): Promise<Outcome> {
+): Promise<RevertOutcome> {
   const [all, left] = [turns.flatMap((turn) => turn.jobs), turns.flatMap((turn) => turn.left)]
   const back = all.length > 0 ? turns.findLast((turn) => turn.back !== undefined)?.back : undefined
   const question = questionOn(all, back, consent)
@@ -90,9 +90,9 @@ async function runIfAgreed(
   return run(needs, { projectId: chat.projectId, chatId: chat.id, switches }, jobs, left)
 }
 
-export function unrevert(needs: WithVerdicts, projectId: string, which: Unrevert): Promise<Outcome> {
+export function unrevert(needs: WithVerdicts, projectId: string, which: Unrevert): Promise<RevertOutcome> {
   needs.projects.trusted(projectId)
-  return inTurn(async () => {
+  return inOrder(async () => {
     const changes = 'patch' in which ? which : undefined
     const journals = ('revert' in which ? [which.revert] : revertsOf(needs, projectId, which)).map((id) => {
       const journal = new Journals(needs).find(id)
@@ -105,7 +105,7 @@ export function unrevert(needs: WithVerdicts, projectId: string, which: Unrevert
       return journal
     })
 
-    const all: Outcome = { files: [], left: [] }
+    const all: RevertOutcome = { files: [], left: [] }
     for (const journal of journals.sort((a, b) => b.at - a.at)) {
       const { switches: made, chatId } = journal
       const switchesAgain = made && changes?.file === undefined && headOf(made.root) === made.to
@@ -137,7 +137,7 @@ async function jobsThatUndo(
 ) {
   const patches = only ? [basename(only.patch)] : [...new Set(steps.map(({ patch }) => patch))]
   const byPatch = new Map(patches.map((patch) => [patch, needs.verdicts.byFile(projectId, patch)]))
-  const jobs: Job[] = []
+  const jobs: RevertJob[] = []
   for (const { from, to, ...step } of steps.toReversed()) {
     const verdicts = byPatch.get(step.patch)?.get(step.file)
     if (!verdicts || step.file !== (only?.file ?? step.file)) continue
@@ -156,7 +156,7 @@ async function jobsThatUndo(
 
 /** Completes what a crash interrupted. */
 export function finishReverts(needs: WithVerdicts): Promise<void> {
-  return inTurn(async () => {
+  return inOrder(async () => {
     for (const journal of new Journals(needs).unfinished()) {
       await carryOut(needs, journal).catch((error: unknown) => log('A revert could not be finished', error))
     }
@@ -166,9 +166,9 @@ export function finishReverts(needs: WithVerdicts): Promise<void> {
 async function run(
   needs: WithVerdicts,
   origin: Omit<Journal, 'id' | 'at' | 'steps'>,
-  jobs: Job[],
+  jobs: RevertJob[],
   left: string[],
-): Promise<Outcome> {
+): Promise<RevertOutcome> {
   const { steps, conflicts } = await plan(needs.callChanges.watch.store, jobs)
   const leftOut = [...new Set([...conflicts, ...left])]
   if (steps.length === 0) return { files: [], left: leftOut }
@@ -195,15 +195,18 @@ async function gitIn(
 }
 
 /** A file that conflicts in one turn is left out of all of them, and so is whatever was renamed to or from it. */
-async function plan(store: ContentStore, jobs: Job[]): Promise<{ steps: Step[]; conflicts: string[] }> {
+async function plan(
+  store: ContentStore,
+  jobs: RevertJob[],
+): Promise<{ steps: RevertStep[]; conflicts: string[] }> {
   const [blocked, conflicts, pace] = [new Set<string>(), new Map<string, string>(), pacer()]
   const keyOf = (patch: string, file: string) => `${patch}/${file}`
-  function leave({ file, paths }: Job, why: string): void {
+  function leave({ file, paths }: RevertJob, why: string): void {
     if (!conflicts.has(file)) conflicts.set(file, why)
     for (const path of paths) blocked.add(path)
   }
   for (;;) {
-    const [tree, steps, planned] = [new WorkTree(store), [] as Step[], [] as Job[]]
+    const [tree, steps, planned] = [new WorkTree(store), [] as RevertStep[], [] as RevertJob[]]
     for (const job of jobs) {
       await pace()
       const { root, patch, file, parts, partCount, label, paths } = job
@@ -227,7 +230,7 @@ async function plan(store: ContentStore, jobs: Job[]): Promise<{ steps: Step[]; 
   }
 }
 
-async function carryOut(needs: WithVerdicts, journal: Journal): Promise<Step[]> {
+async function carryOut(needs: WithVerdicts, journal: Journal): Promise<RevertStep[]> {
   const { id, projectId, undoes, switches } = journal
   const journals = new Journals(needs)
   const { done, failure } = await writeFiles(needs.callChanges.watch.store, journal)

@@ -11,18 +11,18 @@ import { isInside, realPath } from '../../../base/paths'
 import type { Chat } from '../../../chats/chat'
 import type { WithVerdicts } from '../needs'
 import { foldersIn } from '../folders'
-import { changeOf, partCountOf, readPatch, reversed, type FileChange, type Patch } from '../patches'
-import type { Step } from './journal'
+import { changeOf, partCountOf, readPatch, reversed, type FilePatch, type Patch } from '../patches'
+import type { RevertStep } from './journal'
 import { fatesNow, rootFor, undoKept } from './undo-kept'
 import { undoPatch, type TurnContents } from './undo-patch'
 import { pathsOf, type Move, type WorkTree } from './work-tree'
 
-/** A step that is yet to be worked out. */
-export interface Job extends Omit<Step, keyof Move> {
+/** One file to revert. `plan` works out the new content, which makes it a `RevertStep`. */
+export interface RevertJob extends Omit<RevertStep, keyof Move> {
   paths: string[]
-  /** Only a command's window accounts for the change, and the person did not pick the file. */
+  /** The file changed while a command ran, so the person may have saved it, and they did not pick it by name. */
   isFromCommand?: boolean
-  /** A file of the same turn that must go back too, or its earlier content would be nowhere. */
+  /** The file whose earlier content was moved into this one. It must be reverted too, or that content would be lost. */
   holds?: string
   plan(tree: WorkTree): Move | Promise<Move>
 }
@@ -61,11 +61,11 @@ export async function jobsOf(needs: WithVerdicts, chat: Chat, changes: Changes, 
   const inPatch = new Set(patch.changes.map(({ file }) => file))
   const left = listed.flatMap(({ path }) => (inPatch.has(path) ? [] : `${path} is not in the turn's patch.`))
 
-  const jobs: Job[] = []
+  const jobs: RevertJob[] = []
   const verdicts = needs.verdicts.byFile(chat.projectId, patch.name)
   const files = partsIn(patch, changes, verdicts)
-  // A file may have taken the place of a folder, or the reverse: what goes, goes first.
-  const rank = ({ before, after }: FileChange) => (!before ? 0 : after ? 1 : 2)
+  // Files that the revert removes come first, since a restored file or folder may need their path.
+  const rank = ({ before, after }: FilePatch) => (!before ? 0 : after ? 1 : 2)
   for (const { change, parts, chosen } of files.sort((a, b) => rank(a.change) - rank(b.change))) {
     const { file, before, after, kept } = change
     const takesKept = later !== undefined || (!isWhole && chosen.every((at) => parts[at] === 'kept'))
@@ -111,9 +111,9 @@ export async function jobsOf(needs: WithVerdicts, chat: Chat, changes: Changes, 
 export async function jobThatRestores(
   needs: WithVerdicts,
   projectId: string,
-  { from, to, ...step }: Step,
+  { from, to, ...step }: RevertStep,
   verdicts: Verdict[],
-): Promise<Job> {
+): Promise<RevertJob> {
   const patch = readPatch(needs, projectId, step.patch)
   const change = changeOf(patch, step.file)
   const undo = await undoerOf(needs, needs.projects.trusted(projectId).path, patch, step.root)
@@ -129,7 +129,7 @@ export async function jobThatRestores(
   }
 }
 
-function labelOf({ file, before, after, text }: FileChange, fates: HunkFate[]): string {
+function labelOf({ file, before, after, text }: FilePatch, fates: HunkFate[]): string {
   if (!before || !after) return `${file} (which you had ${before ? 'deleted' : 'created'})`
   const renamed = `renamed from ${before.path}`
   if (!fates.includes('stays')) return before.path === file ? file : `${file} (which you had ${renamed})`
@@ -183,7 +183,7 @@ async function undoerOf(
         ? undefined
         : (await (conversions ??= contents.conversions(changes.map(({ file }) => file)))).get(path),
   }
-  return (change: FileChange, fates: HunkFate[], root: string, tree: WorkTree) =>
+  return (change: FilePatch, fates: HunkFate[], root: string, tree: WorkTree) =>
     change.kept
       ? undoKept(change, change.kept, fates, root, tree)
       : undoPatch(change, fates, turn, tree, permissions.get(change.file))

@@ -7,12 +7,15 @@ import { isInside } from '../../../base/paths'
 import { linesIn } from '../../../git/calls/net-changes'
 import { isFolder, isLink } from '../../../git/calls/version'
 import type { KeptFile } from '../kept-turns'
-import { hunksOf, isAllOrNothing, type FileChange } from '../patches'
+import { hunksOf, isAllOrNothing, type FilePatch } from '../patches'
 import { isSameEntry, type FileOrLink, type Move, type WorkTree } from './work-tree'
 
 // Takes back changes of which both sides are in the store. Git plays no part, so the bytes are exact.
 
-/** The folder that a file is reached from without following a link, and up to which emptied folders go. */
+/**
+ * The folder that a revert treats as the file's root: no link below it is followed, and emptied folders are removed up
+ * to it.
+ */
 export function rootFor(path: string, tree: string, project: string): string {
   if (!isAbsolute(path)) return tree
   return isInside(project, path) ? project : dirname(path)
@@ -40,7 +43,7 @@ function refuseDeadPointer({ path, id }: FileOrLink, { store }: WorkTree): void 
 
 /** The move that takes back the parts of a change whose fate is `goes`. Throws a `Conflict` if there is none. */
 export function undoKept(
-  change: FileChange,
+  change: FilePatch,
   kept: KeptFile,
   fates: HunkFate[],
   root: string,
@@ -61,7 +64,7 @@ export function undoKept(
   if (path !== pathNow && tree.read(root, path, pathNow))
     throw new Conflict(`cannot get its old name back: there is a new ${kept.before?.path}`)
 
-  // A patch does not show who may read a file, so that goes back with the last of its parts.
+  // A patch does not show read permissions, so they are no part of their own. They go back when the last part does.
   const takesMode = lastPart === 'goes' || !fates.includes('stays')
   const mode = takesMode && current.mode === after.mode ? before.mode : current.mode
   let to: FileOrLink = { ...current, path, mode, folderMode: before.folderMode }
@@ -75,10 +78,10 @@ export function undoKept(
 }
 
 /**
- * The fates as the file is now. A part counts as reverted even if a later turn had already taken it out, and is
- * back once that turn is reverted.
+ * For a rewind: also reverts the hunks that are marked as reverted but are in the file again. That happens when a
+ * later turn had removed a hunk, and the rewind has just taken that turn back.
  */
-export function fatesNow(change: FileChange, fates: HunkFate[], root: string, tree: WorkTree): HunkFate[] {
+export function fatesNow(change: FilePatch, fates: HunkFate[], root: string, tree: WorkTree): HunkFate[] {
   if (!change.kept) return fates
   const current = tree.read(root, resolve(root, change.file))
   if (current?.id === change.kept.after?.id) return fates.map(() => 'goes')

@@ -3,7 +3,7 @@ import { fitsFile, undoHunks, undoHunksByContext, type Hunk, type HunkFate } fro
 import { Conflict, linesOf, withLf } from '#core/chat/diffs/line-edits'
 import { isLink } from '../../../git/calls/version'
 import { isBlob, type Contents, type Conversion } from '../../../git/contents'
-import { hunksOf, isAllOrNothing, type FileChange } from '../patches'
+import { hunksOf, isAllOrNothing, type FilePatch } from '../patches'
 import { isSameEntry, pathIn, type FileOrLink, type Move, type WorkTree } from './work-tree'
 
 // Takes back changes of which there is only a patch: vibing.nvim's, version 0.1's, and those made on another machine.
@@ -27,7 +27,7 @@ interface Current extends FileOrLink {
 
 /** The move that takes back the parts of a change whose fate is `goes`. Throws a `Conflict` if there is none. */
 export async function undoPatch(
-  change: FileChange,
+  change: FilePatch,
   fates: HunkFate[],
   turn: TurnContents,
   tree: WorkTree,
@@ -61,7 +61,7 @@ export async function undoPatch(
     current && isLink(current.mode) === isLink(wanted)
       ? current.mode
       : (wanted & (constants.S_IFMT | 0o100)) | permissions
-  // Whoever may read it may run it, as git has it.
+  // Git knows one executable bit. As git does, set it for everyone who may read the file.
   if (lastPart === 'goes' && wanted !== (after?.mode ?? wanted) && mode & 0o444)
     mode = wanted & 0o100 ? mode | ((mode & 0o444) >> 2) : mode & ~0o111
   const to = tree.withContent({ path, mode }, content)
@@ -69,7 +69,7 @@ export async function undoPatch(
 }
 
 async function withoutHunks(
-  change: FileChange,
+  change: FilePatch,
   hunks: Hunk[],
   fates: HunkFate[],
   current: Current,
@@ -96,7 +96,7 @@ async function withoutHunks(
 
 /** Undefined for a file that the turn made. */
 async function wholeBefore(
-  change: FileChange,
+  change: FilePatch,
   hunks: Hunk[],
   current: Current | undefined,
   turn: TurnContents,
@@ -108,7 +108,7 @@ async function wholeBefore(
   const isRewritten = conversion?.isRewritten && current && !isLink(current.mode)
   const stored = isRewritten ? await turn.contents.asStored(file, current.content) : current?.content
 
-  function isVersion(version: FileChange['after'], text: string): boolean {
+  function isVersion(version: FilePatch['after'], text: string): boolean {
     if (!version || !current || !stored || isLink(version.mode) !== isLink(current.mode)) return false
     return isBlob(version.id, stored) || (!isBinary && withLf(textOf(stored)) === withLf(text))
   }

@@ -5,10 +5,10 @@ import { isInside } from '../../../base/paths'
 import type { ContentStore } from '../../../git/calls/content-store'
 import { isLink } from '../../../git/calls/version'
 
-/** A file or a link, whose content is where it leads. */
+/** A file or a symbolic link. A link's content is its target. */
 export interface FileOrLink {
   path: string
-  /** As `lstat` gives it. A new file has no permission bits but the one for running, and takes the usual ones. */
+  /** As `lstat` gives it. Without read bits the permissions are not known, and the file gets the default ones. */
   mode: number
   size: number
   /** Of its content in the store. */

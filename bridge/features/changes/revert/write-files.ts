@@ -4,7 +4,7 @@ import { dirname, join, relative, sep } from 'node:path'
 import { messageOf } from '#core/text/message-of'
 import type { ContentStore } from '../../../git/calls/content-store'
 import { isLink } from '../../../git/calls/version'
-import type { Journal, Step } from './journal'
+import type { Journal, RevertStep } from './journal'
 import { isSameEntry, pathsOf, WorkTree, type FileOrLink } from './work-tree'
 
 interface Write {
@@ -18,8 +18,8 @@ interface Write {
 
 const writtenAtOnce = 16
 
-/** What all steps come to, for each path. Removals are first: a file may take a folder's place, or the reverse. */
-function writesOf(steps: Step[]): Write[] {
+/** The net effect of all steps on each path. Removals come first: a file may take a folder's place, or the reverse. */
+function writesOf(steps: RevertStep[]): Write[] {
   const writes = new Map<string, Write>()
   for (const { root, from, to } of steps) {
     if (from) writes.set(from.path, { root, path: from.path, from, ...writes.get(from.path), to: undefined })
@@ -35,7 +35,7 @@ function writesOf(steps: Step[]): Write[] {
 export async function writeFiles(
   store: ContentStore,
   { id, steps }: Journal,
-): Promise<{ done: Step[]; failure?: string }> {
+): Promise<{ done: RevertStep[]; failure?: string }> {
   const writes = writesOf(steps)
   const touched = new Set<string>()
   try {
@@ -50,7 +50,7 @@ export async function writeFiles(
 
     // Nothing is awaited from the last look at the files to the last rename.
     const { due, edited } = compare(store, writes)
-    const isLeft = (step: Step) => pathsOf(step).some((path) => edited.has(path))
+    const isLeft = (step: RevertStep) => pathsOf(step).some((path) => edited.has(path))
     for (let count = 0; count < edited.size;) {
       count = edited.size
       for (const path of steps.filter(isLeft).flatMap(pathsOf)) edited.add(path)
@@ -111,7 +111,7 @@ function compare(store: ContentStore, writes: Write[]): { due: Write[]; edited: 
         tree.plan(write)
       }
     } catch {
-      // What is in a removed file's way is the file that has taken its place.
+      // Something else is at this path. For a removal that is expected: the revert has put a file or folder there.
       if (to) edited.add(path)
     }
   }

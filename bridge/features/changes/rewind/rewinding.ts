@@ -13,7 +13,7 @@ import { mostNamed } from '../news'
 import { changesOf } from '../stored'
 import type { WithVerdicts } from '../needs'
 import { pickFor } from '../revert/question'
-import { revertTurns, type Outcome } from '../revert/reverting'
+import { revertTurns, type RevertOutcome } from '../revert/reverting'
 import { backOn, filesIn, reportOf } from '../wording'
 import { droppedFile, excerptOf, sentRange, type Dropped } from './dropped-turns'
 import { emptySession, moveSession, placeAbove } from './session'
@@ -82,7 +82,7 @@ export async function rewind(
     throw new Error('Cancel the message that waits to be sent, then rewind.')
 
   const { revertNews } = changesOf(chat.stored).data
-  let code: Outcome = { files: [], left: [] }
+  let code: RevertOutcome = { files: [], left: [] }
   if (what !== 'conversation') {
     code = await revertTurns(
       needs,

@@ -48,7 +48,7 @@ export function placeAbove(chat: Chat, section: number): SessionPlace {
   return emptySession
 }
 
-/** The chat's process must have ended: it would go on from where it stands. */
+/** Points a chat at another session. End its CLI first: a running one would go on with the old conversation. */
 export function moveSession({ chats }: WithVerdicts, chat: Chat, place: SessionPlace): void {
   chat.stored.save({ ...nowhere, ...place.stored, failed: false })
   chat.setFields(place.fields)

@@ -10,12 +10,12 @@ import type { WithWorktrees } from '../worktrees'
 type Context = InChat<WithWorktrees>
 
 /** Which checks are run first: none, those with no result for this tree, or all that have not passed. */
-type Run = 'none' | 'due' | 'unpassed'
+type ChecksToRun = 'none' | 'due' | 'unpassed'
 
 export async function standingOf(
   context: Context,
   review: WorktreeReview,
-  run: Run = 'none',
+  run: ChecksToRun = 'none',
 ): Promise<WorktreeStanding> {
   const { chat, worktrees, maps } = context
   const opened = await worktrees.open(chat)
@@ -37,7 +37,7 @@ async function checksOn(
   { chat, rules, worktrees }: Context,
   tree: string,
   { files }: WorktreeReview,
-  run: Run,
+  run: ChecksToRun,
 ) {
   const wanted = { projectId: chat.projectId, tree, changed: files.flatMap(pathsOf) }
   const known = await rules.passes.beforeMerge({ ...wanted, run: false })

@@ -23,7 +23,7 @@ export class Job {
     work: (job: Job) => Promise<void>,
     private readonly changed: () => void,
   ) {
-    this.ended = this.#see(work)
+    this.ended = this.#runToEnd(work)
   }
 
   /** The end of it, as a terminal would leave it: of a line that was redrawn, only the last version. */
@@ -60,9 +60,9 @@ export class Job {
       throw new Error(`It ended with ${shell.signalCode ?? `exit code ${shell.exitCode}`}.`)
   }
 
-  async #see(work: (job: Job) => Promise<void>): Promise<void> {
+  async #runToEnd(work: (job: Job) => Promise<void>): Promise<void> {
     try {
-      // So that whoever makes the job has it before its first step.
+      // Lets the constructor return first, since `work` uses the job.
       await Promise.resolve()
       await work(this)
       this.state = 'done'

@@ -38,11 +38,11 @@ export interface JobFolder {
   tree: string
 }
 
-interface Live {
+interface TreeJobs {
   projectId: string
   setup?: Job
   /** Settles once the set-up has brought the files, and only commands remain. */
-  furnished?: Promise<unknown>
+  filesBrought?: Promise<unknown>
   run?: Job
   address?: string
   offer?: CommandOffer
@@ -50,7 +50,7 @@ interface Live {
 
 /** Sets worktrees up and runs them, each with a port of its own. */
 export class Jobs {
-  readonly #live = new Map<string, Live>()
+  readonly #live = new Map<string, TreeJobs>()
   readonly #file: StoredFile<Stored>
 
   constructor(private readonly needs: Needs<'dataFolder' | 'projects' | 'chats' | 'settings'>) {
@@ -81,7 +81,7 @@ export class Jobs {
     live.offer = this.offerFor(projectId, 'setup')
     const job = new Job(
       async () => {
-        await (live.furnished = furnish(job, repository, tree))
+        await (live.filesBrought = bringFiles(job, repository, tree))
         const hook = await postCheckoutOf(repository, tree)
         if (hook) job.print('$ post-checkout\n')
         if (hook) await job.run('exec "$@"', hook, tree, env)
@@ -99,7 +99,10 @@ export class Jobs {
     this.#changed(tree)
   }
 
-  /** For a branch that the person has not chosen: setting it up would run its code. */
+  /**
+   * Gives a worktree its port, and leaves the set-up to the person. An agent chose this branch, and setting it up
+   * would run its code.
+   */
   async awaitPerson({ tree }: JobFolder): Promise<void> {
     await this.#givePort(tree, { state: 'waiting', output: '' })
   }
@@ -133,7 +136,7 @@ export class Jobs {
     this.#changed(tree)
   }
 
-  of(tree: string): Readonly<Live> | undefined {
+  of(tree: string): Readonly<TreeJobs> | undefined {
     return this.#live.get(tree)
   }
 
@@ -160,7 +163,10 @@ export class Jobs {
     return Promise.all([...this.#live.keys()].map((tree) => this.end(tree)))
   }
 
-  /** What the person has not answered yet. A guess is offered only while there is no setting. */
+  /**
+   * A command from the project's files to offer, unless the person has answered it. A guess is offered only while
+   * there is no setting.
+   */
   offerFor(projectId: string, kind: JobKind, { again = false } = {}): CommandOffer | undefined {
     const root = this.needs.projects.linked(projectId).path
     const set = this.needs.settings.get(`worktrees.${kind}`, projectId)
@@ -195,7 +201,7 @@ export class Jobs {
     }
   }
 
-  #liveAt({ projectId, tree }: JobFolder): Live {
+  #liveAt({ projectId, tree }: JobFolder): TreeJobs {
     const live = this.#live.get(tree) ?? { projectId }
     this.#live.set(tree, live)
     return live
@@ -229,7 +235,7 @@ export class Jobs {
 
 const shownOf = ({ state, output }: Job): ShownJob => ({ state, output: output.slice(-shownCharacters) })
 
-async function furnish(job: Job, repository: Repository, tree: string): Promise<void> {
+async function bringFiles(job: Job, repository: Repository, tree: string): Promise<void> {
   const problem = sharedFileProblem(repository.root)
   if (problem) job.print(`${problem}\n`)
   const { copied, leftOut } = await copyIncluded(repository, tree)

@@ -10,17 +10,20 @@ import type { Jobs } from './jobs'
 const longestWaitMs = 9 * 60_000
 const told = new WeakSet<Turn>()
 
-/** A command waits for all of the set-up, and any other tool for the files. The agent hears once a turn if it failed. */
+/**
+ * Holds a command until the set-up has ended, and any other tool until its files are copied. If it failed, the agent
+ * is told once a turn.
+ */
 export async function waitForSetUp(jobs: Jobs, chat: Chat, { runs }: KnownUse) {
   const { worktree, turn } = chat
   if (worktree === undefined) return undefined
-  const { setup, furnished } = jobs.of(worktree) ?? {}
+  const { setup, filesBrought } = jobs.of(worktree) ?? {}
   if (setup?.state === 'running') {
     // Node may collect a timeout that only `any` holds, and then it never fires.
     const late = AbortSignal.timeout(longestWaitMs)
     const over = AbortSignal.any(turn ? [late, turn.stopped] : [late])
     if (!over.aborted)
-      await Promise.race([runs ? setup.ended : furnished?.catch(() => {}), once(over, 'abort')])
+      await Promise.race([runs ? setup.ended : filesBrought?.catch(() => {}), once(over, 'abort')])
     if (late.aborted || over.aborted)
       return { refusal: "This worktree's set-up is still running. Try again, or end your turn." }
   }

@@ -1,5 +1,5 @@
 import { exportFolder } from '#core/map/sharing/folder-name'
-import { Exchange } from '../exchange'
+import { ExportFolder } from '../export-folder'
 import type { ProposalKind } from '../proposal-kind'
 
 /** What a pull, a merge or an edit changed in the map's export. */
@@ -11,5 +11,5 @@ export const sharedMap: ProposalKind = {
       .list('decision')
       .map(({ evidence }) => evidence)
       .join(),
-  find: async (context) => (await Exchange.open(context)).proposals(),
+  find: async (context) => (await ExportFolder.open(context)).proposals(),
 }

@@ -17,10 +17,16 @@ import { pacer } from '../../../base/pacer'
 import { scanProject, toolFileStamps } from '../../../map/import/scan-project'
 import type { ProposalKind } from '../proposal-kind'
 
-/** The keys of the items that are not news: what the project held when it was first seen, or has imported. */
+/**
+ * The keys of the items that Review does not propose as new: those that were there when the project was first opened,
+ * and those imported since.
+ */
 const Seen = z.array(z.string()).nullable()
 
-/** The keys of all that this checkout has ever held. A shared map also has records from files that it never did. */
+/**
+ * The keys of every item that this checkout has ever had. Only these can be "gone": a shared map also has records from
+ * files that only a teammate has.
+ */
 const Held = Seen
 
 const noFiles = new SourceTree([], () => '')
@@ -49,7 +55,7 @@ export const sourceFiles: ProposalKind = {
       seenFile.data ?? [...broken, ...items.flatMap(({ key, copies }) => [key, ...copies])],
     )
     const heldFile = new StoredFile(context.stateFile('held'), 1, Held, null)
-    // 0.1.0 kept no such list, but had seen the item, or a decision on it.
+    // 0.1.0 kept no such list. It starts from the items that were seen or decided on.
     const decided = imported.filter(({ source }) => decisionOn(proposalId(source!.path), heads))
     const held = new Set(heldFile.data ?? [...seen, ...decided.map(({ source }) => source!.key)])
     for (const { key, copies } of items) for (const each of [key, ...copies]) held.add(each)
@@ -82,7 +88,7 @@ export const sourceFiles: ProposalKind = {
       const wanted = isNode(item) ? !item.field : tracksWork
       // Undoing an acceptance deletes the record too, and its decision with it.
       const deleted = state === 'deleted' && decisionOn(proposalId(item.source), heads)
-      // A task that was put in above others has taken over the number of one.
+      // A task that is inserted above others takes over an imported task's key, and is still new.
       return wanted && item.selected && !deleted && (isNews(item.key) || importedKeys.has(item.key))
     })
     const offered = new Set(plan.map(({ id }) => id))

@@ -4,7 +4,7 @@ import { headingOf, linesOf, plainText } from '../markdown'
 import type { WorkStatus } from '../offer'
 import { statusFromWord, statusLineOf } from '../statuses'
 
-export interface Task extends Omit<Checkbox, 'optional'> {
+export interface SpecKitTask extends Omit<Checkbox, 'optional'> {
   /** In upper case, else as written. */
   id?: string
   criteria: { text: string; done: boolean }[]
@@ -29,7 +29,7 @@ function withId<Found extends { text: string }>(found: Found): (Found & { id: st
  * The template has a box for each task, and agents also write headings or a table. Other boxes are checklists about the
  * list itself, unless no task has an id.
  */
-export function tasksIn(markdown: string): Task[] {
+export function tasksIn(markdown: string): SpecKitTask[] {
   const boxes = checkboxesOf(markdown).map((box) => ({ ...box, criteria: [] }))
   const listed = boxes.flatMap(withId)
   const { sections, rows } = sectionsAndRows(markdown)
@@ -46,9 +46,9 @@ export function tasksIn(markdown: string): Task[] {
   return [tasks, rows, boxes].find((found) => found.length > 0) ?? []
 }
 
-function sectionsAndRows(markdown: string): { sections: Task[]; rows: Task[] } {
+function sectionsAndRows(markdown: string): { sections: SpecKitTask[]; rows: SpecKitTask[] } {
   const sections: { id: string; text: string; title: string; headings: string[]; lines: string[] }[] = []
-  const rows: Task[] = []
+  const rows: SpecKitTask[] = []
   let above: { level: number; title: string }[] = []
   let open: { level: number; lines: string[] } | undefined
   for (const line of linesOf(markdown)) {
@@ -93,7 +93,7 @@ function statusIn(text: string): WorkStatus | undefined {
 }
 
 /** The ids that a task waits for. `T003-T005` names the tasks from one to the other. */
-export function citedBy({ text, details }: Task): string[] {
+export function citedBy({ text, details }: SpecKitTask): string[] {
   const cited = [...`${text}\n${details}`.matchAll(dependency)].flatMap(([, list]) => [
     ...list!.matchAll(citation),
   ])

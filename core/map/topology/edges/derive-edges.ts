@@ -29,7 +29,7 @@ export interface DeriveInput {
   onProgress: (done: number, total: number) => unknown
 }
 
-type Found = Omit<AutomaticEdge, 'id'>
+type FoundEdge = Omit<AutomaticEdge, 'id'>
 
 /** One run of the three checks. Nothing is deleted here: an edge without evidence only becomes pending. */
 export async function deriveEdges(
@@ -42,10 +42,10 @@ export async function deriveEdges(
   const step = () => input.onProgress(++done, total)
   const rest = () => input.onProgress(done, total)
 
-  const found = new Map<string, Found>()
+  const found = new Map<string, FoundEdge>()
   function note(
-    link: Pick<Found, 'from' | 'to' | 'confidence'>,
-    relationship: Found['relationship'],
+    link: Pick<FoundEdge, 'from' | 'to' | 'confidence'>,
+    relationship: FoundEdge['relationship'],
     evidence: Evidence,
   ) {
     const { from, to } = link
@@ -101,7 +101,7 @@ export async function deriveEdges(
 }
 
 /** The same object if nothing differs, so that an idle run is known to have nothing to save. */
-function refreshed(edge: AutomaticEdge, now: Found): AutomaticEdge {
+function refreshed(edge: AutomaticEdge, now: FoundEdge): AutomaticEdge {
   const next = { id: edge.id, ...now }
   return isSame(edge, next) ? edge : next
 }

@@ -19,7 +19,7 @@ const broadConfidence = 0.35
 /** Files that are mapped to just the same nodes. */
 interface Region {
   files: number
-  /** Each stands for all the nodes that have the same globs. */
+  /** The nodes that are mapped here, grouped by having the same globs. */
   groups: Group[]
   paired: Mapped[]
 }

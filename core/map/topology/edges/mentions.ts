@@ -15,7 +15,10 @@ const weak = 0.35
 /** A name such as "README" that more nodes share points at none of them. */
 const mostNamesakes = 3
 const largestScope = 10
-/** A word that this many nodes use, and a tenth of all, is vocabulary and not a reference. */
+/**
+ * A word that is in at least this many nodes, and in a tenth of all, is common vocabulary and not a reference to a
+ * node.
+ */
 const commonFrom = 20
 
 /** In scripts without spaces, each character is a word. */
@@ -24,18 +27,18 @@ const word =
 const wordsOf = (text: string): string[] => text.normalize().toLowerCase().match(word) ?? []
 const phraseOf = (text: string) => wordsOf(text).join(' ')
 
-interface Branch {
+interface TrieNode {
   phrase?: string
-  next?: Map<string, Branch>
+  next?: Map<string, TrieNode>
 }
 
 /** Finds every node's name and scope in a text in one pass, whatever the letter case and punctuation. */
 function phraseFinder(phrases: Iterable<string>): (text: string) => string[] {
-  const root: Branch = {}
+  const root: TrieNode = {}
   for (const phrase of phrases) {
     let branch = root
     for (const part of phrase.split(' ')) {
-      const next = (branch.next ??= new Map<string, Branch>())
+      const next = (branch.next ??= new Map<string, TrieNode>())
       branch = next.get(part) ?? next.set(part, {}).get(part)!
     }
     branch.phrase = phrase

@@ -30,19 +30,22 @@ import type { ReviewContext } from './proposal-kind'
 const SharedRecord = z.object({
   /** The file as it was last exported or taken in: the base of the three-way merge. */
   agreed: z.string().optional(),
-  /** The file as it was proposed. It counts as agreed once it is decided and changes again; until then Undo works. */
+  /**
+   * The file as Review last proposed it. It replaces `agreed` only once it has been decided and the file changes
+   * again, so that Undo can bring the proposal back.
+   */
   proposed: z.object({ text: z.string().optional() }).optional(),
 })
 type SharedRecord = z.infer<typeof SharedRecord>
 const State = z.array(z.tuple([z.string(), SharedRecord]))
 
-const raised = (id: string, agreed = '', pulled = '') => ({
+const proposalKeyOf = (id: string, agreed = '', pulled = '') => ({
   id: sharedProposalId(id),
   evidence: idFrom(agreed, pulled),
 })
 
-/** One look at a project's export folder, against its map. */
-export class Exchange {
+/** A project's `spec-map/` as read once: what differs from the map, and writing the map to it. */
+export class ExportFolder {
   readonly #state: StoredFile<z.infer<typeof State>>
   readonly #onDisk = new Map<string, RecordFile>()
   #unreadable: Unreadable[] = []
@@ -53,10 +56,10 @@ export class Exchange {
   }
 
   /** Throws on a newer format. */
-  static async open(context: ReviewContext): Promise<Exchange> {
-    const exchange = new Exchange(context)
-    await exchange.#read()
-    return exchange
+  static async open(context: ReviewContext): Promise<ExportFolder> {
+    const folder = new ExportFolder(context)
+    await folder.#read()
+    return folder
   }
 
   async #read(): Promise<void> {
@@ -81,7 +84,7 @@ export class Exchange {
     }
   }
 
-  /** The undecided ones. A branch with no export deletes nothing. */
+  /** The changes in the folder that wait for a decision. A branch that has no export at all proposes no deletions. */
   async proposals(): Promise<Proposal[]> {
     const { map } = this.context
     const entries = new Map(this.#state.data)
@@ -96,7 +99,7 @@ export class Exchange {
         entries.set(id, { agreed })
         continue
       }
-      const proposal = raised(id, agreed, file?.text)
+      const proposal = proposalKeyOf(id, agreed, file?.text)
       entries.set(id, { agreed, proposed: { text: file?.text } })
       if (isDecided(proposal, map.heads)) continue
       const edits = incomingEdits(agreed, file?.text, (wanted) => map.read(wanted))
@@ -121,7 +124,7 @@ export class Exchange {
     ]
   }
 
-  /** Never over a change that the person has not decided on. */
+  /** Writes the map to the folder. Throws if that would overwrite a change that still waits in Review. */
   async export(): Promise<{ folder: string; written: number; removed: number }> {
     const { root, map } = this.context
     const [broken] = this.#unreadable
@@ -159,11 +162,12 @@ function agreedBefore(
   pulled: string | undefined,
   heads: MapHeads,
 ) {
-  const movedOn = proposed && proposed.text !== pulled && isDecided(raised(id, agreed, proposed.text), heads)
+  const movedOn =
+    proposed && proposed.text !== pulled && isDecided(proposalKeyOf(id, agreed, proposed.text), heads)
   return movedOn ? proposed.text : agreed
 }
 
-/** Every kind there is, less the mappings and edges of deleted nodes. */
+/** All records, except Review's own decisions and the mappings and edges of deleted nodes. */
 function sharedRecords(map: SpecMap): MapRecord[] {
   const { heads } = map
   return MapRecord.options
