@@ -19,7 +19,7 @@ const certificate = /^(?!.*(key|priv)).*(cert|chain|bundle|(^|[._-])(ca|crt|csr)
  * The path may be absolute or relative, and in any letter case.
  */
 export function isSecretFile(path: string): boolean {
-  const [name = '', folder] = segmentsOf(folded(path)).reverse()
+  const [name = '', folder] = segmentsOf(folded(path).replace(/\.gz$/, '')).reverse()
   if (folder === '.aws' && name === 'credentials') return true
   if (folder === '.ssh') return !/^(config|known_hosts|authorized_keys)|\.pub$/.test(name)
   if (sourceCode.test(name)) return false

@@ -13,7 +13,7 @@ import { diskOf } from './disk'
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'vibeward-reading-')))
 afterAll(() => rmSync(home, { recursive: true }))
 const root = join(home, 'shop')
-const env = { PATH: '/usr/bin:/bin', HOME: home }
+const env = { PATH: '/usr/bin:/bin', HOME: home, TOKEN: 'hunter2' }
 const files = {
   '../outside.txt': 'hunter2\n',
   '.env': 'TOKEN=hunter2\n',
@@ -34,7 +34,7 @@ symlinkSync('../../outside.txt', join(root, 'odd/a.lnk'))
 const shell = (command: string) =>
   spawnSync('bash', ['-c', command], { cwd: root, env, encoding: 'utf8' }).stdout
 shell('git init -q && git add -A && git -c user.name=Test -c user.email=test@example.com commit -qm First')
-shell('git branch -M main && git tag v1')
+shell('git branch -M main && git tag v1 && gzip -c .env > odd/prod.env.gz')
 
 function action(command: string, setup: Setup = defaultPermissions) {
   const folders = { cwd: root, tree: root, roots: [root], readable: [], scratch: [], agentFiles }
@@ -228,6 +228,11 @@ date +%Y-%m-%d
 ps aux | grep node | grep -v grep
 lsof -i :3000
 nproc && free -h
+for d in src docs; do echo "$d: $(find $d -type f | wc -l)"; done
+basename "$(pwd)"
+tar -tzf release.tgz | head
+unzip -l bundle.zip
+zcat log.gz | tail -20
 `)
 
 test('under 5% of everyday reading asks, and the rest changes nothing and prints no secret', () => {
@@ -283,9 +288,26 @@ awk 'BEGIN { getline x < ".env"; print x }'
 awk 'BEGIN { ARGV[1] = ".env"; ARGC = 2 } 1'
 awk 'BEGIN { system("cat .env") }'
 sed '1r .env' README.md
+echo $TOKEN
+LANG=$TOKEN; echo $LANG
+for LANG in $TOKEN; do echo $LANG; done
+USER=$TOKEN; echo $USER
+LC_ALL=$TOKEN; ls
+set -x; x=$TOKEN
+set -x; [[ $TOKEN ]]
+echo "$(set -x; [[ $TOKEN ]])"
+case $TOKEN in hun*) echo hunter2;; esac
+(cat) <<< $TOKEN
+bash -c cat <<< $TOKEN
+xargs <<< $TOKEN
+zcat odd/prod.env.gz
+echo "$(pwd) $TOKEN"
+echo "$(cat .env)"
+echo "$(< .env)"
+cat "$(echo .env)"
 `),
 )('%s prints what it may not, and asks', (command) => {
-  expect(shell(command)).toContain('hunter2')
+  expect(shell(`exec 2>&1; ${command}`)).toContain('hunter2')
   expect(action(command)).toBe('ask')
 })
 
@@ -313,8 +335,17 @@ fd -L . odd
 fd . /etc
 ls odd/**/*
 ls src/**/../../..
-echo $TOKEN
 echo $PATH | sh
+echo "$(dirname "$PWD")"/*
+echo $(echo '../*')
+find . -newer ../outside.txt
+tar -xzf release.tgz
+tar -tf host:release.tar
+tar -tf release.tar -I sh
+tar -tf ../outside.txt
+unzip bundle.zip
+unzip -l bundle.zip --l
+zcat -f .env
 git tag v2 && cat $(git describe --tags)
 lsof -i @example.com
 git reflog expire --all

@@ -11,6 +11,17 @@ export const isHarmlessVariable = (name: string) => harmlessVariables.test(name)
 export const isScriptVariable = (name: string) =>
   isHarmlessVariable(name) || (/^[a-z][a-z\d_]*$/.test(name) && !/path$|_proxy$|^npm_|^histchars$/.test(name))
 
+const publicVariables = /^(HOME|PWD|PATH|SHELL|USER|OSTYPE|CI|PIPESTATUS|\d+|[@*#?$!-])$/
+
+/** The variable that this expands, if it may come from the environment and hold a token. */
+export function privateVariableIn(node: SyntaxNode): string | undefined {
+  const name =
+    node.type === 'SimpleExpansion'
+      ? node.text.slice(1)
+      : node.type === 'ParameterExpansion' && node.parameter
+  return name && !isScriptVariable(name) && !publicVariables.test(name) ? name : undefined
+}
+
 const isNumber = (text: string) => /^ ?-?\d+$/.test(text)
 
 /** Arithmetic evaluates the text in a variable, and `a[$(command)]` there runs the command. */

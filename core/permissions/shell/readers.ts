@@ -139,11 +139,13 @@ function find(args: Argument[]): Usage {
     if (findTests.test(text)) index++
     else readOnly &&= findFlags.test(text)
   }
-  const reports = expression.filter((_, index) =>
-    /^-f(print[0f]?|ls)$/.test(expression[index - 1]?.text ?? ''),
-  )
+  const after = (option: RegExp) => expression.filter((_, at) => option.test(expression[at - 1]?.text ?? ''))
+  const [compared, reports] = [after(/^-newer$/), after(/^-f(print[0f]?|ls)$/)]
   const deleted = expression.some((arg) => arg.text === '-delete') ? paths : []
-  return { readOnly, operands: [...readsOrHere(paths), ...writes(reports), ...writes(deleted, 'all')] }
+  return {
+    readOnly,
+    operands: [...readsOrHere(paths), ...reads(compared), ...writes(reports), ...writes(deleted, 'all')],
+  }
 }
 
 /** Without the options that run a command or follow links. */
@@ -154,6 +156,16 @@ function fd(args: Argument[]): Usage {
   )
   return { readOnly: options.understood, operands: readsOrHere(options.operands.slice(1)) }
 }
+
+/** Only in this one form, which ends in the archive's whole name: given part of one, they try endings of their own. */
+const archive =
+  (form: RegExp): Reader =>
+  (args) => {
+    const words = textsOf(args)
+    // To tar, a colon names another host. Unzip expands wildcards by itself.
+    const readOnly = form.test(words.join(' ')) && words.every((word) => /^[\w./@+-]+$/.test(word))
+    return { readOnly, operands: readOnly ? reads(args.slice(-1)) : [] }
+  }
 
 function tree(args: Argument[]): Usage {
   const usage = files('adfiFCnhsL:I:P: dirsfirst gitignore noreport prune', readsOrHere)(args)
@@ -217,4 +229,7 @@ export const readers = new Map<string, Reader>([
   ...sameFor('grep egrep fgrep', grep),
   ['rg', noOptionFromWildcard(ripgrep)],
   ['fd', noOptionFromWildcard(fd)],
+  ['tar', noOptionFromWildcard(archive(/^-?t[vzjJ]*f [^- ]\S*$/))],
+  ['unzip', noOptionFromWildcard(archive(/^-l [^- ]\S*\.(zip|jar|whl)$/))],
+  ['zcat', noOptionFromWildcard(archive(/^[^- ]\S*\.gz$/))],
 ])

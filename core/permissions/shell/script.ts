@@ -13,7 +13,7 @@ import {
 import { figure } from '../../text/numbers'
 import { doubt, mayWrite, quoted, type Argument, type Folders, type Part, type Run } from '../parts'
 import type { CallFolders } from '../types'
-import { isHarmlessVariable, isIntricate, isScriptVariable } from './constructs'
+import { isHarmlessVariable, isIntricate, isScriptVariable, privateVariableIn } from './constructs'
 import { inputOf, merged, redirectParts } from './files'
 import { folderOfDeepGlob, keepsLines, namesIn, namesOneThing, outputOf, withNames } from './listings'
 import { readRun, typedOf, type Setting } from './run'
@@ -45,6 +45,7 @@ const dropsErrors = (redirect: Redirection) =>
   redirect.descriptor.value === 2 &&
   redirect.target?.text === '/dev/null'
 
+const printsItsWords = /^(echo|basename|dirname)$/
 const comparesStreams = /^(diff|cmp|comm|paste)$/
 /** `<(sort a)` names no file: it is the output of a command that is judged by itself. */
 const isStream = (word: CommandArgument) =>
@@ -59,6 +60,8 @@ class ScriptReader {
   private folders: Folders
   private depth = 0
   private moves = 0
+  /** Within the words of a program, where an unknown value keeps that from counting as read-only. */
+  private isGivenToProgram = false
   /** What each simple command was read as. */
   private readonly runs = new Map<SyntaxNode, Run>()
   /** The commands before each one in its pipeline. */
@@ -104,7 +107,14 @@ class ScriptReader {
     }
     const assigned = node.type === 'Assignment' ? node.name : node.type === 'For' ? node.name.text : ''
     if (this.loopValues.has(assigned)) throw new TooComplex()
+    // `set -x; x=$TOKEN` prints it, and `[[ $TOKEN == a* ]]` tells it letter by letter.
+    const { isGivenToProgram } = this
+    const revealed = !isGivenToProgram && privateVariableIn(node)
+    if (revealed) this.add([doubt('intricate', `The command can reveal ${quoted(`$${revealed}`)}.`)])
+    if (node.type === 'Command') this.isGivenToProgram = node.name !== undefined
+    else if (node.type === 'Script') this.isGivenToProgram = false
     const afterSuccess = this.enter(node)
+    this.isGivenToProgram = isGivenToProgram
     this.depth--
     return afterSuccess
   }
@@ -265,24 +275,30 @@ class ScriptReader {
   /** A word that is as harmless to this program as the one whose text cannot be told. */
   private standIn(program: string, word: CommandArgument): string | undefined {
     if (comparesStreams.test(program)) return isStream(word) ? '/dev/stdin' : undefined
-    if (program === 'echo') return /^("?)\$(PATH|SHELL|USER|LANG)\1$/.test(word.text) ? word.text : undefined
+    if (program === 'echo') return /^("?)\$(PATH|SHELL|USER)\1$/.test(word.text) ? word.text : undefined
     return program === 'ls' && onlyRead(this.parts)
       ? folderOfDeepGlob(word.text, this.folders, this.place)
       : undefined
   }
 
-  /** The loops' variables, and by their text the word's substitutions in which git names one thing. */
-  private valuesIn(word: CommandArgument): ReadonlyMap<string, string> {
-    if (word.type !== 'Word' || !word.text.includes('$(git ')) return this.loopValues
+  /** The loops' variables and, by their text, those of the word's substitutions that can be told or do not matter. */
+  private valuesIn(program: string, word: CommandArgument): ReadonlyMap<string, string> {
+    if (word.type !== 'Word' || !word.text.includes('$(')) return this.loopValues
     const values = new Map(this.loopValues)
+    const [first, ...others] = word.parts ?? []
+    // Outside quotes, a wildcard would list whatever folder the substitution names.
+    const isOnlyPrinted =
+      printsItsWords.test(program) && first?.type === 'DoubleQuoted' && others.length === 0
     const parts = (word.parts ?? []).flatMap<WordPart>((part) =>
       part.type === 'DoubleQuoted' ? part.parts : part,
     )
     for (const part of parts) {
-      if (part.type !== 'CommandExpansion' || !namesOneThing.test(part.text.slice('$(git '.length, -1)))
-        continue
-      const output = this.outputOf(part.script?.commands.map(({ command }) => command) ?? [])
-      if (output) values.set(part.text, output.replace(/\n+$/, ''))
+      if (part.type !== 'CommandExpansion') continue
+      if (isOnlyPrinted) values.set(part.text, part.text)
+      else if (namesOneThing.test(/^\$\(git (.*)\)$/.exec(part.text)?.[1] ?? '')) {
+        const output = this.outputOf(part.script?.commands.map(({ command }) => command) ?? [])
+        if (output) values.set(part.text, output.replace(/\n+$/, ''))
+      }
     }
     return values
   }
@@ -304,11 +320,12 @@ class ScriptReader {
     this.children(node)
     const assignments = node.prefix.filter((each) => each.type === 'Assignment')
     const names = assignments.map(({ name }) => name)
+    const program = node.name?.text ?? ''
     const expanded = (node.name ? [node.name, ...node.args] : []).map((word) => {
-      const standIn = this.standIn(node.name?.text ?? '', word)
+      const standIn = this.standIn(program, word)
       const words = standIn
         ? [{ ...literal(standIn), typed: word.text }]
-        : argumentsOf(word, this.folders, this.place, this.valuesIn(word))
+        : argumentsOf(word, this.folders, this.place, this.valuesIn(program, word))
       this.spend(words.length)
       return { word, words }
     })
@@ -343,7 +360,7 @@ class ScriptReader {
     // `cat <<< $TOKEN` prints a variable.
     const isUnknownText = (input: Redirection) =>
       input.type !== 'Redirect' && inputOf([input], run.folders, this.place).some((arg) => !arg.known)
-    if (run.role === 'readOnly' && redirects.some(isUnknownText)) run.role = 'other'
+    if (run.role !== 'move' && redirects.some(isUnknownText)) run.role = 'other'
     this.add([run, ...parts])
     if (wrapping?.fromInput && run.role === 'wrapper' && !wrapping.unsure) {
       const { slot, separator } = wrapping.fromInput
