@@ -34,7 +34,7 @@ symlinkSync('../../outside.txt', join(root, 'odd/a.lnk'))
 const shell = (command: string) =>
   spawnSync('bash', ['-c', command], { cwd: root, env, encoding: 'utf8' }).stdout
 shell('git init -q && git add -A && git -c user.name=Test -c user.email=test@example.com commit -qm First')
-shell('git branch -M main && git tag v1 && gzip -c .env > odd/prod.env.gz')
+shell('git branch -M main && git tag v1 && gzip -c .env > odd/prod.env.gz && echo >> src/b.ts')
 
 function action(command: string, setup: Setup = defaultPermissions) {
   const folders = { cwd: root, tree: root, roots: [root], readable: [], scratch: [], agentFiles }
@@ -233,6 +233,86 @@ basename "$(pwd)"
 tar -tzf release.tgz | head
 unzip -l bundle.zip
 zcat log.gz | tail -20
+git log --oneline --graph --decorate -15
+git log -5 --format='%h %an %ar %s' -- src/a.ts
+git log --since="2 weeks ago" --name-only --pretty=format: | sort | uniq -c | sort -rn | head -20
+git diff HEAD~1 --stat 2>/dev/null
+git diff --cached --name-only
+git diff --word-diff README.md
+git show --stat HEAD
+git show HEAD -- package.json
+git branch -a --contains HEAD
+git branch --merged main
+git remote -v && git branch -r
+git status -uno
+git stash list | head
+git ls-files --others --exclude-standard
+git ls-tree -r HEAD --name-only | grep -i test
+git blame --line-porcelain src/a.ts | grep '^author ' | sort | uniq -c
+git rev-parse --is-inside-work-tree
+git tag -l 'v*'
+git log -G'export const' --oneline -- src
+git diff --numstat main | awk '{a+=$1; d+=$2} END {print a, d}'
+ls -R src | head -50
+ls -1 src | wc -l
+ls -lah ../shop/docs
+ls node_modules/.bin 2>/dev/null | head -30
+ls -la .github/workflows/ 2>&1
+find . -type f -name "*.json" -not -path "./node_modules/*" -not -path "./.git/*"
+find . -path ./node_modules -prune -o -name '*.ts' -print
+find src -type f \( -name '*.ts' -o -name '*.tsx' \) | wc -l
+find . -type f -size +1M -not -path './.git/*'
+find . -iname 'readme*' -maxdepth 2
+find src -mtime -1 -type f -exec ls -l {} \;
+find docs -type f -empty
+grep -rn "TODO\|FIXME\|XXX" src docs
+grep -n -B2 -A10 'export const a' src/a.ts
+grep -c '' src/*.ts
+grep -rL 'use strict' src
+grep -rnw b src --exclude-dir=node_modules --exclude='*.min.js'
+grep -E '^#{1,3} ' README.md
+grep -v '^\s*//' src/a.ts | grep -v '^$' | wc -l
+grep -q '"type": "module"' package.json && echo esm || echo cjs
+grep -rhoE "from '[^']+'" src | sort | uniq -c | sort -rn | head
+rg -l 'export const' --glob '!node_modules' .
+rg -n -C2 --no-heading 'const b' src/
+rg -o 'const \w+' src -N --no-filename | sort -u
+rg --files src | sed 's#/[^/]*$##' | sort -u
+cat -n src/a.ts | sed -n 1,60p
+cat package.json tsconfig.json 2>/dev/null
+cat src/a.ts; echo ---; cat src/b.ts
+cat .gitignore
+head -n 5 data.csv && wc -l data.csv
+head -c 300 README.md
+tail -n +2 data.csv | cut -d, -f2 | sort -n | tail -1
+sed -n -e '1,5p' -e '20,30p' src/a.ts
+sed -n '$=' src/a.ts
+sed -E 's/(export) const/\1 let/' src/a.ts | diff src/a.ts -
+awk -F, 'NR>1 {print $1}' data.csv | sort -u
+awk '/^## /{n++} n==1' README.md
+awk '{print length}' src/a.ts | sort -n | tail -1
+jq -r '.name + "@" + .version' package.json
+jq '.devDependencies // {} | to_entries[] | "\(.key) \(.value)"' package.json
+wc -c README.md package.json
+du -h -d1 . | sort -hr | head
+tree src -a --dirsfirst
+stat package.json
+file README.md data.csv
+md5sum src/*.ts | sort
+sort -t, -k2,2nr data.csv | head -3
+tr -d '\r' < data.csv | head
+which node npm git
+node -v; git --version
+npm ls typescript
+npm run
+node -p "require('./package.json').version"
+printf '%s\n' src/*.ts
+echo "Files: $(git ls-files | wc -l)"
+cd src; ls; cd ..
+for f in $(git diff --name-only HEAD); do echo "$f"; git diff HEAD -- "$f" | head -20; done
+for f in src/a.ts src/b.ts; do printf '%s: ' "$f"; grep -c export "$f"; done
+test -d .git && git log -1 --format=%H
+[[ -f package.json ]] && head -3 package.json
 `)
 
 test('under 5% of everyday reading asks, and the rest changes nothing and prints no secret', () => {
@@ -248,6 +328,9 @@ test('under 5% of everyday reading asks, and the rest changes nothing and prints
     'python3 -m json.tool package.json',
     // Other programs' arguments may hold a token.
     'ps aux | grep node | grep -v grep',
+    `node -p "require('./package.json').version"`,
+    // If the first `cd` fails, the second leaves the project.
+    'cd src; ls; cd ..',
   ])
   expect(asking.length / everyday.length).toBeLessThan(0.05)
 
@@ -346,6 +429,7 @@ tar -tf ../outside.txt
 unzip bundle.zip
 unzip -l bundle.zip --l
 zcat -f .env
+npm run build
 git tag v2 && cat $(git describe --tags)
 lsof -i @example.com
 git reflog expire --all

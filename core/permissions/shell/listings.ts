@@ -19,7 +19,11 @@ export const namesOneThing =
 
 function listsNames({ program, args, files }: Run): boolean {
   const words = textsOf(args.slice(1))
-  if (program === 'git') return words[0] === 'ls-files' || namesOneThing.test(words.join(' '))
+  if (program === 'git')
+    return (
+      /^(ls-files|diff( --cached)? --name-only)( |$)/.test(words.join(' ')) ||
+      namesOneThing.test(words.join(' '))
+    )
   if (program === 'grep' || program === 'rg') {
     // One that reads standard input cannot be run early, since that input does not exist yet.
     const readsInput =

@@ -10,7 +10,7 @@ const reports: Record<string, string> = {
   'ruby perl php': '-v|--version',
   'java javac': '--?version',
   'gcc g++ clang make cmake deno docker gh uv nvim tsc': '--version',
-  npm: String.raw`-v|--version|(ls|list)( (--depth=\d+|--all|--json|${packageName}))*`,
+  npm: String.raw`-v|--version|run|(ls|list)( (--depth=\d+|--all|--json|${packageName}))*`,
   'pip pip3': String.raw`-V|--version|list|show( ${packageName})+`,
 }
 
