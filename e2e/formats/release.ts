@@ -20,6 +20,8 @@ export interface Written {
   projectId: string
   chatId: string
   patch: string
+  /** Since 0.2.0. */
+  ticketChatId?: string
   records: MapRecord[]
   /** Playwright's storage state: IndexedDB and localStorage. */
   browser: any
@@ -37,7 +39,22 @@ export function installRelease(machine: Machine, release: string): Written {
     const later = (_: string, key: string, time: string) => `${key}${Number(time) + Date.now() - at}`
     machine.write(path, here(readFileSync(path, 'utf8')).replace(/("(?:at|resetsAt)": )(\d{13})/g, later))
   }
-  return { ...JSON.parse(here(machine.read(join(machine.root, 'written.json')))), root }
+  const written = here(machine.read(join(machine.root, 'written.json')))
+  return {
+    ...JSON.parse(written, (key, value) => (key === 'valueEncoded' ? spelledOut(value) : value)),
+    root,
+  }
+}
+
+let lastId = 0
+
+/** Playwright 1.66, which saved the first release's IndexedDB, writes as `['o', key, value]` what 1.64 spells out. */
+function spelledOut(value: any): unknown {
+  if (!Array.isArray(value)) return value
+  const [kind, ...encoded] = value
+  const items = encoded.map(spelledOut)
+  const pairs = items.flatMap((k, at) => (at % 2 === 0 ? { k, v: items[at + 1] } : []))
+  return { [kind]: kind === 'o' || kind === 'm' ? pairs : items, id: ++lastId }
 }
 
 /** Every kind of file in the data folder, with `*` for an id. */
@@ -46,8 +63,8 @@ export function kindsIn(dataFolder: string): string[] {
     ...filesUnder(dataFolder, (path) => !/^(run|snapshots\/scratch|bridge\.log)$/.test(path)),
   ].map((name) =>
     name
-      .replace(/^(snapshots\/turns|changes\/\w+)\/.*/, '$1/*')
-      .replace(/\b(images|rewinds|proposed|verdicts\/[^/]+)\/[^/]+$/, '$1/*')
+      .replace(/^(snapshots\/turns|changes\/\w+|chat-copies)\/.*/, '$1/*')
+      .replace(/\b(images|rewinds|proposed|usage|verdicts\/[^/]+)\/[^/]+$/, '$1/*')
       .replace(/^(chats|maps|review|topology|trash|verdicts|reverts\/done|rules\/sessions)\/[^/]+/, '$1/*'),
   )
   return [...new Set(kinds)].sort()
