@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { filesUnder } from '../../bridge/base/files-under'
 import { startCursor } from '#core/map/sync/messages'
@@ -8,10 +8,6 @@ import { ChatDriver } from '../support/chat-driver'
 import { nodeRow } from '../support/context-editor'
 import { expect, test } from '../support/fixtures'
 import type { Machine } from '../support/machine'
-
-/** No release has written these yet. */
-const unreleasedKinds =
-  /^(review\/\*\/usage\/.*|review\/\*\/held\.json|(changes|chat-copies)\/.*|(days-in-use|commands)\.json)$/
 
 async function expectMapAndChat(client: AppClient, { projectId, records, chatId, patch }: Written) {
   const sync = { projectId, writer: 'wreader', cursor: startCursor, edits: [] }
@@ -30,16 +26,30 @@ async function expectMapAndChat(client: AppClient, { projectId, records, chatId,
   return chat
 }
 
+async function expectTickets(client: AppClient, { projectId, ticketChatId }: Written) {
+  if (!ticketChatId) return
+  const chat = await ChatDriver.open(client, ticketChatId)
+  expect(chat.state.branchComments).toMatchObject([{ file: 'till/till.js', text: 'Louder' }])
+  expect(await client.call('tickets.waiting', { projectId })).toMatchObject([{ id: 'count-the-till' }])
+  expect(JSON.stringify(await client.call('review.list', { projectId }))).toContain('Receipts')
+  expect(await client.call('settings.list')).toContainEqual(
+    expect.objectContaining({ key: 'worktrees.setup', byProject: { [projectId]: 'touch built' } }),
+  )
+}
+
 for (const release of releases()) {
   test(`all that ${release} stored opens whole`, async ({ machine, browser }) => {
     const written = installRelease(machine, release)
     const { projectId, patch } = written
     const kinds = kindsIn(machine.data)
+    // A fixture holds nothing that is git's.
+    if (written.ticketChatId) machine.git('worktree', 'add', '-q', '.vibing/worktrees/open-the-till')
     const found = await machine.vibeward('search', 'hats', '--json')
     expect(JSON.parse(found.stdout)).toContainEqual(expect.objectContaining({ id: 'manual' }))
 
     const client = await AppClient.pair(await machine.startBridge())
     const chat = await expectMapAndChat(client, written)
+    await expectTickets(client, written)
     expect(chat.state).toMatchObject({ unconfirmed: [], permissions: { allow: ['Write', 'Bash(make:*)'] } })
     expect(chat.state.grants).toMatchObject([{ tool: 'Bash', inProject: true }])
     const listed = await client.call('chats.list', { projectId })
@@ -78,17 +88,17 @@ for (const release of releases()) {
     expect(machine.model.last('And now?').raw).toContain('Prices are in.')
     expect(machine.bridgeOutput).not.toMatch(/damaged|failed|was not/)
     // A new kind of file needs a place in the next release's fixture, and perhaps in backups.
-    const known = kindsIn(machine.data).filter((kind) => !unreleasedKinds.test(kind))
-    if (release === releases().at(-1)) expect(kinds).toEqual(expect.arrayContaining(known))
+    if (release === releases().at(-1)) expect(kinds).toEqual(expect.arrayContaining(kindsIn(machine.data)))
   })
 
   test(`a backup of ${release} is restored, but not under a running bridge`, async ({ machine }) => {
     const written = installRelease(machine, release)
+    const chats = `${readdirSync(join(machine.project, '.vibing/chat')).length} chats`
     for (const folder of [machine.data, join(machine.project, '.vibing')]) rmSync(folder, { recursive: true })
     const args = ['../backup.tar.gz', '--moved', `${written.root}=${machine.root}`]
     expect(await machine.vibeward('restore', ...args)).toMatchObject({
       code: 0,
-      stdout: expect.stringMatching(/and 2 chats from.*--trust.*trust in/s),
+      stdout: expect.stringMatching(new RegExp(`and ${chats} from.*--trust.*trust in`, 's')),
     })
     const client = await AppClient.pair(await machine.startBridge())
     const chat = await expectMapAndChat(client, written)
@@ -97,11 +107,11 @@ for (const release of releases()) {
     expect((await machine.vibeward('restore', ...args)).stderr).toContain(
       'Run "vibeward stop", then restore.',
     )
-    expect((await machine.vibeward('backup', '../again.tar.gz')).stdout).toContain('1 project and 2 chats')
+    expect((await machine.vibeward('backup', '../again.tar.gz')).stdout).toContain(`1 project and ${chats}`)
   })
 }
 
-const version = /^((?:\s*\{\s*"format": ?)|.*?\n(?:vibeward_format|# vibeward-format|format): )1\b/s
+const version = /^((?:\s*\{\s*"format": ?)|.*?\n(?:vibeward_format|# vibeward-format|format): )\d+\b/s
 
 /** Gives a check that none of them has been changed or removed. */
 function makeNewer(machine: Machine, names: string[]): () => void {
@@ -118,7 +128,8 @@ function makeNewer(machine: Machine, names: string[]): () => void {
 
 test('each file of a newer format is refused by name, and left untouched', async ({ machine }) => {
   const { projectId, chatId, patch } = installRelease(machine, releases().at(-1)!)
-  const all = [...filesUnder(machine.root)]
+  // What is known of a tree between commands is a cache, which a bridge clears.
+  const all = [...filesUnder(machine.root, (path) => path !== 'data/changes/trees')]
   const format = machine.read(join(machine.data, 'format.json'))
   const expectFolderKept = makeNewer(machine, ['data/format.json'])
   await expect(machine.startBridge()).rejects.toThrow('format.json was written by a newer Vibeward')
@@ -128,9 +139,10 @@ test('each file of a newer format is refused by name, and left untouched', async
   // These are read only when they are used. The rest of the data folder goes by format.json.
   const used = /^data\/(.+\/.+\.(jsonl?|log|tsv)|own-sessions\.jsonl)$|\.patch$|spec-map\/README\.md$/
   const opensChat = /^data\/chats\/\w+\/(memory\.json|turns\.jsonl)$/
+  const keptTurns = all.filter((name) => name.startsWith('data/changes/turns/'))
   const expectKept = makeNewer(
     machine,
-    all.filter((name) => used.test(name) && !opensChat.test(name)),
+    all.filter((name) => used.test(name) && !opensChat.test(name) && !keptTurns.includes(name)),
   )
   const client = await AppClient.pair(await machine.startBridge())
   const chat = await ChatDriver.open(client, chatId)
@@ -145,6 +157,9 @@ test('each file of a newer format is refused by name, and left untouched', async
   }
   for (const [name, call] of Object.entries(calls))
     await expect(call()).rejects.toThrow(`${name} was written by a newer Vibeward`)
+  // A diff reads these before its patch.
+  const expectTurnsKept = makeNewer(machine, keptTurns)
+  await expect(calls['.patch']()).rejects.toThrow(/changes\/turns.* was written by a newer Vibeward/)
   await machine.stopBridge()
 
   const expectChatsKept = makeNewer(
@@ -156,5 +171,6 @@ test('each file of a newer format is refused by name, and left untouched', async
   await expect(ChatDriver.open(client, chatId)).rejects.toThrow('memory.json was written by a newer Vibeward')
   await machine.stopBridge()
   expectKept()
+  expectTurnsKept()
   expectChatsKept()
 })

@@ -1,6 +1,6 @@
 // npm run build && npx tsx e2e/formats/write-release.ts
 // Uses the product as a person would, and keeps all that it stored for later releases to open.
-import { existsSync, rmSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { chromium, expect as baseExpect, type Page } from '@playwright/test'
@@ -30,13 +30,22 @@ const records: MapRecord[] = [
     name: 'Money',
     summary: 'Cents',
     ...forbids('text', 'parseFloat'),
-    conflicts: [{ field: 'name', value: 'Argent €' }],
+    conflicts: [{ field: 'name', value: 'Argent €', against: 'Money' }],
     origin: { chatId: 'gone', turn: '2027-01-01 10:00:00#1' },
   }),
   newNode({ id: 'project-goal', name: 'Project Goal', content: 'Sell hats', mirrors: 'goal', order: 0 }),
   // Long enough that the replica gets a snapshot, and the browser its caches.
   newNode({ id: 'manual', name: 'Manual', content: 'Hats follow the Money rule.\n'.repeat(4000) }),
   ...mapped('mail', 'Mail quotes prices as the Money rule says. See [[Money]].', ['mail/**']),
+  ...mapped('tested', 'The tests pass.', ['till/**'], {
+    history: false,
+    checks: [
+      { kind: 'command', pattern: 'npm publish' },
+      { kind: 'together', pattern: 'till/till.js' },
+      { kind: 'passes', pattern: 'test -e built' },
+      { kind: 'passes', pattern: 'true', when: 'merge' },
+    ],
+  }),
   newEdge('manual', 'depends_on', 'money'),
   phase('Launch', 0),
   ticket('Open the till', 0, {
@@ -46,6 +55,7 @@ const records: MapRecord[] = [
     dependsOn: [],
     source: { path: 'TODO.md', key: 'till', hash: 'abc' },
   }),
+  ticket('Count the till', 1, { dependsOn: ['open-the-till'] }),
   {
     kind: 'decision',
     id: 'decided',
@@ -95,6 +105,31 @@ async function useChats(machine: Machine, client: AppClient) {
   return { chatId: chat.id, patch }
 }
 
+/** One ticket gets a worktree and a comment on its branch, and the other waits for it. */
+async function useTickets({ model, project }: Machine, client: AppClient) {
+  const { projectId } = client
+  await client.call('settings.set', { key: 'worktrees.setup', value: 'touch built', projectId })
+  await client.call('rules.acceptCommands', { projectId, commands: ['test -e built'] })
+  const file_path = join(project, '.vibing/worktrees/open-the-till/till/till.js')
+  const write = use('Write', { file_path, content: 'ring\n' })
+  const proposal = { name: 'Receipts', tickets: [{ name: 'Print one' }] }
+  model.on(
+    'Ticket: Open the till',
+    write,
+    write,
+    use('mcp__vibing-nvim__nvim_propose_phase', proposal),
+    'It rings.',
+  )
+  await client.call('tickets.start', { projectId, ticketIds: ['open-the-till', 'count-the-till'] })
+  const listed = await client.call('chats.list', { projectId })
+  const chat = await ChatDriver.open(client, listed.find((chat: any) => chat.ticket === 'open-the-till').id)
+  await chat.until(() => chat.text.includes('It rings.'))
+  await chat.idle()
+  const lines = [{ kind: 'added', text: 'ring', new: 1, hunk: 0 }]
+  await chat.command('worktree-comment', JSON.stringify({ file: 'till/till.js', lines, text: 'Louder' }))
+  return { ticketChatId: chat.id }
+}
+
 async function rowsOf(page: Page, table: string): Promise<any[]> {
   const { origins }: any = await page.context().storageState({ indexedDB: true })
   return origins[0].indexedDB[0].stores.find(({ name }: any) => name === table).records
@@ -118,7 +153,7 @@ async function useApp(machine: Machine, page: Page, chatId: string): Promise<voi
   await page.goto(`${machine.origin}/chats/${chatId}`)
   await page.getByText('Prices are in.').waitFor()
   await waitUntilInstalled(page)
-  await expect.poll(() => rowsOf(page, 'chatFiles')).toHaveLength(2)
+  await expect.poll(() => rowsOf(page, 'chatFiles')).toHaveLength(3)
 
   await machine.stopBridge()
   await page.getByLabel('Message', { exact: true }).fill('Typed offline')
@@ -151,7 +186,7 @@ try {
   machine.git('rm', '-rq', 'mail')
   machine.commit('Send no mail')
   await expect.poll(() => client.call('rules.staleNodes', { projectId })).toHaveProperty('mail')
-  const used = await useChats(machine, client)
+  const used = { ...(await useChats(machine, client)), ...(await useTickets(machine, client)) }
   await client.call('topology.derive', { projectId })
   await useApp(machine, page, used.chatId)
   await machine.vibeward('backup', join(machine.root, 'backup.tar.gz'))
@@ -167,9 +202,8 @@ try {
     browser: await page.context().storageState({ indexedDB: true }),
   }
   machine.write(join(machine.root, 'written.json'), JSON.stringify(written))
-  for (const passing of ['run', 'snapshots/scratch'])
-    rmSync(join(machine.data, passing), { recursive: true, force: true })
-  const files = [...filesUnder(machine.root, (path) => !/^(home|bin|shop\/\.git)$/.test(path))]
+  const leftOut = /^(home|bin|data\/run|shop\/\.git|shop\/\.vibing\/worktrees)$/
+  const files = [...filesUnder(machine.root, (path) => !leftOut.test(path))]
   for (const name of files) {
     const text = machine.read(join(machine.root, name))
     if (text.includes(checkout) || text.includes(`${homedir()}/`))
