@@ -76,6 +76,22 @@ export function acpOnly(agent: string): void {
       expect(existsSync(inProject('emptied'))).toBe(false)
     })
 
+    await test.step("a file that a subagent's prompt names is not attached to it", async () => {
+      model.on('Hand over', use('Agent', { description: 'Look', prompt: 'Sum up @private/plans.txt' }))
+      await chat.turn('Hand over')
+      expect(model.last('Sum up @private/plans.txt').raw).not.toContain('is here')
+    })
+
+    await test.step('an edit changes only the very text that it names', async () => {
+      const text = 'if (a) {\n  b()\n}\n'
+      machine.write('src/loose.js', text)
+      const edit = { file_path: inProject('src/loose.js'), old_string: 'if (a) {\nb()\n}', new_string: 'c()' }
+      model.on('Loosen', use('Edit', edit))
+      await chat.turn('Loosen')
+      expect(model.last('Loosen').toolResults[0]).toContain('copy it exactly')
+      expect(machine.read('src/loose.js')).toBe(text)
+    })
+
     await test.step('a path leads where it was judged to', async () => {
       machine.write(join(machine.home, 'diary'), 'Dear diary')
       model.on('Peek', use('Read', { file_path: '~/diary' }), use('Read', { file_path: 'src/greet.js' }))
@@ -118,7 +134,8 @@ export function acpOnly(agent: string): void {
     const judged: unknown[] = []
     machine.model.on(
       'Patch',
-      patch('*** Add File: new.txt\n+New\n*** Update File: src/greet.js\n@@\n+// End'),
+      patch('*** Add File:  new.txt\n+New\n*** Update File: src/greet.js\n+// End'),
+      patch('*** Add File: one.txt\n+1\n*** Add File:two.txt\n+2'),
     )
     const bare = start(agent, {
       launch: { environment },
@@ -133,8 +150,12 @@ export function acpOnly(agent: string): void {
     expect(judged).toEqual([
       ['Write', join(machine.project, 'new.txt')],
       ['Edit', join(machine.project, 'src/greet.js')],
+      ['Write', join(machine.project, 'one.txt')],
     ])
     expect(machine.read('new.txt').trim()).toBe('New')
+    expect(machine.read('src/greet.js')).toContain('// End')
+    expect(machine.model.last('Patch').toolResults[1]).toContain('cannot be read: *** Add File:two.txt')
+    expect(existsSync(join(machine.project, 'two.txt'))).toBe(false)
   })
 
   if (agent === 'opencode')

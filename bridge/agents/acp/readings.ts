@@ -1,5 +1,6 @@
 import { resolve } from 'node:path'
-import { parsePatch } from '../patches/patch'
+import { currentText } from '../file-text'
+import { parsePatch, patchText } from '../patches/patch'
 import { readPatch, withContents } from '../patches/patch-calls'
 import type { Arguments, Reading } from './profile'
 
@@ -27,14 +28,52 @@ export function writeOf(file_path: unknown, args: Arguments, field: string): Rea
   }
 }
 
+const withLf = (text: unknown) => (typeof text === 'string' ? text.replaceAll('\r\n', '\n') : text)
+
+/** An agent settles for a passage that is only like the one named, and checks would have seen another result. */
+export function editOf(
+  file_path: unknown,
+  old: unknown,
+  replacement: unknown,
+  replace_all?: unknown,
+): Reading {
+  const old_string = withLf(old)
+  const reading = callOf('Edit', { file_path, old_string, new_string: withLf(replacement), replace_all })
+  const text = typeof file_path === 'string' && currentText(file_path)?.replaceAll('\r\n', '\n')
+  if (!text || typeof old_string !== 'string') return reading
+  const at = text.indexOf(old_string)
+  if (at < 0)
+    return {
+      ...reading,
+      problem: 'The text to replace is not in the file. Read it again, and copy it exactly.',
+    }
+  if (!replace_all && text.includes(old_string, at + 1))
+    return {
+      ...reading,
+      problem: 'The text to replace is in the file more than once. Give more lines around it.',
+    }
+  return reading
+}
+
+/** Each agent forgives other slips in a patch, so it runs the patch as it was read here. */
 export function patchOf(cwd: string, args: Arguments, field: string): Reading {
-  const patch = typeof args[field] === 'string' ? args[field] : ''
-  const isVague = parsePatch(patch).some(({ path, movedTo = '' }) =>
-    [path, movedTo].some((each) => /^\s*~|(^|\/)\.\.(\/|$)/.test(each)),
-  )
+  const files = parsePatch(typeof args[field] === 'string' ? args[field] : '').map((file) => ({
+    ...file,
+    path: file.path.trim(),
+    movedTo: file.action === 'Update' ? file.movedTo?.trim() : undefined,
+  }))
+  const patch = patchText(files)
+  const paths = files.flatMap(({ path, movedTo }) => [path, movedTo ?? path])
+  const stray = files
+    .flatMap(({ hunks }) => hunks.flatMap(({ lines }) => lines))
+    .find((line) => /^[^ +-]|^\s*\*\*\* End Patch/.test(line))
   return {
     ...readPatch(patch, cwd),
-    ...(isVague && { problem: 'Name each file of a patch without "~" or "..".' }),
+    ...(paths.some((path) => /^~|(^|\/)\.\.(\/|$)|\p{Cc}/u.test(path)) && {
+      problem: 'Name each file of a patch without "~", ".." or control characters.',
+    }),
+    ...(stray !== undefined && { problem: `This line of the patch cannot be read: ${stray}` }),
+    args: { ...args, [field]: patch },
     rewritten: (calls) => ({ ...args, [field]: withContents(patch, cwd, calls) }),
   }
 }

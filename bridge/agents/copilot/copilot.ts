@@ -5,7 +5,7 @@ import { parse } from 'jsonc-parser'
 import { z } from 'zod'
 import type { Environment } from '../../projects/environments'
 import type { HookedCall, Profile, Reading, Setup, Start } from '../acp/profile'
-import { callOf, patchOf, searchOf, writeOf } from '../acp/readings'
+import { callOf, editOf, patchOf, searchOf, writeOf } from '../acp/readings'
 import type { Launch } from '../backend'
 import { currentText } from '../file-text'
 import { hookPipes } from './hook-pipes'
@@ -85,7 +85,7 @@ function read({ tool, args }: HookedCall, cwd: string): Reading | undefined {
     case 'create':
       return writeOf(file_path, args, 'file_text')
     case 'edit':
-      return callOf('Edit', { file_path, old_string: args.old_str, new_string: args.new_str ?? '' })
+      return editOf(file_path, args.old_str, args.new_str ?? '')
     case 'apply_patch':
       return patchOf(cwd, args, 'input')
     case 'grep':

@@ -16,7 +16,6 @@ test('a chat is never shared, and the rest of the given config stays', () => {
       options: {},
     },
     folder: '/data/run',
-    socket: '/data/run/hook',
     servers: {},
     userServers: true,
     isOneShot: false,

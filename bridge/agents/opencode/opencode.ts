@@ -7,7 +7,7 @@ import { z } from 'zod'
 import type { Environment } from '../../projects/environments'
 import { hookSocket } from '../acp/hook-socket'
 import type { HookedCall, Profile, Reading, Setup, Start } from '../acp/profile'
-import { callOf, patchOf, searchOf, writeOf } from '../acp/readings'
+import { callOf, editOf, patchOf, searchOf, writeOf } from '../acp/readings'
 import { answerPlugin, pluginSource } from './plugin'
 import { shownResult } from './results'
 
@@ -89,8 +89,11 @@ function read({ tool, args }: HookedCall, cwd: string): Reading | undefined {
       return writeOf(file_path, args, 'content')
     case 'edit': {
       if (args.oldString === '') return writeOf(file_path, args, 'newString')
-      const { oldString: old_string, newString: new_string, replaceAll: replace_all } = args
-      return callOf('Edit', { file_path, old_string, new_string, replace_all })
+      const reading = editOf(file_path, args.oldString, args.newString, args.replaceAll)
+      // It would take these for patterns of `String.replaceAll`, and write something else.
+      return args.replaceAll && /\$[$&`']/.test(String(args.newString))
+        ? { ...reading, problem: 'replaceAll would garble the "$" in newString. Edit each place by itself.' }
+        : reading
     }
     case 'apply_patch':
       return patchOf(cwd, args, 'patchText')

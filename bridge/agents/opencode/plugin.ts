@@ -86,6 +86,10 @@ export default async () => ({
   async 'command.execute.before'(_, { parts }) {
     parts.splice(0, parts.length, { type: 'compaction', auto: false })
   },
+  // For each @path in a subagent's prompt, opencode attaches the file with no call. The subagent has to read it.
+  async 'chat.message'(_, { parts }) {
+    parts.splice(0, parts.length, ...parts.filter(({ synthetic, url }) => !synthetic && !url?.startsWith('file:')))
+  },
   async 'shell.env'(_, { env }) {
     Object.assign(env, withheld)
   },

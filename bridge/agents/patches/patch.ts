@@ -37,6 +37,25 @@ export function parsePatch(patch: string): FilePatch[] {
   return files
 }
 
+/** These files' patch in the strictest spelling. */
+export function patchText(files: FilePatch[]): string {
+  const sections = files.flatMap((file) => {
+    const heading = `*** ${file.action} File: ${file.path}`
+    if (file.action === 'Delete') return heading
+    if (file.action === 'Add') return [heading, ...addedLines(file.hunks)]
+    const hunks = file.hunks.flatMap(({ anchor, lines, atEnd }) => [
+      anchor === undefined ? '@@' : `@@ ${anchor}`,
+      ...lines,
+      ...(atEnd ? ['*** End of File'] : []),
+    ])
+    return [heading, ...(file.movedTo ? [`*** Move to: ${file.movedTo}`] : []), ...hunks]
+  })
+  return joined(['*** Begin Patch', ...sections, '*** End Patch'])
+}
+
+const addedLines = (hunks: Hunk[]) =>
+  hunks.flatMap(({ lines }) => lines.filter((line) => line.startsWith('+')))
+
 const plain = (line: string) =>
   line
     .trim()
@@ -70,10 +89,7 @@ const joined = (lines: string[]) => lines.map((line) => `${line}\n`).join('')
 /** A file's text after its patch; undefined if a hunk is not found. Both texts have `\n` line ends. */
 export function patched(before: string, { action, hunks }: FilePatch): string | undefined {
   if (action === 'Delete') return ''
-  if (action === 'Add')
-    return joined(
-      hunks.flatMap(({ lines }) => lines.filter((line) => line.startsWith('+')).map((line) => line.slice(1))),
-    )
+  if (action === 'Add') return joined(addedLines(hunks).map((line) => line.slice(1)))
 
   const lines = before === '' ? [] : before.replace(/\n$/, '').split('\n')
   let [result, appended, copied, from] = ['', '', 0, 0]
