@@ -1,7 +1,12 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { sandboxFor } from '#core/permissions/sandbox'
 import { actionOn, onFile, place as plain, policyOf } from '#core/permissions/test-project'
-import { agentFiles } from './backends'
+import { initialOf } from '#core/protocol/settings'
+import { scratchTree } from '../../e2e/support/scratch-tree'
+import type { SettingsReader } from './backend'
+import { agentFiles, defaultBackend, executableToRun } from './backends'
 
 const place = { ...plain, agentFiles }
 
@@ -30,4 +35,13 @@ test.each([
 ])("a sandboxed command cannot read an agent's login in ~/%s", (name) => {
   const found = { secrets: [], protectedPaths: [], everything: () => [], exists: () => true }
   expect(sandboxFor(policyOf({}), place, found).unreadable).toContain(`${place.home}/${name}`)
+})
+
+test('an agent that is installed is offered in place of a missing one, and not run', () => {
+  const PATH = scratchTree()
+  const settings: SettingsReader = { get: initialOf }
+  const find = () => executableToRun(defaultBackend(settings), settings, { PATH })
+  expect(find).toThrow(/^Claude Code was not found on PATH.*Settings\.$/)
+  writeFileSync(join(PATH, 'opencode'), '', { mode: 0o755 })
+  expect(find).toThrow("Or use opencode, which is installed: set a chat's agent to opencode")
 })

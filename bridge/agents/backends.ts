@@ -1,6 +1,8 @@
 import which from 'which'
 import type { AgentFiles } from '#core/permissions/types'
 import { settingKeysWith, type ExecutableKey } from '#core/protocol/settings'
+import { messageOf } from '#core/text/message-of'
+import { orUndefined } from '#core/text/or-undefined'
 import type { Environment } from '../projects/environments'
 import { expandHome } from '../base/paths'
 import { acpBackend } from './acp/acp-backend'
@@ -54,4 +56,23 @@ export function findExecutable(backend: Backend, settings: SettingsReader, envir
       ? `${backend.name} was not found on PATH. Install it (${backend.installCommand}), or set its path in Settings.`
       : `${backend.name} was not found at ${given}. Correct ${executableKeyOf(backend)} in Settings.`,
   )
+}
+
+export const installedBackends = (settings: SettingsReader, environment: Environment) =>
+  backends.filter((backend) => orUndefined(() => findExecutable(backend, settings, environment)))
+
+/** If it is missing, another agent is only offered: it may send the person's text to another provider. */
+export function executableToRun(
+  backend: Backend,
+  settings: SettingsReader,
+  environment: Environment,
+): string {
+  try {
+    return findExecutable(backend, settings, environment)
+  } catch (error) {
+    const [other] = backendNamed(backend.id) ? installedBackends(settings, environment) : []
+    if (!other) throw error
+    const offer = `Or use ${other.name}, which is installed: set a chat's agent to ${other.id}, and the adapter setting for new ones.`
+    throw new Error(`${messageOf(error)} ${offer}`, { cause: error })
+  }
 }

@@ -2,7 +2,7 @@ import { languageName } from '#core/chat/languages'
 import type { Environments } from '../projects/environments'
 import type { Projects } from '../projects/projects'
 import type { Backend, SettingsReader } from './backend'
-import { defaultBackend, findExecutable } from './backends'
+import { defaultBackend, executableToRun } from './backends'
 
 export interface UtilityServices {
   projects: Projects
@@ -37,7 +37,7 @@ export async function utilityCall(
   const timeout = AbortSignal.timeout(longestWaitMinutes * 60_000)
   try {
     const answer = await backend.answerOnce({
-      executable: findExecutable(backend, settings, environment),
+      executable: executableToRun(backend, settings, environment),
       cwd,
       environment,
       model: backend.takesModel(model) ? model : undefined,

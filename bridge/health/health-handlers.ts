@@ -23,11 +23,14 @@ export function healthHandlers(
 
       const chosen = defaultBackend(settings, projectId)
       const found = await examine(chosen)
-      for (const other of found.level === 'ok' ? [] : backends.filter((backend) => backend !== chosen)) {
+      if (found.level === 'ok') return found
+      const others = backends.filter((backend) => backend !== chosen)
+      for (const other of others) {
         if ((await examine(other)).level === 'ok')
           return { ...found, instead: { id: other.id, name: other.name } }
       }
-      return found
+      const names = new Intl.ListFormat('en', { type: 'disjunction' }).format(others.map(({ name }) => name))
+      return { ...found, text: `${found.text} ${names} would do as well.` }
     },
   }
 }

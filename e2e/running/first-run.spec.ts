@@ -32,6 +32,7 @@ test('the guide leads, by keyboard, from no agent to an answer by the rules', as
   await page.goto(await machine.startBridge())
 
   await expect(agentStep).toContainText('Claude Code was not found on PATH. Install it (npm install')
+  await expect(agentStep).toContainText('Codex, opencode, or Copilot would do as well.')
   await screenshots(page, 'first-run')
   await expectAccessible(page)
   await button(page, 'Trust project').press('Enter')

@@ -1,7 +1,7 @@
 import { parseVariable } from '#core/chat/chat-fields'
 import { languageName } from '#core/chat/languages'
 import type { Launch, SettingsReader } from '../../agents/backend'
-import { findExecutable } from '../../agents/backends'
+import { executableToRun } from '../../agents/backends'
 import type { UtilityServices } from '../../agents/utility-call'
 import { isDirectory } from '../../base/files'
 import type { Chat } from '../chat'
@@ -40,7 +40,7 @@ export async function launchFor(
     projectPrompt(chat).text,
   ]
   return {
-    executable: findExecutable(backend, settings, base),
+    executable: executableToRun(backend, settings, base),
     dataFolder,
     projectRoot,
     cwd,

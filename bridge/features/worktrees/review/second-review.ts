@@ -2,8 +2,7 @@ import { findingsIn } from '#core/chat/diffs/branch-comments'
 import { fenced } from '#core/chat/fences'
 import { paragraphs } from '#core/text/lists'
 import { counted } from '#core/text/numbers'
-import { orUndefined } from '#core/text/or-undefined'
-import { backendNamed, backends, findExecutable } from '../../../agents/backends'
+import { backendNamed, installedBackends } from '../../../agents/backends'
 import type { Chat } from '../../../chats/chat'
 import { refuseWhileResponding, type ChatCommand, type InChat } from '../../../chats/command'
 import { createOffshoot } from '../../../chats/offshoots'
@@ -22,7 +21,7 @@ End with your findings, one to a line, as \`path:line: what is wrong\`, with the
 
 async function installedAgents({ chat, environments, settings }: InChat<WithWorktrees>) {
   const environment = await environments.of(chat.project.path)
-  return backends.filter((backend) => orUndefined(() => findExecutable(backend, settings, environment)))
+  return installedBackends(settings, environment)
 }
 
 /** A new chat in the same worktree, which knows nothing of the work, may not edit, and never asks. */
