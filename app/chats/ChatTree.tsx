@@ -22,7 +22,7 @@ const [isOpen, setOpen] = createSignal(false)
 const spentBy = ({ cost, tokens }: ChatSummary) =>
   cost > 0 ? dollars(cost) : tokens ? `${tokenCount(tokens)} tokens` : ''
 
-/** The chats that this one drives or is driven by, as they are now. Shows nothing for a chat on its own. */
+/** The chat's orchestrators and workers, with their current status. Shows nothing for a chat that has none. */
 export function ChatTree(props: { id: string }) {
   const { chats, link } = useServices()
   const nodes = createMemo(() => {

@@ -37,7 +37,7 @@ export default function Chats() {
   const show = createDialogSlot()
   const projectId = createMemo(() => projects.current()?.id ?? '')
   const importHistory = () => show((close) => <HistoryDialog projectId={projectId()} onClose={close} />)
-  // The list does not wait for these, and a click in it should not either.
+  // Loaded soon after the list is shown, so that neither the list nor the first click in it waits for them.
   onMount(() =>
     setTimeout(() => [ChatView, ArgumentDialog, ResultDialog].map((part) => part.preload()), preloadAfterMs),
   )

@@ -33,10 +33,10 @@ export interface Row {
 
 /** Opening a fold draws all its calls at once. */
 const mostInFold = 30
-/** In characters: many screens, and a few milliseconds. */
+/** How many characters are turned into rows at once. That fills many screens, and takes a few milliseconds. */
 const readAtOnce = 100_000
 
-/** The to-do list shows what these did, and loading a tool is no work. */
+/** Calls that get no row: the to-do list already shows its updates, and loading a tool is not worth showing. */
 const isBookkeeping = ({ name, result }: { name: string; result: string }) =>
   /^(TodoWrite|Task(Create|Update)|ToolSearch)$/.test(name) &&
   !/^(Denied|The call was not valid)/.test(result)

@@ -14,5 +14,5 @@ export function currentText(path: string): string | undefined {
   }
 }
 
-/** Of a write that waits for approval, so it may not take long. */
+/** The diff shown in an approval. The person waits for it, so it has a time limit. */
 export const diffOf = (before: string, after: string) => diffText(before, after, { timeout: 200 }).trim()

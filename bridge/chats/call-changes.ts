@@ -18,15 +18,15 @@ import type { Hooks, KnownUse } from './hooks'
 import type { ToolGate } from './permissions/tool-gate'
 
 const mostWordsRead = 200
-/** A tree that is known takes memory, and a watch for each of its folders. */
+/** The watch is dropped after this long unused, since each tree takes memory and a watch for each of its folders. */
 const restAfterMs = 20 * 60_000
 
 /** What each chat's tool calls changed. Undo and the rules' checks both go by it. */
 export class CallChanges {
   readonly watch: CallWatch
-  /** The uses whose windows may be open. */
+  /** The tool uses whose changes are still being recorded, by id. */
   readonly #running = new WeakMap<Chat, Map<string, KnownUse>>()
-  /** How many of its steps the turn that is ending has listed. */
+  /** How many recorded steps `ofTurn` has given for the turn that is ending. Later ones belong to the next turn. */
   readonly #listed = new WeakMap<Chat, number>()
   readonly #oneFetchAtATime = oneAtATime()
   readonly #resting = setTimeout(() => this.watch.isIdle && this.watch.rest(), restAfterMs).unref()
@@ -63,7 +63,7 @@ export class CallChanges {
     },
   }
 
-  /** For a call that is over. */
+  /** What one finished call changed. Empty for a command that goes on in the background. */
   async ofCall(chat: Chat, use: KnownUse): Promise<NetChange[]> {
     if (goesOnInBackground(use)) return []
     await this.#close(chat, use.id)
@@ -74,7 +74,7 @@ export class CallChanges {
     )
   }
 
-  /** For the after-turn step: calls that are still running count as over. */
+  /** What the whole turn changed, for the after-turn step. Calls that are still running count as finished. */
   async ofTurn(chat: Chat): Promise<NetChange[]> {
     const recording = this.watch.recordingOf(chat.id)
     if (!recording) return []
@@ -83,7 +83,7 @@ export class CallChanges {
     return this.#net(chat, recording.steps.slice(0, this.#listed.get(chat)))
   }
 
-  /** What `ofTurn` gave is stored elsewhere now. */
+  /** Drops the steps that `ofTurn` gave, once the after-turn step has stored them. */
   finish(chat: Chat): void {
     this.watch.finish(chat.id, this.#listed.get(chat) ?? 0)
     this.#listed.delete(chat)
@@ -184,8 +184,8 @@ const goesOnInBackground = ({ calls }: KnownUse) =>
   calls.some(({ input }) => input.run_in_background === true)
 
 /**
- * The chat's own tree, and the project's other trees that the call runs in or mentions. Watching those always would
- * put down to a worktree's chat whatever the person does in the main tree meanwhile.
+ * The trees to watch during a call: the chat's own, and any other of the project's that the call runs in or mentions.
+ * If all were watched, a worktree's chat would be blamed for what the person edits in the main tree meanwhile.
  */
 function treesOf(chat: Chat, { cwd = chat.cwd, writes, calls }: KnownUse): string[] {
   const mentioned = calls

@@ -25,7 +25,7 @@ export class ChatAddresses {
     private readonly buffers: ChatBuffers,
   ) {}
 
-  /** Its buffer in the caller's Neovim; with none, a lasting number above all of Neovim's. */
+  /** The chat's buffer number in the caller's Neovim. Without a buffer, a fixed number that is too high to be one. */
   bufnrOf(caller: Chat, other: Pick<Chat, 'id'>): number {
     return this.buffers.bufferOf(caller, other) ?? ownNumberOf(other.id)
   }

@@ -24,7 +24,7 @@ export class ChatCopies {
     private readonly projects: Projects,
   ) {
     chats.on('watching', (projectId) => inBackground('Copying chats', this.#keepAll(projectId)))
-    // While a reply streams, its chat is open and would be written again.
+    // Not while a reply streams: the chat is open then, so a deleted file is written again from memory.
     chats.on('summary', (summary) => summary.status !== 'responding' && this.#keep(summary))
     chats.on('deleting', ({ data }) => this.#drop(data))
     chats.library.on('moved', ({ data }, path) => {
@@ -46,7 +46,7 @@ export class ChatCopies {
         .map((path) => join(root, path))
         .filter((path) => chatFileEnding.test(path) && !existsSync(path))
     if (gone().length === 0) return []
-    // Listing finds those that were only renamed.
+    // Listing recognises chats that were only renamed, and moves their copies.
     this.chats.library.chatsOf(projectId)
     return gone().map((path) => this.chats.library.at(projectId, path))
   }

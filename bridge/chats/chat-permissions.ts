@@ -69,7 +69,7 @@ export class ChatPermissions {
     return common(this.chat.file.frontmatter.list('delegated_scope') ?? [], this.confirmed.delegatedScope)
   }
 
-  /** As phrases such as "allows Bash". */
+  /** What the file claims beyond what the person has confirmed, as phrases such as "allows Bash". */
   get unconfirmed(): string[] {
     const [claims, confirmed] = [this.#claims(this.chat.file.frontmatter), this.confirmed]
     return [
@@ -119,7 +119,7 @@ export class ChatPermissions {
     this.chat.setFields({ ...this.fieldsFor(permissions), permissions_mode: undefined }, 'person')
   }
 
-  /** Narrows the mode that an approved plan would return to as well. */
+  /** Takes away all that `limit` does not allow, also from the mode that an approved plan would return to. */
   narrowTo(limit: Permissions): void {
     const { mode } = commonTo({ ...limit, mode: this.modeOutsidePlan }, limit)
     const narrowed = commonTo(this.current, limit)
@@ -173,7 +173,7 @@ export class ChatPermissions {
   /** Confirms what the person's edit itself changed, and nothing that was already waiting. */
   confirmEdit(frontmatterBefore: Frontmatter): void {
     const { frontmatter } = this.chat.file
-    // Mending a broken `---` would seem to add every claim at once.
+    // If the frontmatter was broken, the edit that mends it would seem to add every claim, and confirm them all.
     if (frontmatterBefore.closingAt === undefined || frontmatter.closingAt === undefined) return
     const [before, after, old] = [this.#claims(frontmatterBefore), this.#claims(frontmatter), this.confirmed]
     const edited = (pick: (claims: Claims) => string[]) => [

@@ -53,7 +53,7 @@ export class Chat extends EventEmitter<Events> {
   readonly sidecar: Sidecar
   readonly asks: PendingAsks
   readonly permissions: ChatPermissions
-  /** Also between turns, when a background subagent works. */
+  /** The tool calls that are running, by id. A background subagent has some between turns too. */
   readonly running = new Map<string, ToolRun & { startedAt: number; printed?: string; steps?: number }>()
   /** What the gate said of this turn's tool uses, by id. */
   readonly verdicts = new Map<string, { denial?: string; allowedAt?: number }>()
@@ -197,7 +197,7 @@ export class Chat extends EventEmitter<Events> {
     this.emit('record', turn)
   }
 
-  /** Tells views, once however often it is called in one go. */
+  /** Tells views that the state changed. Calls in the same tick make one update. */
   changed(): void {
     if (this.#stateDue) return
     this.#stateDue = true
@@ -208,12 +208,15 @@ export class Chat extends EventEmitter<Events> {
     })
   }
 
-  /** For what may change hundreds of times a second. */
+  /** Like `changed`, but throttled, for what may change hundreds of times a second. */
   progressed(): void {
     this.#throttle.soon(progressMs, () => this.changed())
   }
 
-  /** Most tools are over before a view could show them running, and then cost it no update. */
+  /**
+   * Updates views for a tool that began or ended. Most tools end within moments, so a new one is shown only if it
+   * lasts.
+   */
   toolChanged(id: string): void {
     if (this.#shownTools.has(id)) this.changed()
     else if (this.running.has(id))

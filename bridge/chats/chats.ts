@@ -26,7 +26,7 @@ export interface NewChat {
   fields?: Fields
   /** All that follows the frontmatter. */
   body?: string
-  /** A chat with only this is still deleted if it is closed untouched. One with `fields` is kept. */
+  /** Unlike `fields`, this does not keep a chat that is closed untouched from being deleted. */
   workingDir?: string
   /** A real path that does not exist yet. */
   path?: string
@@ -43,7 +43,7 @@ interface Events {
   continued: [chat: Chat, source: Chat]
   /** From its next turn on, it works in another tree. */
   changedTree: [chat: Chat, from: string, to: string]
-  /** Its worktree was looked at, and its files make this git tree. */
+  /** Its worktree was reviewed. `after` is the id of the git tree that its files make. */
   reviewed: [chat: Chat, after: string]
   /** Its worktree was discarded, and is kept at `ref`. */
   discarded: [chat: Chat, ref: string]
@@ -124,7 +124,7 @@ export class Chats extends EventEmitter<Events> {
     )
   }
 
-  /** A new chat stays although nothing has been typed in it. */
+  /** Keeps a new chat from being deleted when it is closed untouched. */
   keep(chat: Chat): void {
     this.#untouched.delete(chat)
   }
@@ -250,7 +250,7 @@ export class Chats extends EventEmitter<Events> {
     }
     const paths = names?.filter((name) => chatFileEnding.test(name)).map((name) => join(folder, name))
     const isOrdinaryEdit = (path: string) => existsSync(path) && this.library.known(projectId, path)
-    // Anything but an edit of known files may be half of a rename, which only the whole list can tell.
+    // A new or missing file may be one half of a rename. Only listing the whole folder can pair the halves.
     const listed = paths?.every(isOrdinaryEdit) ? undefined : this.library.chatsOf(projectId)
     for (const stored of paths?.flatMap((path) => this.library.known(projectId, path) ?? []) ??
       listed ??

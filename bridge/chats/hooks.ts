@@ -44,7 +44,10 @@ interface TurnHooks {
     message: Message,
     send: { choice?: string; takeDraft: () => void; keepDraft: () => void },
   ): Eventually<SendResult | void>
-  /** The draft will go out by itself, so nothing may be added to it unasked. */
+  /**
+   * True if the draft is to be sent automatically, as when it is scheduled. Queued messages are then held instead of
+   * being put back into it.
+   */
   isDraftTaken?(chat: Chat): boolean
   /**
    * A turn begins. Gives text for the model, which goes ahead of the message. A function is called later, once the
@@ -75,15 +78,18 @@ interface ToolHooks {
   ): Eventually<{ refusal?: string; stop?: RuleStop; context?: string } | undefined>
   /** The person is about to be asked, even if `beforeRun` was called already. */
   beforeAsk?(chat: Chat, use: KnownUse): Eventually<void>
-  /** The use is allowed and waits for this. It may be called twice for one use. */
+  /** The use is allowed, and runs once this has settled. It may be called twice for one use. */
   beforeRun?(chat: Chat, use: KnownUse): Eventually<void>
   /** Gives text for the model's next request. */
   afterRun?(chat: Chat, use: KnownUse): Eventually<string | void>
 }
 
-/** What a feature has to tell a chat, worked out only when the chat can take it, so that it is never out of date. */
+/**
+ * A feature's notices for a chat. They are asked for only when the chat is free to take them, so they are never out of
+ * date.
+ */
 export interface Notices {
-  /** Empty while the feature expects news and has none yet. */
+  /** Empty if a notice may still come and there is none yet. */
   lines: ((chat: Chat) => string)[]
   /** Another chat cannot go on until this one has been told. */
   isUrgent: boolean
@@ -94,7 +100,7 @@ export interface Notices {
 interface DeliveryHooks {
   /** Why no delivery may start a turn in this chat now. */
   whyWait?(stored: StoredChat, isUrgent: boolean): string | undefined
-  /** Undefined if the feature expects no news for this chat. */
+  /** Undefined if the feature has no notice for this chat, now or coming. */
   notices?(stored: StoredChat): Notices | undefined
 }
 

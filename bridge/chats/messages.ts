@@ -12,8 +12,8 @@ const countStamped = ({ file }: Chat, stamp: string) =>
   file.document.headers().filter((header) => header.stamp === stamp && header.kind !== 'Assistant').length
 
 /**
- * Writes a message into the transcript. Its id is stored first, with how to find its section:
- * whichever of the two writes a crash interrupts, `isInTranscript` then tells the truth.
+ * Writes a message into the transcript. Its id and the place of its section are stored first, so that after a crash
+ * between the two writes `isInTranscript` can still tell whether it got there.
  */
 export function addMessage(
   chat: Chat,
@@ -22,7 +22,7 @@ export function addMessage(
 ): void {
   const stamp = stampOf(new Date())
   const nth = countStamped(chat, stamp) + 1
-  // An earlier entry for this same section is of a message that a crash kept out of the file.
+  // Drop any entry that claims this same section: a crash kept its message out of the file.
   const earlier = chat.stored.data.sent.filter((other) => other.stamp !== stamp || other.nth < nth)
   const sent = [...earlier.slice(1 - mostIdsKept), { id, stamp, nth }]
   chat.stored.save({ ...alsoSave, sent })
@@ -68,7 +68,7 @@ export function waitingMessages(chat: Chat): Message[] {
 
 export const deliveriesFor = (chat: Chat) => waitingMessages(chat).filter(isDelivery)
 
-/** The person wrote it, and it goes out when its turn comes. */
+/** A queued message of the person's that is sent as soon as the chat is idle. */
 export const isDue = ({ typed, held }: Message) => typed && !held
 
 export function holdQueue({ stored }: Chat): void {

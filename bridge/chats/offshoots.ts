@@ -11,7 +11,7 @@ interface Offshoot {
   body?: string
   /** What its file's name adds to the source's, for 1, 2, 3… Without it, the name is a new one. */
   ending?: (count: number) => string
-  /** It has a job of its own, so it takes the source's settings and not its context. */
+  /** It does other work than its source, so it takes the source's settings but not its context. */
   isSeparate?: boolean
 }
 

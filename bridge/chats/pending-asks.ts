@@ -9,14 +9,14 @@ interface Waiting {
   ask: Ask
   /** As the unsent section shows it. */
   block: string
-  /** What an approval is about, unless only the person may allow it. */
+  /** The tool use that an orchestrator may approve. Absent if only the person can. */
   use?: ToolUse
   /** Throws for an answer that cannot be taken. The ask then stays. */
   check?: (answer: Answer) => void
   settle(answer: Answer | undefined): void
 }
 
-/** Enough of a draft's start to know it by, however it goes on. */
+/** This much of a draft's start is remembered, to recognise the draft after more has been typed. */
 const knownByLength = 12
 
 /** What a chat waits for the person to answer. The oldest also stands in its unsent section. */
@@ -51,7 +51,7 @@ export class PendingAsks {
     return new Promise((resolve) => {
       const waiting: Waiting = {
         ask: { ...content, id: randomUUID() },
-        // Before it is listed, so that one which cannot be shown fails alone.
+        // Formatted before the ask is listed, so that an error here does not block the other asks.
         block: formatAsk(content),
         use,
         check,
@@ -87,7 +87,7 @@ export class PendingAsks {
     this.answered(answer)
   }
 
-  /** What was being typed when a question came is a message, and no answer to it. */
+  /** Whether this text was begun before the question came. It is then a message of its own, and not the answer. */
   isMessageBeside(ask: Ask, typed: string): boolean {
     return ask.kind === 'question' && this.#begun !== '' && typed.startsWith(this.#begun)
   }

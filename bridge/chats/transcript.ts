@@ -38,7 +38,7 @@ export function finishedSections({ file: { document }, turn }: Chat): Section[] 
 /** For a new session that has to know what was said before this turn. Empty if nothing was. */
 export function replayOf(chat: Chat): string {
   const { document } = chat.file
-  // What the person left behind with `/new-session` stays behind.
+  // Turns before the last `/new-session` are left out.
   const fresh = new Set(chat.sidecar.turns.flatMap(({ key, beganAfresh }) => (beganAfresh ? key : [])))
   const firstReply = replyKeys(document.headers()).findLastIndex((key) => key && fresh.has(key))
   const sections = finishedSections(chat).slice(Math.max(0, firstReply - 1))

@@ -2,7 +2,10 @@ import type { Socket } from 'node:net'
 import { inBackground } from '../base/log'
 import type { NeovimServices } from './services'
 
-/** A socket that stays silent is only how a Neovim notices that the bridge is gone. */
+/**
+ * The plugin also opens a socket that it never writes to, only to notice when the bridge goes. So no code is loaded
+ * until data comes.
+ */
 export function acceptNeovim(socket: Socket, services: NeovimServices): void {
   socket.once('readable', () => {
     if (socket.readableLength === 0) return void socket.destroy()

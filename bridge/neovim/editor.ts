@@ -42,7 +42,10 @@ export class Editor {
   preview = (_number: number) => ''
   readonly #openedProjects = new Set<string>()
 
-  /** The store's layer is that of the Neovim that connected last, and windows and keys are each one's own. */
+  /**
+   * This Neovim's own options. The settings store has only those of the Neovim that connected last, but windows and
+   * keys differ for each.
+   */
   readonly settings = settingsOf(() => this.greeting.options)
 
   constructor(
@@ -57,7 +60,7 @@ export class Editor {
     return [...new Set([...shown, this.knownProject()?.id])].filter((id) => id !== undefined)
   }
 
-  /** None, too, if its working directory was deleted. */
+  /** The project of its working directory. Undefined if there is none, or that directory was deleted. */
   knownProject(): LinkedProject | undefined {
     return orUndefined(() => this.needs.projects.containing(this.cwd))
   }
@@ -71,17 +74,18 @@ export class Editor {
     return project
   }
 
-  /** It works where Neovim does, which may be a subfolder or a linked worktree. */
+  /** Starts a chat whose working directory is Neovim's, which may be a subfolder or a linked worktree. */
   newChat(folder = this.cwd): Chat {
     const { id, path } = this.openProject()
     const cwd = existingFolder(folder)
     const tree = workTreeOf(cwd) ?? path
-    // As with 'autochdir' in a chat or a commit message.
+    // With 'autochdir', a chat file or a commit message puts Neovim in `.vibing` or `.git`. The tree's root is used
+    // then.
     const isInternal = /^\.(git|vibing)(\/|$)/.test(displayPath(tree, cwd))
     return this.needs.chats.create(id, { workingDir: displayPath(path, isInternal ? tree : cwd) })
   }
 
-  /** With everything typed so far taken in. */
+  /** The buffer's chat view, after passing the edits that it still holds to the chat. */
   view(buffer: number): ChatView {
     const view = this.views.get(buffer)
     if (!view) throw new Error('This buffer is not attached to a chat.')

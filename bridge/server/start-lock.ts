@@ -23,11 +23,11 @@ export async function whileNoBridgeStarts<Result>(
 
 async function takeLock(folder: string): Promise<() => Promise<void>> {
   const lockfilePath = join(folder, 'starting')
-  // One that a crash left before the clock was set back would not grow stale until the clock caught up.
+  // If the clock was set back after a crash, the lock lies in the future and would not go stale. So it is made old.
   if ((statSync(lockfilePath, { throwIfNoEntry: false })?.mtimeMs ?? 0) > Date.now() + staleMs)
     utimesSync(lockfilePath, 0, 0)
   const onCompromised = (error: Error) => log('The start-up lock was lost', error)
-  // The package's own retries would also wait out a full or read-only disk.
+  // Retried here, since the package's own retries would also keep trying on a full or read-only disk.
   for (const began = performance.now(); ; await after(50)) {
     try {
       return await lockfile.lock(folder, { lockfilePath, stale: staleMs, onCompromised })

@@ -117,8 +117,8 @@ function marksIn(text: Text, from: number, to: number): Mark[] {
 }
 
 /**
- * A name for each reply that outlasts edits elsewhere in the file, by section index:
- * the time of the message it answers, and which reply to that time it is.
+ * A key for each reply, by section index, that survives edits elsewhere in the file: the time of the message that it
+ * answers, and its number among the replies to that time.
  */
 export function replyKeys(headers: Header[]): (string | undefined)[] {
   return headers.map(replyNamer())

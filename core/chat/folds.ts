@@ -2,7 +2,7 @@ import type { Text } from '@codemirror/state'
 import { parseHeader } from './header'
 import { placedParts } from './reply/reply-parts'
 
-/** Further back nobody scrolls, and a very long chat would take a moment to fold. */
+/** Only the end of a chat is folded, since folding all of a very long one would be slow. */
 const mostLines = 10_000
 const folded = new Set(['tool', 'receipt', 'tokens'])
 

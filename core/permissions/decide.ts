@@ -26,7 +26,7 @@ const allow = (by: Judgement['by'], reason: string): Judgement => ({ action: 'al
 const ask = (by: Judgement['by'], reason: string): Judgement => ({ action: 'ask', by, reason })
 const deny = (by: Judgement['by'], reason: string): Judgement => ({ action: 'deny', by, reason })
 
-/** These tools are questions to the person already, so the ask list adds no approval in front of them. */
+/** These tools already put a question to the person, so an entry on the ask list adds no approval in front of them. */
 const isQuestion = ({ key }: Request) => key === 'askuserquestion' || key === 'exitplanmode'
 
 /** Judges one tool call. Whatever goes wrong, it never allows by accident. */

@@ -23,8 +23,8 @@ function commandsIn(code: string): string[] {
 }
 
 /**
- * What can be recognised in code that is not shell, so that restrictions meet it. Nothing found here
- * ever allows the code.
+ * The commands and files that can be recognised in code that is not shell, so that deny and ask entries apply to them.
+ * Nothing found here ever allows the code.
  */
 export function editorCodeParts(code: string, place: CallFolders): Part[] {
   if (code.length > maxCodeLength) return [doubt('unreadable', 'The code is too long to be checked.')]

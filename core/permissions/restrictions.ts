@@ -50,7 +50,7 @@ function matchFiles(entry: Entry, files: FileUse[], request: Request, place: Cal
     namesTool(entry, [...fileNames(file), ...(file.via === 'tool' ? request.names : [])]),
   )
   if (entry.form === 'path') return when(restrictsAny(entry, meant, place))
-  // A bare `Edit` also meets the files that a shell command writes.
+  // A bare `Edit` entry also matches the files that a shell command writes.
   if (meant.every((file) => file.via === 'tool' || file.guessed)) return undefined
   return entry.form === 'malformed' ? 'maybe' : when(entry.form === 'bare')
 }

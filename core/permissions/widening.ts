@@ -7,7 +7,10 @@ import { wrappers } from './shell/wrappers'
 import { kindOf, namesOf } from './tools'
 import type { ChatPermissions, PermissionMode } from './types'
 
-/** Each mode runs unasked at least what those before it do, but for `Edit` in the list, which `default` ignores. */
+/**
+ * From the strictest mode to the widest. One exception: `default` ignores a bare `Edit` on the allow list, which
+ * stricter modes honour.
+ */
 const modesByWidth: PermissionMode[] = [
   'plan',
   'dontAsk',

@@ -18,7 +18,7 @@ import { AskCard } from './AskCard'
 /** Every approval, question and finished branch that waits, in any project. */
 export default function Inbox() {
   const { chats, link } = useServices()
-  // A newcomer goes last, so that it cannot move another's button under the pointer.
+  // A chat that starts waiting is added at the end, so that no button moves under the pointer.
   const waiting = createMemo((before: ChatSummary[]) => {
     const now = link.online() ? chats.all().filter(({ askIds }) => askIds.length > 0) : []
     return [...new Set([...before.filter((chat) => now.includes(chat)), ...now])]

@@ -12,7 +12,10 @@ export function Queue(props: { chat: OpenChat; queue: QueuedMessage[] }) {
   return <For each={props.queue}>{(message) => <Queued chat={props.chat} message={message} />}</For>
 }
 
-/** Held from the moment the caret enters it, and once it is changed, until the person lets it go. */
+/**
+ * A queued message that can be edited. It is held while it has the focus and, once changed, until the person releases
+ * it.
+ */
 function Queued(props: { chat: OpenChat; message: QueuedMessage }) {
   const { chat, message } = props
   let box!: HTMLTextAreaElement

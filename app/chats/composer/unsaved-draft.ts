@@ -7,7 +7,7 @@ export interface Unsaved {
   text: string
   /** The draft that the bridge is known to have saved, then those sent since. */
   bases: string[]
-  /** Messages whose fate is not known. */
+  /** Messages that were sent and not acknowledged. */
   sending: { messageId: string; text: string }[]
 }
 

@@ -123,7 +123,7 @@ export function Lookups(props: InReply & { tools: ToolContent[] }) {
 
 function Summary(props: { chat: OpenChat; name: string; argument: string; ending: Ending }) {
   const short = useShortPaths(props.chat)
-  // A subagent with no type goes by the start of its task, which `about` says better.
+  // For a subagent with no type, the argument is only the start of its task, which `about` would repeat.
   const isRepeated = () => props.ending.about?.startsWith(props.argument.replace(/\.{3}$/, ''))
   return (
     <>

@@ -46,7 +46,7 @@ export function Transcript(props: { chat: ChatWithRunner; sends: number }) {
   let last = { top: 0, bottom: 0 }
   let frame = 0
 
-  /** Where as many rows start as one frame can draw before `end`. */
+  /** The first of the rows before `end` that can be drawn in one frame. */
   function frameBefore(end: number): number {
     let start = end
     for (let characters = 0; start > 0 && end - start < rowsPerFrame && characters < charactersPerFrame;) {
@@ -56,7 +56,7 @@ export function Transcript(props: { chat: ChatWithRunner; sends: number }) {
     return start
   }
 
-  // Ahead of drawing, so that a flood of rows is never drawn whole.
+  // Runs before the rows are drawn, so that a burst of new rows is never drawn all at once.
   createComputed(
     on(props.chat.rows, (next, before) => {
       const { length } = next
@@ -74,7 +74,8 @@ export function Transcript(props: { chat: ChatWithRunner; sends: number }) {
     }),
   )
 
-  // The first picture fills the view, or its rows would be pushed down by those drawn next.
+  // Draws enough rows to fill the view before the first paint. Otherwise they would jump down as earlier rows are
+  // added.
   function fillView(): void {
     while (from() && page.offsetHeight < scroller.clientHeight) setFrom(frameBefore(from() ?? 0))
   }
@@ -151,7 +152,7 @@ export function Transcript(props: { chat: ChatWithRunner; sends: number }) {
 
   function onScroll(): void {
     const atEnd = isAtEnd()
-    // The top alone also moves up when an answered approval gives its room back.
+    // Both edges are compared: the top edge also moves up without any scrolling when an answered approval disappears.
     const { top, bottom } = edges()
     if (atEnd || (top < last.top && bottom < last.bottom - 1)) setFollowing(atEnd)
     settle()

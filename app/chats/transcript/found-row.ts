@@ -22,7 +22,7 @@ export function markWords(row: Element, matched: string): Element | undefined {
   const texts = document.createTreeWalker(row, NodeFilter.SHOW_TEXT)
   for (let node = texts.nextNode(); node; node = texts.nextNode()) {
     const text = node.textContent?.toLowerCase() ?? ''
-    // A few letters change their length with their case.
+    // Some letters change their length in lower case. Offsets in such a text would be wrong, so it is not marked.
     for (const word of text.length === node.textContent?.length ? wordsIn(matched) : []) {
       for (let at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + word.length)) {
         const range = new Range()

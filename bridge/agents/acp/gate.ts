@@ -51,7 +51,7 @@ export class Gate {
     if (judgement.replacedBy) reading = this.#replaced(call, reading, judgement.replacedBy)
     const use = useOf(reading)
 
-    // A denial comes before a patch's problem, which would tell of a denied file's lines.
+    // A denial wins over a patch's problem, since that could reveal lines of a denied file.
     const refusal = judgement.action === 'deny' ? judgement.reason : reading.problem
     const unreviewed = judgement.leftToCli ? `${this.profile.name} has no reviewer for auto mode.` : undefined
     let decision: Decision = refusal ? { allowed: false, message: refusal } : { allowed: true }
@@ -109,7 +109,9 @@ export class Gate {
     return chatToolNames.get(name) ?? name
   }
 
-  /** What will run is read again, and must be what was judged. */
+  /**
+   * Puts the replacing calls into the agent's arguments, and reads those again to check that they are what was judged.
+   */
   #replaced(call: HookedCall, reading: Reading, calls: ToolCall[]): Reading {
     const args = reading.rewritten?.(calls) ?? call.args
     const made = this.#read({ ...call, args })

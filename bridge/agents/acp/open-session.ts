@@ -30,7 +30,8 @@ export async function openSession(
 
   const place = { cwd, mcpServers: [] }
   async function reopen({ sessionId, fork }: Resume) {
-    // No point but the end is ever named, so one that is comes from another agent.
+    // These agents fork only at a session's end. A fork point comes from another backend, so the session counts as
+    // lost.
     if (fork && (fork.at !== undefined || profile.forks === 'nowhere')) throw new SessionLost()
     // Unlike loading, resuming does not send the whole conversation back.
     const again = agentCapabilities?.sessionCapabilities?.resume ? 'session/resume' : 'session/load'

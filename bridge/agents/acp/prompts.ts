@@ -8,7 +8,8 @@ export const textBlock = (text: string): ContentBlock => ({ type: 'text', text }
 
 export function blocksOf({ text, context, imagePaths }: Prompt, { mode }: TurnSettings): ContentBlock[] {
   const notes = mode === 'plan' ? [...context, planModeNote] : context
-  // An agent's own commands run shell lines and change its permissions with no call. Text in front disarms them.
+  // A message that starts with `/` would run one of the agent's own commands, which can run shell lines or change
+  // permissions without a tool call. Text in front of it prevents that.
   const lead =
     notes.length > 0 ? `<context>\n${notes.join('\n\n')}\n</context>` : /^\s*\//.test(text) ? 'Message:' : ''
   const images = imagePaths.map((path): ContentBlock => ({

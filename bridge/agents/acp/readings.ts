@@ -11,7 +11,10 @@ export function callOf(tool: string, input: Arguments): Reading {
   return { calls: [{ tool, input: Object.fromEntries(given) }] }
 }
 
-/** The call runs with these, so the agent's own reading of `~` or `..` cannot lead elsewhere than was judged. */
+/**
+ * Makes the paths among the arguments absolute. The call runs with these, so the agent cannot read `~` or `..`
+ * differently than was judged.
+ */
 export function withWholePaths(args: Arguments, fields: string[], cwd: string): Arguments {
   const whole = (path: unknown): unknown =>
     Array.isArray(path) ? path.map(whole) : typeof path === 'string' ? resolve(cwd, path) : path

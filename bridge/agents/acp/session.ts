@@ -48,7 +48,7 @@ export class AcpSession implements AgentSession {
   #hasCheckedIn = false
   /** What the agent has answered so far, during the roll call. */
   #rollCall: string | undefined
-  /** Why we ended the process, if the person has to know. */
+  /** Set if we ended the process for running a call past the hook: the error to show. */
   #breach: string | undefined
 
   constructor(
@@ -151,7 +151,7 @@ export class AcpSession implements AgentSession {
   async #isHooked(sessionId: string): Promise<boolean> {
     const { rollCall } = this.profile
     if (!rollCall) return this.#hasCheckedIn
-    // What loading the session has sent again is no answer.
+    // Loading a session replays its messages. They are let through first, so that they are not taken for the answer.
     await notificationsRead()
     this.#rollCall = ''
     await this.#connection?.agent.request('session/prompt', {

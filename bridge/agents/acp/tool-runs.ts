@@ -7,7 +7,10 @@ import type { AgentEvent, ToolOutcome } from '#core/chat/reply/events'
 import type { ToolUse } from '../backend'
 import type { Arguments, HookedCall, Profile } from './profile'
 
-/** The hook and the protocol are two channels, and the hook may be the quicker. */
+/**
+ * How long a hooked call waits for the protocol to announce it. They are two channels, and the hook's may be the
+ * quicker.
+ */
 const announcedWithinMs = 2000
 
 /** A call that the hook has let run. */
@@ -92,7 +95,10 @@ export class ToolRuns {
     return found
   }
 
-  /** The agent's own question is answered by the hook's verdict. One about a path or a host has an id of its own. */
+  /**
+   * Answers the agent's own permission request with the hook's verdict. A request about a path or a host has an id that
+   * no call has, and is allowed while an allowed call runs.
+   */
   permits(callId: string): boolean {
     return this.#runs.has(callId) || (!this.#announced.has(callId) && this.#runs.size > 0)
   }
@@ -115,7 +121,7 @@ export class ToolRuns {
     if (this.#unanswered.delete(agent)) this.emit({ type: 'tools-answered', subagentId: agent })
   }
 
-  /** Some agent is asking its model. It can only be one whose calls have all ended. */
+  /** A request to the model has begun, without saying whose. It must be from an agent whose calls have all ended. */
   requested(): void {
     for (const [agent, open] of this.#unanswered) if (open.size === 0) this.answered(agent)
   }

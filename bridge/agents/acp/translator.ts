@@ -92,7 +92,8 @@ export class Translator {
       if (!this.runs.isRunning) this.emit({ type: 'notice', text: remark.text })
       return
     }
-    // A subagent's words name no subagent. The result of its call has the last of them.
+    // This agent does not mark its subagents' text, so all text is dropped while one runs. The call's result repeats
+    // its last words.
     if (this.profile.remarkIn && this.runs.subagents.length > 0) return
     this.#goOn()
     if (remark) this.#failure = { message: remark.text, said: text }
@@ -102,7 +103,7 @@ export class Translator {
     }
   }
 
-  /** What looked like a failure was none. */
+  /** The model has gone on, so the text that looked like a failure was part of the reply, and is shown. */
   #goOn(): void {
     if (this.#failure?.said) this.emit({ type: 'text', text: this.#failure.said })
     this.#failure = undefined

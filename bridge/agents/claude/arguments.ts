@@ -56,7 +56,10 @@ export function cliMode(mode: PermissionMode): string {
   return mode === 'plan' || mode === 'auto' ? mode : 'default'
 }
 
-/** The CLI also takes a title or a path, with which a chat's file could pull in any conversation. It finds no session with the nil id. */
+/**
+ * `--resume` also takes a title or a path, with which a chat's file could pull in any conversation. So anything but a
+ * UUID becomes the nil id, which matches no session.
+ */
 const onlyAnId = (id: string) =>
   z.guid().safeParse(id).success ? id : '00000000-0000-0000-0000-000000000000'
 

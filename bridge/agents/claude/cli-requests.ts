@@ -42,7 +42,7 @@ type Request<Subtype> = Extract<CliRequest, { subtype: Subtype }>
 
 /** Answers what the CLI asks of us: hooks, approvals and our MCP servers' messages. */
 export class CliRequests {
-  /** As the last turn left them. */
+  /** The prompts that the CLI had scheduled for itself when the last turn ended. */
   wakeUps: string[] = []
   readonly #servers
   /** What the hook said of the uses that are still open. */

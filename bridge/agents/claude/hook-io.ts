@@ -1,7 +1,8 @@
 import { z } from 'zod'
 import type { AgentEvent } from '#core/chat/reply/events'
 
-// Claude's hooks take and give the same, be they a chat's callbacks or the commands of a terminal session.
+// The input and output of Claude's hooks, which are the same for a chat's callbacks and for a terminal session's
+// commands.
 
 /** Claude saves a longer context to a file, and gives the model only its path. */
 export const longestHookContext = 10_000
@@ -39,7 +40,10 @@ export const HookInput = z.discriminatedUnion('hook_event_name', [
 ])
 export type HookInput = z.infer<typeof HookInput>
 
-/** The main conversation's compaction is not among them: the CLI's output tells of that. */
+/**
+ * The event that a hook stands for. Compaction of the main conversation gives none here, since the CLI's output reports
+ * it.
+ */
 export function eventOf(input: HookInput): AgentEvent | undefined {
   const subagentId = input.agent_id
   if (input.hook_event_name === 'PostToolBatch') return { type: 'tools-answered', subagentId }

@@ -20,7 +20,8 @@ export function instructionFiles(cwd: string, folders: string[]): string[] {
       ...rulesIn(join(folder, '.claude/rules')),
     ]),
   )
-  // With a plugin folder it reports those of its start only with the first message, too late to leave them out of it.
+  // With a plugin folder, the CLI reports the `AGENTS.md` files that it started with only after the first message. That
+  // is too late to leave their rules out of that message, so they are predicted here.
   for (const path of names === ownNames ? [] : above(cwd).map((folder) => join(folder, 'AGENTS.md')))
     if (existsSync(path)) files.add(path)
   for (const file of files) {

@@ -203,7 +203,10 @@ export class ClaudeSession implements AgentSession {
     this.#translator.costSoFar = Number(/\$(\d+\.\d+)/.exec(text)?.[1] ?? 0)
   }
 
-  /** A result states the model's window, of which the CLI may use much less. It knows only after a request. */
+  /**
+   * Asks for the context window that the CLI really uses, which may be far smaller than the model's. It knows that only
+   * after a request.
+   */
   async #readContextWindow(): Promise<void> {
     this.#isWindowKnown = true
     const usage = await this.#control.request('get_context_usage', { detail: 'summary' })

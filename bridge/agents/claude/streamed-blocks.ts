@@ -18,13 +18,16 @@ export class StreamedBlocks {
     this.#byUuid.set(uuid, oldest)
   }
 
-  /** Only now is a broken one taken back: if nothing follows it, it is all that there is to read. */
+  /**
+   * Takes back the blocks of a response that broke off. That waits until the next response begins: without one, they
+   * are all that there is to read.
+   */
   responseBegan(): void {
     if (this.#unconfirmed.size > 0) this.retract([...this.#unconfirmed])
     this.#unconfirmed.clear()
   }
 
-  /** A block that came whole is named by its message. */
+  /** Takes back the blocks of these messages. A block that was not streamed has its message's uuid as its name. */
   supersede(uuids: string[] = []): void {
     if (uuids.length > 0) this.retract(uuids.map((uuid) => this.#byUuid.get(uuid) ?? uuid))
   }

@@ -11,7 +11,7 @@ interface OpenTurn {
   blocks: StreamedBlocks
   /** Prompts that no result has answered yet. The CLI may merge them, or answer them one by one. */
   waiting: Set<string>
-  /** Those of them that steer, until the CLI starts on them. */
+  /** The ids of the waiting prompts that steer, by uuid, until the CLI starts on them. */
   steers: Map<string, string>
   /** The turn's prompt has not been written yet, so no result can be its answer. */
   isPromptDue?: boolean
@@ -59,7 +59,10 @@ export class Translator {
     })
   }
 
-  /** A resumed CLI may give a result of its own first, as for a background command that it has lost. */
+  /**
+   * Begins a turn that only the answer to our prompt ends. A resumed CLI may first give a result of its own, as for a
+   * background command that it has lost.
+   */
   beginTurnForPrompt(): void {
     this.beginTurn().isPromptDue = true
     this.say([])

@@ -101,7 +101,7 @@ export class Gate {
       /^(Bash|apply_patch|webrun|mcp__)/.test(input.tool_name) && !this.#names.isOwn(use.calls[0]?.tool ?? '')
     const cliReason = judgement.leftToCli && !isReviewed ? unreviewed : undefined
 
-    // A denial comes before a patch's problem, which would tell of a denied file's lines.
+    // A denial wins over a patch's problem, since that could reveal lines of a denied file.
     const refusal = judgement.action === 'deny' ? judgement.reason : problem
     let decision: Decision = refusal ? { allowed: false, message: refusal } : { allowed: true }
     if (!refusal && (judgement.action === 'ask' || cliReason))
@@ -151,7 +151,10 @@ export class Gate {
     return { use: { ...where, calls } }
   }
 
-  /** Codex's own way to ask does not wait, and its answer would come after the work was done. */
+  /**
+   * Asks the questions of Codex's asynchronous tool here, in the hook. That tool does not wait, so its answers would
+   * come after the work was done.
+   */
   async #askInPlace({ calls: [call] }: ToolUse, threadId: string, signal: AbortSignal) {
     const questions = call && asyncQuestionsIn(call)
     if (!questions) return undefined
@@ -160,7 +163,10 @@ export class Gate {
     return `The user has answered already:\n${answers.join('\n')}`
   }
 
-  /** Otherwise the script that made the call times out, and the model goes on without it. */
+  /**
+   * Tells Codex that the person is being asked. Otherwise the script that made the call times out, and the model goes
+   * on without it.
+   */
   async #waitForPerson<Result>(threadId: string, ask: () => Promise<Result>): Promise<Result> {
     const tell = (method: string) =>
       void this.server()
@@ -228,7 +234,8 @@ export class Gate {
     const use = { ...given, id: randomUUID(), subagentId: this.threads.subagentId(threadId) }
     const { leftToCli } = await this.host.beforeTool(use)
     const decision = await this.host.approve(use, signal, cliReason ?? (leftToCli ? unreviewed : undefined))
-    // Such as a host that a command wants to reach, of which Codex makes no item.
+    // Codex shows nothing for a request that is not part of a call, such as one for a host, so the refusal is shown
+    // here.
     if (!decision.allowed && !use.partOf) this.runs.refused(threadId, use, decision.message)
     return decision.allowed
   }

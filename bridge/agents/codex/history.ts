@@ -77,7 +77,10 @@ export function codexHistory(place: HistoryPlace, sessions: string): History {
   }
 }
 
-/** Of a transcript that is not in its database, as one from another computer, Codex lists no turns until it has forked it. */
+/**
+ * Codex lists no turns for a transcript that is not in its database, such as one from another computer. A throwaway
+ * fork makes it read the file.
+ */
 async function makeCodexRead(server: AppServer, threadId: string, cwd: string): Promise<void> {
   const { mcp_servers } = Configuration.parse(await server.request('config/read', { cwd })).config
   const opened = await server.request('thread/fork', {

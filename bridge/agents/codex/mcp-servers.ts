@@ -38,7 +38,8 @@ export async function mcpServersFor(launch: Launch, person: Configuration, wante
   )) {
     const { name, plugin } = declared
     if (!isTaken(name) && /^[\w-]+$/.test(name)) {
-      // Under the name of one of the person's, it would be merged with that and get its variables.
+      // If the person has a server of this name, Codex would merge the two and give this one its variables. So it gets
+      // a prefix.
       servers.set(
         name in person.mcp_servers ? `${asIdentifier(plugin)}_${name}` : name,
         codexEntryOf(declared, launch),

@@ -75,7 +75,8 @@ export async function openThread(
   const { userServers, wantsSandbox, compactAt, profileFile } = Options.parse(launch.options)
   const [person, profile] = await Promise.all([server.initialize(), loadProfile(profileFile, launch)])
   if (profile.widenedBy) await ours.confirm(profile.widenedBy)
-  // A command that ends every `node` ends the relays, and Codex would refuse all tools from then on.
+  // A command that kills every `node` process also kills our relays, and Codex would then refuse all tools. Reloading
+  // starts them again.
   const lost = () => void server.request('config/mcpServer/reload', {}).catch(() => {})
   const [trust, mcpServers] = await Promise.all([
     hookTrust(server, cwd),

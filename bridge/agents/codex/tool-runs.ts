@@ -64,7 +64,7 @@ export class ToolRuns {
   takePassed(id: string, output: string): ToolUse | undefined {
     const passed = this.#passed.get(id)
     this.#passed.delete(id)
-    // Nor does Codex make an item of a command that its sandbox blocked.
+    // Codex makes no item of a command that its sandbox blocked, so it is shown here.
     if (passed && !passed.isShown && passed.use.calls[0]?.tool === 'Bash')
       this.refused(passed.threadId, passed.use, output)
     return passed?.use
@@ -120,7 +120,10 @@ export class ToolRuns {
     this.#passed.clear()
   }
 
-  /** Of a command that its own rules forbid, Codex says nothing at all. It shows once the model goes on. */
+  /**
+   * Codex reports nothing for a command that its own rules forbid. So a command that has not started when the model
+   * goes on is shown as refused.
+   */
   #showUnstarted(): void {
     for (const passed of this.#passed.values())
       if (passed.isAnswered && !passed.isShown && passed.use.calls[0]?.tool === 'Bash')

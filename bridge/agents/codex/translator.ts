@@ -27,7 +27,7 @@ export class Translator {
   readonly #meter = new UsageMeter()
   readonly #notices = new Set<string>()
   readonly #unsaid: string[] = []
-  /** It has been shown in part, and is not complete yet. */
+  /** The id of the item whose text is being streamed. */
   #streamedItem: string | undefined
 
   constructor(
@@ -157,7 +157,7 @@ export class Translator {
       this.emit({ type: 'unprompted' })
     }
     if (this.turn) this.turn.resumePoint = turnId
-    // Not sooner: a thread cannot be resumed before its first turn.
+    // The session is reported only now, since a thread cannot be resumed before its first turn.
     this.emit({ type: 'session', id: this.threads.mainId })
     this.#sayNotices()
   }

@@ -150,7 +150,7 @@ export const opencode: Profile = {
   shownResult,
   hookChannel: hookSocket,
   hook: answerPlugin,
-  // The plugin passes the focus on. Here, its shell lines would run.
+  // The plugin passes the focus on instead. As the command's argument, any shell lines in it would be run.
   compactCommand: () => '/compact',
   denialIn: (error) =>
     error.startsWith('The user has specified a rule')

@@ -75,7 +75,7 @@ async function deleteAll(
   return { message: [done, ...notes].join(' '), undo: { name: 'restore', argument: ids.join('\n') } }
 }
 
-/** Settles the chats whose files went behind Vibeward's back, as by `git clean`. */
+/** Restores or deletes the chats whose files another program removed, such as `git clean`. */
 export const recoverChats: ProjectCommand<TrashNeeds> = {
   name: 'recover',
   needsChat: false,

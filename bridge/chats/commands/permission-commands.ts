@@ -54,7 +54,7 @@ export const permission: ChatCommand<Needs<'turns'>> = {
     if (!mode)
       throw new Error(`"${name}" is not a permission mode. Choose from: ${permissionModes.join(', ')}.`)
     if (name && mode === 'sandboxed') {
-      // Where no agent can start yet, the first message finds out.
+      // If no CLI can be launched yet, the sandbox is checked when the first message is sent.
       const launch = await turns.launchFor(chat).catch(() => undefined)
       if (launch) await requireSandbox(chat.backend, launch)
     }

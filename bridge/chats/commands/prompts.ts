@@ -5,8 +5,9 @@ import type { Chat } from '../chat'
 import { customCommands, readPromptFile, type PromptFile, type PromptNeeds } from './prompt-files'
 
 /**
- * What the model gets for a typed message, if that holds words which the person did not write.
- * The CLI is then kept from acting on an `@path` in it, and the chat's context attaches what may be read.
+ * The prompt to send instead of a typed message that brings in text which the person did not write: a custom command,
+ * or a handoff's summary. The CLI does not expand `@path` in such a prompt; the context feature attaches what may be
+ * read.
  */
 export async function promptFor(needs: PromptNeeds, chat: Chat, text: string): Promise<string | undefined> {
   const slash = parseSlash(text)

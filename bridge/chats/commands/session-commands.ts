@@ -5,7 +5,7 @@ import type { Needs } from '../kernel'
 
 type InSession = InChat<Needs<'sessions'>>
 
-/** Those that the chat's model takes. For one that the CLI has not listed, the usual ones. */
+/** The efforts that the chat's model takes, or the usual ones if the CLI has not listed that model. */
 export function effortsOf({ chat, sessions }: InSession): string[] {
   const wanted = chat.turnSettings.model
   const models = sessions.modelsOf(chat)
@@ -15,7 +15,7 @@ export function effortsOf({ chat, sessions }: InSession): string[] {
   return listed?.efforts ?? [...efforts]
 }
 
-/** After a change of model or agent. Gives words for it. */
+/** Clears an effort that the new model or agent does not take. Gives the message to show if it did. */
 function dropEffortNotTaken(context: InSession): string | undefined {
   const level = context.chat.turnSettings.effort
   if (!level || effortsOf(context).includes(level)) return undefined

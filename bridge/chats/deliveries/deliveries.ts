@@ -14,9 +14,11 @@ import type { Message, StoredChat } from '../storage/stored-chat'
 import type { Turns } from '../turns/turns'
 import { LoopBudget } from './loop-budget'
 
-/** Some reasons to wait end with no event, such as a subagent that finishes between turns. */
+/** A waiting delivery is tried again this often, since no event tells when, say, a background subagent has finished. */
 const lookAgainAfterMs = 1000
-/** Gives whatever started the bridge time to hand over its project's environment. */
+/**
+ * Deliveries left by the last bridge wait this long, so that the terminal or Neovim can first pass on its environment.
+ */
 const resumeAfterMs = 3000
 
 interface Parts {
@@ -103,7 +105,7 @@ export class Deliveries extends EventEmitter<{ dropped: [StoredChat] }> {
     this.emit('dropped', stored)
   }
 
-  /** The chat is looked at after each change, until nothing waits for it and no feature expects news for it. */
+  /** Checks the chat after every change, until no delivery waits for it and no feature has a notice coming. */
   expect(id: string): void {
     this.#expecting.add(id)
     this.lookSoon()

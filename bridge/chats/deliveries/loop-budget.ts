@@ -14,21 +14,24 @@ export function chainAbove({ library }: Chats, stored: StoredChat): StoredChat[]
   return [...chain]
 }
 
-/** What a tree of chats may do with no word from the person. Its top chat keeps the count. */
+/**
+ * Limits the workers and turns that chats can start in each other until the person writes again. The topmost
+ * orchestrator stores the counts.
+ */
 export class LoopBudget {
   constructor(
     private readonly chats: Chats,
     private readonly settings: SettingsReader,
   ) {}
 
-  /** Throws if the tree has made enough. */
+  /** Counts a new worker. Throws at the limit. */
   spendOnWorker(maker: Chat): void {
     const { workers } = this.#of(maker.stored)
     if (workers >= limits.newWorkers) this.#refuse(maker, `These chats have made ${workers} workers`)
     this.#change(maker.stored, { workers: workers + 1 })
   }
 
-  /** For a message that will start a turn. Throws if there have been enough. */
+  /** Counts a message that will start a turn. Throws at the limit. */
   spendOnMessage(sender: Chat, target: Chat): void {
     const { wakes, messages } = this.#of(sender.stored)
     const pair = `${sender.id} ${target.id}`
@@ -52,7 +55,7 @@ export class LoopBudget {
     this.#change(watcher, { wakes: this.#of(watcher).wakes + 1 })
   }
 
-  /** The person has sent or answered something in this chat. */
+  /** Resets the counts, because the person has sent or answered something in this chat. */
   renew(chat: Chat): void {
     for (const stored of chainAbove(this.chats, chat.stored).filter(({ data }) => data.budget)) {
       if (stored.data.budget?.halted) this.#redraw()
@@ -79,7 +82,7 @@ export class LoopBudget {
     )
   }
 
-  /** False if the person has been told already. */
+  /** Marks the limit as reached, which shows a warning. False if it was marked already. */
   #halt(stored: StoredChat, halted: string): boolean {
     if (this.#of(stored).halted === halted) return false
     const keeper = this.#keeperOf(stored)

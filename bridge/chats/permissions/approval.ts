@@ -11,7 +11,7 @@ const labels: Record<string, string> = {
   pattern: 'Pattern',
   url: 'URL',
 }
-/** The agent's own account of a call, which could only mislead beside the call itself. */
+/** Left out of an approval: the agent's description of a command could say something else than the command does. */
 const unshown = new Set(['description', 'timeout'])
 
 /** Everything that allowing a use would allow, with nothing cut. */

@@ -21,7 +21,8 @@ const SettingsFile = z.object({
   sandbox: z.object({ enabled: z.boolean(), autoAllowBashIfSandboxed: z.boolean() }).partial().catch({}),
 })
 
-// Settings that grant something are kept as allow entries, so that an agent's change to them is doubted like any other.
+// Other settings that grant something are turned into allow entries, so that they too need confirming if an agent may
+// have changed them.
 const directoryEntry = (folder: string) => `AdditionalDirectory(${folder})`
 
 /** As written in the settings. */

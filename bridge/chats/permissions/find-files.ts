@@ -68,5 +68,5 @@ export const protectedBelow = finder(({ name }, folder) =>
   isProtectedEntry(basename(folder), name, agentFiles),
 )
 
-/** Keeps nothing for the next walk, as that would be every name of the project. */
+/** Not cached, since the cache would hold every name in the project. */
 export const everythingBelow = (root: string) => finder(() => true, true)(root)

@@ -52,7 +52,7 @@ const protectedIn = ({ tree, additional = [] }: CallFolders) =>
 export type ProtectedFiles = Map<string, string>
 
 export function protectedFiles(place: CallFolders, readOnly: string[]): ProtectedFiles {
-  // A closed one can still be swapped, by renaming a folder above it.
+  // A read-only file cannot be written, but can be replaced by renaming a folder above it. Its inode shows that.
   const stampOf = (path: string) =>
     isInsideAny(readOnly, path) ? String(lstatSync(path, { throwIfNoEntry: false })?.ino) : contentStamp(path)
   return new Map(protectedIn(place).map((path) => [path, stampOf(path)]))
@@ -60,7 +60,10 @@ export function protectedFiles(place: CallFolders, readOnly: string[]): Protecte
 
 const mostStamped = 500
 
-/** Empty if it holds no byte: that runs nothing, and the CLIs make such files and folders to mount over. */
+/**
+ * The change times of a file, or of all in a folder. Empty files are left out: they run nothing, and the CLIs create
+ * them as mount points.
+ */
 function contentStamp(root: string): string {
   const paths = [root]
   let stamp = ''
@@ -74,8 +77,8 @@ function contentStamp(root: string): string {
 }
 
 /**
- * A sandbox closes only the paths that exist as it starts. Another protected file that a command wrote is renamed until `mayKeep` settles.
- * Gives what to tell the model.
+ * A sandbox protects only the paths that exist when it starts. So each protected file that a command has created or
+ * changed is renamed, and gets its name back if `mayKeep` agrees. Gives what to tell the model.
  */
 export async function holdNewProtected(
   before: ProtectedFiles,

@@ -36,7 +36,7 @@ import { whileResponding } from '../questions'
 const joined = (texts: (string | undefined)[]) => texts.filter(Boolean).join('\n\n') || undefined
 const strictness = { allow: 0, ask: 1, deny: 2 }
 
-/** A command is one call. */
+/** Prefixes are offered only for a shell command, which is always a single call. */
 const prefixGrants = ({ calls: [call] }: Pick<ToolUse, 'calls'>, prefixes: string[]) =>
   prefixes.map((prefix): Grant => ({
     action: 'allow',
@@ -130,7 +130,10 @@ export class ToolGate {
     return cwd === undefined ? prepared.place : { ...prepared.place, cwd: realPath(cwd) ?? cwd }
   }
 
-  /** Why a list, rule or grant refuses what the person does on the agent's behalf. Known only once prepared. */
+  /**
+   * Why a list, rule or grant denies a call that Vibeward makes for the agent, such as attaching a file. Undefined
+   * until `prepare` has run.
+   */
   denialOf(chat: Chat, call: ToolCall): string | undefined {
     if (!this.#prepared.has(chat)) return undefined
     const { action, by, reason } = this.judge(chat, { id: '', calls: [call] })
@@ -209,7 +212,7 @@ export class ToolGate {
     if (!decision.allowed) throw new Error(`${reason} ${decision.message}`)
   }
 
-  /** Keeps what an answer says about later calls. */
+  /** Turns an answer into a decision, and stores its grants if it also covers later calls. */
   applyAnswer(chat: Chat, use: Pick<ToolUse, 'calls' | 'cwd'>, answer: Answer | undefined): Decision {
     if (!answer || !('action' in answer)) return { allowed: false, message: 'Nobody approved this call.' }
     const allowed = answer.action.startsWith('allow')

@@ -35,7 +35,10 @@ interface Events {
 
 const saveAfterMs = 250
 const tryAgainAfterMs = 1000
-/** The files that wait to be saved. The more there are, the longer each waits: `msPerDueFile` for each. */
+/**
+ * The files that wait to be saved. Each adds `msPerDueFile` to the wait, so that many streaming chats do not flood the
+ * disk.
+ */
 const due = new Set<ChatFile>()
 const msPerDueFile = 50
 const stat = (path: string) => statSync(path, { bigint: true, throwIfNoEntry: false })
@@ -206,7 +209,8 @@ export class ChatFile extends EventEmitter<Events> {
   async #write(): Promise<void> {
     if (!this.#dirty) return
     const temporary = savingPath(this.path)
-    // Freeing the old file takes the disk a millisecond or more. Held open, it is freed off the main thread.
+    // Replacing a file frees its blocks, which takes a millisecond or more. While it is held open, that is put off
+    // until `close`, which runs off the main thread.
     const replaced = await open(this.path).catch(() => undefined)
     try {
       if (!existsSync(dirname(temporary))) this.remakeFolder(dirname(temporary))

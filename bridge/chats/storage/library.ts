@@ -32,7 +32,10 @@ export class Library extends EventEmitter<{ moved: [stored: StoredChat, pathBefo
   readonly #folder: string
   readonly #byId = new Map<string, StoredChat>()
   readonly #byPath = new Map<string, StoredChat>()
-  /** As last listed, to find a chat again that was renamed without ever having had a turn here. */
+  /**
+   * Each chat's identity when it was last listed. It finds a renamed chat that has had no turn, and so has no stored
+   * identity.
+   */
   readonly #seenAs = new WeakMap<StoredChat, string | undefined>()
   readonly #summaries = new WeakMap<StoredChat, { stamp: string; data: object; summary: ChatSummary }>()
 
@@ -85,7 +88,7 @@ export class Library extends EventEmitter<{ moved: [stored: StoredChat, pathBefo
 
   chatsOf(projectId: string): StoredChat[] {
     const root = this.projects.linked(projectId).path
-    // By the path that is stored, which is worked out for a folder and not for each of its files.
+    // The paths as they are stored. `displayPath` is slow, so it is called once for each folder and not for each file.
     const found = new Set(
       this.foldersOf(projectId).flatMap((folder) => {
         const start = displayPath(root, join(folder, '_')).slice(0, -1)
@@ -159,7 +162,7 @@ export class Library extends EventEmitter<{ moved: [stored: StoredChat, pathBefo
     return stored
   }
 
-  /** A deleted chat's file is back: so is what was stored of it, from the folder where that was kept. */
+  /** For a chat that is restored from the trash: moves its stored state back from `kept.folder`. */
   takeBack(projectId: string, path: string, kept: { id: string; folder: string }): StoredChat {
     const stale = this.known(projectId, path)
     if (stale) this.forget(stale)
@@ -200,7 +203,7 @@ export class Library extends EventEmitter<{ moved: [stored: StoredChat, pathBefo
     const { id, data } = stored
     this.#seenAs.set(stored, identityOf(frontmatter))
     const { title, fork } = titleOfFile(basename(data.path), frontmatter.text('title'))
-    // In front, where a list does not cut it off.
+    // The mark goes in front, where a narrow list does not cut it off.
     const marked = (text: string) => (fork ? `Fork ${fork}: ${text}` : text)
     const openings = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((index) => document.section(index) ?? [])
     const texts = openings

@@ -66,12 +66,12 @@ export const ChatFields = z.looseObject({
     })
     .optional(),
   grants: Grants.default([]),
-  /** To go back to, once a plan is approved. */
+  /** The mode to return to once a plan is approved. */
   modeBeforePlan: z.enum(permissionModes).optional(),
   /** Its agent chose plan mode, and not the person. */
   plansUnasked: z.boolean().optional(),
 
-  /** They go with the next message. */
+  /** The attached images that go with the next message. */
   images: texts.default([]),
   queue: z.array(Message).default([]),
   /** The latest messages, each with the place of its section in the file. */
@@ -102,7 +102,7 @@ export const ChatFields = z.looseObject({
   forkOf: z.string().optional(),
   /** Where in its source's session a fork begins. */
   forkPoint: z.string().optional(),
-  /** The session of a fork that has no such point, and so begins at that session's end. */
+  /** For a fork without a `forkPoint`: the session whose end it begins at. */
   forksEndOf: z.string().optional(),
   /** Its next session starts from the transcript. */
   replaysTranscript: z.boolean().optional(),

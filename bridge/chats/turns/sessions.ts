@@ -20,21 +20,28 @@ export interface WarmProcess {
   /** The session's id; until the CLI has given one, a name for the session that it will be. */
   key: string
   lastUsed: number
-  /** Those of the process that this one replaced. The CLI takes some over, and says which when a turn ends. */
+  /** The wake-ups that the replaced process had scheduled. The CLI may take some over, which shows when a turn ends. */
   formerWakeUps: string[]
   ending?: Promise<void>
 }
 
 const reapEveryMs = 5000
-/** Long enough to read another chat's reply and come back. Typing starts a process again. */
+/**
+ * An idle process whose chat is not in view ends after this long: time enough to look at another chat and come back.
+ */
 const outOfViewSec = 90
 
-/** None once the chat has left that session behind, so that the process can be ended. */
+/**
+ * The prompts that the CLI has scheduled for itself. None once the chat has moved to another session, so that the
+ * process can be ended.
+ */
 export function wakeUpsOf({ session, backend, chat, key }: WarmProcess): string[] {
   return (backend === chat.backend && key === chat.field('session_id') && session.wakeUps) || []
 }
 
-/** Said once, at the end of the first whole turn after a restart. */
+/**
+ * A notice about wake-ups that a restart of the CLI has lost. It is given once, when the first turn after that ends.
+ */
 export function lostWakeUps(warm: WarmProcess): string | undefined {
   const lost = warm.formerWakeUps.splice(0).filter((prompt) => !wakeUpsOf(warm).includes(prompt))
   if (lost.length === 0) return undefined
@@ -150,7 +157,7 @@ export class Sessions {
       wakeUpsOf(warm).length + warm.formerWakeUps.length > 0
     for (const warm of this.all.filter(isBusy)) warm.lastUsed = now
     const idle = this.all.filter((warm) => !isBusy(warm)).sort((a, b) => b.lastUsed - a.lastUsed)
-    // Its process holds a chat open, and so does each view of it.
+    // The process itself is one of its chat's holders, so more than one means that a view shows the chat.
     const inView = idle.find(({ chat }) => chat.holders.size > 1)
     const longest = this.settings.get('agent.warm.idle_sec')
     for (const [rank, warm] of idle.entries()) {

@@ -171,7 +171,7 @@ export class Turns {
       if (turn.stopped.aborted || !turn.message) return await this.#finish(chat, turn, { outcome: 'stopped' })
       turn.session = session
       session.send(promptOf(chat, turn.message, context), chat.turnSettings)
-      // This writes to disk: it waits until the prompt is out, yet comes before any tool call is answered.
+      // This writes to disk, so it is put off until the prompt is out. It still runs before any tool call is answered.
       setImmediate(
         () => chat.turn && void guarded(() => this.services.gate.claudeSettings.agentsAreWorking()),
       )

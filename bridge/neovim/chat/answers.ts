@@ -21,7 +21,7 @@ export function optionCount(ask: Ask): number {
   return Math.min(9, Math.max(...ask.questions.map(({ options }) => options.length)))
 }
 
-/** Names a list of claims, so that a key confirms only what the person saw. */
+/** An id for a list of unconfirmed permissions, so that a key press confirms only the list that the person saw. */
 export function unconfirmedId(unconfirmed: string[]): string {
   return createHash('sha256').update(JSON.stringify(unconfirmed)).digest('hex').slice(0, 16)
 }

@@ -30,7 +30,7 @@ export class ChatView {
   readonly #mirror: Mirror
   readonly #history = new UndoHistory()
   #revision: number
-  /** Edits that may be half of something, which the chat must not act on yet. */
+  /** Edits that have not been passed to the chat yet, since they may be half of a change that is still being typed. */
   #held: { changes: ChangeSet; step: number; byAgent: boolean }[] = []
   #holdsFrontmatter = false
   #openStep: number | undefined
@@ -79,7 +79,8 @@ export class ChatView {
     this.#revision = revision
     const { document, frontmatter } = this.chat.file
     const isInFrontmatter = first < document.text.lineAt(frontmatter.closingAt ?? 0).number
-    // A doubtful edit counts as the agent's only where it could grant something. Others stay undoable.
+    // An edit that may be the agent's is treated as such only where it could grant something: in the frontmatter, or
+    // during an ask. Elsewhere it stays the person's, so that they can undo it.
     const byAgent = edit.byAgent || (mayBeAgent && (isInFrontmatter || this.chat.asks.all.length > 0))
     let changes = this.#mirror.replaceRows(first, last, lines)
     const previous = this.#held.at(-1)
@@ -122,7 +123,7 @@ export class ChatView {
     return new Promise((resume) => this.#waiting.push(resume))
   }
 
-  /** Gives where the last change was made, if there was one. */
+  /** Undoes or redoes `count` steps. Gives the row and column of the last change, if there was one. */
   travel(way: 'undo' | 'redo', count: number): number[] | undefined {
     this.rest()
     let at: number | undefined

@@ -4,7 +4,10 @@ import { limits, refuseOver } from '#core/protocol/limits'
 import type { Clipping } from '#core/rules/origin'
 import type { Chat } from '../../chats/chat'
 
-/** A message belongs to the turn that answers it. */
+/**
+ * Selected text of a chat, to be made into a node. Its origin is the reply that it is in or, for a message, the reply
+ * that answers it.
+ */
 export function clippingOf(
   { id, projectId, file: { document } }: Chat,
   row: number,

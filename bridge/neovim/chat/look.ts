@@ -40,7 +40,7 @@ export function lookOf(chat: Chat, needs: StateNeeds, settings: SettingsReader):
     title: short(titleOfChat(state, 'New chat')),
     status: state.status,
     statusline: [
-      // It is the file's, and a statusline plugin may evaluate a `%{…}` in it.
+      // The model's name comes from the chat file, and a statusline plugin may evaluate a `%{…}` in it.
       short(state.model ?? state.agent).replaceAll('%', ''),
       statusWords[state.status],
       state.context && tokenCount(state.context.used),

@@ -19,7 +19,10 @@ export function placeOf(text: Text, at: number): [row: number, column: number] {
 
 /** What a Neovim buffer holds, and how far it is behind its chat. */
 export class Mirror {
-  /** Leads from the buffer's text, without the edits not yet rebased, to the chat's. */
+  /**
+   * The changes that turn the buffer's text into the chat's. Buffer edits that `rebase` has not had yet are not
+   * counted.
+   */
   #behind: ChangeSet
   #underWay: { text: Text; since: ChangeSet } | undefined
 

@@ -81,7 +81,8 @@ function sendDraft(editor: Editor, view: ChatView): Promise<void> {
 
 /** `base` is taken out of the draft. */
 export async function sendText(editor: Editor, chat: Chat, text: string, base: string, choice?: string) {
-  // Otherwise nothing is awaited until `sending` is set, or two waiting presses would send the same draft.
+  // Only awaited if trust is really missing. Any other wait before `sending` is set would let two key presses send the
+  // same draft.
   if (text !== '' && !editor.needs.commands.typedIn(text) && !chat.project.trusted)
     await ensureTrusted(editor, chat.projectId)
   deliverWaitingContext(editor, chat)

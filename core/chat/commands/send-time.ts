@@ -51,7 +51,7 @@ function atMoment(text: string, now: Date): number | undefined {
   return stillAhead(on(now.getFullYear(), now.getMonth(), now.getDate() + Number(isPast)), now)
 }
 
-/** In the hour that repeats, a time that the clock has yet to show again is its second coming. */
+/** When daylight saving ends, an hour comes twice. Gives the second occurrence of a time whose first has passed. */
 function stillAhead(time: Date, now: Date): number {
   const comesAgain = time <= now && stampOf(time) > stampOf(now)
   return time.getTime() + (comesAgain ? (now.getTimezoneOffset() - time.getTimezoneOffset()) * 60_000 : 0)

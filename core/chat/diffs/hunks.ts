@@ -54,7 +54,7 @@ export function undoHunks(hunks: Hunk[], fates: HunkFate[], after: string[], cur
 
 /** The same with nothing but the patch to go by: each change is looked for by the lines around it. */
 export function undoHunksByContext(hunks: Hunk[], fates: HunkFate[], current: string[]): string {
-  // No line is empty, so an empty one can stand for each end of the file.
+  // Every line has its ending, so an empty string can mark each end of the file.
   const file = ['', ...current.map(withLf), '']
   const edits: LineEdit[] = []
   let shift = 0
@@ -86,7 +86,10 @@ export function undoHunksByContext(hunks: Hunk[], fates: HunkFate[], current: st
   )
 }
 
-/** With less and less context. A place other than the expected one counts only if there is no second. */
+/**
+ * Finds a change by the lines around it, trying less context each time. Away from its expected place, only a unique
+ * match counts.
+ */
 function locate(file: string[], around: string[], { from, to, lines }: LineEdit, expected: number) {
   function find(middle: string[], above: number, below: number): number | undefined {
     const before = around.slice(Math.max(0, from - above), from)

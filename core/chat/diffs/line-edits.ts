@@ -36,7 +36,8 @@ export function editsBetween(before: string[], after: string[]): LineEdit[] {
   while (at < shorter && before[at] === after[at]) at++
   while (end < shorter - at && before.at(-1 - end) === after.at(-1 - end)) end++
   const [old, next] = [before.slice(at, before.length - end), after.slice(at, after.length - end)]
-  // A line that only one side has cannot match. Without those, a file that was rewritten is compared at once.
+  // Lines that only one side has cannot match, so they are left out of the diff. A rewritten file is then compared
+  // quickly.
   const [inOld, inNext] = [sharedPlaces(old, next), sharedPlaces(next, old)]
   const parts = diffArrays(
     inOld.map((place) => old[place]),
@@ -135,7 +136,10 @@ function haveSameEffect(base: string[], a: LineEdit, b: LineEdit): boolean {
   return isSame(result(a), result(b))
 }
 
-/** Lines put above others that begin alike look as if they were put in the middle of those. */
+/**
+ * Whether an insertion could be moved up. A diff shows lines that were added above similar ones as added in the middle
+ * of those.
+ */
 function slidesAbove(
   { from }: LineEdit,
   other: LineEdit,

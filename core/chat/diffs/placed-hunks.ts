@@ -42,7 +42,8 @@ export function placeHunks(diff: DiffLine[], text: string[]): PlacedHunk[] {
     const isChanged = ({ kind }: DiffLine) => kind !== 'same'
     const [from, to] = [lines.findIndex(isChanged), lines.findLastIndex(isChanged) + 1]
     const core = lines.slice(from, to)
-    // The lines around it tell it from its likes. One side may have been edited, and both only if it has not moved.
+    // Context tells a hunk from similar ones. Try all of it, then either side alone, and no context only where the hunk
+    // has not moved.
     for (const tried of [lines, lines.slice(from), lines.slice(0, to), core]) {
       const row = find(tried, tried === lines || tried.length > core.length)
       if (row === undefined) continue

@@ -19,7 +19,7 @@ export interface TreeNode<Chat> extends Assignment {
   depth: number
   /** The lines that lead to it, such as `│  └─ `. */
   branches: string
-  /** It is in the tree already, so what it drives is not repeated. */
+  /** The chat already appears elsewhere in the tree, so its workers are not listed again. */
   isRepeat: boolean
 }
 
@@ -46,7 +46,7 @@ export function withLink(items: Item[], link: Assignment, isSame: (path: string)
     : items.flatMap<Item>((item, index) => (index === at ? entry : matches(item) ? [] : item))
 }
 
-/** Who drives whom among a project's chats. A link counts if either side has it. */
+/** Which of a project's chats orchestrate which. A link counts if either side has it. */
 export class Forest<Chat extends Linked> {
   readonly #chats: Map<string, Chat>
   readonly #workers = new Map<string, Map<string, string | undefined>>()
@@ -68,7 +68,7 @@ export class Forest<Chat extends Linked> {
       for (const path of workers.keys()) if (!this.#parents.has(path)) this.#parents.set(path, parent)
   }
 
-  /** In a cycle, the same chat whichever one it is asked from. */
+  /** The topmost orchestrator. If links form a cycle, every chat in it gets the same answer. */
   rootOf(path: string): string {
     const climbed: string[] = []
     let at: string | undefined = path

@@ -7,7 +7,7 @@ const harmlessVariables =
 /** Whether a variable can be given to a program without changing which code runs. */
 export const isHarmlessVariable = (name: string) => harmlessVariables.test(name)
 
-/** Lower-case names are a script's own, but for those that zsh ties to its settings or programs read. */
+/** Whether a variable only matters to the script itself: a lower-case name, unless zsh or other programs read it. */
 export const isScriptVariable = (name: string) =>
   isHarmlessVariable(name) || (/^[a-z][a-z\d_]*$/.test(name) && !/path$|_proxy$|^npm_|^histchars$/.test(name))
 

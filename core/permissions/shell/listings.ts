@@ -45,7 +45,10 @@ export function outputOf(run: Run, place: CallFolders): string | undefined {
   return isSafe && folder && others.length === 0 ? place.disk?.outputOf(folder, textsOf(run.args)) : undefined
 }
 
-/** How deep `**` goes depends on the shell, but where there are no links it stays in its folder. */
+/**
+ * The folder that a `**` wildcard searches. How deep it goes depends on the shell, but without links it cannot leave
+ * that folder.
+ */
 export function folderOfDeepGlob(
   word: string,
   [folder, ...others]: Folders,

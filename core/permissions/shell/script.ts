@@ -36,7 +36,7 @@ function variablesAfter(before: Run['variables'], names: string[]): Run['variabl
   return names.every(isHarmlessVariable) ? 'harmless' : 'risky'
 }
 
-/** Nothing in them changes a file or a variable, so what is known of those now still holds afterwards. */
+/** Whether these parts change no file or variable, so that what was looked up before them still holds afterwards. */
 const onlyRead = (parts: Part[]) => !parts.some(mayWrite)
 
 const dropsErrors = (redirect: Redirection) =>
@@ -218,7 +218,7 @@ class ScriptReader {
       this.loopValues.delete(name.text)
     }
     parts.length = before
-    // Half of what was spent stays spent, so that nested loops cannot try for ever.
+    // Only half of the used budget is given back, so that nested loops cannot retry for ever.
     Object.assign(this, { folders, depth, moves })
     this.wordsLeft = (wordsLeft + this.wordsLeft) / 2 - 1
     this.textLeft = (textLeft + this.textLeft) / 2
@@ -272,7 +272,10 @@ class ScriptReader {
     return true
   }
 
-  /** A word that is as harmless to this program as the one whose text cannot be told. */
+  /**
+   * A literal word to judge in place of one whose value is not known, where any value would be equally harmless to this
+   * program.
+   */
   private standIn(program: string, word: CommandArgument): string | undefined {
     if (comparesStreams.test(program)) return isStream(word) ? '/dev/stdin' : undefined
     if (program === 'echo') return /^("?)\$(PATH|SHELL|USER)\1$/.test(word.text) ? word.text : undefined
