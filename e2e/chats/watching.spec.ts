@@ -70,6 +70,9 @@ for (const agent of ['claude', 'codex']) {
           ...at('src/empty.ts'),
           content: "import type { Line } from './cart'\n\nexport const empty: Line[] = []\n",
         }),
+        ...(agent === 'claude'
+          ? [use('Edit', { ...at('src/tax.ts'), old_string: '0.25', new_string: '0' })]
+          : []),
         use('Bash', { command: 'npm publish', description: 'Release the fix' }),
         ...(agent === 'claude'
           ? [
@@ -104,13 +107,14 @@ for (const agent of ['claude', 'codex']) {
         await log(app).getByRole('button', { name }).click()
       await expect(step(app, /^Bash grep -rn rate/).getByRole('link', { name: 'src/tax.ts:1' })).toBeVisible()
       await expect(step(app, /^Bash sh test/).locator('.ansi-fg')).toHaveText(['✓', '✗'])
-      await expect(step(app, /^Edit/).locator('.added')).toContainText(/^9\+.*line\.count/)
+      await expect(step(app, /^Edit src\/cart/).locator('.added')).toContainText(/^9\+.*line\.count/)
       await expect(
         step(app, /^Write/)
           .locator('.tok-keyword')
           .first(),
       ).toHaveText('import')
       if (agent === 'claude') {
+        await expect(step(app, /^Edit src\/tax/)).toContainText(/Failed\s*String to replace not found/)
         for (const name of [/^Read src\/tax/, /^Agent .*Find callers 1 call/])
           await log(app).getByRole('button', { name }).click()
         await expect(step(app, /^Read src\/tax/).locator('pre')).toHaveText('1export const rate = 0.2')

@@ -23,7 +23,7 @@ const ToolForm = lazy(() => import('./ToolForm'))
 
 const fileTools = new Set(['Read', 'Edit', 'MultiEdit', 'Write'])
 
-const mostLinesUnfolded = 20
+const mostLinesUnfolded = 100
 
 type Ending = ToolFacts & Partial<Pick<ToolOutcome, 'isError' | 'stop'>>
 
@@ -58,6 +58,7 @@ export function ToolCall(props: InReply & { tool: ToolContent }) {
             chat={props.chat}
             name={props.tool.name}
             argument={props.tool.argument}
+            result={props.tool.result}
             ending={ending()}
           />
         }
@@ -121,7 +122,7 @@ export function Lookups(props: InReply & { tools: ToolContent[] }) {
   )
 }
 
-function Summary(props: { chat: OpenChat; name: string; argument: string; ending: Ending }) {
+function Summary(props: { chat: OpenChat; name: string; argument: string; result: string; ending: Ending }) {
   const short = useShortPaths(props.chat)
   // For a subagent with no type, the argument is only the start of its task, which `about` would repeat.
   const isRepeated = () => props.ending.about?.startsWith(props.argument.replace(/\.{3}$/, ''))
@@ -152,10 +153,14 @@ function Summary(props: { chat: OpenChat; name: string; argument: string; ending
         </Match>
         <Match when={props.ending.denial}>
           <Badge tone="warning">Denied</Badge>
-          <span class="tool-denial small">{short(props.ending.denial ?? '')}</span>
+          <span class="tool-reason denial small">{short(props.ending.denial ?? '')}</span>
+        </Match>
+        <Match when={props.ending.isError && props.ending.exitCode}>
+          <Badge tone="danger">Exit {props.ending.exitCode}</Badge>
         </Match>
         <Match when={props.ending.isError}>
-          <Badge tone="danger">{props.ending.exitCode ? `Exit ${props.ending.exitCode}` : 'Failed'}</Badge>
+          <Badge tone="danger">Failed</Badge>
+          <span class="tool-reason small">{short(props.result.slice(0, 200).split('\n', 1)[0] ?? '')}</span>
         </Match>
       </Switch>
     </>
@@ -201,6 +206,7 @@ function SubagentStep(props: { chat: OpenChat; step: ToolDetail['steps'][number]
               chat={chat}
               name={step.name}
               argument={argumentOf(step)}
+              result={step.output}
               ending={{ ...step, ...factsOf(step, step, 0) }}
             />
           }
