@@ -86,6 +86,8 @@ export interface ToolUse {
   subagentId?: string
   /** What it printed, once it has run. */
   output?: string
+  /** It has its result, but the CLI has left it running, as Claude does with a command that takes too long. */
+  isInBackground?: boolean
 }
 
 export interface UseJudgement extends Judgement {

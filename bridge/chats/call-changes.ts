@@ -1,6 +1,7 @@
 import { basename, dirname, join, resolve } from 'node:path'
 import { chatFileEnding } from '#core/chat/file-names'
 import { isSecretFile } from '#core/permissions/secret-files'
+import { leavesJobRunning } from '#core/permissions/shell/background'
 import { toolKey } from '#core/permissions/tools'
 import { oneAtATime } from '#core/protocol/one-at-a-time'
 import { inBackground, log } from '../base/log'
@@ -47,7 +48,7 @@ export class CallChanges {
     tool: {
       beforeAsk: (chat, use) => this.#pause(chat, use.partOf ?? use.id),
       beforeRun: (chat, use) => this.#open(chat, use),
-      afterRun: (chat, use) => (goesOnInBackground(use) ? undefined : this.#close(chat, use.id)),
+      afterRun: (chat, use) => this.#end(chat, use),
     },
     turn: {
       event: (chat, event) => {
@@ -56,17 +57,16 @@ export class CallChanges {
         const isAllOver = event.type === 'text' && chat.running.size === 0
         for (const [id, use] of this.#running.get(chat) ?? []) {
           const isOver = event.type === 'tool-end' ? event.id === id : isAllOver && !use.subagentId
-          if (isOver && !goesOnInBackground(use)) inBackground('Ending a tool call', this.#close(chat, id))
+          if (isOver) inBackground('Ending a tool call', this.#end(chat, use, id))
         }
       },
       ended: (chat) => this.finish(chat),
     },
   }
 
-  /** What one finished call changed. Empty for a command that goes on in the background. */
+  /** What a call has changed by the time that it has its result. */
   async ofCall(chat: Chat, use: KnownUse): Promise<NetChange[]> {
-    if (goesOnInBackground(use)) return []
-    await this.#close(chat, use.id)
+    await this.#end(chat, use)
     const steps = this.watch.recordingOf(chat.id)?.steps ?? []
     return this.#net(
       chat,
@@ -146,6 +146,13 @@ export class CallChanges {
     running.set(id, use)
   }
 
+  /** The window of a command that goes on in the background stays open until the turn ends. */
+  async #end(chat: Chat, use: KnownUse, id = use.id): Promise<void> {
+    if (!goesOnInBackground(use)) return this.#close(chat, id)
+    this.#running.get(chat)?.delete(id)
+    await this.watch.leaveRunning(await this.#callerOf(chat), id)
+  }
+
   #close(chat: Chat, id: string): Promise<void> {
     this.#running.get(chat)?.delete(id)
     return this.#pause(chat, id)
@@ -180,8 +187,12 @@ export class CallChanges {
   }
 }
 
-const goesOnInBackground = ({ calls }: KnownUse) =>
-  calls.some(({ input }) => input.run_in_background === true)
+const goesOnInBackground = ({ calls, isInBackground }: KnownUse) =>
+  isInBackground ||
+  calls.some(
+    ({ input: { run_in_background, command } }) =>
+      run_in_background === true || (typeof command === 'string' && leavesJobRunning(command)),
+  )
 
 /**
  * The trees to watch during a call: the chat's own, and any other of the project's that the call runs in or mentions.

@@ -285,6 +285,30 @@ test('a revert that a crash interrupts is finished at the next start, and can be
   ])
 })
 
+test('what a command writes after Claude has moved it to the background can be reverted', async ({
+  machine,
+  client,
+}) => {
+  const chat = await ChatDriver.create(client)
+  const [go, late] = [join(machine.root, 'go'), join(machine.project, 'late.txt')]
+  const command = `mkfifo ${go}; cat ${go} > /dev/null; echo late > late.txt`
+  const answering = gate()
+  machine.model.on('Build', use('Bash', { command, timeout: 1000 }), say(answering.wait, 'Done.'))
+  await chat.command('permission', 'bypassPermissions')
+  const ended = chat.turn('Build')
+  await answering.reached
+  expect(machine.model.last('Build').toolResults[0]).toContain('background')
+  machine.write(go, 'now')
+  await expect.poll(() => existsSync(late) && machine.read(late)).toBe('late\n')
+  answering.open()
+  await ended
+  const { patch, files } = chat.turns[0].changes
+  expect(files).toMatchObject([{ path: 'late.txt' }])
+  await chat.idle()
+  await run(chat, 'revert', { patch, file: 'late.txt' })
+  expect(existsSync(late)).toBe(false)
+})
+
 for (const agent of ['claude', 'codex']) {
   test(`${agent}: what was changed before the bridge was killed is listed and reverted`, async ({
     machine,

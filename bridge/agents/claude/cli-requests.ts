@@ -6,6 +6,7 @@ import { searchTools } from './arguments'
 import { denial, eventOf, outputOf } from './hook-io'
 import type { CliRequest } from './messages'
 import type { OwnAgents } from './own-agents'
+import { isLeftRunning } from './tool-results'
 
 /** A week, for the hook in which the person is asked. */
 const longestWaitSec = 604_800
@@ -95,7 +96,11 @@ export class CliRequests {
     if (hookEventName !== 'PreToolUse') {
       this.#judgements.delete(id)
       if (tool === 'EnterPlanMode' && hookEventName === 'PostToolUse') this.host.event({ type: 'planning' })
-      const additionalContext = await this.host.afterTool({ ...use, output: outputOf(input.tool_response) })
+      const additionalContext = await this.host.afterTool({
+        ...use,
+        output: outputOf(input.tool_response),
+        isInBackground: isLeftRunning(input.tool_response),
+      })
       return additionalContext ? output({ additionalContext }) : {}
     }
 

@@ -30,6 +30,8 @@ const Details = z
 
 const Report = z.object({ content: z.array(z.object({ text: z.string() })) })
 
+export const isLeftRunning = (result: unknown) => Details.parse(result).backgroundTaskId !== undefined
+
 export function outcomeOf(tool: string, told: ToolOutcome, result: unknown): ToolOutcome {
   const details = Details.parse(result)
   const diff = details.structuredPatch

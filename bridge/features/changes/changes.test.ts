@@ -64,6 +64,51 @@ test('what the person saves between calls, or while an approval waits, stays', a
   expect(read('notes.md')).toBe('mine\n')
 })
 
+test.each([
+  ['make &', true],
+  ['(nohup make > /dev/null 2>&1 &); ls', true],
+  ['make a & wait; make b &', true],
+  ['make a & make b & wait', false],
+  ['make "a & b" 2>&1 && make c &> /dev/null', false],
+])('what is written after `%s` has returned is listed: %s', async (command, isListed) => {
+  const { turn, write } = await changingChat(`echo old > a.txt; ${commit}`)
+  const { files } = await turn(async (agent) => {
+    await agent.use('Bash', { command }, () => {})
+    write('a.txt', 'late\n')
+  })
+  expect(paths(files)).toEqual(isListed ? ['a.txt'] : [])
+
+  write('a.txt', 'mine\n')
+  expect((await turn((agent) => agent.bash('touch b.txt'))).files).toMatchObject([{ path: 'b.txt' }])
+})
+
+test.each([{ command: 'echo new > b.txt; npm run dev &' }, { command: 'make', run_in_background: true }])(
+  'what the person saves while a command goes on in the background stays: $command',
+  async (input) => {
+    const { turn, run, read, write } = await changingChat(
+      `seq 30 > a.txt; echo old > b.txt; echo n > notes.md; ${commit}`,
+    )
+    const edit = (from: number, to: string) => read('a.txt').replace(`\n${from}\n`, `\n${to}\n`)
+    const { patch } = await turn(async (agent) => {
+      await agent.use('Bash', input, () => write('b.txt', 'new\n'))
+      write('a.txt', edit(2, 'mine'))
+      await agent.write('a.txt', edit(10, 'agent'))
+      write('a.txt', edit(20, 'mine'))
+      write('notes.md', 'mine\n')
+    })
+    expect((await run('revert', { patch, commands })).message).toContain(
+      'notes.md may have been changed by you while a command ran in the background; revert it by itself.',
+    )
+    expect(['a.txt', 'b.txt', 'notes.md'].map(read)).toEqual([
+      numbered.replace(/^(2|20)$/gm, 'mine'),
+      'old\n',
+      'mine\n',
+    ])
+    await run('revert', { patch, file: 'notes.md' })
+    expect(read('notes.md')).toBe('n\n')
+  },
+)
+
 test('a turn is reverted and put back after git clean has taken its patch', async () => {
   const { turn, run, read, shell } = await changingChat(`seq 30 > a.txt; ${commit}`)
   const changed = numbered.replace(/^(2|29)$/gm, 'agent')
@@ -303,14 +348,15 @@ test('a deleted submodule gets its files and its .git file back', async () => {
   expect(shell('git status --porcelain; git -C lib ls-files')).toBe('f\n')
 })
 
-test("a submodule's .git file is named as left if its history is gone too", async () => {
-  const { turn, run, shell } = await changingChat(withSubmodule)
+test('a submodule that was deleted with its history gets its files back', async () => {
+  const { turn, run, shell, read } = await changingChat(withSubmodule)
   const { patch } = await turn((agent) =>
     agent.use('Bash', { command: 'make' }, () => shell('rm -rf lib .git/modules/lib')),
   )
-  await expect(run('revert', { patch, commands })).rejects.toThrow(
-    "lib/.git points to the submodule's history, which is gone. lib/f has no copy to go back to.",
+  expect((await run('revert', { patch, commands })).message).toBe(
+    "Reverted lib/f. Left unchanged: lib/.git points to the submodule's history, which is gone.",
   )
+  expect(read('lib/f')).toBe('old\n')
 })
 
 test('a revert names a large ignored folder that a command changed, and restores the files that it named', async () => {

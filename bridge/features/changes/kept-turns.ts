@@ -19,6 +19,7 @@ const KeptFile = z.object({
   before: Side.optional(),
   after: Side.optional(),
   isFromCommand: flag,
+  isFromBackground: flag,
   isShared: flag,
   isMovedIn: flag,
   isPartlyTheirs: flag,

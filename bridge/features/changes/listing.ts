@@ -122,7 +122,9 @@ async function listTurn({ callChanges, dataFolder }: ChangesNeeds, chat: Chat): 
 
   const named = (has: (file: ChangedFile) => unknown) => someOf(files.filter(has).map(({ path }) => path))
   const [shared, unkept] = [named((file) => file.uncertain), named((file) => file.isNotKept)]
+  const doubtful = someOf(kept.filter((file) => file.isFromBackground).map(nameOf))
   const notes = [
+    doubtful && `Changed while a command ran in the background, by it or by you: ${doubtful}`,
     shared && `Another chat worked in this folder meanwhile, and may have changed: ${shared}`,
     unkept && `Too large to keep a copy of, so a revert leaves them: ${unkept}`,
   ].flatMap((note) => note || [])
@@ -132,7 +134,7 @@ async function listTurn({ callChanges, dataFolder }: ChangesNeeds, chat: Chat): 
 
 /** A move into or out of the tree is a deletion and a new file. */
 function keptFilesOf(root: string, change: NetChange): KeptFile[] {
-  const { path, from = path, isFromCommand, isShared, isMovedIn, isPartlyTheirs } = change
+  const { path, from = path, isFromCommand, isFromBackground, isShared, isMovedIn, isPartlyTheirs } = change
   const side = (at: string, version: Version | undefined) => {
     if (!version) return undefined
     const { mode, size, id, folderMode } = version
@@ -142,7 +144,14 @@ function keptFilesOf(root: string, change: NetChange): KeptFile[] {
   const isOneFile = from === path || (isInside(root, from) && isInside(root, path))
   const holds = change.holds && displayPath(root, change.holds)
   const sides = isOneFile ? [{ before, after, holds }] : [{ before }, { after, holds: before?.path }]
-  return sides.map((each) => ({ ...each, isFromCommand, isShared, isMovedIn, isPartlyTheirs }))
+  return sides.map((each) => ({
+    ...each,
+    isFromCommand,
+    isFromBackground,
+    isShared,
+    isMovedIn,
+    isPartlyTheirs,
+  }))
 }
 
 function listed(file: KeptFile, { lines }: FileDiff, isIgnored: boolean): ChangedFile {

@@ -82,6 +82,16 @@ export class CallWatch {
     this.#save()
   }
 
+  /** Records what a call has changed so far. Its window stays open, for what its command goes on to change. */
+  async leaveRunning(caller: Caller, callId: string): Promise<void> {
+    const recording = this.#recordings.get(caller.id)
+    const window = recording?.windows.get(callId)
+    if (!recording || !window || window.isLeftRunning) return
+    await this.#catchUp(caller, window)
+    recording.add({ leftRunning: callId })
+    this.#save()
+  }
+
   /** It may be called any number of times. */
   async close(caller: Caller, callId: string): Promise<void> {
     const recording = this.#recordings.get(caller.id)
@@ -201,14 +211,18 @@ export class CallWatch {
 
   async #close(caller: Caller, { recording, window }: Open): Promise<void> {
     try {
-      await this.#look(caller, window.trees)
-      for (const path of window.named) if (this.#named.has(path)) this.#readAgain(path)
+      await this.#catchUp(caller, window)
     } finally {
       recording.add({ closed: window.id, head: window.head && headOf(recording.root) })
       const stillNamed = new Set(this.#open().flatMap((open) => open.window.named))
       for (const path of window.named) if (!stillNamed.has(path)) this.#named.delete(path)
       this.#save()
     }
+  }
+
+  async #catchUp(caller: Caller, window: Window): Promise<void> {
+    await this.#look(caller, window.trees)
+    for (const path of window.named) if (this.#named.has(path)) this.#readAgain(path)
   }
 
   async #look(caller: Caller, roots: string[]): Promise<void> {
@@ -276,22 +290,28 @@ export class CallWatch {
     return after
   }
 
-  /** An edit that names the file accounts for it best, then a command that names it, then any command there. */
+  /**
+   * An edit that names the file accounts for it best, then a command that names it, then any command there, and last
+   * one that was left running.
+   */
   #attribute(difference: Difference, roots: string[]): void {
     const { path, before, after } = difference
     if (isSameVersion(before, after)) return
     const open = this.#open()
     const names = ({ named }: Window) =>
       named.some((each) => each === path || (!after && path.startsWith(`${each}/`)))
-    const naming = open.filter(({ window }) => names(window))
+    const runsThere = ({ trees }: Window) => trees.some((root) => roots.includes(root))
+    const naming = open.filter(({ window }) => !window.isLeftRunning && names(window))
     const editing = naming.filter(({ window }) => window.trees.length === 0)
-    const running = open.filter(({ window }) => window.trees.some((root) => roots.includes(root)))
-    const claimants = [editing, naming, running].find((each) => each.length > 0) ?? []
+    const running = open.filter(({ window }) => !window.isLeftRunning && runsThere(window))
+    const leftRunning = open.filter(({ window }) => names(window) || runsThere(window))
+    const claimants = [editing, naming, running, leftRunning].find((each) => each.length > 0) ?? []
 
     const byRecording = new Map(claimants.map(({ recording, window }) => [recording, window]))
     for (const [recording, window] of byRecording) {
       const step: Step = { ...difference, call: window.id }
       if (window.runs || naming.length === 0 || window.isInterrupted) step.isFromCommand = true
+      if (window.isLeftRunning) step.isFromBackground = true
       if (window.readsSecret) step.readSecret = true
       if (byRecording.size > 1) step.isShared = true
       const bornAt = (!before && after?.bornAt) || Infinity

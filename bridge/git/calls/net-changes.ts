@@ -10,7 +10,9 @@ import { isFolder, isLink, isSameVersion, type Difference, type Version } from '
  * the two sides differ by the agent's work alone.
  */
 export interface NetChange
-  extends Difference, Pick<Step, 'isFromCommand' | 'isShared' | 'isMovedIn' | 'readSecret'> {
+  extends
+    Difference,
+    Pick<Step, 'isFromCommand' | 'isFromBackground' | 'isShared' | 'isMovedIn' | 'readSecret'> {
   /** Its path before, if it was renamed. */
   from?: string
   /** Between two calls the person edited what the first had written. That part stands in `before`, as theirs. */
@@ -33,7 +35,8 @@ export function linesIn(
 }
 
 /** In the order of their paths. The store must hold the steps' contents. */
-export async function netChanges(store: ContentStore, steps: Step[]): Promise<NetChange[]> {
+export async function netChanges(store: ContentStore, given: Step[]): Promise<NetChange[]> {
+  const steps = withoutDoubtful(given)
   const [byPath, firstSeen, pace] = [new Map<string, NetChange>(), new Map<string, Version>(), pacer()]
   for (const { call: _call, ...step } of steps) {
     await pace()
@@ -49,6 +52,13 @@ export async function netChanges(store: ContentStore, steps: Step[]): Promise<Ne
   const all = withRenames(store, changes, firstSeen)
   noteMoves(all, steps, byPath)
   return all.sort((a, b) => (a.path < b.path ? -1 : 1))
+}
+
+/** In a file that a call has changed, what may be the person's counts as theirs, so that the rest can be reverted. */
+function withoutDoubtful(steps: Step[]): Step[] {
+  const sure = steps.filter((step) => !step.isFromBackground && !isSameVersion(step.before, step.after))
+  const changed = new Set(sure.map(({ path }) => path))
+  return steps.filter(({ path, isFromBackground }) => !isFromBackground || !changed.has(path))
 }
 
 const inodeOf = ({ inode, bornAt }: Version) => bornAt > 0 && `${inode} ${bornAt}`

@@ -20,6 +20,8 @@ export interface Step extends Difference {
   call: string
   /** No edit accounts for it: it changed while a command ran, and so may be the person's. */
   isFromCommand?: boolean
+  /** Only a command that was left running accounts for it. The person goes on working meanwhile, so it is as likely theirs. */
+  isFromBackground?: boolean
   /** A call of another chat could account for it just as well. */
   isShared?: boolean
   /** The file is new here but older than the call, so it was moved or linked from somewhere. */
@@ -34,6 +36,8 @@ export interface Window extends Call {
   head?: string
   /** The bridge was killed while it was open, so it also spans the time until the next start. */
   isInterrupted?: boolean
+  /** The call has its result, but its command goes on. */
+  isLeftRunning?: boolean
 }
 
 export type RecordingEntry =
@@ -42,6 +46,7 @@ export type RecordingEntry =
   | { step: Step }
   /** The step at this index was the person's save after all. */
   | { disowned: number }
+  | { leftRunning: string }
   | { closed: string; head?: string }
 
 /** What one chat's calls have changed since its last turn ended. All of it is on disk as soon as it is known. */
@@ -69,6 +74,8 @@ export class Recording {
     if ('step' in entry) this.steps.push(entry.step)
     const disowned = 'disowned' in entry && this.steps[entry.disowned]
     if (disowned) disowned.after = disowned.before
+    const leftRunning = 'leftRunning' in entry && this.windows.get(entry.leftRunning)
+    if (leftRunning) leftRunning.isLeftRunning = true
     if (!('closed' in entry)) return
     const [from, to] = [this.windows.get(entry.closed)?.head, entry.head]
     this.windows.delete(entry.closed)

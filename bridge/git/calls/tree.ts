@@ -283,10 +283,9 @@ export class Tree {
 
   async #learnRepository(folder: Folder, { committed, committedFolders, nestedRoom }: Look): Promise<void> {
     folder.git = new Git(folder.path, this.around.environment)
-    // Deleting such a folder takes git's copies with it. A submodule's are kept outside it.
-    const holdsItsHistory = folder.parent && statsOf(`${folder.path}/.git`)?.isDirectory()
     for (const [path, file] of await committedFiles(folder.git)) {
-      if (holdsItsHistory && nestedRoom.files > 0 && file.size <= nestedRoom.bytes) {
+      // Git's copies go when a nested repository is deleted, and a submodule's when it is removed for good.
+      if (folder.parent && nestedRoom.files > 0 && file.size <= nestedRoom.bytes) {
         nestedRoom.files--
         nestedRoom.bytes -= file.size
       } else if (file.size <= limits.keptFileBytes) committed.set(path, file)

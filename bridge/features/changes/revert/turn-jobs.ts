@@ -72,10 +72,8 @@ export async function jobsOf(needs: WithVerdicts, chat: Chat, changes: Changes, 
     const going = chosen.filter((at) => parts[at] === null || (takesKept && parts[at] === 'kept'))
     const mayBeBack = later?.has(file) && parts.some(revertOf)
     if (going.length === 0 && !mayBeBack) continue
-    if (isWhole && (doubted.has(file) || kept?.isShared || kept?.isMovedIn)) {
-      const doubt = kept?.isMovedIn
-        ? 'was moved here, and may be the only copy'
-        : 'may have been changed by another chat'
+    const doubt = isWhole && doubtAbout(kept, doubted.has(file))
+    if (doubt) {
       left.push(`${file} ${doubt}; revert it by itself.`)
       continue
     }
@@ -105,6 +103,15 @@ export async function jobsOf(needs: WithVerdicts, chat: Chat, changes: Changes, 
   const to = patch.switched?.from
   const back = head && to && head !== to ? { root: treeRoot, from: head, to } : undefined
   return { jobs, left, back }
+}
+
+/** Why a file does not go back with its turn, if it does not. */
+function doubtAbout(kept: FileChange['kept'], isUncertain: boolean): string | undefined {
+  if (kept?.isMovedIn) return 'was moved here, and may be the only copy'
+  if (isUncertain || kept?.isShared) return 'may have been changed by another chat'
+  return kept?.isFromBackground
+    ? 'may have been changed by you while a command ran in the background'
+    : undefined
 }
 
 /** Puts back some of the parts that a step reverted. `verdicts` are the file's. */
