@@ -54,9 +54,12 @@ export async function netChanges(store: ContentStore, given: Step[]): Promise<Ne
   return all.sort((a, b) => (a.path < b.path ? -1 : 1))
 }
 
-/** In a file that a call has changed, what may be the person's counts as theirs, so that the rest can be reverted. */
+/** In a file that another call has changed, what may be the person's counts as theirs, so that the rest can be reverted. */
 function withoutDoubtful(steps: Step[]): Step[] {
-  const sure = steps.filter((step) => !step.isFromBackground && !isSameVersion(step.before, step.after))
+  const leftRunning = new Set(steps.flatMap(({ call, isFromBackground }) => (isFromBackground ? call : [])))
+  const sure = steps.filter(
+    ({ call, before, after }) => !leftRunning.has(call) && !isSameVersion(before, after),
+  )
   const changed = new Set(sure.map(({ path }) => path))
   return steps.filter(({ path, isFromBackground }) => !isFromBackground || !changed.has(path))
 }
