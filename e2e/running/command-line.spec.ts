@@ -17,7 +17,11 @@ async function doctor(machine: Machine) {
 test('doctor names what is wrong and how to mend it', async ({ machine }) => {
   expect(await doctor(machine)).toMatchObject({
     code: 0,
-    Node: expect.stringContaining(`ok: ${process.versions.node}`),
+    Node: expect.stringContaining(
+      process.versions.node.startsWith('20.')
+        ? 'It has had no security fixes since 2026-04-30'
+        : `ok: ${process.versions.node}`,
+    ),
     git: expect.stringMatching(/^(ok|warn): .*git/),
     'Claude Code': expect.stringMatching(/^ok: 2\..*logged in/),
     Codex: expect.stringMatching(/^ok: 0\..*logged in/),
