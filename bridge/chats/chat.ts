@@ -190,6 +190,8 @@ export class Chat extends EventEmitter<Events> {
   editDraft(base: string, text: string): void {
     const merged = mergeTexts(trimBlankLines(base), trimBlankLines(text), this.draft)
     this.file.edit(writeDraft(this.file.document, merged))
+    // Only what is typed into the file answers a question: not a comment on a diff, nor the app's message box.
+    if (text !== '') this.asks.noteMessage()
   }
 
   record(turn: TurnRecord): void {

@@ -16,14 +16,11 @@ interface Waiting {
   settle(answer: Answer | undefined): void
 }
 
-/** This much of a draft's start is remembered, to recognise the draft after more has been typed. */
-const knownByLength = 12
-
 /** What a chat waits for the person to answer. The oldest also stands in its unsent section. */
 export class PendingAsks {
   #waiting: Waiting[] = []
-  /** How the draft began when the oldest ask came. */
-  #begun = ''
+  /** The draft was not begun as an answer to the oldest ask. It stays a message until it is sent or emptied. */
+  #hasMessage = false
 
   constructor(
     private readonly file: ChatFile,
@@ -31,7 +28,7 @@ export class PendingAsks {
     private readonly answered: (answer: Answer) => void,
   ) {
     file.on('edited', ({ author }) => {
-      if (this.#begun && this.#waiting.length > 0 && readDraft(file.document).text === '') this.#begun = ''
+      if (this.isMessageBeside) this.noteMessage()
       // Options that an agent or another program deleted must not pass for the person's choice.
       if ((author === 'agent' || author === 'disk') && this.#waiting.length > 0) this.#writeOldest()
     })
@@ -60,7 +57,7 @@ export class PendingAsks {
           if (at < 0) return
           this.#waiting.splice(at, 1)
           if (at === 0) {
-            this.#noteDraft()
+            this.noteMessage()
             this.#writeOldest()
           }
           this.changed()
@@ -70,7 +67,7 @@ export class PendingAsks {
       this.#waiting.push(waiting)
       signal.addEventListener('abort', () => waiting.settle(undefined), { once: true })
       if (this.#waiting.length === 1 && !isWritten) {
-        this.#noteDraft()
+        this.noteMessage()
         this.#writeOldest()
       }
       this.changed()
@@ -87,24 +84,27 @@ export class PendingAsks {
     this.answered(answer)
   }
 
-  /** Whether this text was begun before the question came. It is then a message of its own, and not the answer. */
-  isMessageBeside(ask: Ask, typed: string): boolean {
-    return ask.kind === 'question' && this.#begun !== '' && typed.startsWith(this.#begun)
+  /** A question waits, and the draft is no answer to it. */
+  get isMessageBeside(): boolean {
+    return this.#hasMessage && this.#waiting[0]?.ask.kind === 'question'
+  }
+
+  /** What the draft holds now is a message. */
+  noteMessage(): void {
+    const was = this.isMessageBeside
+    this.#hasMessage = this.#waiting.length > 0 && readDraft(this.file.document).text !== ''
+    if (was !== this.isMessageBeside) this.changed()
   }
 
   /** The answer that the unsent section gives, with `typed` below the ask. */
   answerInDraft(ask: Ask, typed: string): Answer | undefined {
     const { block } = readDraft(this.file.document)
-    if (!this.isMessageBeside(ask, typed)) return readAnswer(ask, block, typed)
+    if (!this.isMessageBeside) return readAnswer(ask, block, typed)
     return block === formatAsk(ask) ? undefined : readAnswer(ask, block, '')
   }
 
   delegableUse(id: string): ToolUse | undefined {
     return this.#waiting.find(({ ask }) => ask.id === id)?.use
-  }
-
-  #noteDraft(): void {
-    this.#begun = readDraft(this.file.document).text.slice(0, knownByLength)
   }
 
   #writeOldest(): void {

@@ -4,7 +4,7 @@ import { AppClient } from '../support/app-client'
 import { ChatDriver } from '../support/chat-driver'
 import { expect } from '../support/fixtures'
 import { test } from '../support/neovim'
-import { gate, say, use } from '../support/script'
+import { gate, say, together, use } from '../support/script'
 
 const unsent = '## User <!-- unsent -->'
 
@@ -165,6 +165,36 @@ test('the app and two Neovims share a chat, through a crash and a stop', async (
   await one.turn(' again')
   expect(machine.model.last('the dog').prompt).toBe(`${typed} over the dog again`)
   expect(machine.model.last('the dog').raw).toContain('from the app')
+})
+
+test('only words that are typed under a question answer it', async ({ machine, neovim }) => {
+  await machine.vibeward('trust')
+  const options = ['Red', 'Blue'].map((label) => ({ label, description: `About ${label}` }))
+  const questions = [{ question: 'Which colour?', header: 'Choice', multiSelect: false, options }]
+  const asking = gate()
+  machine.model.on(
+    'paint',
+    together(say('One thing.', asking.wait), use('AskUserQuestion', { questions })),
+    'Over.',
+  )
+  const nvim = await neovim()
+  await nvim.command('VibingChat')
+  await nvim.send('paint')
+  await asking.reached
+  await nvim.keys('Gimend the docs<Esc>')
+  await expect.poll(async () => machine.read(await nvim.path())).toContain('mend the docs')
+  asking.open()
+  await nvim.shows('on your text queues it as a message')
+  await nvim.keys('?mend the docs<CR>IAlso <Esc><CR>')
+  await nvim.shows('Queued: Also mend the docs')
+  await nvim.shows('or type an answer')
+  await nvim.command(
+    `lua require('vibing.link').call('ask', { buffer = vim.fn.bufnr(), text = 'Why did it stop?' })`,
+  )
+  await nvim.shows('Queued: Why did it stop?')
+  await nvim.keys('GoGreen<Esc><CR>')
+  await nvim.holds('Over.')
+  expect(machine.model.last('paint').toolResults[0]).toContain('Green')
 })
 
 test('approvals and questions are answered in the buffer', async ({ machine, client, neovim }) => {

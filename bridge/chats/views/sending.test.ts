@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { expect, test } from 'vitest'
+import { writeDraft } from '#core/chat/edits'
 import { fakeBridge, until } from '../../../e2e/support/fake-agent'
 import { chooseNumber } from '../../neovim/chat/answers'
 import { send } from './sending'
@@ -15,7 +16,7 @@ async function askedWhileTyping(begun: string, multiSelect = false) {
   const answers = host.askQuestions([question], new AbortController().signal)
   await until(chat, 'asked_question')
   function sendDraft(text: string) {
-    chat.editDraft(chat.draft, text)
+    chat.file.edit(writeDraft(chat.file.document, text), 'person')
     return send(chat, { messageId: randomUUID(), base: text, text, mayAnswer: true }, bridge.kernel)
   }
   return { chat, answers, sendDraft }
@@ -23,8 +24,8 @@ async function askedWhileTyping(begun: string, multiSelect = false) {
 
 test.each([false, true])('a message begun before a question is queued (multiSelect: %s)', async (isMulti) => {
   const { chat, answers, sendDraft } = await askedWhileTyping('Also', isMulti)
-  await sendDraft('Also mend the docs')
-  expect(chat.stored.data.queue).toMatchObject([{ text: 'Also mend the docs' }])
+  await sendDraft('And also mend the docs')
+  expect(chat.stored.data.queue).toMatchObject([{ text: 'And also mend the docs' }])
   expect(chat.asks.all).toHaveLength(1)
   await sendDraft('Also YAML')
   expect(await answers).toEqual(['Also YAML'])
@@ -36,4 +37,13 @@ test('choosing an option leaves such a message in the draft', async () => {
   await sendDraft('Also mend')
   expect(await answers).toEqual(['TOML'])
   expect(chat.draft).toBe('Also mend')
+})
+
+test('a comment on a diff that is added while a question waits is no answer to it', async () => {
+  const { chat, answers, sendDraft } = await askedWhileTyping('')
+  chat.editDraft('', 'a.js:1: rename this')
+  chooseNumber(chat, 1)
+  await sendDraft(chat.draft)
+  expect(await answers).toEqual(['JSON'])
+  expect(chat.draft).toBe('a.js:1: rename this')
 })

@@ -54,7 +54,7 @@ export async function send(
     const ask = mayAnswer ? chat.asks.all[0] : undefined
     const answer = ask && chat.asks.answerInDraft(ask, text)
     if (ask && answer) {
-      const isMessageKept = chat.asks.isMessageBeside(ask, text)
+      const isMessageKept = chat.asks.isMessageBeside
       chat.asks.answer(ask.id, answer)
       if (isMessageKept) return {}
       // Text typed beside an approval stays in the draft. Beside a refusal it was sent as the reason.

@@ -50,7 +50,7 @@ export function lookOf(chat: Chat, needs: StateNeeds, settings: SettingsReader):
     ]
       .filter(Boolean)
       .join(' · '),
-    notes: notesOf(state, settings),
+    notes: notesOf(state, settings, chat.asks.isMessageBeside),
     askId: ask?.id ?? (hasUnconfirmed ? unconfirmedId(state.unconfirmed) : undefined),
     options: ask ? optionCount(ask) : hasUnconfirmed ? 2 : 0,
   }
@@ -64,7 +64,7 @@ export function notesRowOf({ asks, file }: Chat): number {
   return text.lineAt(block ? draft.headerTo + block.to : draft.from).number - 1
 }
 
-function notesOf(state: ChatState, settings: SettingsReader): Note[] {
+function notesOf(state: ChatState, settings: SettingsReader, isMessageBeside: boolean): Note[] {
   const key = (option: number) => `${settings.get('keymaps.answer_prefix')}${option}`
   const sendKey = settings.get('keymaps.send')
   const [ask] = state.asks
@@ -91,7 +91,12 @@ function notesOf(state: ChatState, settings: SettingsReader): Note[] {
     ...state.warnings.map((text): Note => [oneLine(text), 'VibingWarning']),
     ...state.unconfirmed.map((text): Note => [`Not confirmed: this chat ${oneLine(text)}`, 'VibingWarning']),
   ]
-  if (ask) notes.push([hintFor(ask, key, sendKey), 'VibingHint'])
+  if (isMessageBeside)
+    notes.push([
+      `${key(1)}, ${key(2)}… answer · ${sendKey} on your text queues it as a message`,
+      'VibingHint',
+    ])
+  else if (ask) notes.push([hintFor(ask, key, sendKey), 'VibingHint'])
   else if (state.unconfirmed.length > 0) notes.push([`${key(1)} confirm · ${key(2)} remove`, 'VibingHint'])
   else if (isResponding && state.queue.some(({ steering }) => !steering))
     notes.push([

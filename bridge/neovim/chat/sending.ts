@@ -86,7 +86,9 @@ export async function sendText(editor: Editor, chat: Chat, text: string, base: s
   if (text !== '' && !editor.needs.commands.typedIn(text) && !chat.project.trusted)
     await ensureTrusted(editor, chat.projectId)
   deliverWaitingContext(editor, chat)
-  const sent = send(chat, { messageId: randomUUID(), base, text, choice, mayAnswer: true }, editor.needs)
+  // Text from elsewhere, such as the debugger's request, is only ever a message.
+  const mayAnswer = text === base
+  const sent = send(chat, { messageId: randomUUID(), base, text, choice, mayAnswer }, editor.needs)
   sending.set(
     chat,
     sent.catch(() => {}),
