@@ -43,5 +43,5 @@ test('an agent that is installed is offered in place of a missing one, and not r
   const find = () => executableToRun(defaultBackend(settings), settings, { PATH })
   expect(find).toThrow(/^Claude Code was not found on PATH.*Settings\.$/)
   writeFileSync(join(PATH, 'opencode'), '', { mode: 0o755 })
-  expect(find).toThrow("Or use opencode, which is installed: set a chat's agent to opencode")
+  expect(find).toThrow('or the adapter setting: opencode is installed.')
 })

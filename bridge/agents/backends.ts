@@ -72,7 +72,7 @@ export function executableToRun(
   } catch (error) {
     const [other] = backendNamed(backend.id) ? installedBackends(settings, environment) : []
     if (!other) throw error
-    const offer = `Or use ${other.name}, which is installed: set a chat's agent to ${other.id}, and the adapter setting for new ones.`
+    const offer = `Or change the chat's agent, or the adapter setting: ${other.id} is installed.`
     throw new Error(`${messageOf(error)} ${offer}`, { cause: error })
   }
 }
