@@ -191,6 +191,8 @@ export interface Backend extends Requirement {
   usualModels: ModelChoice[]
   /** False for another backend's model name, which is then not passed on. */
   takesModel(model: string): boolean
+  /** The model decides who gets the text, so the CLI's default never stands in for one that was chosen. */
+  hasManyProviders?: boolean
   /** Must be quick: it is compared before every turn. */
   launchOptions(settings: SettingsReader, projectRoot: string): Launch['options']
   /** The most bytes of context that reach the model whole with one tool call that runs. */

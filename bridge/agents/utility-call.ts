@@ -1,7 +1,7 @@
 import { languageName } from '#core/chat/languages'
 import type { Environments } from '../projects/environments'
 import type { Projects } from '../projects/projects'
-import type { Backend, SettingsReader } from './backend'
+import type { Backend, SettingsReader, TurnSettings } from './backend'
 import { defaultBackend, executableToRun } from './backends'
 
 export interface UtilityServices {
@@ -14,8 +14,8 @@ export interface UtilityRequest {
   /** Our own words. Whatever a person, a file or a model wrote goes in `text`. */
   instructions: string
   text: string
-  /** Absent: the `adapter` setting's. */
-  backend?: Backend
+  /** The chat that the text comes from, whose agent answers. Absent: that of new chats. */
+  chat?: { backend: Backend; turnSettings: TurnSettings }
   /** A code such as `ja`. Absent: the `language` setting's. */
   language?: string
   signal?: AbortSignal
@@ -27,11 +27,13 @@ const longestWaitMinutes = 5
 export async function utilityCall(
   { projects, settings, environments }: UtilityServices,
   projectId: string,
-  { instructions, text, backend = defaultBackend(settings, projectId), language, signal }: UtilityRequest,
+  { instructions, text, chat, language, signal }: UtilityRequest,
 ): Promise<string> {
   const cwd = projects.trusted(projectId).path
   const environment = await environments.of(cwd)
-  const model = settings.get('agent.utility_model')
+  const backend = chat?.backend ?? defaultBackend(settings, projectId)
+  const chosen = chat ? chat.turnSettings.model : settings.get('agent.default_model', projectId)
+  const models = [settings.get('agent.utility_model'), backend.hasManyProviders ? chosen : undefined]
   const usual = settings.get('language')
   const writeIn = languageName(language ?? (typeof usual === 'string' ? usual : usual?.default))
   const timeout = AbortSignal.timeout(longestWaitMinutes * 60_000)
@@ -40,7 +42,7 @@ export async function utilityCall(
       executable: executableToRun(backend, settings, environment),
       cwd,
       environment,
-      model: backend.takesModel(model) ? model : undefined,
+      model: models.find((model) => model && backend.takesModel(model)),
       effort: settings.get('agent.utility_effort'),
       instructions: writeIn ? `${instructions}\nWrite in ${writeIn}.` : instructions,
       text,

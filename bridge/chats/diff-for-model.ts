@@ -62,7 +62,5 @@ export async function draftFromDiff(
   )
   const text = paragraphs(transcriptOf(chat.file.document, 6000), ...sections)
   const signal = AbortSignal.timeout(waitMs)
-  return (
-    await utilityCall(context, chat.projectId, { instructions, text, backend: chat.backend, signal })
-  ).trim()
+  return (await utilityCall(context, chat.projectId, { instructions, text, chat, signal })).trim()
 }

@@ -210,6 +210,21 @@ export function acpOnly(agent: string): void {
       expect(machine.model.last('Go on').raw).toContain('A summary')
     })
 
+  if (agent === 'opencode')
+    test("a chat's text goes to no model but the one chosen", async ({ machine, client }) => {
+      const chat = await ChatDriver.create(client, agent)
+      await chat.command('model', 'anthropic/claude-opus-4-6')
+      await chat.turn('Keep this close')
+      await chat.command('summarize')
+      expect(new Set(machine.model.requests.map(({ body }) => body.model))).toEqual(
+        new Set(['claude-opus-4-6']),
+      )
+
+      machine.write('.vibing/chat/local.md', '---\nvibing.nvim: true\nagent: opencode\nmodel: qwen3\n---\n')
+      const local = await ChatDriver.open(client, '.vibing/chat/local.md')
+      await expect(local.turn('Stay local')).rejects.toThrow('"qwen3" is not a model of opencode')
+    })
+
   if (agent === 'copilot')
     test('a hook that times out denies, and a call reaches no further than was judged', async ({
       machine,

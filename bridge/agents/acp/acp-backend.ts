@@ -25,6 +25,7 @@ export function acpBackend(profile: Profile): Backend {
     unseenTools: [],
     usualModels: [],
     takesModel: (model) => profile.takesModel(model),
+    hasManyProviders: profile.hasManyProviders,
     launchOptions: (settings) => ({ userServers: settings.get('agent.mcp.user_servers') }),
     longestToolContext: profile.longestToolContext,
     ownFolders: ({ environment }) => profile.ownFolders(environment),

@@ -94,7 +94,12 @@ export interface Start {
 }
 
 export interface Profile
-  extends Requirement, Pick<Backend, 'id' | 'files' | 'takesModel' | 'longestToolContext' | 'skillFolders'> {
+  extends
+    Requirement,
+    Pick<
+      Backend,
+      'id' | 'files' | 'takesModel' | 'hasManyProviders' | 'longestToolContext' | 'skillFolders'
+    > {
   loginCommand: string
   /** What may have kept the hook from loading. */
   hookAdvice: string

@@ -143,6 +143,7 @@ export const opencode: Profile = {
   forks: 'at its end',
   longestToolContext: 30_000,
   takesModel: (model) => model.includes('/'),
+  hasManyProviders: true,
   toolPrefix: (server) => `${server.replace(/[^\w-]/g, '_')}_`,
   pathFields: ['filePath', 'path', 'workdir'],
   start,

@@ -25,6 +25,7 @@ export async function launchFor(
   if (!isDirectory(cwd)) {
     throw new Error(`This chat's working_dir, ${cwd}, does not exist. Edit it or remove it.`)
   }
+  refuseOtherProvider(chat, settings)
   const configured = Object.entries(settings.get('agent.env'))
     .map(([name, value]) => parseVariable(`${name}=${value}`))
     .filter((variable) => variable !== undefined)
@@ -53,6 +54,14 @@ export async function launchFor(
     canSearchByShell: true,
     options: backend.launchOptions(settings, projectRoot),
   }
+}
+
+/** The model that new chats are given may be left over from another agent. Any other was chosen. */
+function refuseOtherProvider(chat: Chat, settings: SettingsReader): void {
+  const [{ backend }, model] = [chat, chat.field('model')]
+  const isChosen = model && !['default', settings.get('agent.default_model', chat.projectId)].includes(model)
+  if (backend.hasManyProviders && isChosen && !backend.takesModel(model))
+    throw new Error(`"${model}" is not a model of ${backend.name}. Write it as provider/model, or remove it.`)
 }
 
 export function languageOf(chat: Chat, settings: SettingsReader): string | undefined {

@@ -35,7 +35,7 @@ async function askAbout(
   chat.once('removed', abort).holders.add(deleted)
   try {
     const request = {
-      backend: chat.backend,
+      chat,
       language: languageOf(chat, needs.settings),
       signal: deleted.signal,
     }
