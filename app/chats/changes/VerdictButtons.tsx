@@ -29,6 +29,7 @@ export function VerdictButtons(props: Judged) {
   const { file, hunk } = props.changes
   const name = hunk === undefined ? (file ?? 'this turn') : `hunk ${hunk + 1}`
   const canRevert = () => props.parts.includes(null) || !props.parts.some(revertOf)
+  const isAtRest = () => props.chat.isLive() && !props.chat.isResponding()
   // One button for both, so that it keeps the focus.
   const Reverter = (own: { undoes: boolean }) => {
     const label = () => (own.undoes ? `Undo the revert of ${name}` : `Revert ${name}`)
@@ -38,7 +39,7 @@ export function VerdictButtons(props: Judged) {
         icon={own.undoes ? Redo2 : Undo2}
         aria-label={label()}
         title={label()}
-        disabled={!props.chat.isLive() || (!own.undoes && !file && isAllKept(props.parts))}
+        disabled={!isAtRest() || (!own.undoes && !file && isAllKept(props.parts))}
         onClick={() => runOn(props, own.undoes ? 'unrevert' : 'revert')}
       >
         <span>{own.undoes ? 'Undo' : 'Revert'}</span>
