@@ -6,14 +6,11 @@ import {
   renameSync,
   rmSync,
   statSync,
-  utimesSync,
   writeFileSync,
 } from 'node:fs'
 import { createRequire } from 'node:module'
-import { uptime } from 'node:os'
 import { join } from 'node:path'
 import { build } from '#core/protocol/version'
-import { orUndefined } from '#core/text/or-undefined'
 import { openDataFolder } from './data-folder'
 import { log, orLog } from './log'
 import { builtFile, isOwnCopy, originName, packageFile } from './package-file'
@@ -38,9 +35,8 @@ export function continueInOwnCopy(): boolean {
   return true
 }
 
-/** A power cut may leave files that are cut short, so they are compared once after each boot. */
+/** A power cut may leave files that are cut short. */
 function isWhole(copy: string): boolean {
-  if (statSync(copy).mtimeMs > Date.now() - uptime() * 1000) return true
   const built = builtFile('.')
   const sizeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.size
   const isWholeIn = (folder: string): boolean =>
@@ -48,9 +44,7 @@ function isWhole(copy: string): boolean {
       const path = `${folder}/${entry.name}`
       return entry.isDirectory() ? isWholeIn(path) : sizeOf(built + path) === sizeOf(`${copy}/dist${path}`)
     })
-  if (!isWholeIn('')) return false
-  orUndefined(() => utimesSync(copy, new Date(), new Date()))
-  return true
+  return sizeOf(join(copy, originName)) === Buffer.byteLength(packageFile('.')) && isWholeIn('')
 }
 
 function makeCopy(copy: string): void {
