@@ -316,3 +316,27 @@ test('the app adds context, renames, summarises the day, and deletes with Undo',
   await button('Restore 1').click()
   await expect(listed).toHaveCount(2)
 })
+
+test('a title that is being typed outlasts a slow command that ends meanwhile', async ({ app, machine }) => {
+  async function choose(entry: string) {
+    await app.getByRole('button', { name: 'Chat actions', exact: true }).click()
+    await app.getByRole('option', { name: entry, exact: true }).click()
+  }
+  await app.getByRole('button', { name: 'New chat', exact: true }).click()
+  await app.getByLabel('Message', { exact: true }).fill('Tell a story')
+  await app.getByRole('button', { name: 'Send', exact: true }).click()
+  await expect(app.getByRole('log')).toContainText('1 request')
+
+  const summary = gate()
+  machine.model.on('[User]\nTell a story', say(summary.wait, 'A story was told.'))
+  await choose('Add a summary')
+  await summary.reached
+  await choose('Rename…')
+  const title = app.getByRole('dialog').getByLabel('Title')
+  await title.fill('Bedtime')
+  summary.open()
+  await expect(app.getByText('The summary is at the top of the chat.')).toBeAttached()
+  await expect(title).toHaveValue('Bedtime')
+  await title.press('Enter')
+  await expect(app.getByRole('heading', { name: 'Bedtime' })).toBeVisible()
+})

@@ -12,6 +12,7 @@ interface ArgumentDialogProps {
   input: NonNullable<CommandInfo['input']>
   /** For an input that starts from the open chat's title. */
   chat?: ChatSummary
+  /** Closes the dialog, unless it fails. */
   run: (argument: string) => Promise<void>
   onClose: () => void
 }
@@ -27,7 +28,6 @@ export default function ArgumentDialog(props: ArgumentDialogProps) {
   async function submit(): Promise<void> {
     setWorking(true)
     await props.run(field.value).finally(() => setWorking(false))
-    props.onClose()
   }
 
   return (

@@ -14,7 +14,8 @@ export const ArgumentDialog = lazy(() => import('./ArgumentDialog'))
 export function createCommandRunner(chat?: OpenChat): CommandRunner {
   const { link, maps, projects, hasNeovim, report } = useServices()
   const navigate = useNavigate()
-  const show = createDialogSlot()
+  // Two slots, so that a slow command's result does not close a dialog that is being typed in.
+  const [showResult, showInput] = [createDialogSlot(), createDialogSlot()]
   const currentProject = () => chat?.state()?.projectId ?? projects.current()?.id ?? ''
 
   function follow(result: CommandResult, name = '', projectId = currentProject()): void {
@@ -31,24 +32,30 @@ export function createCommandRunner(chat?: OpenChat): CommandRunner {
     if (result.openWorktree && chat) navigate(`/chats/${chat.id}?review`)
     if (openFile && hasNeovim(projectId))
       link.call('neovim.open', { projectId, path: openFile }).catch(report)
-    show((close) => <ResultDialog chat={chat} result={result} name={name} run={run} onClose={close} />)
+    showResult((close) => <ResultDialog chat={chat} result={result} name={name} run={run} onClose={close} />)
   }
 
-  async function run(name: string, argument = ''): Promise<void> {
+  async function run(name: string, argument = '', onDone?: () => void): Promise<void> {
     const projectId = currentProject()
-    const result = chat
+    const result = await (chat
       ? chat.command(name, argument)
-      : link.call('chats.command', { projectId, name, argument })
-    follow(await result, name, projectId)
+      : link.call('chats.command', { projectId, name, argument }))
+    onDone?.()
+    follow(result, name, projectId)
   }
 
   const menu = chat ? chat.query('chat.commands', () => ({})) : link.query('chats.commands', () => ({}))
 
   function start({ name, title, argument, input }: CommandInfo) {
     if (!input) return run(name, argument)
-    const submit = (typed: string) => run(name, typed)
-    show((close) => (
-      <ArgumentDialog title={title} input={input} chat={chat?.state()} run={submit} onClose={close} />
+    showInput((close) => (
+      <ArgumentDialog
+        title={title}
+        input={input}
+        chat={chat?.state()}
+        run={(typed) => run(name, typed, close)}
+        onClose={close}
+      />
     ))
   }
   const choices = () =>
