@@ -2,7 +2,7 @@ import { escapeText, trimBlankLines } from './escape'
 import { fenceAfter } from './fences'
 import { Frontmatter } from './frontmatter'
 import type { Replacement } from './merge'
-import { findSummary } from './summary'
+import { findSummary, lastRuleAfter } from './summary'
 
 /** A model's summary with no heading or rule that could pass for the file's own. */
 export function tidySummary(answer: string): string {
@@ -21,9 +21,7 @@ export function tidySummary(answer: string): string {
 export function writeSummary(preamble: string, text: string): Replacement {
   const section = `## summary\n\n${escapeText(text)}\n\n`
   const { closingAt } = Frontmatter.parse(preamble)
-  const start = closingAt === undefined ? 0 : closingAt + 3
-  const rule = [...preamble.slice(start).matchAll(/^---[ \t\r]*$/gm)].at(-1)
-  const at = rule ? start + rule.index : preamble.length
+  const at = lastRuleAfter(preamble, closingAt === undefined ? 0 : closingAt + 3)
   const { from, to } = findSummary(preamble) ?? { from: at, to: at }
   return { from, to, insert: to === preamble.length ? `${section}---\n\n` : section }
 }

@@ -8,3 +8,5 @@ export function visible(text: string): string {
 
 /** For a line of a listing: a repository's text must not steer the terminal. */
 export const printable = (line: string) => line.replace(/\p{Cc}+/gu, ' ')
+
+export const visibleLine = (text: string) => visible(text).replace(/\s+/g, ' ')

@@ -4,12 +4,12 @@ import { isOpenRequest, requestFacts } from '#core/worktrees/work'
 import type { BranchWork } from '#core/protocol/shipping-calls'
 import type { Look } from '#core/protocol/neovim-calls'
 import type { JobKind, ShownJob, WorktreeJobs } from '#core/protocol/worktree-jobs'
-import { visible } from '#core/text/visible'
+import { visibleLine } from '#core/text/visible'
 
 type Notes = Look['notes']
 
 const commands = { setup: ':VibingWorktreeSetup', run: ':VibingWorktreeRun' }
-const shown = (text: string) => visible(text.slice(0, 200)).replace(/\s+/g, ' ')
+const shown = (text: string) => visibleLine(text.slice(0, 200))
 
 /** The last lines that a command printed. */
 export function tailOf(output = ''): Notes {

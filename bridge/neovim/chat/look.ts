@@ -6,7 +6,7 @@ import { titleOfChat } from '#core/chat/titles'
 import type { ChatState, ChatStatus } from '#core/protocol/chat-calls'
 import type { Look } from '#core/protocol/neovim-calls'
 import { capped } from '#core/text/lists'
-import { visible } from '#core/text/visible'
+import { visibleLine } from '#core/text/visible'
 import type { SettingsReader } from '../../agents/backend'
 import type { Chat } from '../../chats/chat'
 import { stateOf, type StateNeeds } from '../../chats/views/chat-state'
@@ -25,8 +25,7 @@ export const statusWords: Record<ChatStatus, string> = {
 }
 const todoSigns = { pending: '○', in_progress: '◐', completed: '●' }
 
-const oneLine = (text: string) => visible(text).replace(/\s+/g, ' ')
-const short = (text: string) => oneLine(text.length > 100 ? `${text.slice(0, 100)}…` : text)
+const short = (text: string) => visibleLine(text.length > 100 ? `${text.slice(0, 100)}…` : text)
 
 const listed = (texts: string[]) => capped(texts, mostOfAKind).map((text): Note => [text, 'VibingNote'])
 
@@ -88,8 +87,11 @@ function notesOf(state: ChatState, settings: SettingsReader, isMessageBeside: bo
         ({ text, steering, held }) => `${steering ? 'Sending' : held ? 'Held' : 'Queued'}: ${short(text)}`,
       ),
     ),
-    ...state.warnings.map((text): Note => [oneLine(text), 'VibingWarning']),
-    ...state.unconfirmed.map((text): Note => [`Not confirmed: this chat ${oneLine(text)}`, 'VibingWarning']),
+    ...state.warnings.map((text): Note => [visibleLine(text), 'VibingWarning']),
+    ...state.unconfirmed.map((text): Note => [
+      `Not confirmed: this chat ${visibleLine(text)}`,
+      'VibingWarning',
+    ]),
   ]
   if (isMessageBeside)
     notes.push([
@@ -116,7 +118,7 @@ function standingOf({ activity, checking, working, pending, contextEntries = [] 
     working && `… ${working}`,
     contextEntries.length > 0 && `Context: ${contextEntries.map((label) => `@file:${label}`).join(', ')}`,
     pending && `${due} at ${stampOf(new Date(pending.at))}. :VibingCancelResume stops that.`,
-  ].flatMap((text) => (text ? [oneLine(text)] : []))
+  ].flatMap((text) => (text ? [visibleLine(text)] : []))
 }
 
 function hintFor(ask: Ask, key: (option: number) => string, sendKey: string): string {

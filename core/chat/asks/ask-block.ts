@@ -1,4 +1,4 @@
-import { visible } from '../../text/visible'
+import { visible, visibleLine } from '../../text/visible'
 import { approvalActions, type Answer, type ApprovalAction, type AskContent, type Question } from './asks'
 import { trimBlankLines } from '../escape'
 
@@ -28,7 +28,7 @@ export const approvalOption = (action: ApprovalAction) =>
 const margin = '  │ '
 const continued = (text: string) => visible(text).replaceAll('\n', `\n${margin}`)
 const quoted = (text: string) => margin + continued(text.trimEnd())
-const oneLine = (text: string) => visible(text).replace(/\s+/g, ' ').trim()
+const oneLine = (text: string) => visibleLine(text).trim()
 
 export function formatAsk(ask: AskContent): string {
   return [titles[ask.kind], ...paragraphsOf(ask), footer].join('\n\n')

@@ -29,10 +29,10 @@ local function wait_for_chat(buffer)
   end)
 end
 
----@param command vibing.Command
+---@param entry vibing.Command
 ---@param given vibing.Given
-function M.run(command, given)
-  local ok, problem = pcall(M[command.run or command.call and 'call' or 'engine'], given, command)
+function M.run(entry, given)
+  local ok, problem = pcall(M[entry.run or entry.call and 'call' or 'bridge_command'], given, entry)
   if not ok then
     ui.notify(require('vibing.wire').message_of(problem), 'WARN')
   end
@@ -83,13 +83,13 @@ local function reveal_chat()
 end
 
 ---@param given vibing.Given
----@param command vibing.Command
-function M.engine(given, command)
-  local params = { buffer = window.chat(), name = command.engine, needsTrust = command.agent }
+---@param entry vibing.Command
+function M.bridge_command(given, entry)
+  local params = { buffer = window.chat(), name = entry.command, needsTrust = entry.trust }
   if given.args == '' then
-    params.argument = command.default
-  elseif command.complete ~= 'position' then
-    params.argument = command.complete == 'file' and require('vibing.files').absolute(given.args)
+    params.argument = entry.default
+  elseif entry.complete ~= 'position' then
+    params.argument = entry.complete == 'file' and require('vibing.files').absolute(given.args)
       or given.args
   elseif vim.tbl_contains(window.positions, given.args) then
     params.position = given.args
@@ -97,13 +97,13 @@ function M.engine(given, command)
     refuse(('%s is not one of: %s.'):format(given.args, table.concat(window.positions, ', ')))
   end
   -- What asks a model takes too long to wait for.
-  link.wait('command', params, command.agent and 50 or nil)
+  link.wait('command', params, entry.trust and 50 or nil)
 end
 
 ---@param given vibing.Given
----@param command vibing.Command
-function M.call(given, command)
-  link.wait(command.call, { argument = given.args })
+---@param entry vibing.Command
+function M.call(given, entry)
+  link.wait(entry.call, { argument = given.args })
 end
 
 ---@param given vibing.Given
@@ -112,13 +112,13 @@ function M.pull_request(given)
 end
 
 ---@param given vibing.Given
----@param command vibing.Command
-function M.create_plugin(given, command)
+---@param entry vibing.Command
+function M.create_plugin(given, entry)
   if given.args ~= '' then
-    return M.engine(given, command)
+    return M.bridge_command(given, entry)
   end
   ui.on_input({ prompt = 'Plugin name: ' }, function(name)
-    M.engine(vim.tbl_extend('force', given, { args = name }), command)
+    M.bridge_command(vim.tbl_extend('force', given, { args = name }), entry)
   end)
 end
 
@@ -128,10 +128,10 @@ function M.edit(given)
 end
 
 ---@param given vibing.Given
----@param command { complete: string[] }
-function M.hunk(given, command)
-  if not vim.tbl_contains(command.complete, given.fargs[1]) then
-    refuse(('%s is not one of: %s.'):format(given.fargs[1], table.concat(command.complete, ', ')))
+---@param entry { complete: string[] }
+function M.hunk(given, entry)
+  if not vim.tbl_contains(entry.complete, given.fargs[1]) then
+    refuse(('%s is not one of: %s.'):format(given.fargs[1], table.concat(entry.complete, ', ')))
   end
   require('vibing.code.hunk').run(given)
 end
