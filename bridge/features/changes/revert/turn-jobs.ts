@@ -106,7 +106,7 @@ export async function jobsOf(needs: WithVerdicts, chat: Chat, changes: Changes, 
 }
 
 /** Why a file does not go back with its turn, if it does not. */
-function doubtAbout(kept: FileChange['kept'], isUncertain: boolean): string | undefined {
+function doubtAbout(kept: FilePatch['kept'], isUncertain: boolean): string | undefined {
   if (kept?.isMovedIn) return 'was moved here, and may be the only copy'
   if (isUncertain || kept?.isShared) return 'may have been changed by another chat'
   return kept?.isFromBackground
