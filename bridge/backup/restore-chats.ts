@@ -16,7 +16,8 @@ export interface BackedChat extends Pick<Manifest['chats'][number], 'path' | 'fi
   stored: StoredChat | undefined
 }
 
-// By name, so that no field added later comes back from a backup unnoticed.
+// The stored fields that are restored without `--trust`. They are listed by name, so that a new field is left out until
+// it is added here.
 const harmless =
   `identity formerPaths sent failed unread cost tokens contextWindow changes forkPoint forksEndOf
   replaysTranscript isMadeHere madeBy depth worktreeNews revertNews todos images`.split(/\s+/)
@@ -69,7 +70,7 @@ function holds(now: Buffer, earlier: Buffer): boolean {
     return document.sections().map((section) => document.body(section))
   }
   const [have, wanted] = [bodiesOf(now), bodiesOf(earlier)]
-  // A reply may have been under way, and the draft since sent.
+  // The last sections may differ: a reply may have been under way, and the draft may have been sent since.
   const isKept = (body: string, at: number) =>
     at < wanted.length - 2 ? have[at] === body : have.slice(at).some((other) => other.startsWith(body))
   return wanted.length > 0 && wanted.every((body, at) => body === '' || isKept(body, at))

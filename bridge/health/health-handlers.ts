@@ -13,7 +13,7 @@ export function healthHandlers(
     'health.agent': async ({ projectId, withLogin }) => {
       const { path, trusted } = projects.linked(projectId)
       const environment = await environments.of(path)
-      // The project's PATH may lead into the project.
+      // The project's PATH may name programs inside the project, so its CLI is started only once it is trusted.
       const examine = (backend: Backend) =>
         finding(backend.name, 'error', () =>
           withLogin && trusted

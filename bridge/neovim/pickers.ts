@@ -66,7 +66,7 @@ export async function pickTicket(editor: Editor, maps: SpecMaps): Promise<void> 
   if (!ticket) return
 
   const all = chatsIn(editor)
-  // One that was started here stays To do until Review is answered, so its chat has to tell.
+  // A ticket that was started in Neovim stays To do until Review is answered, so having a chat counts as started.
   const unstarted = open.filter(
     ({ id, status }) => status === 'todo' && !all.some((chat) => chat.ticket === id),
   )

@@ -25,7 +25,7 @@ function mend(root: string, entry: string): void {
   if (!isPlainFile(pointer) || !isPlainFile(backLink)) return
   const named = gitFolderOf(tree) ?? ''
   if (named === realPath(entry) || !named.endsWith(`/worktrees/${basename(entry)}`)) return
-  // One that lies elsewhere is left to the repository that it names, for as long as that is there.
+  // A worktree that did not move with the project still belongs to the original repository, as long as that exists.
   if (!hasMovedAlong && existsSync(named)) return
   writeFileSync(backLink, `${pointer}\n`)
   writeFileSync(pointer, `gitdir: ${entry}\n`)

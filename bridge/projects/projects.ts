@@ -28,7 +28,7 @@ export class Projects extends EventEmitter<{ change: [] }> {
   constructor(dataFolder: string) {
     super()
     this.setMaxListeners(0)
-    // Whatever reads the data folder begins here.
+    // Checked here, since everything that reads the data folder opens the projects first.
     refuseNewerFolder(dataFolder)
     const empty = { projects: [], trustedPaths: [] }
     this.#file = new StoredFile(join(dataFolder, 'projects.json'), 1, Registry, empty)
@@ -147,7 +147,7 @@ export class Projects extends EventEmitter<{ change: [] }> {
 
   setTrust(id: string, trusted: boolean): void {
     const path = trusted ? this.linked(id).path : this.#entry(id).path
-    // Trust is for a path, so every project that has moved comes by here.
+    // A project that has moved must be trusted again, so this is the moment to mend its worktrees' links.
     if (trusted && path) mendWorktreeLinks(path)
     const others = this.#file.data.trustedPaths.filter((other) => other !== path)
     this.#write({ ...this.#file.data, trustedPaths: trusted && path ? [...others, path] : others })

@@ -62,7 +62,7 @@ export function luaTool<Shape extends z.ZodRawShape>(
   )
 }
 
-/** A chat that has only a number of its own is loaded first. */
+/** The Neovim buffer for a tool's `bufnr`. A chat that has no buffer yet is loaded into one. */
 export async function bufferIn(caller: Caller, number = 0): Promise<number> {
   const editor = editorOf(caller)
   const chat = caller.addresses.atBufnr(caller.chat, number)
