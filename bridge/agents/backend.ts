@@ -177,6 +177,8 @@ export interface Backend extends Requirement {
     forks: 'anywhere' | 'at its end' | 'nowhere'
     /** It honours a judgement's `replacedBy`, so a held write can be confirmed without being typed again. */
     replacedWrites?: boolean
+    /** It looks a server's `onDemand` tools up. Without this, each request carries them all. */
+    toolLookup: boolean
   }
   /** Without one, the Sandboxed mode is refused. */
   sandbox?: {

@@ -5,7 +5,7 @@ import type { Chat } from '../chats/chat'
 import type { Hooks } from '../chats/hooks'
 import { chatOrBuffer } from './tools/nvim-buffers'
 import { filePath, inEditor, type NvimContext } from './tools/nvim-context'
-import { nvimTools } from './tools/nvim-tools'
+import { nvimTools, toolsWithoutEditor } from './tools/nvim-tools'
 import { workTreeOf } from '../projects/locate'
 import { displayPath, isInside } from '../base/paths'
 import type { NeovimServices } from './services'
@@ -23,6 +23,7 @@ export function neovimFeature({ needs, editors, hunks }: NeovimServices): Hooks 
   /** By tool, the buffer that its last call was allowed for. By the time it runs, the current buffer may be the chat. */
   const judged = new WeakMap<Chat, Map<string, number>>()
   const openFilesTold = new WeakMap<Chat, string>()
+  const projectsOnceEdited = new Set<string>()
   const contextOf = (chat: Chat): NvimContext => ({
     chat,
     addresses,
@@ -58,8 +59,15 @@ export function neovimFeature({ needs, editors, hunks }: NeovimServices): Hooks 
     return opensFile ? completed({ filepath: filePath(contextOf(chat), String(input.filepath)) }) : call
   }
 
+  /** Where each request carries every tool, the editor's wait for a Neovim. Its instructions then restart the CLI, once. */
+  function offersEditor({ backend, projectId }: Chat): boolean {
+    if (editors.in(projectId).length > 0) projectsOnceEdited.add(projectId)
+    return backend.supports.toolLookup || projectsOnceEdited.has(projectId)
+  }
+
   function toolServer(caller: () => Chat) {
-    const tools = [...toolsFor(nvimTools, contextOf), ...features.flatMap((feature) => feature.tools ?? [])]
+    const own = offersEditor(caller()) ? nvimTools : toolsWithoutEditor
+    const tools = [...toolsFor(own, contextOf), ...features.flatMap((feature) => feature.tools ?? [])]
     const server = bindTools({ name: 'vibing-nvim', onDemand: true }, tools, caller)
     return { ...server, complete: (call: ToolCall) => complete(caller(), call) }
   }
@@ -69,7 +77,7 @@ export function neovimFeature({ needs, editors, hunks }: NeovimServices): Hooks 
 
   return {
     launch: {
-      options: () => (settings.get('mcp.enabled') ? { instructions } : undefined),
+      options: (chat) => (settings.get('mcp.enabled') && offersEditor(chat) ? { instructions } : undefined),
       toolServers: (caller) => (settings.get('mcp.enabled') ? [toolServer(caller)] : []),
     },
 

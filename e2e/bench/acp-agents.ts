@@ -62,9 +62,9 @@ async function rowsFor(agent: string, machine: Machine, client: AppClient): Prom
   const bare = await bareOverAcp(machine, agent)
   const warm = throughBridge(await ChatDriver.create(client, agent))
   try {
-    const [ours, ofBare] = (await inTurns(7, 'Say so', warm, bare)).map(firstTexts)
+    const [ours, ofBare] = (await inTurns(15, 'Say so', warm, bare)).map(firstTexts)
     const [ofOneShot] = (await inTurns(1, 'Say so', oneShot(machine, agent))).map(firstTexts)
-    const [reading, bareReading] = (await inTurns(2, 'Read on', warm, bare)).map(wholes)
+    const [reading, bareReading] = (await inTurns(3, 'Read on', warm, bare)).map(wholes)
     const [work, baseline] = [`${agent}: send to first text, warm`, 'bare agent over ACP']
     return [
       {

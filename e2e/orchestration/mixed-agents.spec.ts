@@ -17,12 +17,15 @@ test(
     await worker.until(() => worker.text.includes('There are nine'))
     await worker.idle()
 
+    expect(model.last('Count the sheep').raw).not.toContain('vibing-nvim-nvim_list_buffers')
+
     const nvim = await neovim()
     await nvim.command('edit src/greet.js')
     await nvim.command(`VibingChat ${worker.path}`)
-    model.on('Read my buffer', chatTool('get_buffer', { bufnr: 1 }))
+    model.on('Read my buffer', chatTool('get_buffer', { bufnr: 1 }), chatTool('list_buffers', {}))
     await nvim.turn('Read my buffer')
     expect(model.last('Read my buffer').toolResults[0]).toContain('Helo')
+    expect(model.last('Read my buffer').toolResults[1]).toContain('greet.js')
 
     const fork = await ChatDriver.open(client, (await worker.command('fork')).openChat)
     await fork.turn('And the goats?')

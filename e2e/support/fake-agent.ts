@@ -122,6 +122,7 @@ export async function until(chat: Chat, status: Chat['status']): Promise<void> {
 /** The server `vibing-nvim`, with the tools of every feature. */
 export function nvimToolServer() {
   const { features } = createParts(scratchTree(), '', true).kernel
-  const servers = features.flatMap(({ launch }) => launch?.toolServers?.(() => undefined as never) ?? [])
+  const chat = { backend: backends[0] } as Chat
+  const servers = features.flatMap(({ launch }) => launch?.toolServers?.(() => chat) ?? [])
   return servers.find(({ name }) => name === 'vibing-nvim')!
 }

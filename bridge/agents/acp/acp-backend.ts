@@ -21,6 +21,7 @@ export function acpBackend(profile: Profile): Backend {
       cost: profile.countsTokens === 'by hook',
       forks,
       replacedWrites: true,
+      toolLookup: false,
     },
     unseenTools: [],
     usualModels: [],

@@ -23,6 +23,7 @@ export const claude: Backend = {
     cost: true,
     forks: 'anywhere',
     replacedWrites: true,
+    toolLookup: true,
   },
   sandbox: { problem: sandboxProblem, followsClaudeSettings: true },
   unseenTools: [],

@@ -27,6 +27,7 @@ export const codex: Backend = {
     cost: false,
     forks: 'anywhere',
     replacedWrites: true,
+    toolLookup: true,
   },
   sandbox: { problem: sandboxProblem },
   // Some models search at the provider, where no hook runs.

@@ -49,3 +49,8 @@ export const nvimTools: Tool<NvimContext>[] = [
   listInstances,
   askUserQuestion,
 ]
+
+/** Those that also work on chats, with no Neovim. */
+export const toolsWithoutEditor = nvimTools.filter(({ name }) =>
+  ['nvim_get_buffer', 'nvim_set_buffer', askUserQuestion.name].includes(name),
+)
