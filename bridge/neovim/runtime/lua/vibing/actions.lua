@@ -89,8 +89,7 @@ function M.bridge_command(given, entry)
   if given.args == '' then
     params.argument = entry.default
   elseif entry.complete ~= 'position' then
-    params.argument = entry.complete == 'file' and require('vibing.files').absolute(given.args)
-      or given.args
+    params.argument = entry.complete == 'file' and require('vibing.files').absolute(given.args) or given.args
   elseif vim.tbl_contains(window.positions, given.args) then
     params.position = given.args
   else
