@@ -1,5 +1,6 @@
 import './CodeBlock.css'
 import { createMemo, createResource, createSignal, Index, Show } from 'solid-js'
+import { counted } from '#core/text/numbers'
 import { Button } from './Button'
 import { CopyButton } from './CopyButton'
 import type { Span } from './highlight'
@@ -15,15 +16,18 @@ async function load(language: string) {
   return highlighters.get(language)
 }
 
-/** With `firstLine`, the lines are numbered from there. */
-export function CodeBlock(props: { code: string; language?: string; firstLine?: number }) {
+/** With `firstLine`, the lines are numbered from there. With `lines`, only so many show at first. */
+export function CodeBlock(props: { code: string; language?: string; firstLine?: number; lines?: number }) {
   const [showAll, setShowAll] = createSignal(false)
   const [highlight] = createResource(
     () => props.language,
     (language) => highlighters.get(language) ?? load(language),
     { initialValue: undefined },
   )
-  const start = createMemo(() => props.code.slice(0, shownAtFirst))
+  const start = createMemo(() => {
+    const code = props.code.slice(0, shownAtFirst)
+    return props.lines && !showAll() ? code.split('\n', props.lines).join('\n') : code
+  })
   const spans = createMemo(
     () => (highlight.state === 'ready' && highlight.latest?.(start())) || [{ text: start(), classes: '' }],
   )
@@ -43,9 +47,12 @@ export function CodeBlock(props: { code: string; language?: string; firstLine?: 
           {showAll() ? props.code.slice(shownAtFirst) : ''}
         </code>
       </pre>
-      <Show when={props.code.length > shownAtFirst && !showAll()}>
+      <Show when={props.code.length > start().length && !showAll()}>
         <Button variant="quiet" onClick={() => setShowAll(true)}>
-          Show all {props.code.length.toLocaleString()} characters
+          Show all{' '}
+          {props.lines
+            ? counted(props.code.split('\n').length, 'line')
+            : counted(props.code.length, 'character')}
         </Button>
       </Show>
     </div>

@@ -68,7 +68,7 @@ for (const agent of ['claude', 'codex']) {
         ),
         use('Write', {
           ...at('src/empty.ts'),
-          content: "import type { Line } from './cart'\n\nexport const empty: Line[] = []\n",
+          content: `import type { Line } from './cart'${'\n'.repeat(14)}export const empty: Line[] = []\n`,
         }),
         ...(agent === 'claude'
           ? [use('Edit', { ...at('src/tax.ts'), old_string: '0.25', new_string: '0' })]
@@ -100,7 +100,10 @@ for (const agent of ['claude', 'codex']) {
 
       await expect(step(app, /^Bash npm publish/)).toContainText(/Denied\s*You denied it: not before review/)
       await expect(step(app, /^Edit src\/cart\.ts/)).toContainText('+1 −1')
-      await expect(step(app, /^Write src\/empty\.ts/)).toContainText('+3 −0')
+      await expect(step(app, /^Write src\/empty\.ts/)).toContainText('+15 −0')
+      await expect(step(app, /^Write/).locator('pre')).toHaveText(/'\.\/cart'\s*$/)
+      await log(app).getByRole('button', { name: 'Show all 15 lines' }).click()
+      await expect(step(app, /^Write/).locator('pre')).toContainText('export const empty')
       await expect(step(app, /^Bash sh test\.sh/)).toContainText(/\d s\s*Exit 3/)
       await screenshots(app, `watching-${agent}`)
       for (const name of [/^2 reads, 1 search/, /^Bash grep -rn rate/, /^Bash sh test/])

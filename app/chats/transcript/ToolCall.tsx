@@ -23,7 +23,8 @@ const ToolForm = lazy(() => import('./ToolForm'))
 
 const fileTools = new Set(['Read', 'Edit', 'MultiEdit', 'Write'])
 
-const mostLinesUnfolded = 100
+const mostLinesUnfolded = 40
+const recentRows = 30
 
 type Ending = ToolFacts & Partial<Pick<ToolOutcome, 'isError' | 'stop'>>
 
@@ -43,16 +44,21 @@ function endingOf({ chat, turn }: InReply, { index, result }: ToolContent): Endi
 
 export function ToolCall(props: InReply & { tool: ToolContent }) {
   const ending = createMemo(() => endingOf(props, props.tool))
-  const isInLastReply = props.chat.rows().at(-1)?.content().turn === props.turn
+  const isRecent = props.chat
+    .rows()
+    .slice(-recentRows)
+    .some((row) => row.content() === props.tool)
   function isSmallChange(): boolean {
     const { lines } = ending()
-    return lines !== undefined && lines.added + lines.removed <= mostLinesUnfolded
+    // A new file shows only its start.
+    const isNewFile = props.tool.name === 'Write' && lines?.removed === 0
+    return isNewFile || (lines !== undefined && lines.added + lines.removed <= mostLinesUnfolded)
   }
   return (
     <>
       <Disclosure
         class="step"
-        startsOpen={isInLastReply && isSmallChange()}
+        startsOpen={isRecent && isSmallChange()}
         summary={
           <Summary
             chat={props.chat}

@@ -94,7 +94,9 @@ export default function ToolForm(props: {
           {(read) => <CodeBlock code={read().code} language={language()} firstLine={read().first} />}
         </Match>
         <Match when={props.tool.name === 'Write' && text('content')}>
-          {(content) => <CodeBlock code={content().replace(/\n$/, '')} language={language()} firstLine={1} />}
+          {(content) => (
+            <CodeBlock code={content().replace(/\n$/, '')} language={language()} firstLine={1} lines={12} />
+          )}
         </Match>
         <Match when={text('command')}>{(command) => <CodeBlock code={command()} language="sh" />}</Match>
         <Match when={['Agent', 'Task'].includes(props.tool.name) && text('prompt')}>
