@@ -32,6 +32,7 @@ export function createOpenChat(id: string) {
   const rowKeeper = new Rows()
   let undrawn: ChangeSet | undefined
   let drawnAt = 0
+  let opening: Promise<unknown> | undefined
 
   function show(next: ChatDocument, changes?: ChangeSet): void {
     undrawn = undefined
@@ -86,7 +87,7 @@ export function createOpenChat(id: string) {
     on([projects.exchanged, link.state], ([connected, state]) => {
       setLive(false)
       if (connected) {
-        link
+        opening = link
           .call('chat.watch', { id })
           .catch((error: unknown) => error instanceof Disconnected || setProblem(messageOf(error)))
       } else if (state !== 'online' && state !== 'connecting') void showSavedCopy()
@@ -107,6 +108,8 @@ export function createOpenChat(id: string) {
     /** Puts rows in front: those of that many characters, or of some screens. */
     readEarlierRows: (length?: number) => untrack(() => setRows(rowKeeper.readEarlier(document()!, length))),
     isLive,
+    /** Settles once the bridge has sent the chat, or cannot. */
+    opened: () => opening,
     problem,
     state: () => (isLive() ? known.state : undefined),
     /** Unset if it is the browser's own, as it mostly is. */

@@ -131,3 +131,24 @@ test(
     expect(machine.model.last('Both').prompt).toBe('Both tabs type on')
   },
 )
+
+test('a message that is sent while its new chat is still opening goes out', async ({ machine, page }) => {
+  const opening = gate()
+  await page.routeWebSocket(/link$/, (socket) => {
+    const bridge = socket.connectToServer()
+    socket.onMessage(async (frame) => {
+      if (JSON.parse(String(frame)).m === 'chat.watch') await opening.wait()
+      bridge.send(frame)
+    })
+  })
+  machine.model.on('At once', 'It came.')
+  await machine.vibeward('trust')
+  await page.goto(await machine.startBridge())
+  await page.getByRole('button', { name: 'New chat', exact: true }).click()
+  await opening.reached
+  await box(page).fill('At once')
+  await page.keyboard.press('Enter')
+  opening.open()
+  await expect(page.getByRole('log')).toContainText('It came.')
+  await expect(box(page)).toHaveValue('')
+})

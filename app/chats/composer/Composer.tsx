@@ -76,6 +76,8 @@ export function Composer(props: { chat: ChatWithRunner; onSend: () => void }) {
   }
 
   async function send(options: { steer?: boolean; choice?: string } = {}): Promise<void> {
+    // The box is there before a new chat has arrived.
+    if (!chat.isLive()) await chat.opened()
     // An image that was pasted a moment ago belongs to this message.
     if (attaching.size > 0) await Promise.all(attaching)
     if (isEmpty()) return
