@@ -73,8 +73,8 @@ async function walkThrough(machine: Machine, app: Page, github: GitHub, source: 
     model.on(message, ...applyDiscount(machine))
     await send(message)
     await guide.choose('Allow once')
-    await changes.getByRole('button', { name: new RegExp(`^${totalFile}`) }).click()
-    await expect(changes).toContainText('cart.percentOff')
+    await expect(changes).toContainText(totalFile)
+    await expect(app.getByRole('log')).toContainText('cart.percentOff')
     await app.getByRole('button', { name: guide.label('Receipt') }).click()
     await expect(app.getByRole('link', { name: 'Money is whole cents' })).toBeVisible()
     expect(model.last(message).raw).toContain(moneyRule)
@@ -92,7 +92,10 @@ async function walkThrough(machine: Machine, app: Page, github: GitHub, source: 
     expect(model.last(message).toolResults[0]).toContain('No console.log')
     expect(machine.read(totalFile)).toContain("  log('total'")
     expect(machine.read(totalFile)).not.toContain('console.log')
-    await changes.last().scrollIntoViewIfNeeded()
+    await app
+      .getByRole('log')
+      .getByText(message)
+      .evaluate((bubble) => bubble.scrollIntoView())
     await guide.picture()
   })
 
