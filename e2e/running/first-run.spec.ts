@@ -2,6 +2,7 @@ import { symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { chromium, type Page } from '@playwright/test'
 import { expectAccessible } from '../support/accessibility'
+import { installAcpAgents } from '../support/acp-agents'
 import { nodeRow } from '../support/context-editor'
 import { expect, test } from '../support/fixtures'
 import { newNode, putRecords } from '../support/map-records'
@@ -143,5 +144,25 @@ test(
     } finally {
       await browser.close()
     }
+  },
+)
+
+test(
+  'without Claude, another agent is offered and answers the first chat',
+  { tag: '@slow' },
+  async ({ machine, page }) => {
+    machine.env.PATH = machine.env.PATH.replace(`${agentsBin}:`, '')
+    installAcpAgents(machine)
+    machine.model.on('Who is there', 'The other agent')
+    await machine.vibeward('trust')
+    await page.goto(await machine.startBridge())
+    await button(page, 'Use opencode').click()
+    await expect(page.getByRole('listitem', { name: 'Have an agent' })).toContainText(/opencode.*logged in/)
+
+    await button(page, 'Start a chat').click()
+    await page.getByLabel('Message', { exact: true }).fill('Who is there?')
+    await button(page, 'Send').click()
+    await expect(page.getByRole('log')).toContainText('The other agent')
+    await expect(page.getByLabel('Agent', { exact: true })).toHaveValue('opencode')
   },
 )
