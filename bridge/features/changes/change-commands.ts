@@ -4,6 +4,7 @@ import type { CommandResult } from '#core/protocol/chat-calls'
 import { limits, refuseOver } from '#core/protocol/limits'
 import { Comment, Keep, Revert, Rewind, Unrevert } from '#core/protocol/undo-calls'
 import { inBackground } from '../../base/log'
+import { jsonArgument } from '../../chats/commands/json-argument'
 import { namesIn } from '../../base/paths'
 import { refuseWhileResponding, type ChatCommand, type ProjectCommand } from '../../chats/command'
 import type { WithVerdicts } from './needs'
@@ -13,15 +14,6 @@ import type { RevertOutcome } from './revert/reverting'
 import { backOn, filesIn, reportOf } from './wording'
 
 const reverting = () => import('./revert/reverting')
-
-function parse<Argument>(schema: z.ZodType<Argument>, argument: string): Argument {
-  try {
-    return schema.parse(JSON.parse(argument))
-  } catch (error) {
-    const cause = error instanceof z.ZodError ? z.prettifyError(error) : 'It must be JSON.'
-    throw new Error(`This command's argument was not understood. ${cause}`, { cause: error })
-  }
-}
 
 function resultOf({ id, left, checkedOut }: RevertOutcome, done: string, nothingToDo: string): CommandResult {
   if (id) return reportOf(done + backOn(checkedOut), left)
@@ -34,7 +26,7 @@ export const revert: ChatCommand<WithVerdicts> = {
   name: 'revert',
   run: ({ chat, ...needs }, argument) =>
     chat.inOrder(async () => {
-      const changes = parse(Revert, argument)
+      const changes = jsonArgument(Revert, argument)
       refuseWhileResponding(chat, 'revert')
       const outcome = await (await reverting()).revert(needs, chat, changes)
       if (outcome.question) return pickFor(outcome.question, 'revert', changes)
@@ -50,7 +42,9 @@ export const unrevert: ProjectCommand<WithVerdicts> = {
   name: 'unrevert',
   needsChat: false,
   async run(context, argument) {
-    const outcome = await (await reverting()).unrevert(context, context.projectId, parse(Unrevert, argument))
+    const outcome = await (
+      await reverting()
+    ).unrevert(context, context.projectId, jsonArgument(Unrevert, argument))
     return resultOf(outcome, `Put ${filesIn(outcome.files)} back.`, 'Nothing of that is reverted.')
   },
 }
@@ -58,7 +52,7 @@ export const unrevert: ProjectCommand<WithVerdicts> = {
 export const keep: ChatCommand<WithVerdicts> = {
   name: 'keep',
   async run({ chat, ...needs }, argument) {
-    const { isKept, ...changes } = parse(Keep, argument)
+    const { isKept, ...changes } = jsonArgument(Keep, argument)
     await (await reverting()).keep(needs, chat, changes, isKept)
   },
 }
@@ -66,7 +60,7 @@ export const keep: ChatCommand<WithVerdicts> = {
 export const comment: ChatCommand<WithVerdicts> = {
   name: 'comment',
   run({ chat }, argument) {
-    const { file, lines, text } = parse(Comment, argument)
+    const { file, lines, text } = jsonArgument(Comment, argument)
     const draft = [chat.draft, commentOn(file, lines, text)].filter(Boolean).join('\n\n')
     refuseOver(limits.messageBytes, Buffer.byteLength(draft), 'With this comment, the message')
     chat.editDraft(chat.draft, draft)
@@ -82,7 +76,7 @@ export const rewind: ChatCommand<WithVerdicts> = {
     const rewinding = await import('./rewind/rewinding')
     if (argument === '') return rewinding.pickMessage(chat)
     if (!argument.startsWith('{')) throw new Error('Send /rewind on its own, then choose a message.')
-    return chat.inOrder(() => rewinding.rewind(needs, chat, parse(Rewind, argument)))
+    return chat.inOrder(() => rewinding.rewind(needs, chat, jsonArgument(Rewind, argument)))
   },
 }
 
@@ -93,7 +87,7 @@ export const unrewind: ProjectCommand<WithVerdicts> = {
   async run(context, argument) {
     const restoring = await import('./rewind/restoring')
     if (argument === '' && context.chat) return restoring.pickRewind(context.chat)
-    const { chatId, id } = parse(z.object({ chatId: z.string(), id: z.uuid() }), argument)
+    const { chatId, id } = jsonArgument(z.object({ chatId: z.string(), id: z.uuid() }), argument)
     const chat = context.chats.get(chatId)
     return chat.inOrder(() => restoring.restore(context, chat, id))
   },

@@ -1,6 +1,7 @@
 import { PullRequestDecision } from '#core/protocol/shipping-calls'
 import { requestFacts, requestSteps } from '#core/worktrees/work'
 import type { ChatCommand } from '../../chats/command'
+import { jsonArgument } from '../../chats/commands/json-argument'
 import { stopWorking, working } from '../../chats/working'
 import { branchOf, type WithBranches } from './branches'
 import { refresh, sendFeedback } from './following'
@@ -13,7 +14,7 @@ const pullRequest: ChatCommand<WithBranches> = {
   /** The argument is a decision, or else the title to draft one with. */
   run: (context, argument) =>
     argument.startsWith('{"seen":')
-      ? send(context, PullRequestDecision.parse(JSON.parse(argument)))
+      ? send(context, jsonArgument(PullRequestDecision, argument))
       : { openPullRequest: { title: argument || undefined } },
 }
 

@@ -3,6 +3,7 @@ import { minuteOf } from '#core/chat/time'
 import { contentsOf, lossOf } from '#core/worktrees/words'
 import { WorktreeDecision } from '#core/protocol/worktree-calls'
 import { discarded, restore } from '../../git/worktrees/removal'
+import { jsonArgument } from '../../chats/commands/json-argument'
 import { nameOf, repositoryOf, type Worktree } from '../../git/worktrees/repository'
 import { worktreesFolder } from '../../projects/vibing-folder'
 import { displayPath } from '../../base/paths'
@@ -79,7 +80,7 @@ const diff: ChatCommand<WithWorktrees> = {
 }
 
 const decisionIn = (argument: string) =>
-  argument.startsWith('{"seen":') ? WorktreeDecision.parse(JSON.parse(argument)) : undefined
+  argument.startsWith('{"seen":') ? jsonArgument(WorktreeDecision, argument) : undefined
 const option = (label: string, decision: z.input<typeof WorktreeDecision>) => ({
   label,
   argument: JSON.stringify(decision),

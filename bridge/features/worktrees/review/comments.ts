@@ -4,6 +4,7 @@ import { commentOn } from '#core/chat/diffs/diff-lines'
 import { limits, refuseOver } from '#core/protocol/limits'
 import { Comment } from '#core/protocol/undo-calls'
 import type { Chat } from '../../../chats/chat'
+import { jsonArgument } from '../../../chats/commands/json-argument'
 import type { ChatCommand } from '../../../chats/command'
 import type { WithWorktrees } from '../worktrees'
 import { instruct } from '../../../chats/instructing'
@@ -28,7 +29,7 @@ function removeComments(chat: Chat, ids: string[]): void {
 const add: ChatCommand = {
   name: 'worktree-comment',
   run({ chat }, argument) {
-    const { file, lines, text } = Comment.parse(JSON.parse(argument))
+    const { file, lines, text } = jsonArgument(Comment, argument)
     addComments(chat, [{ file, ...anchorOf(lines), text, message: commentOn(file, lines, text) }])
   },
 }

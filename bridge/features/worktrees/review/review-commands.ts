@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { checkWords, runningChecks, stepsFor, type Step } from '#core/worktrees/steps'
 import { fenced } from '#core/chat/fences'
 import type { ChatCommand, Command } from '../../../chats/command'
+import { jsonArgument } from '../../../chats/commands/json-argument'
 import { stopWorking } from '../../../chats/working'
 import type { WithWorktrees } from '../worktrees'
 import { commentCommands, commentsIn } from './comments'
@@ -16,7 +17,7 @@ const check: ChatCommand<WithWorktrees> = {
   async run(context, argument) {
     const { chat, worktrees, rules } = context
     if (argument === 'stop') return stopWorking(chat)
-    if (argument !== '') rules.passes.accept(chat.projectId, z.array(z.string()).parse(JSON.parse(argument)))
+    if (argument !== '') rules.passes.accept(chat.projectId, jsonArgument(z.array(z.string()), argument))
     const { checks } = await standingOf(context, await worktrees.review(chat), 'unpassed')
     return { message: checks.map(({ command, outcome }) => `${command} ${checkWords[outcome]}.`).join(' ') }
   },

@@ -3,6 +3,7 @@ import type { CommandResult } from '#core/protocol/chat-calls'
 import { OfferAnswer, type CommandOffer, type JobKind } from '#core/protocol/worktree-jobs'
 import { visible } from '#core/text/visible'
 import type { ChatCommand, InChat } from '../../../chats/command'
+import { jsonArgument } from '../../../chats/commands/json-argument'
 import { treeOf, type WithWorktrees } from '../worktrees'
 
 type Context = InChat<WithWorktrees>
@@ -59,7 +60,7 @@ const answerOffer: ChatCommand<WithWorktrees> = {
   name: 'worktree-offer',
   async run(context, argument) {
     const { chat, worktrees, settings } = context
-    const { accept, ...offer } = OfferAnswer.parse(JSON.parse(argument))
+    const { accept, ...offer } = jsonArgument(OfferAnswer, argument)
     worktrees.jobs.answer(chat.projectId, offer, accept)
     if (!accept && (offer.kind === 'setup' || !settings.get('worktrees.run', chat.projectId))) return
     if (offer.kind === 'setup') await worktrees.jobs.of(treeOf(chat))?.setup?.stop()
