@@ -5,7 +5,7 @@ import type { Todo, ToolOutcome, ToolRun, TurnEnd } from '../chat/reply/events'
 import type { ToolFacts } from '../chat/reply/tool-facts'
 import type { Linked } from '../chat/orchestration/tree'
 import type { TicketNews } from '../map/review/ticket-status'
-import type { ChatPermissions, Grant } from '../permissions/types'
+import { permissionModes, type ChatPermissions, type Grant } from '../permissions/types'
 import type { RuleStop } from '../permissions/types'
 import type { RunningCheck } from '../rules/passes'
 import type { Receipt } from '../rules/receipt'
@@ -284,6 +284,7 @@ export const chatCalls = {
   ).returns<SendResult>(),
   'chat.received': takes(z.object({ ...chat, messageId: Id })).returns<boolean>(),
   'chat.stop': takes(z.object(chat)).returns(),
+  'chat.warm': takes(z.object(chat)).returns(),
   'chat.answer': takes(
     z.object({
       ...chat,
@@ -305,6 +306,9 @@ export const chatCalls = {
   'chat.steer': takes(z.object({ ...chat, messageId: Id })).returns(),
   /** `shown` is what the person saw, so that nothing that arrived since is confirmed with it. */
   'chat.confirm': takes(z.object({ ...chat, shown: entries, accept: z.boolean() })).returns(),
+  'chat.setPermissions': takes(
+    z.object({ ...chat, mode: z.enum(permissionModes), allow: entries, ask: entries, deny: entries }),
+  ).returns(),
   'chat.revokeGrant': takes(z.object({ ...chat, grant: GrantFields })).returns(),
   'chat.commands': takes(z.object(chat)).returns<CommandInfo[]>(),
   'chat.command': takes(

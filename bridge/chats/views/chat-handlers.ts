@@ -8,6 +8,7 @@ import type { Chat } from '../chat'
 import type { Needs } from '../kernel'
 import { confirm, stateOf, type StateNeeds } from './chat-state'
 import { complete, type CompletionNeeds } from './completion'
+import { refuseMalformed } from '../chat-permissions'
 import { longestFrontmatter, readChat } from '../storage/chat-bytes'
 import type { Edit } from '../storage/chat-file'
 import { wasReceived } from '../messages'
@@ -60,11 +61,19 @@ export function chatHandlers(needs: ViewNeeds): Handlers<typeof chatCalls> {
       return chat.inOrder(() => wasReceived(chat, messageId))
     },
     'chat.stop': ({ id }) => turns.stop(chats.get(id)),
+    'chat.warm': ({ id }) => turns.warm(chats.get(id)),
     'chat.answer': ({ id, askId, answer }) => chats.get(id).asks.answer(askId, answer),
     'chat.steer': ({ id, messageId }) => turns.steer(chats.get(id), messageId),
     'chat.editQueued': ({ id, ...edit }) => editQueued(chats.get(id), edit, needs),
 
     'chat.confirm': ({ id, shown, accept }) => confirm(chats.get(id), needs, shown, accept),
+    'chat.setPermissions': ({ id, ...wanted }) => {
+      const { permissions } = chats.get(id)
+      const { allow, ask, deny } = permissions.current
+      const known = new Set([...allow, ...ask, ...deny])
+      refuseMalformed([...wanted.allow, ...wanted.ask, ...wanted.deny].filter((entry) => !known.has(entry)))
+      permissions.set(wanted)
+    },
     'chat.revokeGrant': ({ id, grant }) => {
       const chat = chats.get(id)
       needs.gate.projectGrants.remove(chat.projectId, grant)
