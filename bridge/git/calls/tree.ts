@@ -59,6 +59,8 @@ interface Look {
   done: Set<Folder>
   /** How much more may be copied of what nested repositories have committed. */
   nestedRoom: { files: number; bytes: number }
+  /** The same for submodules. They lose their history far less often, so they must not use up the others' room. */
+  submoduleRoom: { files: number; bytes: number }
 }
 
 /** A write through a memory map sends no event, so events alone are not relied on for long. */
@@ -116,6 +118,7 @@ export class Tree {
         committedFolders: new Set(),
         done: new Set(),
         nestedRoom: { files: limits.keptAtOnceFiles / 4, bytes: limits.keptAtOnceBytes / 4 },
+        submoduleRoom: { files: limits.keptAtOnceFiles / 20, bytes: limits.keptAtOnceBytes / 20 },
       }
       if (isFull) await this.#read(this.#top, look, true)
       else for (const path of stirred.sort()) await this.#readAgain(path, look)
@@ -281,13 +284,15 @@ export class Tree {
     this.#events.forget(folder.path)
   }
 
-  async #learnRepository(folder: Folder, { committed, committedFolders, nestedRoom }: Look): Promise<void> {
+  async #learnRepository(folder: Folder, look: Look): Promise<void> {
+    const { committed, committedFolders } = look
+    const room = statsOf(`${folder.path}/.git`)?.isDirectory() ? look.nestedRoom : look.submoduleRoom
     folder.git = new Git(folder.path, this.around.environment)
     for (const [path, file] of await committedFiles(folder.git)) {
       // Git's copies go when a nested repository is deleted, and a submodule's when it is removed for good.
-      if (folder.parent && nestedRoom.files > 0 && file.size <= nestedRoom.bytes) {
-        nestedRoom.files--
-        nestedRoom.bytes -= file.size
+      if (folder.parent && room.files > 0 && file.size <= room.bytes) {
+        room.files--
+        room.bytes -= file.size
       } else if (file.size <= limits.keptFileBytes) committed.set(path, file)
       for (let above = dirname(path); above.length > folder.path.length; above = dirname(above)) {
         if (committedFolders.has(above)) break
