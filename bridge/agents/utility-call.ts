@@ -15,7 +15,7 @@ export interface UtilityRequest {
   instructions: string
   text: string
   /** The chat that the text comes from, whose agent answers. Absent: that of new chats. */
-  chat?: { backend: Backend; turnSettings: TurnSettings }
+  chat?: { backend: Backend; turnSettings: Pick<TurnSettings, 'model'> }
   /** A code such as `ja`. Absent: the `language` setting's. */
   language?: string
   signal?: AbortSignal

@@ -201,6 +201,29 @@ test('links follow a rename, and daily summaries cover the day', async ({ machin
   })
 })
 
+test("a daily summary sends no agent another's chats", async ({ machine, client }) => {
+  for (const agent of ['claude', 'codex', 'grok']) {
+    machine.write(
+      `.vibing/chat/${agent}.md`,
+      chatFile({ fields: `agent: ${agent}`, question: `SAID-TO-${agent}` }),
+    )
+    machine.model.on(`SAID-TO-${agent}`, `### Notes\n- With ${agent}`)
+  }
+  const { projectId } = client
+  const { preview, message } = await client.call('chats.command', {
+    projectId,
+    name: 'daily-summary',
+    argument: '',
+  })
+  expect(preview).toContain('## shop (Claude Code)\n\n### Notes\n- With claude')
+  expect(preview).toContain('## shop (Codex)\n\n### Notes\n- With codex')
+  expect(message).toContain('Left out: grok.md. There is no agent named "grok".')
+  const sent = machine.model.requests.map(({ body, raw }) =>
+    [body.messages ? 'anthropic' : 'openai', ...raw.match(/SAID-TO-\w+/g)!].join(' '),
+  )
+  expect(sent.sort()).toEqual(['anthropic SAID-TO-claude', 'openai SAID-TO-codex'])
+})
+
 test('chats in each save location stay with their project, and come back after deleting', async ({
   machine,
   client,
