@@ -1,5 +1,6 @@
 import { symlinkSync } from 'node:fs'
 import { join } from 'node:path'
+import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { scratchTree } from '../../../e2e/support/scratch-tree'
 import { listFiles } from '../files/list-files'
@@ -247,5 +248,34 @@ test('Java: classes, static members, and only the used classes of a wildcard or 
 test('content past the limit is refused, not passed as having no imports', async () => {
   await expect(importsReader(scratchTree(), [])('big.ts', ' '.repeat(3 * 2 ** 20))).rejects.toThrow(
     'The imports of big.ts cannot be read. The file is 3.0 MB. The limit is 2 MB.',
+  )
+})
+
+test('a script is left unparsed only if none of its imports matters', async () => {
+  const read = importsReader(scratchTree(), [])
+  const importsDb = (imports: { specifier: string }[]) => imports.some(({ specifier }) => specifier === 'db')
+  expect(await read('a.ts', "import 'fs'; require(`os`)", importsDb)).toEqual([])
+
+  const gap = fc.constantFrom('', ' ', '\n', "/* from ' */", '// import "\n')
+  const name = fc.constantFrom("'db'", '"db"', '`db`', "'fs'", String.raw`'it\'s'`, '`${x}`')
+  const form = fc.constantFrom(
+    'import_@',
+    'import a from_@',
+    'export * from_@',
+    'import_(_@)',
+    'require_(_@)',
+    'x(@)',
+  )
+  const statement = fc
+    .tuple(gap, form, gap, name)
+    .map(
+      ([before, text, between, specifier]) => before + text.replaceAll('_', between).replace('@', specifier),
+    )
+  await fc.assert(
+    fc.asyncProperty(fc.array(statement, { maxLength: 3 }), async (statements) => {
+      const text = statements.join(';')
+      expect(importsDb(await read('a.ts', text, importsDb))).toBe(importsDb(await read('a.ts', text)))
+    }),
+    { seed: 1, numRuns: 500 },
   )
 })

@@ -34,13 +34,17 @@ export class ProjectImports {
     return isInProject
   }
 
-  async of(path: string, text: string): Promise<ResolvedImport[]> {
+  async of(
+    path: string,
+    text: string,
+    matter: (imports: ResolvedImport[]) => boolean,
+  ): Promise<ResolvedImport[]> {
     const [files, known] = await this.#known()
     if (!known.resolver || performance.now() - known.resolver.at > resolverLifeMs) {
       const { importsReader } = await import('../../map/topology/imports-of')
       known.resolver = { at: performance.now(), read: importsReader(this.root, files) }
     }
-    return known.resolver.read(path, text)
+    return known.resolver.read(path, text, matter)
   }
 
   async #known(): Promise<[readonly string[], Known]> {

@@ -86,7 +86,9 @@ export class TextReader implements Findings {
     if (likely.length === 0) return []
     try {
       refuseOver(limits.codeFileBytes, text.length, 'For reading its imports, the file')
-      const all = await this.imports.of(path, text)
+      const all = await this.imports.of(path, text, (some) =>
+        likely.some((each) => importHits(each, path, text, some).length > 0),
+      )
       return likely.map((each) => [each, importHits(each, path, text, all)])
     } catch (error) {
       return likely.map((each) => [each, outcomeOf(error)])

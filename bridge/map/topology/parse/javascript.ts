@@ -27,6 +27,22 @@ export const extractJavascript: Extract = (root, text) => ({
   ),
 })
 
+/** Looks ahead only, so that a stray quote in a comment cannot swallow the import after it. */
+const keywordAndString = /\b(?:import|require|from)(?=[\s(]*(?=['"`/])(?:(['"`])([^'"`\\\n]*)\1)?)/g
+
+/**
+ * Every import that parsing would find, and look-alikes in comments and strings, at a hundredth of the cost. Undefined
+ * where only parsing can tell.
+ */
+export function possibleImports(text: string): WrittenImport[] | undefined {
+  const imports: WrittenImport[] = []
+  for (const [, , specifier] of text.matchAll(keywordAndString)) {
+    if (specifier === undefined) return undefined
+    if (specifier) imports.push({ specifier, line: 1 })
+  }
+  return imports
+}
+
 function importAt(keyword: Node): WrittenImport[] {
   const isImport = keyword.type === 'import'
   if (!isImport && keyword.type !== 'from' && keyword.text !== 'require') return []
