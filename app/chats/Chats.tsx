@@ -56,6 +56,8 @@ export default function Chats() {
     const wasInChat = params.id !== undefined
     if (wasInChat) navigate('/chats')
     const { id } = await link.call('chats.create', { projectId: projectId() })
+    // The agent starts while the chat opens, for a message that is pasted and sent at once.
+    link.call('chat.warm', { id }).catch(() => {})
     navigate(`/chats/${id}`, { replace: wasInChat, state: { isNew: true } })
   }
   function closeOtherProjectsChat(): void {

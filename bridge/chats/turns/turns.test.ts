@@ -161,7 +161,7 @@ test('a chat that names an unknown agent is refused, and no other agent gets its
   chat.setFields({ agent: 'grok' }, 'person')
   const refusal = /^There is no agent named "grok"\. Choose from: claude, /
   await expect(send(chat, 'Our secret')).rejects.toThrow(refusal)
-  const title = { instructions: 'Name it.', text: 'Our secret', backend: chat.backend }
+  const title = { instructions: 'Name it.', text: 'Our secret', chat }
   await expect(utilityCall(kernel, chat.projectId, title)).rejects.toThrow(refusal)
   expect(kernel.sessions.all).toEqual([])
 })

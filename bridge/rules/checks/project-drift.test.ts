@@ -17,8 +17,8 @@ async function following(check: Check, files: Record<string, string>, globs: str
   const [heads, checker] = [new MapHeads(), new Checker(listFiles)]
   const records = mapped('rule', 'A rule.', globs, { scopeLevel: 'project', checks: [check] })
   for (const record of records) heads.apply(record.id, record)
-  const place = async () => ({ root, files: await listFiles(root) })
-  const drift = new ProjectDrift({ stateFile, checker, place, heads: () => heads, changed() {} })
+  const workingTree = async () => ({ root, files: await listFiles(root) })
+  const drift = new ProjectDrift({ stateFile, checker, workingTree, heads: () => heads, changed() {} })
   const judge = async (path: string, before?: string, after?: string) =>
     withoutRestorations(
       (await checker.judge(root, checksOf(heads).rules, [{ path, before, after }])).violations,
