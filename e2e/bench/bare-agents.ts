@@ -113,11 +113,12 @@ export async function warmCodex(machine: Machine): Promise<Runner> {
   const [{ key, currentHash }] = (await request('hooks/list', { cwds: [machine.project] })).data[0].hooks
   const config = { 'hooks.state': { [key]: { trusted_hash: currentHash } } }
   const { thread } = await request('thread/start', {
-    approvalPolicy: 'untrusted',
+    approvalPolicy: 'on-request',
     sandbox: 'read-only',
     config,
   })
-  await request('thread/settings/update', { threadId: thread.id, permissions: ':danger-full-access' })
+  // Plain `codex` and our chats both run in its sandbox, which takes some 45 ms a call.
+  await request('thread/settings/update', { threadId: thread.id, permissions: ':workspace' })
   const send = (text: string) =>
     request('turn/start', {
       threadId: thread.id,
