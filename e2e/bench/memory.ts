@@ -7,7 +7,7 @@ import { AppClient } from '../support/app-client'
 import { ChatDriver } from '../support/chat-driver'
 import { Machine } from '../support/machine'
 import { use } from '../support/script'
-import { installedApp } from './installed-app'
+import { installedApp, type App } from './installed-app'
 import { residentMb } from './processes'
 import { rest } from './rest'
 import type { Row } from './row'
@@ -58,41 +58,39 @@ async function workerMb(profile: string): Promise<number> {
   return (reply.result.usedSize + reply.result.backingStorageSize) / 2 ** 20
 }
 
-async function searchRows(): Promise<Row[]> {
-  const { machine, client, context, page } = await installedApp(100_000)
-  try {
-    await page.goto(`${machine.origin}/search`)
-    await page.getByRole('searchbox').fill('install')
-    await page.locator('.search-result').first().waitFor()
-    machine.model.on(
-      'Look it up',
-      use('mcp__vibeward__vibeless_declare_intent', { description: 'install' }),
-      'Found.',
-    )
-    await (await ChatDriver.create(client)).turn('Look it up')
-    const worker = await workerMb(join(machine.root, 'profile'))
-    await sleep(20_000)
-    return [
-      megabytes("The search worker's heap and buffers, 100,000 nodes", worker),
-      megabytes('The bridge, 20 s after an agent has searched 100,000 nodes', residentMb(machine)),
-    ]
-  } finally {
-    await context.close()
-    await machine.dispose()
-  }
+async function searchRows({ machine, client, page }: App): Promise<Row[]> {
+  await page.goto(`${machine.origin}/search`)
+  await page.getByRole('searchbox').fill('install')
+  await page.locator('.search-result').first().waitFor()
+  machine.model.on(
+    'Look it up',
+    use('mcp__vibeward__vibeless_declare_intent', { description: 'install' }),
+    'Found.',
+  )
+  await (await ChatDriver.create(client)).turn('Look it up')
+  const worker = await workerMb(join(machine.root, 'profile'))
+  await sleep(20_000)
+  return [
+    megabytes("The search worker's heap and buffers, 100,000 nodes", worker),
+    megabytes('The bridge, 20 s after an agent has searched 100,000 nodes', residentMb(machine)),
+  ]
 }
 
 export async function memoryRows(): Promise<Row[]> {
   const machine = await Machine.create()
+  const large = installedApp(100_000)
   try {
     // Nothing here is timed, so the two can share the machine.
-    const [ofSearch] = await Promise.all([searchRows(), takeTurns(machine)])
+    const [ofSearch] = await Promise.all([large.then(searchRows), takeTurns(machine)])
     await rest(restMs)
     return [
       ...ofSearch,
+      megabytes('The same once it has rested, with the app still open', residentMb((await large).machine)),
       { ...megabytes('Idle bridge after 1,000 turns', residentMb(machine)), target: under(100, 'MB') },
     ]
   } finally {
     await machine.dispose()
+    await (await large).context.close()
+    await (await large).machine.dispose()
   }
 }

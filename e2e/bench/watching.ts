@@ -66,13 +66,21 @@ export async function watchingRows(): Promise<Row[]> {
         use('Read', { file_path: `${machine.project}/a.txt`, offset: 1, limit: at + 1 }),
         use('Bash', { command: `echo ${at}`, description: `Step ${at}` }),
       ][Number(at % 4 > 1)]
-    const calls = Array.from({ length: 50 }, (_, step) =>
-      together(...Array.from({ length: 10 }, (__, at) => call(step * 10 + at))),
-    )
+    const fiveHundred = (callAt: typeof call) =>
+      Array.from({ length: 50 }, (_, step) =>
+        together(...Array.from({ length: 10 }, (__, at) => callAt(step * 10 + at))),
+      )
+    const content = Array.from(
+      { length: 80 },
+      (_, n) => `export const value${n} = (a: number) => a * ${n}\n`,
+    ).join('')
+    const callOrWrite = (at: number) =>
+      at % 5 === 0 ? use('Write', { file_path: `${machine.project}/${at}.ts`, content }) : call(at)
     const cases = [
       ['a command that prints 10 MB, on Claude', 'claude', [use('Bash', { command: flood })], 'adds the tax'],
       ['the same on Codex', 'codex', [use('Bash', { command: flood })], 'adds the tax'],
-      ['a turn of 500 tool calls', 'claude', calls, '49'],
+      ['a turn of 500 tool calls', 'claude', fiveHundred(call), '49'],
+      ['the same, of which 100 write a file', 'claude', fiveHundred(callOrWrite), '49'],
     ] as const
     const rows: Row[] = []
     for (const [work, agent, steps, printed] of cases) {
