@@ -13,6 +13,8 @@ const graceMs = 3000
 const startWithinMinutes = 2
 /** How long a CLI has to stop a turn before its process is ended. */
 export const stopWithinMs = 5000
+/** How long a CLI waits for our hooks and tools. A week, since the person is asked inside them. */
+export const longestWaitSec = 604_800
 
 interface Listener {
   message(message: unknown): void

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { ToolServer } from '../../mcp/tool'
 import type { Decision, UseJudgement, SessionHost, ToolUse } from '../backend'
+import { longestWaitSec } from '../cli-process'
 import { elicit } from '../elicitation'
 import { searchTools } from './arguments'
 import { denial, eventOf, outputOf } from './hook-io'
@@ -8,8 +9,6 @@ import type { CliRequest } from './messages'
 import type { OwnAgents } from './own-agents'
 import { isLeftRunning } from './tool-results'
 
-/** A week, for the hook in which the person is asked. */
-const longestWaitSec = 604_800
 const hook = (id: string, onFailure?: string, timeout = 600) => [
   { hookCallbackIds: [id], timeout, onFailure },
 ]

@@ -1,13 +1,11 @@
 import { z } from 'zod'
+import { longestWaitSec } from '../cli-process'
 import type { AppServer } from './app-server'
 import { Hooks } from './messages'
 
 // Codex can run a hook as a call to an MCP server. That starts no process, and the model is not told of the tool.
 
 export const hookServer = 'vibeward-hook'
-
-/** A week: the hook is where the person is asked. */
-export const longestWaitSec = 604_800
 
 /** In bytes. Codex counts four to a token, and cuts the middle out of what is longer. */
 export const longestHookContext = 40_000

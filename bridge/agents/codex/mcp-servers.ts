@@ -1,8 +1,8 @@
 import type { ToolServer } from '../../mcp/tool'
 import type { Launch } from '../backend'
+import { longestWaitSec } from '../cli-process'
 import { entryOf, serversOf, type PluginServer } from '../plugin-servers'
 import { offerTools, type Offer } from '../tool-relay'
-import { longestWaitSec } from './hook'
 import type { Configuration } from './messages'
 import { asIdentifier } from './tool-calls'
 

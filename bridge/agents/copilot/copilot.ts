@@ -7,9 +7,10 @@ import type { Environment } from '../../projects/environments'
 import type { HookedCall, Profile, Reading, Setup, Start } from '../acp/profile'
 import { callOf, editOf, patchOf, searchOf, writeOf } from '../acp/readings'
 import type { Launch } from '../backend'
+import { longestWaitSec } from '../cli-process'
 import { currentText } from '../file-text'
 import { hookPipes } from './hook-pipes'
-import { answerHook, hooksFile, longestWaitSec } from './hooks'
+import { answerHook, hooksFile } from './hooks'
 
 function foldersIn({ HOME: home = homedir(), COPILOT_HOME }: Environment) {
   const own = COPILOT_HOME ?? join(home, '.copilot')

@@ -1,9 +1,7 @@
 import { z } from 'zod'
 import type { Hooks } from '../acp/profile'
+import { longestWaitSec } from '../cli-process'
 import { denial, hookScript } from './hook-pipes'
-
-/** A week: the hook is where the person is asked. */
-export const longestWaitSec = 604_800
 
 /** The `hooks.json` of our plugin. */
 export function hooksFile(folder: string, timeoutSec = longestWaitSec) {

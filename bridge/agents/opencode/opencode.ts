@@ -8,11 +8,9 @@ import type { Environment } from '../../projects/environments'
 import { hookSocket } from '../acp/hook-socket'
 import type { HookedCall, Profile, Reading, Setup, Start } from '../acp/profile'
 import { callOf, editOf, patchOf, searchOf, writeOf } from '../acp/readings'
+import { longestWaitSec } from '../cli-process'
 import { answerPlugin, pluginSource } from './plugin'
 import { shownResult } from './results'
-
-/** A week: the person is asked, and other chats are waited for, inside calls of our tools. */
-const longestCallMs = 604_800_000
 
 function foldersIn({ HOME: home = homedir(), XDG_CONFIG_HOME, XDG_DATA_HOME }: Environment) {
   const config = join(XDG_CONFIG_HOME ?? join(home, '.config'), 'opencode')
@@ -56,7 +54,7 @@ function start(setup: Setup): Start {
           command: [server.command, ...server.args],
           environment: server.env,
           cwd: server.cwd,
-          timeout: longestCallMs,
+          timeout: longestWaitSec * 1000,
         },
   ])
   return {
