@@ -85,7 +85,7 @@ test(
       await expect(log.getByText('Refused by a rule', { exact: true })).toBeVisible()
       await expect(log.getByText('Failed')).toHaveCount(0)
       await expect(log.getByRole('list', { name: 'src/greet.js' })).toHaveText(/^Logging.*broken at line 2/)
-      await log.getByRole('list', { name: 'Every file' }).scrollIntoViewIfNeeded()
+      await log.getByRole('list', { name: 'Every file' }).evaluate((list) => list.scrollIntoView())
       await screenshots(app, 'receipt')
       await expectAccessible(app)
       await log.getByRole('link', { name: 'src/pay.js' }).click()
