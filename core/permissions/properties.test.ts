@@ -65,6 +65,7 @@ const commands = [
   'cp x/a.ts src',
   'cat $x',
   'cd src',
+  'mystery src/a.ts',
   '$x',
 ]
 const everyCall = [
@@ -75,6 +76,7 @@ const everyCall = [
   { tool: 'mcp__db__query', input: {} },
 ]
 const calls = fc.constantFrom(...everyCall)
+const denying = (entry: string) => ({ mode: 'bypassPermissions' as const, allow: [], ask: [], deny: [entry] })
 
 test('permissions kept within a limit allow nothing that the limit does not', () => {
   fc.assert(
@@ -86,7 +88,7 @@ test('permissions kept within a limit allow nothing that the limit does not', ()
         everyCall.filter((call) => actionOn(call, kept) === 'allow' && actionOn(call, limit) !== 'allow'),
       ).toEqual([])
     }),
-    { numRuns: 300 },
+    { numRuns: 300, examples: [[denying('Read'), denying('Read(src/**)')]] },
   )
 })
 

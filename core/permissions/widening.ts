@@ -42,9 +42,9 @@ function includes(wide: Entry, narrow: Entry, restricts: boolean): boolean {
   if (wide.tool === narrow.tool && extendsCommand(wide, narrow)) return true
   if (wide.form !== 'bare' || !namesTool(wide, namesFor(narrow))) return false
   if (narrow.form !== 'path') return !restricts || wide.tool === narrow.tool || narrow.form !== 'malformed'
-  // `Write` does not include `Write(path)` in a deny list, since that also matches words that only may be paths.
+  // `Read` does not include `Read(path)` in a deny list, since that also matches words that only may be paths.
   // In an allow list it includes only paths inside the project.
-  if (restricts) return wide.tool === 'read' || wide.tool === 'edit'
+  if (restricts) return false
   const path = narrow.argument
   // A bare allowance also leaves out secret files and other chats' worktrees.
   return !/^[/~]|\.\.|[{\\]/.test(path) && !namesSecretFile(path) && !namesWorktrees(path)
