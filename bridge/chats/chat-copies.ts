@@ -1,6 +1,7 @@
 import { existsSync, rmSync, statSync } from 'node:fs'
 import { dirname, isAbsolute, join } from 'node:path'
 import { chatFileEnding } from '#core/chat/file-names'
+import { limits } from '#core/protocol/limits'
 import { filesUnder } from '../base/files-under'
 import { inBackground, log } from '../base/log'
 import { pacer } from '../base/pacer'
@@ -78,7 +79,8 @@ export class ChatCopies {
       const [path, copy] = [join(this.projects.linked(place.projectId).path, place.path), this.pathOf(place)]
       const [now, kept] = [path, copy].map((each) => statSync(each, { throwIfNoEntry: false }))
       // An empty file is another program halfway through saving.
-      if (!now?.size || (kept?.size === now.size && Math.abs(kept.mtimeMs - now.mtimeMs) <= 1)) return
+      if (!now?.size || now.size > limits.chatFileBytes) return
+      if (kept?.size === now.size && Math.abs(kept.mtimeMs - now.mtimeMs) <= 1) return
       putBack(path, copy, 0o700)
     } catch (error) {
       log('A chat could not be copied to the data folder', error)

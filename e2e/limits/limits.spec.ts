@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { rmSync } from 'node:fs'
+import { readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { limits } from '#core/protocol/limits'
 import { inTime, MB, test, writeHuge } from './capped-bridge'
@@ -53,6 +53,8 @@ test(
     await inTime('links in that file', async () =>
       expect((await chat.command('set-title', 'Limits')).message).toMatch(/huge.md were not updated.*100 MB/),
     )
+    const copies = readdirSync(join(machine.data, 'chat-copies', client.projectId, '.vibing/chat'))
+    expect(copies).toEqual([expect.stringContaining('Limits')])
 
     await inTime('the project prompt', async () => {
       writeHuge(machine, '.vibing/system-prompt.md', 'Be brief. '.repeat(1000))
