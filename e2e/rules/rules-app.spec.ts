@@ -88,7 +88,7 @@ test(
       await log.getByRole('list', { name: 'Every file' }).evaluate((list) => list.scrollIntoView())
       await screenshots(app, 'receipt')
       await expectAccessible(app)
-      await log.getByRole('link', { name: 'src/pay.js' }).click()
+      await log.locator('.receipt').getByRole('link', { name: 'src/pay.js' }).click()
       await expect(app.getByLabel('Details')).toContainText('Keep money in cents')
     })
 
