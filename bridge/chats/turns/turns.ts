@@ -47,7 +47,8 @@ export class Turns {
   warm(chat: Chat): void {
     const [at, agent, last] = [performance.now(), chat.backend.id, this.#warmed.get(chat)]
     if (chat.turn || (last?.agent === agent && at - last.at < warmAgainAfterMs)) return
-    this.#warmed.set(chat, { at, agent })
+    // Only typing comes again and again. Its first key must count, since trust or a plugin may have come meanwhile.
+    if (chat.draft !== '') this.#warmed.set(chat, { at, agent })
     chat
       .inOrder(async () => {
         if (!chat.turn) await this.#acquire(chat)
