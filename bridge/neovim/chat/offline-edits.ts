@@ -1,5 +1,6 @@
 import { ChatDocument } from '#core/chat/document'
 import { endsDraft, readDraft } from '#core/chat/edits'
+import { trimBlankLines } from '#core/chat/escape'
 import { rebasedEdit } from '#core/chat/merge'
 import type { Chat } from '../../chats/chat'
 
@@ -10,11 +11,26 @@ export function mergeOfflineEdits(
   edited: string,
   lastSaved: string | undefined,
 ): void {
-  // A bridge that was killed had not saved the last moments of typing.
-  const draftIn = (text: string) => readDraft(ChatDocument.from(text)).text
-  const [typed, saved] = [draftIn(base), draftIn(lastSaved ?? base)]
+  // A bridge that was killed had not saved the last moments of typing, nor a message that was sent in them.
+  const [shown, onDisk] = [ChatDocument.from(base), ChatDocument.from(lastSaved ?? base)]
+  const saved = readDraft(onDisk).text
+  const typed = [...lostMessages(chat, shown, onDisk), readDraft(shown).text].filter(Boolean).join('\n\n')
   // The text may have been queued before the crash, and so be back in the draft already.
   const isBack = endsDraft(chat.draft, typed) && !endsDraft(saved, typed)
   if (typed !== '' && typed !== saved && !isBack) chat.editDraft(saved, typed)
   chat.file.edit(rebasedEdit(base, edited, chat.file.document.toString()), 'person')
+}
+
+const messagesIn = (document: ChatDocument) =>
+  document.sections().filter(({ header }) => header.kind === 'User' && header.stamp)
+
+/** What the buffer shows as sent, and neither the file nor the queue has. A queued message comes back by itself. */
+function lostMessages(chat: Chat, shown: ChatDocument, onDisk: ChatDocument): string[] {
+  const keptCount = Math.max(messagesIn(onDisk).length, messagesIn(chat.file.document).length)
+  const queued = chat.stored.data.queue.map(({ text }) => trimBlankLines(text))
+  const isBack = (text: string) => chat.draft.includes(text) && !readDraft(onDisk).text.includes(text)
+  return messagesIn(shown)
+    .slice(keptCount)
+    .map((section) => shown.message(section))
+    .filter((text) => !queued.includes(text) && !isBack(text))
 }
