@@ -14,7 +14,7 @@ fc.configureGlobal({ seed: 20270102, numRuns: 600 })
 const soup = (pieces: string[], maxLength: number) =>
   fc.array(fc.constantFrom(...pieces), { minLength: 1, maxLength }).map((each) => each.join(''))
 
-const entries = fc.array(
+const entries = fc.array<string>(
   fc.constantFrom(
     '*',
     'Bash',
