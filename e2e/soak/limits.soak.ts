@@ -32,14 +32,14 @@ test('a plugin of too many files is named and left out', async ({ machine, clien
   )
 })
 
-test('checks pass over a file that is too large', async ({ machine, client }) => {
+test('checks name a file that is too large, and go on', async ({ machine, client }) => {
   await putRecords(client, mapped('Logging', 'Use the logger.', ['src/**'], forbids('regex', 'console')))
   await firstScan(machine, client)
   writeHuge(machine, 'src/huge.js', 'console.log(1)\n')
   machine.write('src/small.js', 'console.log(1)\n')
   const places = async () =>
     (await client.call('review.list', { projectId: client.projectId })).map(({ path }) => path)
-  await expect.poll(places).toEqual(['src/small.js:1'])
+  await expect.poll(places).toEqual(['src/small.js:1', 'src/huge.js'])
 })
 
 test('a chat takes no message that would make it too large to open, in any script', async ({
