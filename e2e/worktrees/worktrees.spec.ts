@@ -243,22 +243,29 @@ test('in the app, a worktree is started, reviewed, discarded, restored and merge
     await chat.turn('And now?')
     expect(machine.model.last('And now?').raw).toContain('The user merged your work into main')
   })
+})
 
-  await test.step('a ticket starts in a worktree, which another chat can be attached to', async () => {
-    await putRecords(client, [ticket('Mend the cart: $(totals)', 1, { id: 'cart' })])
-    await app.goto(`${machine.origin}/tickets/cart`)
-    await expect(button('Start')).toBeVisible()
-    await screenshots(app, 'worktree-ticket')
-    await button('Work on it in a new worktree').click()
-    await expect(app.getByLabel('Message')).toHaveValue(/^Ticket: Mend the cart/)
-    await expect(review).toHaveText('mend-the-cart-totals')
-    await screenshots(app, 'worktree-ticket-chat')
-    await app.goto(`${machine.origin}/chats/${chat.id}`)
-    await button('Chat actions').click()
-    await app.getByRole('option', { name: 'Attach to a worktree…' }).click()
-    await app.getByRole('option', { name: 'mend-the-cart-totals' }).click()
-    await expect(review).toBeVisible()
-  })
+test('a ticket starts in a worktree, which another chat can be attached to', async ({
+  machine,
+  app,
+  client,
+}) => {
+  const button = (name: string) => app.getByRole('button', { name, exact: true })
+  const review = app.getByTitle('Review, merge or discard')
+  const chat = await ChatDriver.create(client)
+  await putRecords(client, [ticket('Mend the cart: $(totals)', 1, { id: 'cart' })])
+  await app.goto(`${machine.origin}/tickets/cart`)
+  await expect(button('Start')).toBeVisible()
+  await screenshots(app, 'worktree-ticket')
+  await button('Work on it in a new worktree').click()
+  await expect(app.getByLabel('Message')).toHaveValue(/^Ticket: Mend the cart/)
+  await expect(review).toHaveText('mend-the-cart-totals')
+  await screenshots(app, 'worktree-ticket-chat')
+  await app.goto(`${machine.origin}/chats/${chat.id}`)
+  await button('Chat actions').click()
+  await app.getByRole('option', { name: 'Attach to a worktree…' }).click()
+  await app.getByRole('option', { name: 'mend-the-cart-totals' }).click()
+  await expect(review).toBeVisible()
 })
 
 test('in Neovim, a worktree is started, reviewed, discarded, restored and merged', async ({
