@@ -136,6 +136,30 @@ test('a rewind takes out what was reverted after a later turn had removed it', a
   expect([list(), existsSync(join(root, 'made.txt'))]).toEqual([start, false])
 })
 
+test('it does so too if the person has edited beside it, or the later turn was reverted by itself', async () => {
+  const { turn, run, read, write } = await changingChat(`seq 30 > list.txt; ${commit}`)
+  const start = read('list.txt')
+  const first = await turn((agent) => agent.bash('sed -i "15a middle" list.txt'))
+  const second = await turn((agent) => agent.bash('sed -i /middle/d list.txt'))
+  await run('revert', { patch: first.patch, commands })
+  await run('revert', { patch: second.patch, commands })
+  write('list.txt', read('list.txt').replace('17', 'mine'))
+
+  await run('rewind', { turn: first.key, what: 'code', commands })
+  expect(read('list.txt')).toBe(start.replace('17', 'mine'))
+})
+
+test('a second rewind reverts nothing twice, though the file looks like what a reverted turn wrote', async () => {
+  const { turn, run, read } = await changingChat(`printf 'a\\nb\\n' > list.txt; ${commit}`)
+  const first = await turn((agent) => agent.write('list.txt', 'c\n'))
+  for (const text of ['a\n', 'c\n']) await turn((agent) => agent.write('list.txt', text))
+  await run('rewind', { turn: first.key, what: 'code' })
+  await turn((agent) => agent.write('list.txt', 'd\n'))
+
+  await run('rewind', { turn: first.key, what: 'code' })
+  expect(read('list.txt')).toBe('a\nb\n')
+})
+
 test('a clean filter takes nothing from what is restored', async () => {
   const { turn, run, read, shell } = await changingChat(`
     git config filter.strip.clean 'grep -v output'; echo '*.ipynb filter=strip' > .gitattributes

@@ -33,6 +33,8 @@ export type KeptFile = z.infer<typeof KeptFile>
  */
 const KeptTurn = z.object({
   files: z.array(KeptFile),
+  /** When the turn ended. */
+  at: z.number().optional(),
   /** The id of the whole diff. The patch may leave some files' text out, and `git clean` deletes it. */
   diff: z.string().optional(),
   /** The folder that its paths start from. */

@@ -1,5 +1,14 @@
 import type { StructuredPatchHunk } from 'diff'
-import { Conflict, editInKind, mergeEdits, withLf, type LineEdit } from './line-edits'
+import {
+  Conflict,
+  editInKind,
+  editsBetween,
+  clash,
+  haveSameEffect,
+  mergeEdits,
+  withLf,
+  type LineEdit,
+} from './line-edits'
 
 /** A hunk of a patch, as what it takes to undo it. */
 export interface Hunk {
@@ -33,6 +42,18 @@ export function hunkOf({ newStart, lines }: StructuredPatchHunk): Hunk {
 
 export function fitsFile(hunks: Hunk[], after: string[]): boolean {
   return hunks.every((hunk) => hunk.after.every((line, at) => line === after[hunk.start + at]))
+}
+
+/** By hunk, whether `other` still has each of its changes. `after` is the whole file as the patch left it. */
+export function changesHeld(hunks: Hunk[], after: string[], other: string[]): boolean[][] {
+  const plain = after.map(withLf)
+  const theirs = editsBetween(plain, other.map(withLf))
+  return hunks.map(({ start, undo }) =>
+    undo.map(({ from, to, lines }) => {
+      const edit = { from: start + from, to: start + to, lines: lines.map(withLf) }
+      return !theirs.some((their) => clash(edit, their) || haveSameEffect(plain, edit, their))
+    }),
+  )
 }
 
 /** Takes hunks out of `current` by a three-way merge. `after` is the whole file as the patch left it. */

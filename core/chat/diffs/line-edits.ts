@@ -122,14 +122,14 @@ export function mergeEdits(base: string[], edits: LineEdit[], current: string[])
 
 const isSame = (a: string[], b: string[]) => a.length === b.length && a.every((line, at) => line === b[at])
 
-function clash(edit: LineEdit, other: LineEdit): boolean {
+export function clash(edit: LineEdit, other: LineEdit): boolean {
   // Where both add lines at one place, nothing says which come first.
   if (edit.from === edit.to && other.lines.length > other.to - other.from)
     return other.from <= edit.to && edit.from <= other.to
   return other.from < edit.to && edit.from < other.to
 }
 
-function haveSameEffect(base: string[], a: LineEdit, b: LineEdit): boolean {
+export function haveSameEffect(base: string[], a: LineEdit, b: LineEdit): boolean {
   if (Math.abs(a.from - b.from) > furthestSlide) return false
   const [from, to] = [Math.min(a.from, b.from), Math.max(a.to, b.to)]
   const result = (edit: LineEdit) => base.slice(from, edit.from).concat(edit.lines, base.slice(edit.to, to))

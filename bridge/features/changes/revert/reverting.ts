@@ -16,6 +16,7 @@ import { noteRevert } from '../news'
 import { readPatch } from '../patches'
 import { moveHead, refuseUnlessFree, type Switch } from './branch'
 import { inOrder, Journals, type Journal, type RevertStep } from './journal'
+import { LaterTurns } from './later-turns'
 import { questionOn, type RevertQuestion } from './question'
 import { jobsOf, jobThatRestores, partsIn, type RevertJob } from './turn-jobs'
 import { undoMove } from './undo-kept'
@@ -61,8 +62,8 @@ export function revertTurns(needs: WithVerdicts, chat: Chat, patches: string[], 
   needs.projects.trusted(chat.projectId)
   return inOrder(async () => {
     const turns: TurnJobs[] = []
+    const later = new LaterTurns(needs)
     for (const patch of patches.toReversed()) {
-      const later = new Set(turns.flatMap(({ jobs }) => jobs.map(({ file }) => file)))
       const found = jobsOf(needs, chat, { patch }, later)
       turns.push(await found.catch((error: unknown) => ({ jobs: [], left: [messageOf(error)] })))
     }

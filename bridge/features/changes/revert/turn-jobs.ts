@@ -13,7 +13,8 @@ import type { WithVerdicts } from '../needs'
 import { foldersIn } from '../folders'
 import { changeOf, partCountOf, readPatch, reversed, type FilePatch, type Patch } from '../patches'
 import type { RevertStep } from './journal'
-import { fatesNow, rootFor, undoKept } from './undo-kept'
+import type { LaterTurns } from './later-turns'
+import { rootFor, undoKept } from './undo-kept'
 import { undoPatch, type TurnContents } from './undo-patch'
 import { pathsOf, type Move, type WorkTree } from './work-tree'
 
@@ -45,9 +46,9 @@ export function partsIn(patch: Patch, { file, hunk }: Changes, verdicts: Map<str
 
 /**
  * The jobs that revert a turn or a part of it, and sentences on the files that must be left.
- * In a rewind, `later` has the files of the turns that go back first.
+ * In a rewind, `later` has the turns that go back first, and this one is added.
  */
-export async function jobsOf(needs: WithVerdicts, chat: Chat, changes: Changes, later?: Set<string>) {
+export async function jobsOf(needs: WithVerdicts, chat: Chat, changes: Changes, later?: LaterTurns) {
   const projectRoot = needs.projects.trusted(chat.projectId).path
   const patch = readPatch(needs, chat.projectId, changes.patch)
   const recorded = chat.sidecar.turns.findLast(
@@ -70,8 +71,8 @@ export async function jobsOf(needs: WithVerdicts, chat: Chat, changes: Changes, 
     const { file, before, after, kept } = change
     const takesKept = later !== undefined || (!isWhole && chosen.every((at) => parts[at] === 'kept'))
     const going = chosen.filter((at) => parts[at] === null || (takesKept && parts[at] === 'kept'))
-    const mayBeBack = later?.has(file) && parts.some(revertOf)
-    if (going.length === 0 && !mayBeBack) continue
+    const foundAgainIn = later?.findingAgain(change, parts)
+    if (going.length === 0 && !foundAgainIn) continue
     const doubt = isWhole && doubtAbout(kept, doubted.has(file))
     if (doubt) {
       left.push(`${file} ${doubt}; revert it by itself.`)
@@ -94,11 +95,13 @@ export async function jobsOf(needs: WithVerdicts, chat: Chat, changes: Changes, 
       isFromCommand: isWhole && kept?.isFromCommand,
       paths: [before, after].flatMap((version) => (version ? resolve(root, version.path) : [])),
       plan(tree) {
-        const now = mayBeBack ? fatesNow(change, fates, root, tree) : fates
+        const again = foundAgainIn?.(tree.read(root, resolve(root, file)))
+        const now = fates.map((fate, at) => (again?.includes(at) ? 'goes' : fate))
         return now.includes('goes') ? undo(change, now, root, tree) : {}
       },
     })
   }
+  later?.add(patch, verdicts)
   const head = isWhole && patch.switched ? headOf(treeRoot) : undefined
   const to = patch.switched?.from
   const back = head && to && head !== to ? { root: treeRoot, from: head, to } : undefined

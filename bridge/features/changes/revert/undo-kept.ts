@@ -77,19 +77,6 @@ export function undoKept(
   return path === pathNow && isSameEntry(current, to) ? {} : { from: current, to }
 }
 
-/**
- * For a rewind: also reverts the hunks that are marked as reverted but are in the file again. That happens when a
- * later turn had removed a hunk, and the rewind has just taken that turn back.
- */
-export function fatesNow(change: FilePatch, fates: HunkFate[], root: string, tree: WorkTree): HunkFate[] {
-  if (!change.kept) return fates
-  const current = tree.read(root, resolve(root, change.file))
-  if (current?.id === change.kept.after?.id) return fates.map(() => 'goes')
-  if (!current || isAllOrNothing(change)) return fates
-  const [text, hunks] = [linesIn(tree.store, current)?.join(''), hunksOf(change)]
-  return fates.map((fate, at) => (hunks[at] && text?.includes(hunks[at].after.join('')) ? 'goes' : fate))
-}
-
 /** The move that takes back an earlier one, with what was edited since merged in. */
 export function undoMove({ from: target, to: base }: Move, root: string, tree: WorkTree): Move {
   const path = (base ?? target)?.path
