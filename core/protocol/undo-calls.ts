@@ -13,12 +13,14 @@ export const Changes = z.object({
 })
 export type Changes = z.infer<typeof Changes>
 
-/** The person's answers to what a revert of whole turns asks first. */
+/** The person's answers to what a revert asks first. */
 const Consent = z.object({
   /** For the files that changed while a command ran, whether or not it named them. */
   commands: z.enum(['revert', 'leave']).optional(),
   /** If a turn checked out another branch. */
   branch: z.enum(['back', 'stay']).optional(),
+  /** For a file that a command moved in from elsewhere. */
+  moved: z.literal('revert').optional(),
 })
 export type Consent = z.infer<typeof Consent>
 

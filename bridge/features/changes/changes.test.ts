@@ -269,6 +269,9 @@ test('a file that another was moved into goes back only with that one', async ()
   write('a.txt', 'new\n')
   expect((await run('revert', { patch, commands })).message).toBe('Reverted 2 files.')
   expect(read('a.txt')).toBe('a')
+
+  await run('unrevert', { patch, file: 'a.txt' })
+  expect(['a.txt', 'a.old'].map(read)).toEqual(['new\n', 'a'])
 })
 
 test('a moved file stays if the person has used its old name meanwhile', async () => {
@@ -280,7 +283,24 @@ test('a moved file stays if the person has used its old name meanwhile', async (
   })
   expect((await run('revert', { patch, commands })).message).toContain('a.old was moved here')
   expect([read('a.txt'), read('a.old')]).toEqual(['mine', 'a'])
+
+  const { pick } = await run('revert', { patch, file: 'a.old' })
+  expect(pick?.about).toContain('may be the only copy')
+  expect(read('a.old')).toBe('a')
+  expect((await run('revert', pick!.options[0]!.argument)).message).toBe('Reverted a.old.')
 })
+
+test.each(['echo edited > a.txt', 'mv a.txt a.old; echo new > a.txt'])(
+  'a rewind restores a file that was deleted a turn after: %s',
+  async (command) => {
+    const { turn, run, read, shell } = await changingChat(commit)
+    const first = await turn((agent) => agent.bash(command))
+    await turn((agent) => agent.bash('rm a.txt'))
+    const { message } = await run('rewind', { turn: first.key, what: 'code', commands })
+    expect(message).not.toContain('Left unchanged')
+    expect([read('a.txt'), shell('git status --short')]).toEqual(['a', ''])
+  },
+)
 
 test('what two chats may both have changed is reverted only by name', async () => {
   const { turn, run, newChat, write, root } = await changingChat(commit)

@@ -27,34 +27,35 @@ const setUp = String.raw`
   lines crlf | sed 's/$/\r/' > crlf.bat; ln -s target.txt link; git add -A; git commit -qm Start
   cp -a . ../start`
 
-const change = fc.record({
-  file: fc.constantFrom(...names),
-  how: fc.constantFrom('insert', 'insert', 'replace', 'replace', 'cut', 'overwrite', 'delete', 'rename'),
-  at: fc.nat(14),
-})
-type Change = typeof change extends fc.Arbitrary<infer Value> ? Value : never
-const during = fc.record({
-  by: fc.constantFrom(
-    'tool',
-    'command',
-    'command',
-    'person',
-    'person',
-    'editor in a command',
-    'ignore rules',
-  ),
-  change,
-})
-const after = fc.record({
-  act: fc.constantFrom('save', 'turn', 'file', 'hunk', 'undo', 'undo hunk', 'rewind'),
-  change,
-})
-const story = fc.array(
+const changesOf = (files: string[], lastLine: number) =>
   fc.record({
-    during: fc.array(during, { minLength: 1, maxLength: 8 }),
-    after: fc.array(after, { maxLength: 5 }),
-  }),
-  { minLength: 1, maxLength: 3 },
+    file: fc.constantFrom(...files),
+    how: fc.constantFrom('insert', 'insert', 'replace', 'replace', 'cut', 'overwrite', 'delete', 'rename'),
+    at: fc.nat(lastLine),
+  })
+type Change = ReturnType<typeof changesOf> extends fc.Arbitrary<infer Value> ? Value : never
+const by = fc.constantFrom(
+  'tool',
+  'command',
+  'command',
+  'person',
+  'person',
+  'editor in a command',
+  'ignore rules',
+)
+const act = fc.constantFrom('save', 'turn', 'file', 'hunk', 'undo', 'undo hunk', 'rewind')
+const storyOf = (change: fc.Arbitrary<Change>, mostTurns: number, mostCalls: number) =>
+  fc.array(
+    fc.record({
+      during: fc.array(fc.record({ by, change }), { minLength: 1, maxLength: mostCalls }),
+      after: fc.array(fc.record({ act, change }), { maxLength: 5 }),
+    }),
+    { minLength: 1, maxLength: mostTurns },
+  )
+// Long turns over every kind of file, or short ones that keep coming back to the same lines.
+const story = fc.oneof(
+  storyOf(changesOf(names, 14), 3, 8),
+  storyOf(changesOf(['plain.txt', 'plain.txt', 'new/deep.txt'], 3), 5, 2),
 )
 
 test("no revert, rewind or undo loses a line of the person's, and none keeps quiet about what it leaves", async () => {
@@ -90,22 +91,29 @@ test("no revert, rewind or undo loses a line of the person's, and none keeps qui
     const { turn, run } = await newChat()
     /** The person's lines that neither they nor the agent have taken out. */
     const owed = new Set(linesBy('P'))
+    /** Those that they took out themselves. An undo may bring back the agent's copy of one. */
+    const dropped = new Set<string>()
     function edit(author: 'P' | 'A', what: Change): string[] {
       if (author === 'P' && personIsAway) return []
       const before = new Set(linesBy('P'))
       const paths = apply(author, what)
       const now = new Set(linesBy('P'))
-      for (const line of before) if (!now.has(line)) owed.delete(line)
+      for (const line of [...before].filter((each) => !now.has(each))) {
+        owed.delete(line)
+        if (author === 'P') dropped.add(line)
+      }
       for (const line of now) if (!before.has(line)) owed.add(line)
       return paths
     }
     let wasToldOfMix = false
     async function attempt(name: string, argument: object) {
-      const before = name === 'unrevert' ? [] : linesBy('P')
+      const before = name === 'unrevert' ? [] : linesBy('P').filter((line) => !dropped.has(line))
       const result = await run(name, { ...argument, commands: 'revert' }).catch((error: Error) => {
         expect(error.message).toMatch(/^Nothing |already\.$|has no hunk/)
         return { message: error.message, markdown: undefined }
       })
+      // Nobody edits while a revert runs.
+      expect(`${result.message}${result.markdown}`).not.toContain('just now')
       wasToldOfMix ||= `${result.message}${result.markdown}`.includes('you edited during the turn')
       const now = new Set(linesBy('P'))
       expect([...owed, ...before].filter((line) => !now.has(line))).toEqual([])
@@ -119,7 +127,8 @@ test("no revert, rewind or undo loses a line of the person's, and none keeps qui
         const command = (work: () => unknown) => agent.use('Bash', { command: 'make' }, work)
         for (const { by, change } of during) {
           if (by === 'person') edit('P', change)
-          else if (by === 'ignore rules') await command(() => write('.gitignore', `${change.file}\n`))
+          else if (by === 'ignore rules')
+            await command(() => write('.gitignore', `${change.file}\nA ${++written}\n`))
           else if (by === 'editor in a command')
             await command(() => kernel.callChanges.watch.personWrote(edit('P', change), { byEditor: true }))
           else if (by === 'command' || ['delete', 'rename'].includes(change.how))
@@ -142,9 +151,12 @@ test("no revert, rewind or undo loses a line of the person's, and none keeps qui
     }
 
     const { message } = await rewind(0)
+    const acts = turns.flatMap(({ after }) => after.map(({ act }) => act))
+    if (personIsAway && acts.every((act) => act === 'save' || act === 'rewind'))
+      expect(message).not.toMatch(/left unchanged/i)
     if (wasToldOfMix || /left unchanged/i.test(message ?? '')) return
     expect(linesBy('A')).toEqual([])
     if (personIsAway) expect(tree()).toEqual(start)
   })
-  await fc.assert(property, { seed: 13, numRuns: 25 })
+  await fc.assert(property, { seed: 13, numRuns: 40 })
 })

@@ -20,6 +20,12 @@ export function questionOn(
   const files = [...new Set(jobs.map(({ file }) => file))]
   const doubted = new Set(jobs.flatMap(({ file, isFromCommand }) => (isFromCommand ? file : [])))
   const doubt = `Changed while a command ran, by it or by you: ${someOf([...doubted])}.`
+  const moved = jobs.find(({ isMovedIn }) => isMovedIn)?.file
+  if (moved && !given.moved)
+    return {
+      about: `${moved} was moved here, and may be the only copy. Reverting does not move it back.`,
+      answers: [{ label: `Revert ${moved} anyway`, consent: { moved: 'revert' } }],
+    }
   if (back && !given.branch) {
     const [now, then] = [nameOfHead(back.from), nameOfHead(back.to)]
     const reverting = `and revert ${filesIn(files)}`

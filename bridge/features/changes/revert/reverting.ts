@@ -11,6 +11,7 @@ import type { Chat } from '../../../chats/chat'
 import type { ContentStore } from '../../../git/calls/content-store'
 import { headOf, nameOfHead } from '../../../git/calls/head'
 import { Git } from '../../../git/git'
+import { keptTurnFile, nameOf } from '../kept-turns'
 import type { WithVerdicts } from '../needs'
 import { noteRevert } from '../news'
 import { readPatch } from '../patches'
@@ -125,10 +126,20 @@ export function unrevert(needs: WithVerdicts, projectId: string, which: Unrevert
   })
 }
 
-function revertsOf({ verdicts }: WithVerdicts, projectId: string, { patch, file, hunk }: Changes): string[] {
-  const files = verdicts.list(projectId, patch).filter((each) => each.file === (file ?? each.file))
-  const parts = files.flatMap((each) => (hunk === undefined ? each.parts : [each.parts[hunk]]))
-  return [...new Set(parts.flatMap((verdict) => revertOf(verdict) ?? []))]
+/** Which parts of a turn the person means. A file brings along any that holds its earlier content, or that would be lost. */
+function partsMeant({ dataFolder }: WithVerdicts, projectId: string, only: Changes | undefined) {
+  const kept = only?.file === undefined ? undefined : keptTurnFile(dataFolder, projectId, only.patch).data
+  const holders = kept?.files.filter(({ holds }) => holds === only?.file).map(nameOf)
+  return (file: string, at = only?.hunk) =>
+    holders?.includes(file) || (file === (only?.file ?? file) && at === (only?.hunk ?? at))
+}
+
+function revertsOf(needs: WithVerdicts, projectId: string, changes: Changes): string[] {
+  const isMeant = partsMeant(needs, projectId, changes)
+  const meant = needs.verdicts
+    .list(projectId, changes.patch)
+    .flatMap(({ file, parts }) => parts.filter((_, at) => isMeant(file, at)))
+  return [...new Set(meant.flatMap((verdict) => revertOf(verdict) ?? []))]
 }
 
 async function jobsThatUndo(
@@ -138,11 +149,12 @@ async function jobsThatUndo(
 ) {
   const patches = only ? [basename(only.patch)] : [...new Set(steps.map(({ patch }) => patch))]
   const byPatch = new Map(patches.map((patch) => [patch, needs.verdicts.byFile(projectId, patch)]))
+  const isMeant = partsMeant(needs, projectId, only)
   const jobs: RevertJob[] = []
-  for (const { from, to, ...step } of steps.toReversed()) {
+  for (const { from, to, holds: _holds, ...step } of steps.toReversed()) {
     const verdicts = byPatch.get(step.patch)?.get(step.file)
-    if (!verdicts || step.file !== (only?.file ?? step.file)) continue
-    const parts = step.parts.filter((at) => revertOf(verdicts[at]) === id && at === (only?.hunk ?? at))
+    if (!verdicts || !isMeant(step.file)) continue
+    const parts = step.parts.filter((at) => revertOf(verdicts[at]) === id && isMeant(step.file, at))
     if (parts.length === step.parts.length)
       jobs.push({
         ...step,
@@ -171,18 +183,18 @@ async function run(
   left: string[],
 ): Promise<RevertOutcome> {
   const { steps, conflicts } = await plan(needs.callChanges.watch.store, jobs)
-  const leftOut = [...new Set([...conflicts, ...left])]
-  if (steps.length === 0) return { files: [], left: leftOut }
+  const leftOut = new Set([...conflicts, ...left])
+  if (steps.length === 0) return { files: [], left: [...leftOut] }
   const { switches, projectId } = origin
   if (switches) await refuseUnlessFree(await gitIn(needs, projectId, switches.root), switches)
   const journal = { ...origin, id: randomUUID(), at: Date.now(), steps }
   await new Journals(needs).begin(journal)
   const done = new Set(await carryOut(needs, journal))
-  for (const step of steps) if (!done.has(step)) leftOut.push(`${step.file} was edited just now.`)
+  for (const step of steps) if (!done.has(step)) leftOut.add(`${step.file} was edited just now.`)
   return {
     id: done.size > 0 ? journal.id : undefined,
     files: [...new Set([...done].map(({ file }) => file))],
-    left: leftOut,
+    left: [...leftOut],
     checkedOut: switches && done.size > 0 ? nameOfHead(switches.to) : undefined,
   }
 }
@@ -210,13 +222,13 @@ async function plan(
     const [tree, steps, planned] = [new WorkTree(store), [] as RevertStep[], [] as RevertJob[]]
     for (const job of jobs) {
       await pace()
-      const { root, patch, file, parts, partCount, label, paths } = job
+      const { root, patch, file, parts, partCount, label, holds, paths } = job
       try {
         if (paths.some((path) => blocked.has(path)))
           throw new Conflict('goes back only with another of these')
         const move = await job.plan(tree)
         tree.plan(move)
-        steps.push({ root, patch, file, parts, partCount, label, ...move })
+        steps.push({ root, patch, file, parts, partCount, label, holds, ...move })
         planned.push(job)
       } catch (error) {
         leave(job, error instanceof Conflict ? `${file} ${error.message}.` : `${file}: ${messageOf(error)}`)

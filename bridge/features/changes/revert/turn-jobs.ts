@@ -23,8 +23,8 @@ export interface RevertJob extends Omit<RevertStep, keyof Move> {
   paths: string[]
   /** The file changed while a command ran, so the person may have saved it, and they did not pick it by name. */
   isFromCommand?: boolean
-  /** The file whose earlier content was moved into this one. It must be reverted too, or that content would be lost. */
-  holds?: string
+  /** The revert would remove what may be the only copy of a file. */
+  isMovedIn?: boolean
   plan(tree: WorkTree): Move | Promise<Move>
 }
 
@@ -93,6 +93,7 @@ export async function jobsOf(needs: WithVerdicts, chat: Chat, changes: Changes, 
       label: labelOf(change, fates),
       holds: kept?.holds && !verdicts.get(kept.holds)?.every(revertOf) ? kept.holds : undefined,
       isFromCommand: isWhole && kept?.isFromCommand,
+      isMovedIn: kept?.isMovedIn,
       paths: [before, after].flatMap((version) => (version ? resolve(root, version.path) : [])),
       plan(tree) {
         const again = foundAgainIn?.(tree.read(root, resolve(root, file)))

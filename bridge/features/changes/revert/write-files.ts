@@ -1,6 +1,6 @@
 import { lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync } from 'node:fs'
 import { chmod, open, symlink } from 'node:fs/promises'
-import { dirname, join, relative, sep } from 'node:path'
+import { dirname, join, relative, resolve, sep } from 'node:path'
 import { messageOf } from '#core/text/message-of'
 import type { ContentStore } from '../../../git/calls/content-store'
 import { isLink } from '../../../git/calls/version'
@@ -22,8 +22,11 @@ const writtenAtOnce = 16
 function writesOf(steps: RevertStep[]): Write[] {
   const writes = new Map<string, Write>()
   for (const { root, from, to } of steps) {
-    if (from) writes.set(from.path, { root, path: from.path, from, ...writes.get(from.path), to: undefined })
-    if (to) writes.set(to.path, { root, path: to.path, ...writes.get(to.path), to })
+    // The first step at a path knows what is on disk, which may be nothing. The last says what is wanted.
+    const first = (path: string) =>
+      writes.get(path) ?? { root, path, from: path === from?.path ? from : undefined }
+    if (from) writes.set(from.path, { ...first(from.path), to: undefined })
+    if (to) writes.set(to.path, { ...first(to.path), to })
   }
   return [...writes.values()].sort((a, b) => Number(!!a.to) - Number(!!b.to))
 }
@@ -50,7 +53,9 @@ export async function writeFiles(
 
     // Nothing is awaited from the last look at the files to the last rename.
     const { due, edited } = compare(store, writes)
-    const isLeft = (step: RevertStep) => pathsOf(step).some((path) => edited.has(path))
+    const isLeft = (step: RevertStep) =>
+      pathsOf(step).some((path) => edited.has(path)) ||
+      (!!step.holds && edited.has(resolve(step.root, step.holds)))
     for (let count = 0; count < edited.size;) {
       count = edited.size
       for (const path of steps.filter(isLeft).flatMap(pathsOf)) edited.add(path)
