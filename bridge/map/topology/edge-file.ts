@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs'
 import { writeFile } from 'atomically'
 import { z } from 'zod'
 import { groupBy } from '#core/map/group-by'
@@ -6,41 +5,71 @@ import { mapInSteps, type Pace } from '#core/text/in-steps'
 import { newId } from '#core/map/new-records'
 import { edgesIn, type AutomaticEdge, type DerivedEdges } from '#core/map/topology/edges/automatic-edge'
 import { orUndefined } from '#core/text/or-undefined'
+import { firstBytes } from '../../base/files'
+import { OpenFile } from '../../base/open-file'
 import { refuseNewerFormat } from '../../base/stored-file'
 
 const format = 1
 const Header = z.object({ format: z.number(), version: z.string().default('') })
-const [tab, newline] = [9, 10]
+const tab = 9
+const headerBytes = 200
+
+const keyOf = (line: Buffer) => line.toString('latin1', 0, line.indexOf(tab))
+const listOf = (line: Buffer) => line.toString('utf8', line.indexOf(tab) + 1, line.length - 1)
 
 /**
- * A header, then lines `from ID⇥edges` and `to ID⇥edges`, so that one node's edges are found without parsing
- * the rest. What is missing or damaged has no edges: the next run derives them again.
+ * A header, then lines `from ID⇥edges` and `to ID⇥edges`. Only where they are is kept, since a large map's edges take
+ * over 100 MB. What is missing or damaged has no edges: the next run derives them again.
  */
 export class EdgeFile {
   readonly version: string
-  readonly #lines = new Map<string, Buffer>()
+  readonly #isReadable: boolean
+  #places: Map<string, [at: number, length: number]> | undefined
 
-  constructor(path: string) {
-    const bytes = orUndefined(() => readFileSync(path)) ?? Buffer.alloc(0)
-    let end = bytes.indexOf(newline)
-    const header = orUndefined(() => Header.parse(JSON.parse(bytes.toString('utf8', 0, end))))
+  constructor(private readonly path: string) {
+    const firstLine = () => firstBytes(path, headerBytes).toString().split('\n')[0]!
+    const header = orUndefined(() => Header.parse(JSON.parse(firstLine())))
     refuseNewerFormat(path, header?.format ?? format, format)
     this.version = header?.version ?? ''
-    for (let start = end + 1; header && (end = bytes.indexOf(newline, start)) > 0; start = end + 1) {
-      const split = bytes.indexOf(tab, start)
-      this.#lines.set(bytes.toString('latin1', start, split), bytes.subarray(split + 1, end))
-    }
+    this.#isReadable = header !== undefined
   }
 
   /** From or to the node. */
   of(nodeId: string): AutomaticEdge[] {
-    return ['from', 'to'].flatMap((side) => edgesIn(this.#lines.get(`${side} ${nodeId}`)?.toString() ?? '[]'))
+    return this.#reading((file) => {
+      const places = (this.#places ??= placesIn(file))
+      return [`from ${nodeId}`, `to ${nodeId}`].flatMap((key) => {
+        const place = places.get(key)
+        const line = place && file.read(...place)
+        // The worker may have replaced the file just now.
+        return line && keyOf(line) === key ? edgesIn(listOf(line)) : []
+      })
+    })
   }
 
   all(): DerivedEdges {
-    const lists = [...this.#lines].flatMap(([key, json]) => (key.startsWith('from ') ? json.toString() : []))
+    const lists = this.#reading((file) => {
+      const found: string[] = []
+      for (const [line] of file.lines()) if (keyOf(line).startsWith('from ')) found.push(listOf(line))
+      return found
+    })
     return { version: this.version, lists }
   }
+
+  #reading<Item>(read: (file: OpenFile) => Item[]): Item[] {
+    const file = this.#isReadable ? orUndefined(() => new OpenFile(this.path)) : undefined
+    try {
+      return file ? read(file) : []
+    } finally {
+      file?.close()
+    }
+  }
+}
+
+function placesIn(file: OpenFile) {
+  const places = new Map<string, [at: number, length: number]>()
+  for (const [line, at] of file.lines()) places.set(keyOf(line), [at, line.length])
+  return places
 }
 
 export async function writeEdges(path: string, edges: AutomaticEdge[], pace: Pace): Promise<void> {
