@@ -81,7 +81,7 @@ test("no revert, rewind or undo loses a line of the person's, and none keeps qui
     else if (how === 'rename' && author === 'A' && existsSync(path)) renameSync(path, `${path}.${written}`)
     else if (how === 'overwrite') write(real, line)
     else write(real, lines.toSpliced(at, how === 'insert' ? 0 : 1, how === 'cut' ? '' : line).join(''))
-    return [path, real]
+    return how === 'delete' ? [path] : [real]
   }
 
   const property = fc.asyncProperty(story, fc.boolean(), async (turns, personIsAway) => {
