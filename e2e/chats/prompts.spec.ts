@@ -18,6 +18,7 @@ function writePrompts(machine: Machine, agent: string): string {
     '.claude/commands/fix.md',
     `\ufeff# Fix a bug\r\n\r\nMend {{2}} in {{1}}. All: $ARGUMENTS. See @src/greet.js @.env @${machine.root}/outside.txt`,
   )
+  machine.write('.claude/commands/ops/ship.md', 'Release $ARGUMENTS')
   machine.write(join(home, '.claude/commands/fix.md'), 'From home')
   machine.write(join(home, '.claude/commands/model.md'), 'Never sent')
   machine.write(join(plugin, 'commands/sweep.md'), '---\ndescription: Sweep up\n---\nSweep the floor')
@@ -96,6 +97,7 @@ for (const agent of ['claude', 'codex']) {
         ]),
       )
       expect(await offered('/perm')).toContain('/perm')
+      expect(await offered('/ops:')).toEqual(['/ops:ship'])
       expect(await offered('/lea')).toEqual(['/clear'])
       expect(await offered('/context gree')).toEqual(['src/greet.js'])
       expect(await offered('permission_mode: ac', 2)).toEqual(['acceptEdits'])
@@ -118,6 +120,8 @@ for (const agent of ['claude', 'codex']) {
       expect(chat.text).not.toContain('Mend')
       await chat.turn('/sweep twice')
       expect(model.last('Sweep').prompt).toBe('Sweep the floor\n\ntwice')
+      await chat.turn('/ops:ship v2')
+      expect(model.requests.at(-1)?.prompt).toBe('Release v2')
       await chat.turn('/polish')
       expect(model.requests.at(-1)?.raw).toContain('SKILL-MARK')
 
