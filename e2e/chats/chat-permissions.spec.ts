@@ -1,5 +1,6 @@
 import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { sandboxProblem } from '../../bridge/agents/claude/sandbox'
 import { AppClient } from '../support/app-client'
 import { ChatDriver } from '../support/chat-driver'
 import { expect, test } from '../support/fixtures'
@@ -32,6 +33,44 @@ test('a grant covers what was shown, in one chat or in the project', async ({ ma
   await other.call('stop')
   expect(other.state.asks).toEqual([])
   expect(other.text).not.toContain('approval required')
+})
+
+test("the additional folders of Claude's settings count as the project", async ({ machine, client }) => {
+  const [note, other] = ['notes/a.md', 'other/a.md'].map((path) => join(machine.home, path))
+  for (const path of [note, other, '../lib/b.md']) machine.write(path, 'old-mark')
+  const permissions = { additionalDirectories: ['~/notes', '../lib'] }
+  machine.write(join(machine.home, '.claude/settings.json'), JSON.stringify({ permissions }))
+  machine.model.on(
+    'Look',
+    bash('cat ../lib/b.md'),
+    use('Read', { file_path: note }),
+    use('Write', { file_path: note, content: 'new' }),
+    use('Read', { file_path: other }),
+  )
+  const chat = await ChatDriver.create(client)
+  await chat.send('Look')
+  expect((await chat.answer('deny_once')).reason).toContain(other)
+  await chat.idle()
+  expect(machine.model.last('Look').toolResults[0]).toBe('old-mark')
+  expect(machine.read(note)).toBe('new')
+})
+
+test("Claude's settings let the sandbox answer, unless the project's turn that off", async ({
+  machine,
+  client,
+}) => {
+  const problem = await sandboxProblem({ environment: machine.env })
+  test.skip(problem !== undefined, problem)
+  const set = (path: string, sandbox: object) => machine.write(path, JSON.stringify({ sandbox }))
+  set(join(machine.home, '.claude/settings.json'), { enabled: true, autoAllowBashIfSandboxed: true })
+  machine.model.on('Touch', bash('touch inside ~/outside'))
+  const chat = await ChatDriver.create(client)
+  await chat.turn('Touch')
+  expect(existsSync(join(machine.project, 'inside'))).toBe(true)
+  expect(existsSync(join(machine.home, 'outside'))).toBe(false)
+
+  set('.claude/settings.local.json', { autoAllowBashIfSandboxed: false })
+  await expect(chat.turn('Touch')).rejects.toThrow('The turn asked')
 })
 
 test('an agent cannot widen its permissions or answer for the person through files', async ({

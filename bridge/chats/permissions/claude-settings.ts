@@ -25,6 +25,17 @@ const SettingsFile = z.object({
 // have changed them.
 const directoryEntry = (folder: string) => `AdditionalDirectory(${folder})`
 
+/** `sandbox.enabled`. Like `sandboxedCommands`, it is an allow entry where true, and an ask entry where false. */
+const sandboxEnabled = 'Sandbox'
+
+/** Each file overrides those before it. */
+const sources = ['user', 'project', 'local'] as const
+
+function isSwitchedOn(lists: PermissionLists[], entry: string): boolean {
+  const last = lists.findLast(({ allow, ask }) => allow.includes(entry) || ask.includes(entry))
+  return last !== undefined && !last.ask.includes(entry)
+}
+
 /** As written in the settings. */
 export const additionalDirectories = ({ lists }: Inherited) =>
   lists.flatMap(({ allow }) =>
@@ -78,7 +89,8 @@ export class ClaudeSettings {
       local: join(root, '.claude/settings.local.json'),
     }
     const inherited: Inherited = { lists: [], doubted: [], problems: [] }
-    for (const source of this.settings.get('agent.setting_sources')) {
+    const chosen = this.settings.get('agent.setting_sources')
+    for (const source of sources.filter((each) => chosen.includes(each))) {
       const file = files[source]
       const lists = this.#listsIn(file, inherited.problems)
       // A file that comes with the repository may forbid, but not grant.
@@ -90,6 +102,9 @@ export class ClaudeSettings {
       for (const [phrase, word] of Object.entries(widenings))
         if (word === 'doubted') inherited.doubted.push({ file, phrase })
     }
+    if (![sandboxEnabled, sandboxedCommands].every((entry) => isSwitchedOn(inherited.lists, entry)))
+      for (const list of inherited.lists)
+        list.allow = list.allow.filter((entry) => entry !== sandboxedCommands)
     return inherited
   }
 
@@ -177,8 +192,15 @@ function readLists(file: string, problems: string[]): PermissionLists | undefine
     const json: unknown = JSON.parse(new TextDecoder().decode(readFileSync(file)).trim() || '{}')
     const { permissions, sandbox } = SettingsFile.parse(json)
     const { allow, ask, deny, additionalDirectories: folders } = permissions
-    const sandboxed = sandbox.enabled && sandbox.autoAllowBashIfSandboxed ? [sandboxedCommands] : []
-    return { allow: [...allow, ...folders.map(directoryEntry), ...sandboxed], ask, deny }
+    const switched = (to: boolean) => [
+      ...(sandbox.enabled === to ? [sandboxEnabled] : []),
+      ...(sandbox.autoAllowBashIfSandboxed === to ? [sandboxedCommands] : []),
+    ]
+    return {
+      allow: [...allow, ...folders.map(directoryEntry), ...switched(true)],
+      ask: [...ask, ...switched(false)],
+      deny,
+    }
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException
     if (code === 'ENOENT' || code === 'ENOTDIR') return { allow: [], ask: [], deny: [] }
