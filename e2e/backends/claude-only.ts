@@ -5,6 +5,7 @@ import { ChatDriver } from '../support/chat-driver'
 import { expect, test } from '../support/fixtures'
 import { use } from '../support/script'
 import { oldestClaude } from '../support/tools'
+import { addLockedServers } from './mcp-server'
 import { sandboxContract } from './sandbox'
 
 export function claudeOnly(): void {
@@ -71,6 +72,17 @@ export function claudeOnly(): void {
     expect(subscribed.state.payer).toBe('subscription')
     expect((await machine.vibeward('doctor')).stdout).toContain('billed to subscription')
     again.socket.terminate()
+  })
+
+  test('says once which MCP servers need a login', async ({ machine, client }) => {
+    await using _server = await addLockedServers(machine)
+    const chat = await ChatDriver.create(client, 'claude')
+    // Why a server failed may be known only after a quick first reply.
+    for (const text of ['One', 'Two']) await chat.turn(text)
+    expect(chat.text.match(/^> .* a login: [^.]*/gm)).toEqual([
+      '> These MCP servers need a login: tracker',
+      '> The MCP server wiki needs a login: it answered 401',
+    ])
   })
 
   test("keeps its to-do list through a restart, and knows the CLI's own window", async ({

@@ -1,3 +1,6 @@
+import { once } from 'node:events'
+import { createServer, type Server } from 'node:http'
+import type { AddressInfo } from 'node:net'
 import { join } from 'node:path'
 import type { Machine } from '../support/machine'
 
@@ -61,6 +64,30 @@ require('readline').createInterface({ input: process.stdin }).on('line', (line) 
 export function addTroublesomeServers(machine: Machine): void {
   machine.write(join(machine.home, 'ops.cjs'), askingSource)
   addServers(machine, { ops: [join(machine.home, 'ops.cjs')], broken: ['-e', 'process.exit(1)'] })
+}
+
+/** Gives Claude two HTTP servers that answer 401: `tracker` offers OAuth, and `wiki` refuses its token. */
+export async function addLockedServers(machine: Machine): Promise<Server> {
+  const server = createServer((request, response) => {
+    if (!request.url?.includes('oauth-authorization-server')) return void response.writeHead(401).end()
+    const metadata = {
+      issuer: origin,
+      authorization_endpoint: `${origin}/authorize`,
+      token_endpoint: `${origin}/token`,
+      registration_endpoint: `${origin}/register`,
+      response_types_supported: ['code'],
+      code_challenge_methods_supported: ['S256'],
+    }
+    response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(metadata))
+  })
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`
+  const mcpServers = {
+    tracker: { type: 'http', url: `${origin}/tracker` },
+    wiki: { type: 'http', url: `${origin}/wiki`, headers: { Authorization: 'Bearer dummy' } },
+  }
+  machine.write(join(machine.home, '.claude.json'), JSON.stringify({ mcpServers }))
+  return server
 }
 
 /** The plugin `kit`, with the server `stamps` and the skill `ship`. */

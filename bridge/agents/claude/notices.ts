@@ -1,3 +1,4 @@
+import { z } from 'zod'
 import { limitName, limitWarning } from '../limit-words'
 import type { Message } from './messages'
 
@@ -6,6 +7,22 @@ type Limit = Message<'rate_limit_event'>['rate_limit_info']
 /** Past the plan's limit, extra usage may pay, and then nothing is refused. */
 export const isRefusing = ({ status, overageStatus, isUsingOverage }: Limit) =>
   status === 'rejected' && !isUsingOverage && !overageStatus?.startsWith('allowed')
+
+const McpStatus = z.object({
+  mcpServers: z.array(z.object({ name: z.string(), error: z.string().optional() })),
+})
+
+/**
+ * From the CLI's answer to `mcp_status`. It says `needs-auth` only of a server that offers OAuth, and `failed` of any
+ * other that refuses it.
+ */
+export const refusedLogins = (status: unknown) =>
+  McpStatus.parse(status)
+    .mcpServers.filter(({ error }) => error?.includes('HTTP 401'))
+    .map(
+      ({ name }) =>
+        `The MCP server ${name} needs a login: it answered 401. Check the token in its configuration.`,
+    )
 
 /** What the person should know of the CLI's messages. States that it repeats are said once for each process. */
 export class Notices {

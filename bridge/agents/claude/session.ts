@@ -14,6 +14,7 @@ import { CliRequests, hooks } from './cli-requests'
 import { ControlChannel } from './control-channel'
 import { ignoredMessages } from './ignored'
 import { Initialized, messageSchemas, type Message } from './messages'
+import { refusedLogins } from './notices'
 import { OwnAgents } from './own-agents'
 import { payerOf, type Account } from './payer'
 import { holdsEveryCommand } from './sandbox'
@@ -36,6 +37,7 @@ export class ClaudeSession implements AgentSession {
   #isUsingOverage = false
   #hasSpoken = false
   #isWindowKnown = false
+  #hasAskedAboutServers = false
   #working = false
   #backgroundTasks: string[] = []
   readonly #agents = new OwnAgents()
@@ -216,6 +218,13 @@ export class ClaudeSession implements AgentSession {
     })
   }
 
+  /** The message that starts a turn says which MCP servers failed, but not why. */
+  async #explainFailedServers({ mcp_servers = [] }: Message<'system'>): Promise<void> {
+    if (this.#hasAskedAboutServers || !mcp_servers.some(({ status }) => status === 'failed')) return
+    this.#hasAskedAboutServers = true
+    this.#translator.say(refusedLogins(await this.#control.request('mcp_status', {})))
+  }
+
   async #apply({ model, effort, mode, unreadable }: TurnSettings): Promise<void> {
     if (model !== this.#applied.model) {
       await this.#control.request('set_model', { model: model ?? 'default' })
@@ -285,6 +294,7 @@ export class ClaudeSession implements AgentSession {
       if (message.subtype === 'session_state_changed') this.#working = message.state !== 'idle'
       if (message.subtype === 'background_tasks_changed')
         this.#backgroundTasks = message.tasks?.map(({ task_id }) => task_id) ?? []
+      if (message.subtype === 'init') this.#explainFailedServers(message).catch(() => {})
       this.#agents.read(message)
       if (message.permissionMode) this.#applied.mode = message.permissionMode
     }
