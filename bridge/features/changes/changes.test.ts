@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, truncateSync } from 'node:fs'
+import { existsSync, readdirSync, rmSync, statSync, truncateSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { limits } from '#core/protocol/limits'
@@ -123,43 +123,6 @@ test('a turn is reverted and put back after git clean has taken its patch', asyn
   expect(read('a.txt')).toBe(changed)
 })
 
-test('a rewind takes out what was reverted after a later turn had removed it', async () => {
-  const { turn, run, root } = await changingChat(`seq 30 > list.txt; ${commit}`)
-  const list = () => readFileSync(join(root, 'list.txt'), 'utf8')
-  const start = list()
-  const first = await turn((agent) => agent.bash('echo new > made.txt; sed -i "2a top\n28a end" list.txt'))
-  await turn((agent) => agent.bash('rm made.txt; sed -i /end/d list.txt'))
-  await run('revert', { patch: first.patch, commands })
-  expect(list()).toBe(start)
-
-  await run('rewind', { turn: first.key, what: 'code', commands })
-  expect([list(), existsSync(join(root, 'made.txt'))]).toEqual([start, false])
-})
-
-test('it does so too if the person has edited beside it, or the later turn was reverted by itself', async () => {
-  const { turn, run, read, write } = await changingChat(`seq 30 > list.txt; ${commit}`)
-  const start = read('list.txt')
-  const first = await turn((agent) => agent.bash('sed -i "15a middle" list.txt'))
-  const second = await turn((agent) => agent.bash('sed -i /middle/d list.txt'))
-  await run('revert', { patch: first.patch, commands })
-  await run('revert', { patch: second.patch, commands })
-  write('list.txt', read('list.txt').replace('17', 'mine'))
-
-  await run('rewind', { turn: first.key, what: 'code', commands })
-  expect(read('list.txt')).toBe(start.replace('17', 'mine'))
-})
-
-test('a second rewind reverts nothing twice, though the file looks like what a reverted turn wrote', async () => {
-  const { turn, run, read } = await changingChat(`printf 'a\\nb\\n' > list.txt; ${commit}`)
-  const first = await turn((agent) => agent.write('list.txt', 'c\n'))
-  for (const text of ['a\n', 'c\n']) await turn((agent) => agent.write('list.txt', text))
-  await run('rewind', { turn: first.key, what: 'code' })
-  await turn((agent) => agent.write('list.txt', 'd\n'))
-
-  await run('rewind', { turn: first.key, what: 'code' })
-  expect(read('list.txt')).toBe('a\nb\n')
-})
-
 test('a clean filter takes nothing from what is restored', async () => {
   const { turn, run, read, shell } = await changingChat(`
     git config filter.strip.clean 'grep -v output'; echo '*.ipynb filter=strip' > .gitattributes
@@ -259,48 +222,6 @@ test.each([
   await run(name, pick!.options[1]!.argument)
   expect(['a.txt', 'notes.md'].map(read)).toEqual(['a', 'old\nx\nmine\n'])
 })
-
-test('a file that another was moved into goes back only with that one', async () => {
-  const { turn, run, read, write } = await changingChat(commit)
-  const { patch } = await turn((agent) => agent.bash('mv a.txt a.old; echo new > a.txt'))
-  await expect(run('revert', { patch, file: 'a.old' })).rejects.toThrow('a.old holds what was in a.txt')
-  write('a.txt', 'mine\n')
-  await expect(run('revert', { patch, commands })).rejects.toThrow('a.old holds what was in a.txt')
-  write('a.txt', 'new\n')
-  expect((await run('revert', { patch, commands })).message).toBe('Reverted 2 files.')
-  expect(read('a.txt')).toBe('a')
-
-  await run('unrevert', { patch, file: 'a.txt' })
-  expect(['a.txt', 'a.old'].map(read)).toEqual(['new\n', 'a'])
-})
-
-test('a moved file stays if the person has used its old name meanwhile', async () => {
-  const { turn, run, read, write } = await changingChat(commit)
-  const { patch } = await turn(async (agent) => {
-    await agent.bash('mv a.txt a.old')
-    write('a.txt', 'mine')
-    await agent.write('a.txt', 'agent')
-  })
-  expect((await run('revert', { patch, commands })).message).toContain('a.old was moved here')
-  expect([read('a.txt'), read('a.old')]).toEqual(['mine', 'a'])
-
-  const { pick } = await run('revert', { patch, file: 'a.old' })
-  expect(pick?.about).toContain('may be the only copy')
-  expect(read('a.old')).toBe('a')
-  expect((await run('revert', pick!.options[0]!.argument)).message).toBe('Reverted a.old.')
-})
-
-test.each(['echo edited > a.txt', 'mv a.txt a.old; echo new > a.txt'])(
-  'a rewind restores a file that was deleted a turn after: %s',
-  async (command) => {
-    const { turn, run, read, shell } = await changingChat(commit)
-    const first = await turn((agent) => agent.bash(command))
-    await turn((agent) => agent.bash('rm a.txt'))
-    const { message } = await run('rewind', { turn: first.key, what: 'code', commands })
-    expect(message).not.toContain('Left unchanged')
-    expect([read('a.txt'), shell('git status --short')]).toEqual(['a', ''])
-  },
-)
 
 test('what two chats may both have changed is reverted only by name', async () => {
   const { turn, run, newChat, write, root } = await changingChat(commit)

@@ -33,8 +33,7 @@ export type KeptFile = z.infer<typeof KeptFile>
  */
 const KeptTurn = z.object({
   files: z.array(KeptFile),
-  /** When the turn ended. */
-  at: z.number().optional(),
+  endedAt: z.number().optional(),
   /** The id of the whole diff. The patch may leave some files' text out, and `git clean` deletes it. */
   diff: z.string().optional(),
   /** The folder that its paths start from. */
@@ -49,4 +48,10 @@ export const nameOf = ({ before, after }: KeptFile) => (after ?? before)?.path ?
 export function keptTurnFile(dataFolder: string, projectId: string, patch: string) {
   const path = join(foldersIn(dataFolder).turns, projectId, `${basename(patch)}.json`)
   return new StoredFile(path, 1, KeptTurn.optional(), undefined)
+}
+
+/** For each file whose earlier content a turn moved into another, the name of that other. */
+export function holdersIn(dataFolder: string, projectId: string, patch: string): Map<string, string> {
+  const files = keptTurnFile(dataFolder, projectId, patch).data?.files ?? []
+  return new Map(files.flatMap((file) => (file.holds ? [[file.holds, nameOf(file)]] : [])))
 }

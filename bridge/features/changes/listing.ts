@@ -118,7 +118,13 @@ async function listTurn({ callChanges, dataFolder }: ChangesNeeds, chat: Chat): 
   const bytesOf = (texts: string[]) => Buffer.from(texts.join(''), 'latin1')
   const patch = savePatch(chat.project.path, root, bytesOf(shown))
   const diff = store.keepBytes(bytesOf(whole))
-  keptTurnFile(dataFolder, chat.projectId, patch).write({ files: kept, at: Date.now(), diff, root, switched })
+  keptTurnFile(dataFolder, chat.projectId, patch).write({
+    files: kept,
+    endedAt: Date.now(),
+    diff,
+    root,
+    switched,
+  })
 
   const named = (has: (file: ChangedFile) => unknown) => someOf(files.filter(has).map(({ path }) => path))
   const [shared, unkept] = [named((file) => file.uncertain), named((file) => file.isNotKept)]

@@ -45,7 +45,7 @@ export interface Patch {
   /** True if the patch shows files as they are on disk. Otherwise it shows them as git's filters store them. */
   isRaw: boolean
   switched?: KeptTurn['switched']
-  at?: KeptTurn['at']
+  endedAt?: number
 }
 
 /** A patch without the line, as vibing.nvim writes them, is format 1. Format 2 is raw. */
@@ -96,8 +96,8 @@ export function readPatch(needs: ChangesNeeds, projectId: string, written: strin
   const base = /^\s*# vibing-request-diff base: ([^\r\n]+)/.exec(text)?.[1]
   const kept = new Map(turn?.files.map((file) => [nameOf(file), file]))
   for (const change of changes) change.kept = kept.get(change.file)
-  const { switched, at } = turn ?? {}
-  return { name, base: base && decoded(base), changes, isRaw: savedFormat > 1, switched, at }
+  const { switched, endedAt } = turn ?? {}
+  return { name, base: base && decoded(base), changes, isRaw: savedFormat > 1, switched, endedAt }
 }
 
 function changeIn(text: string): FilePatch {

@@ -1,4 +1,5 @@
 import { Conflict, editsBetween, linesOf, mergeEdits, type LineEdit } from '#core/chat/diffs/line-edits'
+import { groupBy } from '#core/map/group-by'
 import { limits } from '#core/protocol/limits'
 import { pacer } from '../../base/pacer'
 import type { ContentStore } from './content-store'
@@ -46,9 +47,8 @@ export async function netChanges(store: ContentStore, given: Step[]): Promise<Ne
     if (step.after && !firstSeen.has(step.path)) firstSeen.set(step.path, step.after)
   }
   const changes = [...byPath.values()].filter(({ before, after }) => !isSameVersion(before, after))
-  const kept = new Set(steps.flatMap(({ before }) => (before?.id ? [before.id] : [])))
-  // Reverting may remove such a file without loss, since the path that it was moved from gets it back.
-  for (const change of changes) if (kept.has(firstSeen.get(change.path)?.id ?? '')) delete change.isMovedIn
+  const fromElsewhere = pathsFilledFromElsewhere(steps)
+  for (const change of changes) if (!fromElsewhere.has(change.path)) delete change.isMovedIn
   const all = withRenames(store, changes, firstSeen)
   noteMoves(all, steps, byPath)
   return all.sort((a, b) => (a.path < b.path ? -1 : 1))
@@ -62,6 +62,17 @@ function withoutDoubtful(steps: Step[]): Step[] {
   )
   const changed = new Set(sure.map(({ path }) => path))
   return steps.filter(({ path, isFromBackground }) => !isFromBackground || !changed.has(path))
+}
+
+/** Leaves out moves between watched paths. Reverting those loses nothing, since the first path gets its file back. */
+function pathsFilledFromElsewhere(steps: Step[]): Set<string> {
+  const [paths, ownContents] = [new Set<string>(), new Set<string | undefined>()]
+  for (const ofCall of groupBy(steps, ({ call }) => [call]).values()) {
+    for (const { path, before } of ofCall) if (before?.id && !paths.has(path)) ownContents.add(before.id)
+    for (const { path, after, isMovedIn } of ofCall)
+      if (isMovedIn && !ownContents.has(after?.id)) paths.add(path)
+  }
+  return paths
 }
 
 const inodeOf = ({ inode, bornAt }: Version) => bornAt > 0 && `${inode} ${bornAt}`

@@ -44,12 +44,12 @@ export function fitsFile(hunks: Hunk[], after: string[]): boolean {
   return hunks.every((hunk) => hunk.after.every((line, at) => line === after[hunk.start + at]))
 }
 
-/** By hunk, whether `other` still has each of its changes. `after` is the whole file as the patch left it. */
-export function changesHeld(hunks: Hunk[], after: string[], other: string[]): boolean[][] {
+/** For each hunk, whether `other` has all of it. `after` is the whole file as the patch left it. */
+export function hunksIn(other: string[], hunks: Hunk[], after: string[]): boolean[] {
   const plain = after.map(withLf)
   const theirs = editsBetween(plain, other.map(withLf))
   return hunks.map(({ start, undo }) =>
-    undo.map(({ from, to, lines }) => {
+    undo.every(({ from, to, lines }) => {
       const edit = { from: start + from, to: start + to, lines: lines.map(withLf) }
       return !theirs.some((their) => clash(edit, their) || haveSameEffect(plain, edit, their))
     }),

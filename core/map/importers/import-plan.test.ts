@@ -153,6 +153,14 @@ test('a ticket brings its phase, and finds its spec once that is approved', asyn
   ])
 })
 
+test('a type that an update left alone does not count as an edit by the person', async () => {
+  const map = testMap()
+  const text = 'Keep functions small.'
+  await map.approveAll({ 'docs/a.md': text })
+  await map.approveAll({ '.kiro/specs/a/requirements.md': text, '.kiro/specs/a/tasks.md': '- [x] 1. A' })
+  expect(await map.states({ '.claude/rules/a.md': text })).toEqual(['changed'])
+})
+
 test('whatever was imported before, a second Approve all finds nothing to do', async () => {
   const path = fc.constantFrom(
     'README.md',

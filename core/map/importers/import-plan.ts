@@ -130,13 +130,14 @@ function isUnchanged({ item, fingerprint }: Wanted, head: ImportedHead | undefin
 function updateOf(one: Wanted, current: Imported, heads: MapHeads): Pick<Step, 'state' | 'edits'> {
   const before = readFingerprint(current.source?.hash)
   const taken: Fields = {}
+  const fields = [...one.fingerprint.fields]
   // A file that git ignores may be this person's own, and not the one that the team's record came from.
   let displaces = !!one.item.ignored && wasTaken(current.id, heads)
   Object.entries(one.fields).forEach(([field, value], at) => {
     const mine = digestOf((current as Fields)[field])
     if (one.fingerprint.fields[at] === before.fields[at] || one.fingerprint.fields[at] === mine) return
     // An update must not turn an unticked item, such as a template, into a rule.
-    if (field === 'type' && !one.item.selected) return
+    if (field === 'type' && !one.item.selected) return void (fields[at] = before.fields[at] ?? mine)
     displaces ||= mine !== before.fields[at]
     taken[field] = value
   })
@@ -144,7 +145,10 @@ function updateOf(one: Wanted, current: Imported, heads: MapHeads): Pick<Step, '
   const moved =
     current.source && (current.source.path !== one.source.path || current.source.key !== one.source.key)
   if (!moved && Object.keys(taken).length + mappings.length === 0) return { state: 'imported', edits: [] }
-  const changes = { ...taken, source: one.source }
+  const changes = {
+    ...taken,
+    source: { ...one.source, hash: writeFingerprint({ ...one.fingerprint, fields }) },
+  }
   const next = current.kind === 'node' ? editedNode(current, changes) : { ...current, ...changes }
   return { state: displaces ? 'displaces' : 'changed', edits: [{ base: current, next }, ...mappings] }
 }

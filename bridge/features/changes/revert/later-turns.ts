@@ -1,72 +1,81 @@
-import { changesHeld } from '#core/chat/diffs/hunks'
+import { hunksIn } from '#core/chat/diffs/hunks'
 import { revertOf } from '#core/chat/diffs/verdicts'
 import type { Verdict } from '#core/protocol/undo-calls'
 import { linesIn } from '../../../git/calls/net-changes'
 import type { KeptFile } from '../kept-turns'
 import type { WithVerdicts } from '../needs'
 import { hunksOf, isAllOrNothing, type FilePatch, type Patch } from '../patches'
-import { Journals } from './journal'
+import { Journals, type RevertStep } from './journal'
 
 // Reverting a change that a later turn has removed only marks it. Taking that turn back brings the change back, so a
-// rewind must revert it again.
+// rewind counts it as not reverted.
 
 type Version = KeptFile['after']
 
-/** What a turn left of a file, from its end until it was reverted. */
+/** What a turn left at a path, and the verdicts on that. */
 interface Left {
   version: Version
-  from: number
-  parts: Verdict[]
+  endedAt: number
+  verdicts: Verdict[]
 }
+
+const stepKey = (patch: string, file: string) => `${patch}/${file}`
 
 /** The turns that a rewind has passed on its way back. */
 export class LaterTurns {
   readonly #byPath = new Map<string, Left[]>()
-  readonly #revertTimes = new Map<string, number>()
+  readonly #reverts = new Map<string, { time: number; steps: Map<string, RevertStep> }>()
 
   constructor(private readonly needs: WithVerdicts) {}
 
-  add({ changes, at = 0 }: Patch, verdicts: Map<string, Verdict[]>): void {
+  add({ changes, endedAt = Infinity }: Patch, byFile: Map<string, Verdict[]>): void {
     for (const { file, before, kept } of changes) {
-      if (!before || !kept) continue
-      const version = file === before.path ? kept.after : undefined
-      const left = { version, from: at, parts: verdicts.get(file) ?? [null] }
-      this.#byPath.set(before.path, [...(this.#byPath.get(before.path) ?? []), left])
+      const verdicts = byFile.get(file) ?? [null]
+      for (const path of kept ? new Set([file, before?.path ?? file]) : []) {
+        const left = { version: path === file ? kept?.after : undefined, endedAt, verdicts }
+        this.#byPath.set(path, [...(this.#byPath.get(path) ?? []), left])
+      }
     }
   }
 
-  /** For the changes that these turns had removed when they were reverted: which parts a version has again. */
-  findingAgain(change: FilePatch, parts: Verdict[]): ((version: Version) => number[]) | undefined {
-    if (!change.kept || !parts.some(revertOf)) return undefined
-    const removed = (this.#byPath.get(change.file) ?? []).flatMap((left) => {
-      const until = Math.max(...left.parts.map((verdict) => this.#timeOf(verdict)))
-      return this.#held(change, left.version).flatMap((held, part) => {
-        const time = this.#timeOf(parts[part])
-        if (time <= left.from || time >= until) return []
-        return held.flatMap((isHeld, at) => (isHeld ? [] : { part, at }))
-      })
+  /** Whether a part of a change was missing from its file at some time between its turn and its revert. */
+  wasGoneAnyway(patch: string, change: FilePatch, verdicts: Verdict[]): boolean[] {
+    const known = new Map<Version, boolean[]>()
+    const lacks = (version: Version, part: number) => {
+      if (!known.has(version)) known.set(version, this.#partsIn(version, change))
+      return known.get(version)?.[part] === false
+    }
+    return verdicts.map((verdict, part) => {
+      const revert = this.#revertOf(verdict)
+      const step = revert?.steps.get(stepKey(patch, change.file))
+      if (!revert || !step || !change.kept) return false
+      const didNothing = !step.from && !step.to
+      if (didNothing || lacks(step.from, part)) return true
+      const inPlace = this.#byPath.get(change.file)?.filter((left) => this.#wasInPlace(left, revert.time))
+      return inPlace?.some(({ version }) => lacks(version, part)) ?? false
     })
-    if (removed.length === 0) return undefined
-    return (version) => {
-      const held = this.#held(change, version)
-      return removed.flatMap(({ part, at }) => (held[part]?.[at] ? part : []))
-    }
   }
 
-  /** By part, whether that version of the file has each of the part's changes. */
-  #held(change: FilePatch, version: Version): boolean[][] {
+  #wasInPlace({ endedAt, verdicts }: Left, time: number): boolean {
+    return endedAt < time && verdicts.some((verdict) => time < (this.#revertOf(verdict)?.time ?? Infinity))
+  }
+
+  /** For each part of a change, whether that version of the file has it. */
+  #partsIn(version: Version, change: FilePatch): boolean[] {
     const { store } = this.needs.callChanges.watch
     const after = change.kept?.after
-    if (isAllOrNothing(change)) return [[version?.id === after?.id]]
-    return changesHeld(hunksOf(change), linesIn(store, after) ?? [], linesIn(store, version) ?? [])
+    if (isAllOrNothing(change)) return [version?.id === after?.id]
+    const hunks = hunksIn(linesIn(store, version) ?? [], hunksOf(change), linesIn(store, after) ?? [])
+    return [...hunks, version?.mode === after?.mode]
   }
 
-  /** When a part was reverted, or infinity. */
-  #timeOf(verdict: Verdict | undefined): number {
+  #revertOf(verdict: Verdict) {
     const id = revertOf(verdict)
-    if (!id) return Infinity
-    const time = this.#revertTimes.get(id) ?? new Journals(this.needs).find(id)?.at ?? 0
-    this.#revertTimes.set(id, time)
-    return time
+    if (id && !this.#reverts.has(id)) {
+      const { at = 0, steps = [] } = new Journals(this.needs).find(id) ?? {}
+      const byKey = new Map(steps.map((step) => [stepKey(step.patch, step.file), step]))
+      this.#reverts.set(id, { time: at, steps: byKey })
+    }
+    return this.#reverts.get(id ?? '')
   }
 }

@@ -23,7 +23,7 @@ export function questionOn(
   const moved = jobs.find(({ isMovedIn }) => isMovedIn)?.file
   if (moved && !given.moved)
     return {
-      about: `${moved} was moved here, and may be the only copy. Reverting does not move it back.`,
+      about: `${moved} was moved here, and may be the only copy. Reverting deletes that copy.`,
       answers: [{ label: `Revert ${moved} anyway`, consent: { moved: 'revert' } }],
     }
   if (back && !given.branch) {

@@ -70,9 +70,10 @@ export async function jobsOf(needs: WithVerdicts, chat: Chat, changes: Changes, 
   for (const { change, parts, chosen } of files.sort((a, b) => rank(a.change) - rank(b.change))) {
     const { file, before, after, kept } = change
     const takesKept = later !== undefined || (!isWhole && chosen.every((at) => parts[at] === 'kept'))
-    const going = chosen.filter((at) => parts[at] === null || (takesKept && parts[at] === 'kept'))
-    const foundAgainIn = later?.findingAgain(change, parts)
-    if (going.length === 0 && !foundAgainIn) continue
+    const mayBeBack = later?.wasGoneAnyway(patch.name, change, parts)
+    const isDue = (at: number) => parts[at] === null || (takesKept && parts[at] === 'kept') || mayBeBack?.[at]
+    const going = chosen.filter(isDue)
+    if (going.length === 0) continue
     const doubt = isWhole && doubtAbout(kept, doubted.has(file))
     if (doubt) {
       left.push(`${file} ${doubt}; revert it by itself.`)
@@ -81,7 +82,7 @@ export async function jobsOf(needs: WithVerdicts, chat: Chat, changes: Changes, 
     if (kept?.isPartlyTheirs && changes.hunk === undefined)
       left.push(`The part of ${file} that you edited during the turn.`)
     const fates = parts.map((verdict, at): HunkFate =>
-      revertOf(verdict) ? 'isGone' : going.includes(at) ? 'goes' : 'stays',
+      going.includes(at) ? 'goes' : revertOf(verdict) ? 'isGone' : 'stays',
     )
     const root = kept ? rootFor(file, treeRoot, projectRoot) : treeRoot
     jobs.push({
@@ -91,15 +92,11 @@ export async function jobsOf(needs: WithVerdicts, chat: Chat, changes: Changes, 
       parts: going,
       partCount: parts.length,
       label: labelOf(change, fates),
-      holds: kept?.holds && !verdicts.get(kept.holds)?.every(revertOf) ? kept.holds : undefined,
+      dependsOn: kept?.holds && !verdicts.get(kept.holds)?.every(revertOf) ? kept.holds : undefined,
       isFromCommand: isWhole && kept?.isFromCommand,
       isMovedIn: kept?.isMovedIn,
       paths: [before, after].flatMap((version) => (version ? resolve(root, version.path) : [])),
-      plan(tree) {
-        const again = foundAgainIn?.(tree.read(root, resolve(root, file)))
-        const now = fates.map((fate, at) => (again?.includes(at) ? 'goes' : fate))
-        return now.includes('goes') ? undo(change, now, root, tree) : {}
-      },
+      plan: (tree) => undo(change, fates, root, tree),
     })
   }
   later?.add(patch, verdicts)
