@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { AppClient } from '../support/app-client'
 import { ChatDriver } from '../support/chat-driver'
-import { expect, test } from '../support/fixtures'
+import { expect } from '../support/fixtures'
 import { use } from '../support/script'
 import { oldestClaude } from '../support/tools'
+import { test } from './bare-session'
 import { addLockedServers } from './mcp-server'
 import { sandboxContract } from './sandbox'
 
@@ -83,6 +84,15 @@ export function claudeOnly(): void {
       '> These MCP servers need a login: tracker',
       '> The MCP server wiki needs a login: it answered 401',
     ])
+  })
+
+  test("never traces a server's token", async ({ machine, start }) => {
+    await using _server = await addLockedServers(machine)
+    const traced: string[] = []
+    const bare = start('claude', { host: { trace: (line) => traced.push(line) } })
+    for (const text of ['One', 'Two']) await bare.turn(text)
+    expect(JSON.stringify(bare.events)).toContain('it answered 401')
+    expect(traced.join()).not.toContain('Bearer dummy')
   })
 
   test("keeps its to-do list through a restart, and knows the CLI's own window", async ({

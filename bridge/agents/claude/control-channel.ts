@@ -4,6 +4,12 @@ import { CliRequest, type Message } from './messages'
 
 type Answerer = (request: CliRequest, signal: AbortSignal) => Promise<object>
 
+/** For the trace. What the CLI answers about its settings, servers and account may hold keys. */
+export const withoutAnswer = (line: string) =>
+  line.startsWith('< {"type":"control_response"')
+    ? line.replace(/("response":.*?"response":).*/, '$1…')
+    : line
+
 /** Requests in both directions, on the same pipes as the conversation. */
 export class ControlChannel {
   readonly #sent = new SentRequests()

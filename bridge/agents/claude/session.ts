@@ -11,7 +11,7 @@ import { reportUnknown } from '../unknown-messages'
 import { installedVersionProblem, versionProblem } from '../versions'
 import { cliMode, requirement, sessionArguments, sessionEnvironment, temporaryFolders } from './arguments'
 import { CliRequests, hooks } from './cli-requests'
-import { ControlChannel } from './control-channel'
+import { ControlChannel, withoutAnswer } from './control-channel'
 import { ignoredMessages } from './ignored'
 import { Initialized, messageSchemas, type Message } from './messages'
 import { refusedLogins } from './notices'
@@ -73,7 +73,7 @@ export class ClaudeSession implements AgentSession {
     this.#process = new CliProcess(
       { ...launch, environment: sessionEnvironment(launch) },
       sessionArguments(launch, resume, settings, (problem) => this.#translator.say([problem])),
-      { message: (message) => this.#read(message), trace: (line) => host.trace(line) },
+      { message: (message) => this.#read(message), trace: (line) => host.trace(withoutAnswer(line)) },
     )
     this.#control = new ControlChannel(
       (message) => this.#process.write(message),
