@@ -91,21 +91,24 @@ test("no revert, rewind or undo loses a line of the person's, and none keeps qui
     const { turn, run } = await newChat()
     /** The person's lines that neither they nor the agent have taken out. */
     const owed = new Set(linesBy('P'))
-    /** Those that they took out themselves. An undo may bring back the agent's copy of one. */
+    /** Lines that were taken out on purpose. A revert may remove the copy that a moved file still has of one. */
     const dropped = new Set<string>()
     function edit(author: 'P' | 'A', what: Change): string[] {
       if (author === 'P' && personIsAway) return []
-      const before = new Set(linesBy('P'))
+      const before = linesBy('P')
       const paths = apply(author, what)
-      const now = new Set(linesBy('P'))
-      for (const line of [...before].filter((each) => !now.has(each))) {
+      const now = linesBy('P')
+      const copies = (line: string, lines: string[]) => lines.filter((each) => each === line).length
+      for (const line of before.filter((each) => copies(each, now) < copies(each, before))) {
         owed.delete(line)
-        if (author === 'P') dropped.add(line)
+        if (author === 'P' || now.includes(line)) dropped.add(line)
       }
-      for (const line of now) if (!before.has(line)) owed.add(line)
+      for (const line of now) if (!before.includes(line)) owed.add(line)
       return paths
     }
     let wasToldOfMix = false
+    /** A file that a turn made stays if it is renamed afterwards, and undoing an older turn's revert may do that. */
+    let mayHaveRenamed = false
     async function attempt(name: string, argument: object) {
       const before = name === 'unrevert' ? [] : linesBy('P').filter((line) => !dropped.has(line))
       const result = await run(name, { ...argument, commands: 'revert' }).catch((error: Error) => {
@@ -144,6 +147,7 @@ test("no revert, rewind or undo loses a line of the person's, and none keeps qui
         if (act === 'save') edit('P', change)
         else if (act === 'rewind') await rewind(change.at % done.length)
         else if (patch) {
+          mayHaveRenamed ||= act.startsWith('undo') && patch !== made.patch && files.some(({ from }) => from)
           const part = act === 'turn' || act === 'undo' ? {} : { file, hunk }
           await attempt(act.startsWith('undo') ? 'unrevert' : 'revert', { patch, ...part })
         }
@@ -154,7 +158,7 @@ test("no revert, rewind or undo loses a line of the person's, and none keeps qui
     const acts = turns.flatMap(({ after }) => after.map(({ act }) => act))
     if (personIsAway && acts.every((act) => act === 'save' || act === 'rewind'))
       expect(message).not.toMatch(/left unchanged/i)
-    if (wasToldOfMix || /left unchanged/i.test(message ?? '')) return
+    if (wasToldOfMix || mayHaveRenamed || /left unchanged/i.test(message ?? '')) return
     expect(linesBy('A')).toEqual([])
     if (personIsAway) expect(tree()).toEqual(start)
   })
