@@ -49,9 +49,3 @@ export function keptTurnFile(dataFolder: string, projectId: string, patch: strin
   const path = join(foldersIn(dataFolder).turns, projectId, `${basename(patch)}.json`)
   return new StoredFile(path, 1, KeptTurn.optional(), undefined)
 }
-
-/** For each file whose earlier content a turn moved into another, the name of that other. */
-export function holdersIn(dataFolder: string, projectId: string, patch: string): Map<string, string> {
-  const files = keptTurnFile(dataFolder, projectId, patch).data?.files ?? []
-  return new Map(files.flatMap((file) => (file.holds ? [[file.holds, nameOf(file)]] : [])))
-}

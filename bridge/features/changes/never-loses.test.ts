@@ -70,13 +70,14 @@ test("no revert, rewind or undo loses a line of the person's, and none keeps qui
   const tree = () => Object.fromEntries(filesUnder(root).map((path) => [path, contentOf(path)]))
   const linesBy = (author: string) =>
     Object.values(tree()).flatMap((text) => text.split(/(?<=\n)/).filter((line) => line.startsWith(author)))
+  const linesAt = (path: string) => (existsSync(path) ? readFileSync(path, 'utf8').split(/(?<=\n)/) : [])
   let written = 0
 
   /** Gives the paths that it wrote. */
   function apply(author: 'P' | 'A', { file, how, at }: Change): string[] {
     const [path, line] = [join(root, file), `${author} ${++written}${file === 'crlf.bat' ? '\r' : ''}\n`]
     const real = realPath(path)!
-    const lines = existsSync(path) ? readFileSync(path, 'utf8').split(/(?<=\n)/) : []
+    const lines = linesAt(path)
     if (how === 'delete') rmSync(path, { force: true })
     else if (how === 'rename' && author === 'A' && existsSync(path)) renameSync(path, `${path}.${written}`)
     else if (how === 'overwrite') write(real, line)
@@ -93,9 +94,13 @@ test("no revert, rewind or undo loses a line of the person's, and none keeps qui
     const owed = new Set(linesBy('P'))
     /** Lines that were taken out on purpose. A revert may remove the copy that a moved file still has of one. */
     const dropped = new Set<string>()
+    /** Undoing the revert of one file redoes the agent's change there, without the file that it moved the lines to. */
+    const moved = new Set<string>()
     function edit(author: 'P' | 'A', what: Change): string[] {
       if (author === 'P' && personIsAway) return []
       const before = linesBy('P')
+      if (what.how === 'rename' && author === 'A')
+        for (const line of linesAt(join(root, what.file))) moved.add(line)
       const paths = apply(author, what)
       const now = linesBy('P')
       const copies = (line: string, lines: string[]) => lines.filter((each) => each === line).length
@@ -119,6 +124,7 @@ test("no revert, rewind or undo loses a line of the person's, and none keeps qui
       expect(`${result.message}${result.markdown}`).not.toContain('just now')
       wasToldOfMix ||= `${result.message}${result.markdown}`.includes('you edited during the turn')
       const now = new Set(linesBy('P'))
+      if (name === 'unrevert') for (const line of moved) if (!now.has(line)) owed.delete(line)
       expect([...owed, ...before].filter((line) => !now.has(line))).toEqual([])
       return result
     }

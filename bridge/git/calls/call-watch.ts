@@ -314,8 +314,7 @@ export class CallWatch {
       if (window.isLeftRunning) step.isFromBackground = true
       if (window.readsSecret) step.readSecret = true
       if (byRecording.size > 1) step.isShared = true
-      const isAnotherFile = !before || (before.bornAt > 0 && before.bornAt !== after?.bornAt)
-      const bornAt = (isAnotherFile && after?.bornAt) || Infinity
+      const bornAt = (!before && after?.bornAt) || Infinity
       if (step.isFromCommand && bornAt < window.openedAt - clockSlackMs(bornAt)) step.isMovedIn = true
       recording.add({ step })
     }

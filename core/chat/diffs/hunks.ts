@@ -3,7 +3,6 @@ import {
   Conflict,
   editInKind,
   editsBetween,
-  clash,
   haveSameEffect,
   mergeEdits,
   withLf,
@@ -44,14 +43,15 @@ export function fitsFile(hunks: Hunk[], after: string[]): boolean {
   return hunks.every((hunk) => hunk.after.every((line, at) => line === after[hunk.start + at]))
 }
 
-/** For each hunk, whether `other` has all of it. `after` is the whole file as the patch left it. */
+/** For each hunk, whether `other` has it with no edit in or next to it. `after` is the whole file as the patch left it. */
 export function hunksIn(other: string[], hunks: Hunk[], after: string[]): boolean[] {
   const plain = after.map(withLf)
   const theirs = editsBetween(plain, other.map(withLf))
   return hunks.map(({ start, undo }) =>
     undo.every(({ from, to, lines }) => {
       const edit = { from: start + from, to: start + to, lines: lines.map(withLf) }
-      return !theirs.some((their) => clash(edit, their) || haveSameEffect(plain, edit, their))
+      const touches = (their: LineEdit) => their.from <= edit.to && edit.from <= their.to
+      return !theirs.some((their) => touches(their) || haveSameEffect(plain, edit, their))
     }),
   )
 }

@@ -122,7 +122,7 @@ export function mergeEdits(base: string[], edits: LineEdit[], current: string[])
 
 const isSame = (a: string[], b: string[]) => a.length === b.length && a.every((line, at) => line === b[at])
 
-export function clash(edit: LineEdit, other: LineEdit): boolean {
+function clash(edit: LineEdit, other: LineEdit): boolean {
   // Where both add lines at one place, nothing says which come first.
   if (edit.from === edit.to && other.lines.length > other.to - other.from)
     return other.from <= edit.to && edit.from <= other.to

@@ -24,8 +24,8 @@ export interface RevertStep extends Move {
   partCount: number
   /** For the agent: the file, and which lines of it. */
   label: string
-  /** The turn moved content between this file and that one. It would be lost if this step were taken alone. */
-  dependsOn?: string
+  /** The file whose earlier content was moved into this one. It must be reverted too, or that content would be lost. */
+  holds?: string
 }
 
 /** All that a revert overwrites and writes. It is on disk before any file is touched. */
@@ -60,7 +60,7 @@ const Stored = z.object({
       parts: z.array(z.number()),
       partCount: z.number(),
       label: text,
-      dependsOn: text.optional(),
+      holds: text.optional(),
       from: Side,
       to: Side,
     }),

@@ -23,11 +23,6 @@ test('a file that another was moved into goes back only with that one', async ()
   write('a.txt', 'new\n')
   expect((await run('revert', { patch, commands })).message).toBe('Reverted 2 files.')
   expect(read('a.txt')).toBe('a')
-
-  await expect(run('unrevert', { patch, file: 'a.txt' })).rejects.toThrow('a.txt was moved into a.old')
-  await run('unrevert', { patch, file: 'a.old' })
-  await run('unrevert', { patch, file: 'a.txt' })
-  expect(['a.txt', 'a.old'].map(read)).toEqual(['new\n', 'a'])
 })
 
 test('a moved file stays if the person has used its old name meanwhile', async () => {
@@ -46,18 +41,8 @@ test('a moved file stays if the person has used its old name meanwhile', async (
   expect((await run('revert', pick!.options[0]!.argument)).message).toBe('Reverted a.old.')
 })
 
-test("an undo is refused if the file's text has nowhere to go", async () => {
-  const { turn, run, read, write } = await changingChat(commit)
-  const { patch } = await turn((agent) => agent.bash('mv a.txt a.old; echo new > a.txt'))
-  await run('revert', { patch, commands })
-  write('a.old', 'mine')
-  await expect(run('unrevert', { patch })).rejects.toThrow('a.txt was moved into a.old')
-  expect(['a.txt', 'a.old'].map(read)).toEqual(['a', 'mine'])
-})
-
 test.each([
   ['b.txt', ['sh ../move b.txt']],
-  ['a.txt', ['sh ../move a.txt']],
   ['c.txt', ['sh ../move b.txt', 'mv b.txt c.txt']],
 ])('a revert asks before it deletes the only copy, which is now %s', async (file, calls) => {
   const setUp = `${commit}; printf only > ../only; echo 'mv ../only $1' > ../move`
@@ -69,16 +54,4 @@ test.each([
   await expect(run('revert', { patch, commands })).rejects.toThrow(`${file} was moved here`)
   expect((await run('revert', { patch, file })).pick?.about).toContain('may be the only copy')
   expect(read(file)).toBe('only')
-})
-
-test('a file that an editor replaced with the same text does not count as moved in', async () => {
-  const { turn, run, read, shell, root } = await changingChat(commit)
-  await turn((agent) => agent.bash('true > b.txt'))
-  shell('cp a.txt saved; mv saved a.txt')
-  await untilOld(join(root, 'a.txt'))
-  const { patch } = await turn((agent) =>
-    agent.use('Bash', { command: 'make' }, () => shell('echo x >> a.txt')),
-  )
-  await run('revert', { patch, commands })
-  expect(read('a.txt')).toBe('a')
 })

@@ -11,7 +11,6 @@ import type { Chat } from '../../../chats/chat'
 import type { ContentStore } from '../../../git/calls/content-store'
 import { headOf, nameOfHead } from '../../../git/calls/head'
 import { Git } from '../../../git/git'
-import { holdersIn } from '../kept-turns'
 import type { WithVerdicts } from '../needs'
 import { noteRevert } from '../news'
 import { readPatch } from '../patches'
@@ -139,14 +138,11 @@ async function jobsThatUndo(
 ) {
   const patches = only ? [basename(only.patch)] : [...new Set(steps.map(({ patch }) => patch))]
   const byPatch = new Map(patches.map((patch) => [patch, needs.verdicts.byFile(projectId, patch)]))
-  const holders = new Map(patches.map((patch) => [patch, holdersIn(needs.dataFolder, projectId, patch)]))
   const jobs: RevertJob[] = []
-  for (const { from, to, ...made } of steps.toReversed()) {
-    const byFile = byPatch.get(made.patch)
-    const verdicts = byFile?.get(made.file)
-    if (!verdicts || made.file !== (only?.file ?? made.file)) continue
-    const holder = holders.get(made.patch)?.get(made.file)
-    const step = { ...made, dependsOn: holder && byFile?.get(holder)?.some(revertOf) ? holder : undefined }
+  // An undo waits for no other file: what it overwrites can be got back by reverting again.
+  for (const { from, to, holds: _holds, ...step } of steps.toReversed()) {
+    const verdicts = byPatch.get(step.patch)?.get(step.file)
+    if (!verdicts || step.file !== (only?.file ?? step.file)) continue
     const parts = step.parts.filter((at) => revertOf(verdicts[at]) === id && at === (only?.hunk ?? at))
     if (parts.length === step.parts.length)
       jobs.push({
@@ -175,7 +171,7 @@ async function run(
   jobs: RevertJob[],
   left: string[],
 ): Promise<RevertOutcome> {
-  const { steps, conflicts } = await plan(needs.callChanges.watch.store, jobs, !!origin.undoes)
+  const { steps, conflicts } = await plan(needs.callChanges.watch.store, jobs)
   const leftOut = new Set([...conflicts, ...left])
   if (steps.length === 0) return { files: [], left: [...leftOut] }
   const { switches, projectId } = origin
@@ -204,7 +200,6 @@ async function gitIn(
 async function plan(
   store: ContentStore,
   jobs: RevertJob[],
-  isUndo: boolean,
 ): Promise<{ steps: RevertStep[]; conflicts: string[] }> {
   const [blocked, conflicts, pace] = [new Set<string>(), new Map<string, string>(), pacer()]
   const keyOf = (patch: string, file: string) => `${patch}/${file}`
@@ -216,25 +211,22 @@ async function plan(
     const [tree, steps, planned] = [new WorkTree(store), [] as RevertStep[], [] as RevertJob[]]
     for (const job of jobs) {
       await pace()
-      const { root, patch, file, parts, partCount, label, dependsOn, paths } = job
+      const { root, patch, file, parts, partCount, label, holds, paths } = job
       try {
         if (paths.some((path) => blocked.has(path)))
           throw new Conflict('goes back only with another of these')
         const move = await job.plan(tree)
         tree.plan(move)
-        steps.push({ root, patch, file, parts, partCount, label, dependsOn, ...move })
+        steps.push({ root, patch, file, parts, partCount, label, holds, ...move })
         planned.push(job)
       } catch (error) {
         leave(job, error instanceof Conflict ? `${file} ${error.message}.` : `${file}: ${messageOf(error)}`)
       }
     }
     const going = new Set(planned.map(({ patch, file }) => keyOf(patch, file)))
-    for (const job of planned) {
-      const { patch, file, dependsOn } = job
-      if (!dependsOn || going.has(keyOf(patch, dependsOn))) continue
-      const tie = isUndo ? 'was moved into' : 'holds what was in'
-      leave(job, `${file} ${tie} ${dependsOn}, which must go back first.`)
-    }
+    for (const job of planned)
+      if (job.holds && !going.has(keyOf(job.patch, job.holds)))
+        leave(job, `${job.file} holds what was in ${job.holds}, which must go back first.`)
     if (!planned.some(({ paths }) => paths.some((path) => blocked.has(path))))
       return { steps, conflicts: [...conflicts.values()] }
   }

@@ -13,7 +13,7 @@ import type { WithVerdicts } from '../needs'
 import { foldersIn } from '../folders'
 import { changeOf, partCountOf, readPatch, reversed, type FilePatch, type Patch } from '../patches'
 import type { RevertStep } from './journal'
-import type { LaterTurns } from './later-turns'
+import { partsPresent, type LaterTurns } from './later-turns'
 import { rootFor, undoKept } from './undo-kept'
 import { undoPatch, type TurnContents } from './undo-patch'
 import { pathsOf, type Move, type WorkTree } from './work-tree'
@@ -70,10 +70,9 @@ export async function jobsOf(needs: WithVerdicts, chat: Chat, changes: Changes, 
   for (const { change, parts, chosen } of files.sort((a, b) => rank(a.change) - rank(b.change))) {
     const { file, before, after, kept } = change
     const takesKept = later !== undefined || (!isWhole && chosen.every((at) => parts[at] === 'kept'))
-    const mayBeBack = later?.wasGoneAnyway(patch.name, change, parts)
-    const isDue = (at: number) => parts[at] === null || (takesKept && parts[at] === 'kept') || mayBeBack?.[at]
-    const going = chosen.filter(isDue)
-    if (going.length === 0) continue
+    const going = chosen.filter((at) => parts[at] === null || (takesKept && parts[at] === 'kept'))
+    const mayBeBack = chosen.filter((at) => kept && later?.mayBringBack(file, parts[at] ?? null))
+    if (going.length === 0 && mayBeBack.length === 0) continue
     const doubt = isWhole && doubtAbout(kept, doubted.has(file))
     if (doubt) {
       left.push(`${file} ${doubt}; revert it by itself.`)
@@ -82,7 +81,7 @@ export async function jobsOf(needs: WithVerdicts, chat: Chat, changes: Changes, 
     if (kept?.isPartlyTheirs && changes.hunk === undefined)
       left.push(`The part of ${file} that you edited during the turn.`)
     const fates = parts.map((verdict, at): HunkFate =>
-      going.includes(at) ? 'goes' : revertOf(verdict) ? 'isGone' : 'stays',
+      revertOf(verdict) ? 'isGone' : going.includes(at) ? 'goes' : 'stays',
     )
     const root = kept ? rootFor(file, treeRoot, projectRoot) : treeRoot
     jobs.push({
@@ -92,11 +91,16 @@ export async function jobsOf(needs: WithVerdicts, chat: Chat, changes: Changes, 
       parts: going,
       partCount: parts.length,
       label: labelOf(change, fates),
-      dependsOn: kept?.holds && !verdicts.get(kept.holds)?.every(revertOf) ? kept.holds : undefined,
+      holds: kept?.holds && !verdicts.get(kept.holds)?.every(revertOf) ? kept.holds : undefined,
       isFromCommand: isWhole && kept?.isFromCommand,
       isMovedIn: kept?.isMovedIn,
       paths: [before, after].flatMap((version) => (version ? resolve(root, version.path) : [])),
-      plan: (tree) => undo(change, fates, root, tree),
+      plan(tree) {
+        const present =
+          mayBeBack.length > 0 ? partsPresent(tree.store, change, tree.read(root, resolve(root, file))) : []
+        const now = fates.map((fate, at) => (present[at] && mayBeBack.includes(at) ? 'goes' : fate))
+        return now.includes('goes') ? undo(change, now, root, tree) : {}
+      },
     })
   }
   later?.add(patch, verdicts)

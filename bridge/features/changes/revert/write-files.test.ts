@@ -10,7 +10,7 @@ test('a file that is saved during a revert is left, and so is the one that holds
   const { store } = kernel.callChanges.watch
   const [moved, made] = ['a.old', 'a.txt'].map((name) => new WorkTree(store).read(root, join(root, name))!)
   const steps = [
-    { root, file: 'a.old', from: moved, dependsOn: 'a.txt' },
+    { root, file: 'a.old', from: moved, holds: 'a.txt' },
     { root, file: 'a.txt', from: made, to: { ...moved, path: made.path } },
   ]
   write('a.txt', 'mine\n')

@@ -55,7 +55,7 @@ export async function writeFiles(
     const { due, edited } = compare(store, writes)
     const isLeft = (step: RevertStep) =>
       pathsOf(step).some((path) => edited.has(path)) ||
-      (!!step.dependsOn && edited.has(resolve(step.root, step.dependsOn)))
+      (!!step.holds && edited.has(resolve(step.root, step.holds)))
     for (let count = 0; count < edited.size;) {
       count = edited.size
       for (const path of steps.filter(isLeft).flatMap(pathsOf)) edited.add(path)

@@ -59,14 +59,12 @@ test.each([
   ['rm a.txt', 'printf a > a.txt'],
   ['chmod +x a.txt', 'chmod -x a.txt'],
   ['echo x > made.txt', 'rm made.txt'],
-])('"%s", taken back by "%s" and then reverted, is rewound one turn at a time', async (made, takenBack) => {
+])('"%s", taken back by "%s" and then reverted, is rewound', async (made, takenBack) => {
   const { turn, run, shell } = await changingChat(commit)
   const first = await turn((agent) => agent.bash(made))
-  const second = await turn((agent) => agent.bash(takenBack))
+  await turn((agent) => agent.bash(takenBack))
   await run('revert', { patch: first.patch, commands })
 
-  await run('rewind', { turn: second.key, what: 'both', commands })
-  expect(shell('git status --short')).not.toBe('')
   await run('rewind', { turn: first.key, what: 'code', commands })
   expect(shell('git status --short')).toBe('')
 })
@@ -82,4 +80,15 @@ test.each([
 
   await run('rewind', { turn: first.key, what: 'code', commands })
   expect(shell('git status --short')).toBe('')
+})
+
+test('a change that the person took out, reverted and then made again is theirs', async () => {
+  const { turn, run, read, write } = await changingChat(commit)
+  const first = await turn((agent) => agent.write('a.txt', 'new'))
+  write('a.txt', 'a')
+  await run('revert', { patch: first.patch })
+  write('a.txt', 'new')
+
+  await run('rewind', { turn: first.key, what: 'code' })
+  expect(read('a.txt')).toBe('new')
 })
