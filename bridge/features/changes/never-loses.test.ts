@@ -115,7 +115,8 @@ test("no revert, rewind or undo loses a line of the person's, and none keeps qui
     /** A file that a turn made stays if it is renamed afterwards, and undoing an older turn's revert may do that. */
     let mayHaveRenamed = false
     async function attempt(name: string, argument: object) {
-      const before = name === 'unrevert' ? [] : linesBy('P').filter((line) => !dropped.has(line))
+      const present = linesBy('P')
+      const before = name === 'unrevert' ? [] : present.filter((line) => !dropped.has(line))
       const result = await run(name, { ...argument, commands: 'revert' }).catch((error: Error) => {
         expect(error.message).toMatch(/^Nothing |already\.$|has no hunk/)
         return { message: error.message, markdown: undefined }
@@ -124,7 +125,11 @@ test("no revert, rewind or undo loses a line of the person's, and none keeps qui
       expect(`${result.message}${result.markdown}`).not.toContain('just now')
       wasToldOfMix ||= `${result.message}${result.markdown}`.includes('you edited during the turn')
       const now = new Set(linesBy('P'))
-      if (name === 'unrevert') for (const line of moved) if (!now.has(line)) owed.delete(line)
+      if (name === 'unrevert') {
+        for (const line of moved) if (!now.has(line)) owed.delete(line)
+        // What an undo brings back is the agent's copy.
+        for (const line of now) if (!present.includes(line)) dropped.add(line)
+      }
       expect([...owed, ...before].filter((line) => !now.has(line))).toEqual([])
       return result
     }

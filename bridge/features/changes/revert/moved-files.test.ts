@@ -55,3 +55,14 @@ test.each([
   expect((await run('revert', { patch, file })).pick?.about).toContain('may be the only copy')
   expect(read(file)).toBe('only')
 })
+
+test('a rewind keeps a moved copy if it has to leave the file that it came from', async () => {
+  const { turn, run, read, write } = await changingChat(commit)
+  const first = await turn((agent) => agent.bash('mv a.txt a.old; echo new > a.txt'))
+  await run('revert', { patch: first.patch, file: 'a.txt' })
+  await turn((agent) => agent.bash('rm a.txt'))
+  write('a.txt', 'mine')
+
+  await run('rewind', { turn: first.key, what: 'code', commands })
+  expect(['a.txt', 'a.old'].map(read)).toEqual(['mine', 'a'])
+})

@@ -224,8 +224,10 @@ async function plan(
       }
     }
     const going = new Set(planned.map(({ patch, file }) => keyOf(patch, file)))
+    const isBack = ({ patch, isHeldReverted }: RevertJob, held: string) =>
+      going.has(keyOf(patch, held)) || (isHeldReverted && !conflicts.has(held))
     for (const job of planned)
-      if (job.holds && !going.has(keyOf(job.patch, job.holds)))
+      if (job.holds && !isBack(job, job.holds))
         leave(job, `${job.file} holds what was in ${job.holds}, which must go back first.`)
     if (!planned.some(({ paths }) => paths.some((path) => blocked.has(path))))
       return { steps, conflicts: [...conflicts.values()] }

@@ -23,6 +23,8 @@ export interface RevertJob extends Omit<RevertStep, keyof Move> {
   paths: string[]
   /** The file changed while a command ran, so the person may have saved it, and they did not pick it by name. */
   isFromCommand?: boolean
+  /** The file that `holds` names was reverted before. */
+  isHeldReverted?: boolean
   /** The revert would remove what may be the only copy of a file. */
   isMovedIn?: boolean
   plan(tree: WorkTree): Move | Promise<Move>
@@ -91,7 +93,8 @@ export async function jobsOf(needs: WithVerdicts, chat: Chat, changes: Changes, 
       parts: going,
       partCount: parts.length,
       label: labelOf(change, fates),
-      holds: kept?.holds && !verdicts.get(kept.holds)?.every(revertOf) ? kept.holds : undefined,
+      holds: kept?.holds,
+      isHeldReverted: verdicts.get(kept?.holds ?? '')?.every(revertOf),
       isFromCommand: isWhole && kept?.isFromCommand,
       isMovedIn: kept?.isMovedIn,
       paths: [before, after].flatMap((version) => (version ? resolve(root, version.path) : [])),
