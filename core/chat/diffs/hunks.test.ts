@@ -44,6 +44,11 @@ describe.each(['merged', 'byContext'] as const)('undoing, %s', (way) => {
     )
   })
 
+  test('keeps mixed line endings, also where the lines around a change lean the other way', () => {
+    const start = 'c\r\nc\r\na\nc\r\n'
+    expect(ways(`${start}a\n`, `${start}b\n`)[way](`${start}b\n`)).toBe(`${start}a\n`)
+  })
+
   test("keeps every one of the person's edits, or changes nothing", () => {
     const fate = fc.constantFrom('same', 'same', 'same', 'replaced', 'deleted', 'followed')
     const rows = fc.array(fc.record({ by: fc.constantFrom('agent', 'person'), fate }), {

@@ -74,11 +74,19 @@ function applyEdits(lines: string[], edits: LineEdit[]): string[] {
   return [...pieces, lines.slice(edits.at(-1)?.to ?? 0)].flat()
 }
 
+/** In a file with both endings, a few lines may lean the other way than the whole. They are then found as they are. */
+function wasConverted(model: string[], current: string[]): boolean {
+  const hasEndings = (lines: string[]) => lines[0]?.endsWith('\n')
+  if (!hasEndings(current) || !hasEndings(model) || isCrlf(current) === isCrlf(model)) return false
+  const [exact, plain] = [new Set(current), new Set(current.map(withLf))]
+  const found = model.filter((line) => line.endsWith('\n') && plain.has(withLf(line)))
+  return found.filter((line) => exact.has(line)).length * 2 <= found.length
+}
+
 /** Makes edits that were worked out on `model` in `current`, with its line endings if they are of another kind. */
 export function editInKind(current: string[], edits: LineEdit[], model: string[]): string {
   const ending = isCrlf(current) ? '\r\n' : '\n'
-  const hasEndings = (lines: string[]) => lines[0]?.endsWith('\n')
-  const converts = hasEndings(current) && hasEndings(model) && isCrlf(current) !== isCrlf(model)
+  const converts = wasConverted(model, current)
   const inKind = edits.map((edit) =>
     converts ? { ...edit, lines: edit.lines.map((line) => line.replace(/\r?\n$/, ending)) } : edit,
   )
