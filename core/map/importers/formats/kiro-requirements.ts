@@ -28,7 +28,7 @@ export function acceptanceCriteria(requirements: string): Criterion[] {
       current = { series: seriesOf(word), requirement: Number(requirement), level: heading.level }
     else if (heading && current && heading.level <= current.level) current = undefined
     const [, number, text = ''] =
-      /^(?:(?:- )?\**\d+\.(?=\d))?(\d+)(?:[.)]|(?<=\.\d+))\**:?\s+(\S.*)/.exec(line.prose) ?? []
+      /^(?:(?:- )?\**\d+\.(?=\d))?(\d{1,9})(?:[.)]|(?<=\.\d{1,9}))\**:?\s+(\S.*)/.exec(line.prose) ?? []
     if (number && current) criteria.push({ ...current, number: Number(number), text: text.trim() })
   }
   return criteria
