@@ -64,6 +64,8 @@ export class Chat extends EventEmitter<Events> {
   working: string | undefined
   /** Views and processes that need it to stay open. */
   readonly holders = new Set<unknown>()
+  /** The queued messages that were last put back into the draft. */
+  returnedTexts: string[] = []
   /** The linked worktree that holds its file, as vibing.nvim left them. */
   readonly #tree: string | undefined
   #stateDue = false

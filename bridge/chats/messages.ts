@@ -82,7 +82,8 @@ export async function returnQueueToDraft(chat: Chat): Promise<void> {
   const { draft } = chat
   // A crash may have come between the two writes below, or before the last message left the saved draft.
   const isBack = (text: string) => `\n\n${draft}\n\n`.includes(`\n\n${text}\n\n`)
-  const texts = own.map(({ text }) => trimBlankLines(text)).filter((text) => !isBack(text))
+  chat.returnedTexts = own.map(({ text }) => trimBlankLines(text))
+  const texts = chat.returnedTexts.filter((text) => !isBack(text))
   if (texts.length > 0) chat.editDraft(draft, [...texts, draft].join('\n\n'))
   const { queue, images } = chat.stored.data
   await chat.file.save()

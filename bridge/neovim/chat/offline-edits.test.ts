@@ -2,6 +2,7 @@ import { expect, test } from 'vitest'
 import { ChatDocument } from '#core/chat/document'
 import { addSection, writeDraft } from '#core/chat/edits'
 import { fakeBridge } from '../../../e2e/support/fake-agent'
+import { returnQueueToDraft } from '../../chats/messages'
 import { mergeOfflineEdits } from './offline-edits'
 
 const header = { kind: 'User', stamp: '2027-01-01 10:00:00' } as const
@@ -34,4 +35,16 @@ test('a message that was saved, and then taken out of the file, stays out', () =
   const shown = edited(chat.file.document, addSection(chat.file.document, header, 'Fix the tax')).toString()
   mergeOfflineEdits(chat, shown, shown, shown)
   expect(chat.file.document.toString()).not.toContain('Fix the tax')
+})
+
+test('a queued message that was still in the saved draft is not replaced by what was typed next', async () => {
+  const chat = fakeBridge().newChat()
+  chat.editDraft('', 'Fix the tax')
+  chat.stored.save({ queue: [{ id: 'a', kind: 'User', text: 'Fix the tax', typed: true, images: [] }] })
+  const onDisk = chat.file.document
+  const shown = edited(onDisk, writeDraft(onDisk, 'And test it')).toString()
+  await returnQueueToDraft(chat)
+
+  mergeOfflineEdits(chat, shown, shown, onDisk.toString())
+  expect(chat.draft).toBe('Fix the tax\n\nAnd test it')
 })

@@ -17,7 +17,10 @@ export function mergeOfflineEdits(
   const typed = [...lostMessages(chat, shown, onDisk), readDraft(shown).text].filter(Boolean).join('\n\n')
   // The text may have been queued before the crash, and so be back in the draft already.
   const isBack = endsDraft(chat.draft, typed) && !endsDraft(saved, typed)
-  if (typed !== '' && typed !== saved && !isBack) chat.editDraft(saved, typed)
+  // The saved draft may be a message that was queued since, and not an earlier state of what was typed.
+  const wasQueued = chat.returnedTexts.includes(saved) && !typed.startsWith(saved)
+  if (typed !== '' && typed !== saved && !isBack)
+    chat.editDraft(saved, wasQueued ? `${saved}\n\n${typed}` : typed)
   chat.file.edit(rebasedEdit(base, edited, chat.file.document.toString()), 'person')
 }
 
