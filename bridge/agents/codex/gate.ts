@@ -92,6 +92,12 @@ export class Gate {
       this.runs.refused(threadId, { id: input.tool_use_id, calls }, read, read)
       return deny(read)
     }
+    // The hook can overtake Codex's word that the last response is over, and a rule would then count as unread.
+    // Any answer on the pipe comes after what was written to it before.
+    if (input.tool_name === 'apply_patch')
+      await this.server()
+        .request('thread/loaded/list', {})
+        .catch(() => {})
     const judgement = await this.host.beforeTool(read.use)
     const { use, problem, patch } = judgement.replacedBy
       ? replaced(read.use, input, judgement.replacedBy)
