@@ -187,7 +187,8 @@ test('plugins are made and confirmed in the app and in Neovim', async ({ machine
   await expect(page.getByLabel('Message')).toBeVisible()
   expect(existsSync(plugins)).toBe(false)
   await page.getByRole('button', { name: 'Trust project' }).click()
-  await expect.poll(() => existsSync(join(plugins, '_template'))).toBe(true)
+  // The skill is the template's last file.
+  await expect.poll(() => existsSync(join(plugins, '_template/skills/example/SKILL.md'))).toBe(true)
   rmSync(join(plugins, '_template'), { recursive: true })
 
   await page.getByRole('button', { name: 'All chats' }).click()
