@@ -7,6 +7,7 @@ import type { Decision, SessionHost, ToolUse } from '../backend'
 import { elicit } from '../elicitation'
 import type { AppServer } from './app-server'
 import { AfterUse, BeforeUse, hookServer } from './hook'
+import { HookRuns } from './hook-runs'
 import type { Params, ServerRequest } from './messages'
 import { readPatch, withContents } from '../patches/patch-calls'
 import { unwrapped } from './shell-wrapper'
@@ -47,6 +48,7 @@ export class Gate {
       return JSON.stringify({ hookSpecificOutput: { hookEventName, ...fields } })
     },
   }
+  readonly hookRuns = new HookRuns()
   readonly #names: McpNames
 
   constructor(
@@ -83,6 +85,7 @@ export class Gate {
   }
 
   async #before(input: BeforeUse): Promise<object> {
+    await this.hookRuns.announced(input.tool_use_id)
     const threadId = this.threads.ofTurn(input.turn_id)
     const signal = this.threads.signalOf(threadId)
     const deny = (reason: string) => ({ permissionDecision: 'deny', permissionDecisionReason: reason })
@@ -92,12 +95,6 @@ export class Gate {
       this.runs.refused(threadId, { id: input.tool_use_id, calls }, read, read)
       return deny(read)
     }
-    // The hook can overtake Codex's word that the last response is over, and a rule would then count as unread.
-    // Any answer on the pipe comes after what was written to it before.
-    if (input.tool_name === 'apply_patch')
-      await this.server()
-        .request('thread/loaded/list', {})
-        .catch(() => {})
     const judgement = await this.host.beforeTool(read.use)
     const { use, problem, patch } = judgement.replacedBy
       ? replaced(read.use, input, judgement.replacedBy)

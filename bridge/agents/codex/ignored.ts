@@ -4,7 +4,7 @@ const words = (text: string) => text.trim().split(/\s+/)
 export const ignoredNotifications = [
   // Other messages say as much.
   ...words(`
-    autoApprovalReview/strictReviewRequired hook/started item/autoApprovalReview/started
+    autoApprovalReview/strictReviewRequired item/autoApprovalReview/started
     item/commandExecution/terminalInteraction item/fileChange/outputDelta item/fileChange/patchUpdated
     item/plan/delta rawResponse/completed rawResponseItem/completed thread/compacted thread/settings/updated
     thread/started thread/status/changed turn/diff/updated`),

@@ -121,6 +121,7 @@ export const Notification = z.discriminatedUnion('method', [
   message('item/autoApprovalReview/completed', {
     review: z.object({ status: text, rationale: text.nullish() }),
   }),
+  message('hook/started', { run: z.object({ id: text }) }),
   message('hook/completed', {
     run: z.object({
       id: text,

@@ -202,6 +202,7 @@ export class CodexSession implements AgentSession {
 
   #read(notification: Notification): void {
     this.#translator.read(notification)
+    this.#gate.hookRuns.read(notification)
     const { method, params } = notification
     if (method !== 'turn/started' && method !== 'turn/completed') return
     const isMain = params.threadId === this.#threads.mainId

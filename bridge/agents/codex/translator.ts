@@ -1,6 +1,7 @@
 import type { AgentEvent, Todo, TurnEnd } from '#core/chat/reply/events'
 import { limitWarning } from '../limit-words'
 import { limitTypes } from './failures'
+import { isRunFor } from './hook-runs'
 import type { Item, LimitWindow, Notification, Params } from './messages'
 import type { Threads } from './threads'
 import type { ToolRuns } from './tool-runs'
@@ -166,7 +167,7 @@ export class Translator {
   #readHook({ run }: Params<'hook/completed'>): void {
     if (run.source === 'sessionFlags') return
     const said = run.entries.flatMap(({ kind, text }) => (kind === 'context' ? [] : text)).join('\n')
-    const call = run.eventName === 'preToolUse' && this.runs.findPassed(({ id }) => run.id.endsWith(`:${id}`))
+    const call = run.eventName === 'preToolUse' && this.runs.findPassed(({ id }) => isRunFor(run.id, id))
     if (call && run.status === 'blocked') this.runs.neverRan(call, `Your hook says: ${said}`)
     else if (['blocked', 'stopped'].includes(run.status))
       this.emit({ type: 'notice', text: `Blocked by your ${run.eventName} hook. ${said}` })
