@@ -8,7 +8,7 @@ import { expect, test } from '../support/fixtures'
 import { newNode, putRecords } from '../support/map-records'
 import { phase, planRow, ticket } from '../support/plan'
 import { screenshots } from '../support/screenshots'
-import { use } from '../support/script'
+import { gate, use } from '../support/script'
 import { waitUntilInstalled } from '../support/service-worker'
 import { agentsBin, findChromium } from '../support/tools'
 
@@ -30,18 +30,29 @@ test('the guide leads, by keyboard, from no agent to an answer by the rules', as
   await page.addInitScript(
     () => (navigator.setAppBadge = async (count) => void ((window as any).badge = count)),
   )
+  // Checks also start by themselves. One that found the agent first would take the button away.
+  let checksPass = Promise.resolve()
+  await page.routeWebSocket(/link$/, (socket) => {
+    const bridge = socket.connectToServer()
+    socket.onMessage(async (frame) => {
+      if (frame.includes('"health.agent"')) await checksPass
+      bridge.send(frame)
+    })
+  })
   await page.goto(await machine.startBridge())
 
   await expect(agentStep).toContainText('Claude Code was not found on PATH. Install it (npm install')
   await expect(agentStep).toContainText('Codex, opencode, or Copilot would do as well.')
-  await expect(button(page, 'Check again')).toBeVisible()
   await screenshots(page, 'first-run')
   await expectAccessible(page)
+  const installing = gate()
+  checksPass = installing.wait()
   await button(page, 'Trust project').press('Enter')
   await expect(button(page, 'Import rules')).toBeFocused()
+  await button(page, 'Check again').press('Enter')
+  await expect(button(page, 'Check again')).toHaveAttribute('aria-busy', 'true')
   symlinkSync(join(agentsBin, 'claude'), join(machine.root, 'bin/claude'))
-  // Trusting starts a check too, which may find the agent first and take the button away.
-  await button(page, 'Check again').evaluateAll(([again]) => (again as HTMLElement)?.click())
+  installing.open()
   await expect(agentStep).toContainText('logged in')
 
   await button(page, 'Import rules').press('Enter')
