@@ -9,7 +9,6 @@ const mostShown = 100
 
 interface PickerProps {
   label: string
-  about?: string
   placeholder?: string
   choices: Choice[]
   /** With this, the caller does the matching, and every choice is shown. */
@@ -43,9 +42,6 @@ export function Picker(props: PickerProps) {
   return (
     <Dialog title={props.label} shape="picker" onClose={props.onClose}>
       <div>
-        <Show when={props.about}>
-          <p class="picker-about">{props.about}</p>
-        </Show>
         <input
           class="picker-input"
           role="combobox"

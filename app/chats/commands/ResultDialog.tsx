@@ -8,6 +8,7 @@ import type { OpenChat } from '../open-chat'
 import { PullRequestDialog } from '../shipping/PullRequestDialog'
 import { PermissionsDialog } from './PermissionsDialog'
 import { PickSeveral } from './PickSeveral'
+import { QuestionDialog } from './QuestionDialog'
 
 interface ResultDialogProps {
   chat?: OpenChat
@@ -46,11 +47,15 @@ export default function ResultDialog(props: ResultDialogProps) {
           </Dialog>
         )}
       </Match>
+      <Match when={!!result.pick?.about && result.pick} keyed>
+        {({ title, about = '', options }) => (
+          <QuestionDialog title={title} about={about} options={options} onChoose={choose} onClose={onClose} />
+        )}
+      </Match>
       <Match when={result.pick} keyed>
-        {({ title, about, options }) => (
+        {({ title, options }) => (
           <Picker
             label={title}
-            about={about}
             choices={options.map(({ label, argument }) => ({ label, choose: () => choose(argument) }))}
             onClose={onClose}
           />
