@@ -1,12 +1,13 @@
-import { readFileSync } from 'node:fs'
 import { writeFileSync } from 'atomically'
 import { z } from 'zod'
 import type { ParsedCode } from '#core/map/topology/code-file'
 import { orUndefined } from '#core/text/or-undefined'
+import { OpenFile } from '../../base/open-file'
 
 /** Raise it also when a parser starts to extract something else, so that every file is read again. */
 const format = 1
-const [tab, newline] = [9, 10]
+const Header = z.object({ format: z.number() })
+const tab = 9
 
 export interface CachedCode {
   stamp: string
@@ -23,23 +24,25 @@ export const codeOf = (json: string) => orUndefined(() => JSON.parse(json) as Pa
  */
 export class CodeCache {
   readonly isNewer: boolean = false
-  readonly #bytes: Buffer = Buffer.alloc(0)
-  readonly #lines = new Map<string, { importers: number; start: number; end: number }>()
+  readonly #lines = new Map<string, { importers: number; rest: Buffer }>()
 
-  constructor(file: string) {
+  constructor(path: string) {
+    let file: OpenFile | undefined
     try {
-      const bytes = (this.#bytes = readFileSync(file))
-      let end = bytes.indexOf(newline)
-      const header = z.object({ format: z.number() }).parse(JSON.parse(bytes.toString('utf8', 0, end)))
-      this.isNewer = header.format > format
-      if (header.format !== format) return
-      for (let from = end + 1; (end = bytes.indexOf(newline, from)) > 0; from = end + 1) {
-        const start = bytes.indexOf(tab, bytes.indexOf(tab, from) + 1)
-        const [quoted = '', importers] = bytes.toString('utf8', from, start).split('\t')
-        this.#lines.set(String(JSON.parse(quoted)), { importers: Number(importers), start: start + 1, end })
+      file = new OpenFile(path)
+      for (const [line, at] of file.lines()) {
+        if (at > 0) {
+          this.#add(line)
+          continue
+        }
+        const header = Header.parse(JSON.parse(line.toString()))
+        this.isNewer = header.format > format
+        if (header.format !== format) return
       }
     } catch {
       // Missing, or damaged from here on.
+    } finally {
+      file?.close()
     }
   }
 
@@ -48,14 +51,20 @@ export class CodeCache {
   }
 
   get(path: string): CachedCode {
-    const { start = 0, end = 0 } = this.#lines.get(path) ?? {}
-    const [stamp = '', json = ''] = this.#bytes.toString('utf8', start, end).split('\t')
+    const [stamp = '', json = ''] = this.#lines.get(path)?.rest.toString().split('\t') ?? []
     return { stamp, json }
   }
 
   /** How many files imported it when the cache was written. */
   importers(path: string): number {
     return this.#lines.get(path)?.importers ?? 0
+  }
+
+  #add(line: Buffer): void {
+    const end = line.indexOf(tab, line.indexOf(tab) + 1)
+    const [quoted = '', importers] = line.toString('utf8', 0, end).split('\t')
+    const rest = line.subarray(end + 1, -1)
+    this.#lines.set(String(JSON.parse(quoted)), { importers: Number(importers), rest })
   }
 }
 

@@ -21,7 +21,7 @@ test('edges come back whole and by node, damage costs one line, and a newer form
   expect(all()).toEqual([])
   await writeEdges(path, edges, pacer())
   expect(all()).toEqual(edges)
-  expect(new EdgeFile(path).of('c')).toEqual([edges[2], edges[1]])
+  expect(new EdgeFile(path).of(['c'])).toEqual([edges[2], edges[1]])
 
   const text = readFileSync(path, 'utf8')
   writeFileSync(path, text.replace('[{', '{{'))

@@ -34,11 +34,12 @@ export class EdgeFile {
     this.#isReadable = header !== undefined
   }
 
-  /** From or to the node. */
-  of(nodeId: string): AutomaticEdge[] {
+  /** From or to each of the nodes. */
+  of(nodeIds: string[]): AutomaticEdge[] {
+    const keys = nodeIds.flatMap((id) => [`from ${id}`, `to ${id}`])
     return this.#reading((file) => {
       const places = (this.#places ??= placesIn(file))
-      return [`from ${nodeId}`, `to ${nodeId}`].flatMap((key) => {
+      return keys.flatMap((key) => {
         const place = places.get(key)
         const line = place && file.read(...place)
         // The worker may have replaced the file just now.

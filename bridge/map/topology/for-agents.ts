@@ -19,8 +19,9 @@ const edgeFile = fileViews((path) => new EdgeFile(path))
 const codeCache = fileViews((path) => new CodeCache(path))
 
 export function automaticEdgesOf(path: string, heads: MapHeads, nodeIds: string[]): Link[] {
-  const stored = edgeFile(path)
-  return nodeIds.flatMap((id) => stored.of(id)).filter((edge) => stands(heads, edge))
+  return edgeFile(path)
+    .of(nodeIds)
+    .filter((edge) => stands(heads, edge))
 }
 
 interface Code {
