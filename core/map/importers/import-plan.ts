@@ -137,7 +137,10 @@ function updateOf(one: Wanted, current: Imported, heads: MapHeads): Pick<Step, '
     const mine = digestOf((current as Fields)[field])
     if (one.fingerprint.fields[at] === before.fields[at] || one.fingerprint.fields[at] === mine) return
     // An update must not turn an unticked item, such as a template, into a rule.
-    if (field === 'type' && !one.item.selected) return void (fields[at] = before.fields[at] ?? mine)
+    if (field === 'type' && !one.item.selected) {
+      fields[at] = before.fields[at] ?? mine
+      return
+    }
     displaces ||= mine !== before.fields[at]
     taken[field] = value
   })

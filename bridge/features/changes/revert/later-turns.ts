@@ -21,8 +21,11 @@ export class LaterTurns {
   add({ changes, endedAt = 0 }: Patch, byFile: Map<string, Verdict[]>): void {
     for (const { file, before } of changes) {
       const turn = { endedAt, verdicts: byFile.get(file) ?? [null] }
-      for (const path of new Set([file, before?.path ?? file]))
-        this.#byPath.set(path, [...(this.#byPath.get(path) ?? []), turn])
+      for (const path of new Set([file, before?.path ?? file])) {
+        const turns = this.#byPath.get(path)
+        if (turns) turns.push(turn)
+        else this.#byPath.set(path, [turn])
+      }
     }
   }
 
