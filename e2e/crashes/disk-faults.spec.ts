@@ -44,7 +44,9 @@ for (const [how, cause] of [
     await chat.idle()
     await expect(chat.call('draft', { base: '', text: 'A draft' })).rejects.toThrow(cause)
     expect(chat.state.warnings).toEqual([expect.stringContaining(cause)])
-    expect([disks.shell('ls -A .vibing/chat').trim().split('\n').length, saved()]).toEqual([1, before])
+    // Each new attempt to save has a temporary file for a moment.
+    await expect.poll(() => disks.shell('ls -A .vibing/chat').trim().split('\n'), quickly).toHaveLength(1)
+    expect(saved()).toBe(before)
     await machine.stopBridge('SIGKILL')
     await restart()
     expect(chat.text).toMatch(/Hello[^]*An unsaved reply[^]*A draft\n$/)
@@ -79,6 +81,7 @@ for (const [how, cause] of [
     await chat.idle()
     await expect.poll(saved, quickly).toBe(chat.text)
     expect(chat.text.match(/A draft|Error/g)).toEqual(['A draft'])
-    expect(disks.shell(`find ${machine.data} .vibing -type f -size 0 -not -name system-prompt.md`)).toBe('')
+    const emptyFiles = `find ${machine.data} .vibing -type f -size 0 -not -name system-prompt.md`
+    await expect.poll(() => disks.shell(emptyFiles), quickly).toBe('')
   })
 }

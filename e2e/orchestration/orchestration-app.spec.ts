@@ -103,6 +103,7 @@ test('in Neovim, a worker is a buffer, and the tree is drawn and cancelled', asy
 }) => {
   const nvim = await neovim()
   await nvim.command('VibingChat')
+  await expect.poll(() => nvim.path()).toContain('.vibing/chat/')
   const lead = await ChatDriver.open(client, (await nvim.path()).slice(machine.project.length + 1))
   const held = gate()
   machine.model.on('Take your time', say(held.wait))
@@ -123,6 +124,7 @@ test('in Neovim, a worker is a buffer, and the tree is drawn and cancelled', asy
   }
   expect(await tree()).toContain(`└─ ${file_path} (buffer ${bufnr}) [responding] Wait`)
   await nvim.command('VibingCancelTree')
+  await nvim.notified('Stopped 1 chat.')
   expect(await tree(file_path)).toContain(`└─ ${file_path} (buffer ${bufnr}) [idle] Wait ←`)
   await nvim.command('VibingOrchestrationTree')
   await nvim.shows('Orchestration tree')

@@ -60,7 +60,7 @@ test('first run ends with a rule that refuses a write, and a revert or a denial 
   await expect(page.getByText('Refused by a rule')).toBeVisible()
 
   await page.getByRole('button', { name: /^Revert src\/new\.ts/ }).click()
-  await page.getByText('src/new.ts').last().click()
+  await page.getByRole('region', { name: 'Modified Files' }).getByText('src/new.ts').click()
   await button('Make this a rule').click()
   await expect(page.getByRole('group', { name: 'Check 1' }).getByRole('textbox')).toHaveValue('lodash')
   await screenshots(page, 'make-rule')
@@ -70,6 +70,9 @@ test('first run ends with a rule that refuses a write, and a revert or a denial 
   await page.getByLabel('Message', { exact: true }).fill('Publish')
   await button('Send').click()
   await button('Deny').click()
+  // The rows move until the turn is over, which this button shows.
+  await expect(page.getByText('Not published.')).toBeVisible()
+  await expect(button('Undo the revert of src/new.ts')).toBeEnabled()
   await page.getByText('Denied', { exact: true }).click()
   await expect(button('Make this a rule')).toHaveCount(2)
   await button('Make this a rule').last().click()

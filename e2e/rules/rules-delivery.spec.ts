@@ -277,8 +277,9 @@ for (const agent of ['claude', 'codex']) {
     await test.step('the receipt holds what the turn left broken, and a moved file answers to its old rules', async () => {
       const commands = ['echo "console.log(8)" > src/slip.js', 'echo 8 > src/slip.js; mv gen/a.js a.js']
       const lasting = use('Bash', { command: 'sleep 300 > src/late.js', run_in_background: true })
-      model.on('Figs', ...commands.map((command) => use('Bash', { command })), lasting, () => {
-        // As by the command that is still running.
+      model.on('Figs', ...commands.map((command) => use('Bash', { command })), lasting, async () => {
+        // As by the command that is still running, once its shell has made the file empty.
+        await expect.poll(() => existsSync(join(machine.project, 'src/late.js'))).toBe(true)
         machine.write('src/late.js', 'console.log(9)\n')
         return { text: 'Done.' }
       })

@@ -200,6 +200,10 @@ test('in the app, a worktree is started, reviewed, discarded, restored and merge
   })
 
   await test.step('what arrived unseen is not discarded, and Undo brings all back', async () => {
+    // The review looks again after a turn, and might see the late file. Only a fresh one shows when it has looked.
+    await chat.idle()
+    await app.reload()
+    await expect(dialog).toContainText('No conflicts')
     await button('Discard…').click()
     await expect(dialog).toContainText('deletes for good what git does not follow: node_modules/')
     await screenshots(app, 'worktree-discard')
