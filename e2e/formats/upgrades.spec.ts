@@ -87,6 +87,8 @@ for (const release of releases()) {
     await chat.turn('And now?')
     expect(machine.model.last('And now?').raw).toContain('Prices are in.')
     expect(machine.bridgeOutput).not.toMatch(/damaged|failed|was not/)
+    // A file that it is still writing has a passing name.
+    await machine.stopBridge()
     // A new kind of file needs a place in the next release's fixture, and perhaps in backups.
     if (release === releases().at(-1)) expect(kinds).toEqual(expect.arrayContaining(kindsIn(machine.data)))
   })

@@ -39,11 +39,15 @@ test("a teammate's pull and a new file wait in Review, and are decided offline",
   await sendEdits(client, [
     { base: money, next: { ...money, content: money.content.replace('cents', 'whole cents') } },
   ])
+  // Git moves the branch after it writes the files. A proposal shown in between would be "Not committed yet".
+  await app.keyboard.press('ControlOrMeta+6')
+  await expect(app.getByText('Nothing to review')).toBeHidden()
   machine.git('pull', '-q', theirs, 'main')
 
   const count = app.getByRole('link', { name: 'Review', exact: true })
   const proposal = app.getByRole('article', { name: 'Proposal' })
   await expect(count).toContainText('3')
+  await app.keyboard.press('ControlOrMeta+5')
   await expect(proposal).toContainText(/Commit [\da-f]{7} by Test, now: Change the rules/)
   const origin = (path: string) => client.call('review.origin', { projectId: client.projectId, path })
   expect(await origin('spec-map/nodes/old.md')).toMatchObject({ subject: 'Change the rules' })

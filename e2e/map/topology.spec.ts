@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs'
+import { linkSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expectAccessible } from '../support/accessibility'
 import { expect, test } from '../support/fixtures'
@@ -91,19 +91,28 @@ test('the graph is explored by keyboard, says what governs a path, follows edits
   await expect(section('Symbols')).toContainText('Pool.close')
 })
 
-test('reading a large repository shows progress, and goes on after a cancel', async ({ app, machine }) => {
+test('reading a large repository shows progress, and goes on after a cancel', async ({
+  page: app,
+  machine,
+}) => {
+  // So much that the read cannot end, and take Cancel away, before the click.
   const code = Array.from(
-    { length: 600 },
+    { length: 10_000 },
     (_, at) => `export const f${at} = (a) => [a, { b: a * ${at} }]`,
   ).join('\n')
-  for (let at = 0; at < 400; at++) machine.write(`lib/m${at}.js`, code)
+  const file = (at: number) => join(machine.project, `lib/m${at}.js`)
+  machine.write(file(0), code)
+  for (let at = 1; at < 400; at++) linkSync(file(0), file(at))
+  // Only now: late news of these files would have the app ask again after the cancel.
+  await machine.vibeward('trust')
+  await app.goto(await machine.startBridge())
   await app.getByRole('link', { name: 'Topology' }).click()
   await expect(app.getByRole('progressbar', { name: /Reading code: \d+ of 401 files/ })).toBeVisible()
   await app.getByRole('button', { name: 'Cancel' }).click()
   await expect(app.getByText('Cancelled. What was read so far is kept.')).toBeVisible()
   await expect(app.getByRole('progressbar')).toBeHidden()
 
-  for (let at = 1; at < 400; at++) rmSync(join(machine.project, `lib/m${at}.js`))
+  for (let at = 1; at < 400; at++) rmSync(file(at))
   await app.getByRole('button', { name: 'Read the code' }).click()
   await expect(app.getByRole('complementary', { name: 'Details' })).toContainText('2 files')
 })

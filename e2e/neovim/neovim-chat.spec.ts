@@ -180,7 +180,7 @@ test('only words that are typed under a question answer it', async ({ machine, n
   const nvim = await neovim()
   await nvim.command('VibingChat')
   await nvim.send('paint')
-  await asking.reached
+  await nvim.holds('One thing.')
   await nvim.keys('Gimend the docs<Esc>')
   await expect.poll(async () => machine.read(await nvim.path())).toContain('mend the docs')
   asking.open()

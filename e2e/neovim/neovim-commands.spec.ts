@@ -145,6 +145,7 @@ test('the spec map, diffs and the app are a key away', async ({ machine, app, cl
   await nvim.keys('<Esc>u')
 
   await nvim.command('VibingOpen')
+  await nvim.until('opened_url')
   await app.goto(await nvim.get('opened_url'))
   const place = '{ vim.fn.expand("%:t"), vim.fn.line(".") }'
   await app.getByLabel('Modified Files').getByRole('button', { name: 'Open in Neovim' }).first().click()

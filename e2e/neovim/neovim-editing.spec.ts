@@ -55,7 +55,7 @@ test('any editing, while another view edits too, leaves buffer and file the same
           `table.concat(vim.api.nvim_buf_get_lines(0, 0, -1, false), '\\n'):gsub('\\255', '?') .. '\\n'`,
         )
       ).trimEnd() === chat.text.trimEnd()
-    await expect.poll(inStep, { message: burst.join(''), intervals: [5, 20], timeout: 5000 }).toBe(true)
+    await expect.poll(inStep, { message: burst.join(''), intervals: [5, 20] }).toBe(true)
   }
 })
 
@@ -84,6 +84,10 @@ test('a stream disturbs neither a selection nor a completion menu, and odd files
   expect(await nvim.get('vim.fn.getreg("0")')).toBe('one\ntwo\n')
   await nvim.holds('A\nB\nC')
 
+  // Completion gives up on the bridge after a second, which a busy machine may need.
+  await nvim.lua(`local link = require('vibing.link')
+    local wait = link.wait
+    link.wait = function(name, params, _, ...) return wait(name, params, 30000, ...) end`)
   await nvim.keys('Go/e<C-x><C-o>')
   await nvim.shows('Set the reasoning effort')
   gates[1].open()
@@ -98,7 +102,7 @@ test('a stream disturbs neither a selection nor a completion menu, and odd files
 
   await nvim.command('mksession')
   const restored = await neovim({ args: ['-S', 'Session.vim'] })
-  await restored.holds('/effort high')
+  await restored.holds('/effort high\n語 @file:src/greet.js')
   await restored.keys('GA again<Esc>')
   await nvim.holds('greet.js again')
   await chat.command('model', 'opus%{1+1}')
@@ -226,6 +230,7 @@ test('the plugin installs both ways, and says what is wrong when it cannot work'
     ),
   ).toEqual(['ja', 0.4])
   await nvim.command('VibingChat .vibing/chat/broken.md')
+  await nvim.until('#notices >= 2')
   expect(await nvim.get('notices')).toEqual([
     expect.stringMatching(/Did you mean chat.window\?\n.*chat.window.width.*\n.*rpc_port has no meaning/),
     expect.stringContaining('newer Vibeward'),

@@ -77,6 +77,8 @@ test(`${agent}: import, a governed edit, review, revert and a merge, with submod
       'export const price = 150\nnew\n',
     )
     expect(machine.git('status', '--porcelain')).toBe('')
+    // Its move is saved a moment later, which must not be while git clean empties the folder.
+    await expect.poll(() => machine.read(side.path)).toContain('\nworking_dir: .\n')
   })
 
   await test.step('git clean takes the chats, and they are offered back', async () => {
