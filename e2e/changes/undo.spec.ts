@@ -304,6 +304,8 @@ test('what a command writes after Claude has moved it to the background can be r
   await ended
   const { patch, files } = chat.turns[0].changes
   expect(files).toMatchObject([{ path: 'late.txt' }])
+  // Claude answers the command's end in a turn of its own, which would refuse the revert.
+  await chat.until(() => chat.turns.length === 2)
   await chat.idle()
   await run(chat, 'revert', { patch, file: 'late.txt' })
   expect(existsSync(late)).toBe(false)

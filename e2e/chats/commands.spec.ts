@@ -296,13 +296,16 @@ test('the app adds context, renames, summarises the day, and deletes with Undo',
   await button('Add a file to the context').click()
   await app.getByRole('combobox', { name: 'File' }).fill('read:L2-L3')
   await app.getByRole('option', { name: 'README.md:L2-L3' }).click()
+  const chips = app.getByRole('list', { name: 'Context' }).getByRole('listitem')
+  await expect(chips).toHaveText(['README.md:L2-L3'])
   await app.getByLabel('Message', { exact: true }).fill('/context src/greet.js')
   await button('Send').click()
-  const chips = app.getByRole('list', { name: 'Context' }).getByRole('listitem')
   await expect(chips).toHaveText(['README.md:L2-L3', 'src/greet.js'])
   await app.getByLabel('Message', { exact: true }).fill('Explain these')
   await button('Send').click()
   await expect(app.getByRole('log')).toContainText('1 request')
+  // The footer comes before the turn ends, and a rename is refused until then.
+  await expect(button('Stop')).toBeHidden()
   await screenshots(app, 'context-chips')
   await button('Remove src/greet.js from the context').click()
   await expect(chips).toHaveText(['README.md:L2-L3'])
@@ -349,6 +352,8 @@ test('a title that is being typed outlasts a slow command that ends meanwhile', 
   await app.getByLabel('Message', { exact: true }).fill('Tell a story')
   await app.getByRole('button', { name: 'Send', exact: true }).click()
   await expect(app.getByRole('log')).toContainText('1 request')
+  // The footer comes before the turn ends, and a summary is refused until then.
+  await expect(app.getByRole('button', { name: 'Stop', exact: true })).toBeHidden()
 
   const summary = gate()
   machine.model.on('[User]\nTell a story', say(summary.wait, 'A story was told.'))

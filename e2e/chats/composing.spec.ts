@@ -25,6 +25,8 @@ test('what is mentioned, dropped, half answered, steered or scheduled in the app
     { ...say('Feeding', held.wait), ...use('Bash', { command: 'ls' }) },
   )
 
+  // The box is there before the link is, and what is typed until then gets no completions.
+  await expect(box).toHaveAttribute('placeholder', 'Ask anything')
   await box.fill('Follow @"read m')
   await app.getByRole('option', { name: 'read me.md' }).click()
   await expect(box).toHaveValue('Follow @"my docs/read me.md" ')

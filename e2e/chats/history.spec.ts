@@ -137,7 +137,12 @@ test("Codex's conversations do too, through its forks and reverts", async ({ mac
   const broken = terminal.transcriptOf(long).replace(long, randomUUID())
   machine.write(broken, `${firstRow.replaceAll(long, broken.slice(-42, -6))}\n{"torn\n`)
 
-  await (await ChatDriver.create(client, 'codex')).turn('Our own')
+  const own = await ChatDriver.create(client, 'codex')
+  await own.turn('Our own')
+  // Codex may report a turn's end before it has written that down.
+  await expect
+    .poll(() => terminal.transcripts()[terminal.transcriptOf(own.turns[0].sessionId)])
+    .toContain('"task_complete"')
   const before = terminal.transcripts()
   expect((await list(client)).unreadable).toEqual([
     { what: broken, problem: expect.stringContaining('Line 2') },
