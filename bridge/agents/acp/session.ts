@@ -4,6 +4,7 @@ import type { AgentEvent, TurnEnd } from '#core/chat/reply/events'
 import type { AgentSession, Catalog, Launch, Prompt, Resume, SessionHost, TurnSettings } from '../backend'
 import { stopWithinMs } from '../cli-process'
 import { compactFocusIn } from '../compact-focus'
+import { arrivedInputRead } from '../other-channel'
 import { chatTools } from './chat-tools'
 import { connect, type Connection } from './connection'
 import { notLoggedIn } from './failures'
@@ -17,9 +18,6 @@ import { Translator } from './translator'
 
 /** An agent misses a cancel that comes before its turn has begun. */
 const cancelEveryMs = 250
-
-/** The SDK hands over a response ahead of the notifications that came with it. */
-const notificationsRead = () => new Promise(setImmediate)
 
 interface OpenTurn {
   /** Aborts at a stop, and at the end. */
@@ -152,13 +150,13 @@ export class AcpSession implements AgentSession {
     const { rollCall } = this.profile
     if (!rollCall) return this.#hasCheckedIn
     // Loading a session replays its messages. They are let through first, so that they are not taken for the answer.
-    await notificationsRead()
+    await arrivedInputRead()
     this.#rollCall = ''
     await this.#connection?.agent.request('session/prompt', {
       sessionId,
       prompt: [textBlock(rollCall.command)],
     })
-    await notificationsRead()
+    await arrivedInputRead()
     const isHooked = rollCall.answer.test(this.#rollCall)
     this.#rollCall = undefined
     return isHooked
@@ -186,7 +184,8 @@ export class AcpSession implements AgentSession {
     const response = agent.request('session/prompt', { sessionId, prompt: blocks })
     void stopped.then(() => (this.#turn === turn ? this.#cancel(sessionId, response) : undefined))
     const answer = await response
-    await notificationsRead()
+    // The SDK hands over a response ahead of the notifications that came with it, and usage comes from the hook.
+    await arrivedInputRead()
     const end = this.#translator.ended(answer)
     if (this.#breach) throw new Error(this.#breach)
     if (turn.focus !== undefined && end.outcome === 'done') this.host.event({ type: 'compacted' })

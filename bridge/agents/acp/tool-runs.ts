@@ -1,17 +1,11 @@
 import { randomUUID } from 'node:crypto'
-import { EventEmitter, once } from 'node:events'
 import { isDeepStrictEqual } from 'node:util'
 import type { ToolCall as Announcement, ToolCallUpdate } from '@agentclientprotocol/sdk/unstable'
 import { z } from 'zod'
 import type { AgentEvent, ToolOutcome } from '#core/chat/reply/events'
 import type { ToolUse } from '../backend'
+import { Announcements } from '../other-channel'
 import type { Arguments, HookedCall, Profile } from './profile'
-
-/**
- * How long a hooked call waits for the protocol to announce it. They are two channels, and the hook's may be the
- * quicker.
- */
-const announcedWithinMs = 2000
 
 /** A call that the hook has let run. */
 export interface Run {
@@ -34,7 +28,7 @@ const toolOfKind: Record<string, string> = { execute: 'Bash', read: 'Read', edit
 /** The hook's view of each call, joined with the protocol's. Calls are shown as the hook read them. */
 export class ToolRuns {
   readonly #announced = new Map<string, Announcement>()
-  readonly #announcing = new EventEmitter().setMaxListeners(0)
+  readonly #announcements = new Announcements()
   readonly #hooked = new Set<string>()
   readonly #runs = new Map<string, Run>()
   /** The uses that are shown as running. */
@@ -60,7 +54,7 @@ export class ToolRuns {
 
   announced(announcement: Announcement): void {
     this.#announced.set(announcement.toolCallId, announcement)
-    this.#announcing.emit('call')
+    this.#announcements.notify()
   }
 
   /** False if the call has done something though the hook never saw it. */
@@ -85,10 +79,7 @@ export class ToolRuns {
     const find = () =>
       waiting().find((each) => (id ? each.toolCallId === id : isSame(each.rawInput, args)))?.toolCallId
     // A subagent's call with an id of its own may never be announced.
-    if (!(id && agent) && !find()) {
-      const signal = AbortSignal.timeout(announcedWithinMs)
-      while (!find() && !signal.aborted) await once(this.#announcing, 'call', { signal }).catch(() => {})
-    }
+    if (!(id && agent)) await this.#announcements.until(() => find() !== undefined)
     const found = id ?? find() ?? waiting()[0]?.toolCallId ?? randomUUID()
     this.#hooked.add(found)
     this.#unanswered.set(agent, (this.#unanswered.get(agent) ?? new Set<string>()).add(found))
