@@ -1,6 +1,8 @@
 import {
+  closeSync,
   mkdirSync,
   mkdtempSync,
+  openSync,
   readFileSync,
   renameSync,
   rmSync,
@@ -9,9 +11,12 @@ import {
 } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { expect, onTestFinished, test } from 'vitest'
+import { setTimeout as delay } from 'node:timers/promises'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { readDraft, writeDraft } from '#core/chat/edits'
 import { ChatFile } from './chat-file'
+
+vi.mock('node:timers/promises', { spy: true })
 
 const clean =
   '---\nvibing.nvim: true\nmodel: sonnet\n---\n\n## User <!-- 2027-01-02 10:00:00 -->\n\nHi é\n\n## Assistant\nHello\n\n## User <!-- unsent -->\n\n'
@@ -99,6 +104,24 @@ test('a rename is followed, and a deleted file comes back only with the next edi
   type(get(), 'more')
   await get().save()
   expect([disk(), get().problem]).toEqual([`${clean}more\n`, undefined])
+})
+
+test('an editor that empties the file, and fills it during a save, loses nothing', async () => {
+  const { path, get, disk } = open(clean)
+  type(get(), 'next')
+  const descriptor = openSync(path, 'w')
+  onTestFinished(() => closeSync(descriptor))
+  vi.mocked(delay).mockImplementationOnce(async () => writeFileSync(descriptor, clean.replace('Hi', 'Bye')))
+  await get().save()
+  expect(disk()).toBe(`${clean.replace('Hi', 'Bye')}next\n`)
+})
+
+test('a file that stays empty is written again', async () => {
+  const { path, get, disk } = open(clean)
+  type(get(), 'next')
+  truncateSync(path)
+  await get().save()
+  expect(disk()).toBe(`${clean}next\n`)
 })
 
 test('bytes that became unreadable on disk are not overwritten, and the chat is kept elsewhere', async () => {

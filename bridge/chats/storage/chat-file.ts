@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events'
 import { existsSync, mkdirSync, readdirSync, renameSync, statSync, type BigIntStats } from 'node:fs'
 import { open, rm, writeFile } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
 import { ChangeSet, type ChangeSpec, type Text } from '@codemirror/state'
 import { ChatDocument } from '#core/chat/document'
 import { ensureDraft } from '#core/chat/edits'
@@ -35,6 +36,9 @@ interface Events {
 
 const saveAfterMs = 250
 const tryAgainAfterMs = 1000
+/** How long a file that another program has emptied is left for it to fill. */
+const filledWithinMs = 1000
+const lookAgainAfterMs = 20
 /**
  * The files that wait to be saved. Each adds `msPerDueFile` to the wait, so that many streaming chats do not flood the
  * disk.
@@ -214,6 +218,7 @@ export class ChatFile extends EventEmitter<Events> {
     const replaced = await open(this.path).catch(() => undefined)
     try {
       if (!existsSync(dirname(temporary))) this.remakeFolder(dirname(temporary))
+      const deadline = performance.now() + filledWithinMs
       for (let written = false; !written;) {
         const [{ text }, known] = [this.document, this.#onDisk]
         await rm(temporary, { force: true })
@@ -221,8 +226,11 @@ export class ChatFile extends EventEmitter<Events> {
         await writeFile(temporary, encodeChat(text.toString(), this.#encoding), options)
         // Checked at the last moment, with nothing awaited between here and the rename.
         this.#mergeFromDisk()
-        written = this.#onDisk === known
+        // A program that has emptied the file is about to fill it, and would write to the one that is replaced.
+        const isHalfSaved = known.size > 0n && stat(this.path)?.size === 0n && performance.now() < deadline
+        written = this.#onDisk === known && !isHalfSaved
         if (written) this.#replaceWith(temporary, text)
+        else if (isHalfSaved) await delay(lookAgainAfterMs)
       }
       if (this.problem) this.#unsaved?.drop()
       this.#report(undefined)
