@@ -27,18 +27,26 @@ export function createBridgeCopy<Value>(
     setLoaded(true)
   }
 
+  let isWanted = false
   const catchUp = coalesced(async () => {
     if (!loaded()) await load()
-    if (!projects.exchanged()) return
+    if (!projects.exchanged() || !isWanted) return
     setProblem()
-    const fresh = await fetch(value())
+    const fresh = await fetch(value()).catch((error: unknown) => {
+      // Or a refresh that was asked for meanwhile would restart what the person has just cancelled.
+      isWanted = error instanceof Disconnected
+      throw error
+    })
     if (fresh === undefined) return
     setValue(() => fresh)
     // Without room for it, only offline use suffers.
     await database.caches.put(fresh, key).catch(() => {})
   })
   const fail = (error: unknown) => error instanceof Disconnected || setProblem(messageOf(error))
-  const refresh = () => void catchUp().catch(fail)
+  function refresh(): void {
+    isWanted = true
+    catchUp().catch(fail)
+  }
   createEffect(on(projects.exchanged, refresh))
 
   return { value, loaded, problem, refresh }
