@@ -95,8 +95,11 @@ export function createChatIndex({ database, link, projects, report }: StoreParts
       if (!byId[id]) continue
       const version = versionAt(file.updatedAt)
       const name = titleOfChat(chat)
-      await database.chatTexts.put({ id, projectId: chat.projectId, name, content, version })
-      await database.chatFiles.put({ id, text: file.text, version })
+      // As one write, so that `forget` cannot come between the two and leave the text behind.
+      await database.transaction('rw', database.chatTexts, database.chatFiles, async () => {
+        await database.chatTexts.put({ id, projectId: chat.projectId, name, content, version })
+        await database.chatFiles.put({ id, text: file.text, version })
+      })
     }
   }
 
