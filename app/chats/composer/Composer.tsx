@@ -59,6 +59,15 @@ export function Composer(props: { chat: ChatWithRunner; onSend: () => void }) {
   function onInput(): void {
     draft.edit(box.value)
     setQuestion()
+    suggest()
+  }
+
+  // What was typed before the link came up has had no answer.
+  createEffect(
+    on(chat.isLive, (isLive) => isLive && document.activeElement === box && suggest(), { defer: true }),
+  )
+
+  function suggest(): void {
     const typed = typedLine()
     // A stale list must not take the Enter meant to send.
     setCompletions((shown) =>
