@@ -197,23 +197,28 @@ test("one project's variables reach neither another's agent nor the logs", async
   await machine.vibeward('trust')
   const client = await AppClient.pair(await machine.startBridge())
   delete machine.env.SHOP_SECRET
-  const dump = join(machine.root, 'dump')
-  machine.write(join(machine.root, 'fake'), `#!/bin/sh\n(env; echo "$@") > ${dump}\nexit 3\n`)
+  const launchesIn = (project: string) => readFileSync(join(machine.root, `${project}.launches`), 'utf8')
+  machine.write(
+    join(machine.root, 'fake'),
+    `#!/bin/sh\n(env; echo "$@") >> "${machine.root}/$(basename "$PWD").launches"\nexit 3\n`,
+  )
   machine.write(join(machine.root, 'other/file'), '')
   chmodSync(join(machine.root, 'fake'), 0o755)
   await client.call('settings.set', { key: 'claude.executable', value: join(machine.root, 'fake') })
 
   await (await ChatDriver.create(client)).turn('marker-prompt')
-  expect(readFileSync(dump, 'utf8')).toContain('marker-secret')
-  expect(readFileSync(dump, 'utf8')).not.toMatch(new RegExp(`${client.token}|marker-prompt`))
+  expect(launchesIn('shop')).toContain('marker-secret')
+  expect(launchesIn('shop')).toContain('stream-json')
+  expect(launchesIn('shop')).not.toMatch(new RegExp(`${client.token}|marker-prompt`))
 
   client.projectId = (await client.call('projects.add', { path: join(machine.root, 'other') })).id
   await client.call('projects.trust', { id: client.projectId, trusted: true })
   const chat = await ChatDriver.create(client)
   await chat.turn('marker-prompt')
   expect(chat.text).toContain('exit code 3')
-  expect(readFileSync(dump, 'utf8')).toContain(`HOME=${machine.home}`)
-  expect(readFileSync(dump, 'utf8')).not.toContain('marker-secret')
+  expect(launchesIn('other')).toContain('stream-json')
+  expect(launchesIn('other')).toContain(`HOME=${machine.home}`)
+  expect(launchesIn('other')).not.toContain('marker-secret')
   expect(machine.bridgeOutput).not.toMatch(new RegExp(`${client.token}|marker-`))
 })
 

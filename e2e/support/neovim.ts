@@ -99,8 +99,10 @@ export class Neovim {
     await expect.poll(() => this.get(expression), { message: expression, ...patiently }).toBeTruthy()
   }
 
+  /** With a key still to come, as in a mapping, the plugin waits for the bridge's answer and not just a second. */
   command(command: string): Promise<void> {
-    return this.api.command(command)
+    const keyToCome = command.includes('Vibing') ? String.raw`call feedkeys("\<Ignore>", 'n') | ` : ''
+    return this.api.command(keyToCome + command)
   }
 
   /** As if typed, with `<CR>` and the like. Settles once Neovim has acted on them all. */

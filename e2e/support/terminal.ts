@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { readdirSync, readFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { text } from 'node:stream/consumers'
@@ -71,9 +71,12 @@ export class Terminal {
   /** Every transcript of either CLI, by its path. */
   transcripts(): Record<string, string> {
     const { home } = this.machine
-    const paths = readdirSync(home, { recursive: true, encoding: 'utf8' })
-      .filter((name) => /^\.(claude\/projects|codex\/sessions)\/.*\.jsonl$/.test(name))
-      .map((name) => join(home, name))
+    const paths = [join(home, '.claude/projects'), join(home, '.codex/sessions')]
+      .filter((folder) => existsSync(folder))
+      .flatMap((folder) =>
+        readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name)),
+      )
+      .filter((path) => path.endsWith('.jsonl'))
     return Object.fromEntries(paths.map((path) => [path, readFileSync(path, 'utf8')]))
   }
 
