@@ -78,11 +78,13 @@ export function claudeOnly(): void {
   test('says once which MCP servers need a login', async ({ machine, client }) => {
     await using _server = await addLockedServers(machine)
     const chat = await ChatDriver.create(client, 'claude')
-    // Why a server failed may be known only after a quick first reply.
-    for (const text of ['One', 'Two']) await chat.turn(text)
-    expect(chat.text.match(/^> .* a login: [^.]*/gm)).toEqual([
-      '> These MCP servers need a login: tracker',
+    const notices = () => chat.text.match(/^> .* a login: [^.]*/gm)?.toSorted() ?? []
+    // The CLI connects to servers in the background, and says how they are at the start of each turn.
+    await expect.poll(() => chat.turn('Hello').then(() => notices().length)).toBeGreaterThan(1)
+    await chat.turn('Again')
+    expect(notices()).toEqual([
       '> The MCP server wiki needs a login: it answered 401',
+      '> These MCP servers need a login: tracker',
     ])
   })
 
@@ -90,8 +92,9 @@ export function claudeOnly(): void {
     await using _server = await addLockedServers(machine)
     const traced: string[] = []
     const bare = start('claude', { host: { trace: (line) => traced.push(line) } })
-    for (const text of ['One', 'Two']) await bare.turn(text)
-    expect(JSON.stringify(bare.events)).toContain('it answered 401')
+    await expect
+      .poll(() => bare.turn('Hello').then(() => JSON.stringify(bare.events)))
+      .toContain('it answered 401')
     expect(traced.join()).not.toContain('Bearer dummy')
   })
 
