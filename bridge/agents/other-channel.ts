@@ -5,8 +5,9 @@ import { EventEmitter, once } from 'node:events'
 /** After this a call is judged without its announcement. */
 const announcedWithinMs = 2000
 
-/** Settles once all that has been written to either channel is read. The first step may come before any new input. */
+/** Settles once all that has been written to either channel is read. */
 export async function arrivedInputRead(): Promise<void> {
+  // Twice, because the first may fire before Node next polls for input.
   await new Promise(setImmediate)
   await new Promise(setImmediate)
 }

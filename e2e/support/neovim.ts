@@ -99,7 +99,7 @@ export class Neovim {
     await expect.poll(() => this.get(expression), { message: expression, ...patiently }).toBeTruthy()
   }
 
-  /** With a key still to come, as in a mapping, the plugin waits for the bridge's answer and not just a second. */
+  /** The plugin waits only a second for a typed command, but for the answer if keys are pending. So one is queued. */
   command(command: string): Promise<void> {
     const keyToCome = command.includes('Vibing') ? String.raw`call feedkeys("\<Ignore>", 'n') | ` : ''
     return this.api.command(keyToCome + command)

@@ -184,7 +184,8 @@ export class AcpSession implements AgentSession {
     const response = agent.request('session/prompt', { sessionId, prompt: blocks })
     void stopped.then(() => (this.#turn === turn ? this.#cancel(sessionId, response) : undefined))
     const answer = await response
-    // The SDK hands over a response ahead of the notifications that came with it, and usage comes from the hook.
+    // The SDK hands over a response ahead of the notifications that came with it. The turn's usage may also still wait
+    // on the hook's socket.
     await arrivedInputRead()
     const end = this.#translator.ended(answer)
     if (this.#breach) throw new Error(this.#breach)

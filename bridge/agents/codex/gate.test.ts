@@ -40,6 +40,26 @@ test("a hook that overtakes Codex's output is judged after what came before it",
   expect(judgedFor).toEqual(['helper'])
 })
 
+test('a stop while a hook waits to be announced withdraws its question', async () => {
+  const host: any = {
+    toolServers: [],
+    beforeTool: async () => ({ action: 'ask' }),
+    approve: async (_: unknown, signal: AbortSignal) => ({ allowed: !signal.aborted, message: 'Stopped.' }),
+  }
+  const threads = new Threads()
+  const gate = new Gate(
+    host,
+    () => ({ request: async () => {} }) as any,
+    threads,
+    new ToolRuns(threads, () => {}),
+  )
+  threads.turnStarted(threads.mainId, 't')
+  const answer = callHook(gate, 'call', 'Bash')
+  announce(gate, 'call')
+  threads.turnEnded(threads.mainId)
+  expect(await answer).toContain('"permissionDecision":"deny"')
+})
+
 test("an app's tool is judged by its listed name, and one that is not listed shows as denied", async () => {
   const [judged, events]: [string[], AgentEvent[]] = [[], []]
   const host: any = {

@@ -85,9 +85,7 @@ export class Gate {
   }
 
   async #before(input: BeforeUse): Promise<object> {
-    await this.hookRuns.announced(input.tool_use_id)
-    const threadId = this.threads.ofTurn(input.turn_id)
-    const signal = this.threads.signalOf(threadId)
+    const { threadId, signal } = await this.#whenAnnounced(input)
     const deny = (reason: string) => ({ permissionDecision: 'deny', permissionDecisionReason: reason })
     const read = await this.#read(input, threadId).catch(messageOf)
     if (typeof read === 'string') {
@@ -121,6 +119,18 @@ export class Gate {
       additionalContext,
       ...(patch && { permissionDecision: 'allow', updatedInput: { command: patch } }),
     }
+  }
+
+  /** Whose call it is. A stop during the wait counts, so the signal is taken before it where the thread is known. */
+  async #whenAnnounced({ turn_id: turnId, tool_use_id: callId }: BeforeUse) {
+    const find = () => {
+      const threadId = this.threads.ofTurn(turnId)
+      return { threadId, signal: this.threads.signalOf(threadId) }
+    }
+    const atArrival = find()
+    await this.hookRuns.announced(callId)
+    const now = find()
+    return now.threadId === atArrival.threadId ? atArrival : now
   }
 
   async #after({ tool_use_id: id, tool_response: output }: AfterUse): Promise<object> {

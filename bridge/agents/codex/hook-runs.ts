@@ -1,12 +1,12 @@
 import { Announcements } from '../other-channel'
 import type { Notification } from './messages'
 
-/** Codex ends the id of a hook's run with that of the call. */
+/** A hook run's id ends in `:` and the call's id. */
 export const isRunFor = (runId: string, callId: string) => runId.endsWith(`:${callId}`)
 
 /**
- * The hooks that Codex says are running. It says so after all that a call's verdict depends on: that a subagent has
- * started, or that the model has read a rule.
+ * The hooks that are running. Codex sends `hook/started` after every message that a call's verdict depends on, such as
+ * that a subagent has started, or that the model has read a rule.
  */
 export class HookRuns {
   readonly #running = new Set<string>()
