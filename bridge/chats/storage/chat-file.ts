@@ -165,7 +165,7 @@ export class ChatFile extends EventEmitter<Events> {
   /** Takes in what other programs did to the file. */
   checkDisk(): void {
     try {
-      if (!this.#mergeFromDisk()) {
+      if (!this.#mergeFromDisk(this.#find())) {
         this.#report(
           `${basename(this.path)} was deleted on disk. It is written again when you go on in this chat.`,
         )
@@ -175,9 +175,12 @@ export class ChatFile extends EventEmitter<Events> {
     }
   }
 
+  #find(): BigIntStats | undefined {
+    return stat(this.path) ?? this.#followRename()
+  }
+
   /** False if there is no file. */
-  #mergeFromDisk(): boolean {
-    const found = stat(this.path) ?? this.#followRename()
+  #mergeFromDisk(found: BigIntStats | undefined): boolean {
     // An empty file is another program halfway through saving.
     if (!found || found.size === 0n) return false
     if (isSame(found, this.#onDisk)) return true
@@ -224,13 +227,16 @@ export class ChatFile extends EventEmitter<Events> {
         await rm(temporary, { force: true })
         const options = { mode: Number(known.mode), flag: 'wx', flush: true }
         await writeFile(temporary, encodeChat(text.toString(), this.#encoding), options)
-        // Checked at the last moment, with nothing awaited between here and the rename.
-        this.#mergeFromDisk()
-        // A program that has emptied the file is about to fill it, and would write to the one that is replaced.
-        const isHalfSaved = known.size > 0n && stat(this.path)?.size === 0n && performance.now() < deadline
-        written = this.#onDisk === known && !isHalfSaved
+        let found = this.#find()
+        // A program that has just emptied the file is about to fill it, and would write to the one that is replaced.
+        while (found?.size === 0n && known.size > 0n && performance.now() < deadline) {
+          await delay(lookAgainAfterMs)
+          found = this.#find()
+        }
+        // Checked at the last moment, with nothing awaited between the last look and the rename.
+        this.#mergeFromDisk(found)
+        written = this.#onDisk === known
         if (written) this.#replaceWith(temporary, text)
-        else if (isHalfSaved) await delay(lookAgainAfterMs)
       }
       if (this.problem) this.#unsaved?.drop()
       this.#report(undefined)
