@@ -1,5 +1,6 @@
 import { createRoot } from 'solid-js'
 import { expect, test, vi } from 'vitest'
+import { cancelled } from '#core/map/topology/cancelled'
 import { createBridgeCopy } from './bridge-copy'
 
 vi.mock('../services', () => ({
@@ -9,19 +10,28 @@ vi.mock('../services', () => ({
   }),
 }))
 
-test('a change during a read does not undo its cancel, and asking again reads on', async () => {
-  let cancel!: (error: Error) => void
+/** A copy whose first read fails, after a change has asked for another. */
+async function failedWith(message: string) {
+  let fail!: (error: Error) => void
   const fetch = vi.fn(async () => 'read')
-  fetch.mockImplementationOnce(() => new Promise((_, reject) => (cancel = reject)))
+  fetch.mockImplementationOnce(() => new Promise((_, reject) => (fail = reject)))
   const copy = createRoot(() => createBridgeCopy('code', fetch))
-  await vi.waitUntil(() => cancel)
-
+  await vi.waitUntil(() => fail)
   copy.refresh()
-  cancel(new Error('Cancelled.'))
+  fail(new Error(message))
   await new Promise(setImmediate)
-  expect([copy.problem(), fetch.mock.calls.length]).toEqual(['Cancelled.', 1])
+  return copy
+}
 
+test('a change during a read does not undo its cancel, and asking again reads on', async () => {
+  const copy = await failedWith(cancelled)
+  expect([copy.problem(), copy.value()]).toEqual([cancelled, undefined])
   copy.refresh()
   await expect.poll(copy.value).toBe('read')
   expect(copy.problem()).toBeUndefined()
+})
+
+test('a change during a read that fails otherwise is read by itself', async () => {
+  const copy = await failedWith('The code graph was closed.')
+  expect([copy.problem(), copy.value()]).toEqual([undefined, 'read'])
 })

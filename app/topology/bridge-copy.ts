@@ -1,4 +1,5 @@
 import { createEffect, createSignal, on } from 'solid-js'
+import { cancelled } from '#core/map/topology/cancelled'
 import { coalesced } from '#core/protocol/one-at-a-time'
 import { messageOf } from '#core/text/message-of'
 import { Disconnected } from '../link/link'
@@ -33,8 +34,8 @@ export function createBridgeCopy<Value>(
     if (!projects.exchanged() || !isWanted) return
     setProblem()
     const fresh = await fetch(value()).catch((error: unknown) => {
-      // Or a refresh that was asked for meanwhile would restart what the person has just cancelled.
-      isWanted = error instanceof Disconnected
+      // A refresh that waits behind this one must not restart what the person has just cancelled.
+      if (messageOf(error) === cancelled) isWanted = false
       throw error
     })
     if (fresh === undefined) return

@@ -1,5 +1,6 @@
 import { setTimeout as after } from 'node:timers/promises'
 import type { MapHeads } from '#core/map/map-heads'
+import { cancelled } from '#core/map/topology/cancelled'
 import type { CodeFile, Outline } from '#core/map/topology/code-file'
 import type { DeriveReport } from '#core/map/topology/edges/automatic-edge'
 import { oneAtATime } from '#core/protocol/one-at-a-time'
@@ -153,7 +154,7 @@ export class ProjectTopology {
     try {
       return await work(signal)
     } catch (error) {
-      throw signal.aborted ? new Error('Cancelled. What was read so far is kept.') : error
+      throw signal.aborted ? new Error(cancelled) : error
     }
   }
 
