@@ -13,6 +13,11 @@ test('what is mentioned, dropped, half answered, steered or scheduled in the app
   const box = app.getByLabel('Message', { exact: true })
   machine.write('my docs/read me.md', 'Feed the heron.')
   const chat = await ChatDriver.create(client)
+  const link = gate()
+  await app.routeWebSocket(/link$/, (socket) => {
+    const bridge = socket.connectToServer()
+    socket.onMessage((frame) => link.wait().then(() => bridge.send(frame)))
+  })
   await app.goto(new URL(`/chats/${chat.id}`, app.url()).href)
   const options = [
     { label: 'Fish', description: '' },
@@ -25,9 +30,9 @@ test('what is mentioned, dropped, half answered, steered or scheduled in the app
     { ...say('Feeding', held.wait), ...use('Bash', { command: 'ls' }) },
   )
 
-  // The box is there before the link is, and what is typed until then gets no completions.
-  await expect(box).toHaveAttribute('placeholder', 'Ask anything')
+  // Typed before the link is up.
   await box.fill('Follow @"read m')
+  link.open()
   await app.getByRole('option', { name: 'read me.md' }).click()
   await expect(box).toHaveValue('Follow @"my docs/read me.md" ')
   await box.press('Enter')

@@ -62,12 +62,14 @@ export function Composer(props: { chat: ChatWithRunner; onSend: () => void }) {
     suggest()
   }
 
-  // What was typed before the link came up has had no answer.
+  /** The last typing came while the link was down, so it got no completions. */
+  let isUnanswered = false
   createEffect(
-    on(chat.isLive, (isLive) => isLive && document.activeElement === box && suggest(), { defer: true }),
+    on(chat.isLive, (isLive) => isLive && isUnanswered && document.activeElement === box && suggest()),
   )
 
   function suggest(): void {
+    isUnanswered = !chat.isLive()
     const typed = typedLine()
     // A stale list must not take the Enter meant to send.
     setCompletions((shown) =>
