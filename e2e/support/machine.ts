@@ -1,4 +1,5 @@
 import { execFileSync, spawn, type ChildProcess } from 'node:child_process'
+import { randomInt } from 'node:crypto'
 import { once } from 'node:events'
 import {
   mkdirSync,
@@ -140,8 +141,10 @@ export class Machine {
 }
 
 export async function freePort(): Promise<number> {
-  // Below the range that systems hand out by themselves, so that nothing takes it while the bridge restarts.
-  const server = createServer().listen(10_000 + Math.floor(Math.random() * 20_000), '127.0.0.1')
+  // Above the ports that browsers refuse, and below those that systems hand out. Each worker has a thousand of its own,
+  // so that nothing takes the port while the bridge restarts.
+  const first = 11_000 + 1000 * (Number(process.env.TEST_PARALLEL_INDEX ?? 0) % 20)
+  const server = createServer().listen(first + randomInt(1000), '127.0.0.1')
   try {
     await once(server, 'listening')
   } catch {
