@@ -20,11 +20,9 @@ export function measure(needs: WithBranches, stored: StoredChat): Promise<void> 
     const base = branch.work.base ?? (await repository.baseOf(worktree))
     // The stamp is stored before git is read. A ref that moves meanwhile is then measured again, and a failure is not
     // retried at every sweep.
-    branches.change(
-      stored,
-      { stamp: refsStamp(repository.root, { ...branch, work: { ...branch.work, base } }) },
-      { base },
-    )
+    const stampNow = () => refsStamp(repository.root, { ...branch, work: { ...branch.work, base } })
+    const stamp = stampNow()
+    branches.change(stored, { stamp }, { base })
 
     const baseRefs = await existing(repository, [branch.remoteBase, refOf(base)])
     const isCheckedOut = headOf(worktree.path) === refOf(branch.name)
@@ -34,7 +32,8 @@ export function measure(needs: WithBranches, stored: StoredChat): Promise<void> 
     if (branch.work.merge && !isNew) return
     const seen = now?.files.length ? { before: now.before, head: now.head, after: now.after } : branch.seen
     const merge = seen && (await mergeOf(repository, baseRefs, seen))
-    if (branchOf(stored)?.name !== branch.name) return
+    // If a ref has moved, what was read is of two moments, and could pass the base's changes off as merged work.
+    if (branchOf(stored)?.name !== branch.name || stampNow() !== stamp) return
 
     if (now && (now.files.length > 0 || !merge)) {
       const work = {
