@@ -287,7 +287,7 @@ export class Chats extends EventEmitter<Events> {
       ) {
         this.#unusedSinceLastLook.delete(chat)
       } else if (!this.#unusedSinceLastLook.delete(chat)) this.#unusedSinceLastLook.add(chat)
-      else this.#unload(chat)
+      else orLog('A chat could not be closed', () => this.#unload(chat))
     }
   }
 
@@ -300,6 +300,7 @@ export class Chats extends EventEmitter<Events> {
       this.emit('deleting', chat.stored)
       this.library.forget(chat.stored)
     }
-    if (!existsSync(chat.file.path)) this.#announceRemoval(chat.id)
+    // A project that was moved still has its chats.
+    if (!existsSync(chat.file.path) && this.projects.folderOf(chat.projectId)) this.#announceRemoval(chat.id)
   }
 }

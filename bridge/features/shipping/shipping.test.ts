@@ -1,7 +1,7 @@
 import { once } from 'node:events'
-import { existsSync, rmSync } from 'node:fs'
+import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { newNode } from '#core/map/new-records'
 import type { Ticket } from '#core/map/plan'
 import type { PullRequestDecision } from '#core/protocol/shipping-calls'
@@ -284,6 +284,43 @@ test('work that was taken back or discarded is not a merge', async () => {
   await row(chat, 'side')
   await run(chat, 'worktree-discard', (await run(chat, 'worktree-discard')).pick!.options[0]!.argument)
   expect(state(chat).work).toBeUndefined()
+})
+
+test('a branch that takes in its base while it is measured does not count as merged', async () => {
+  const { branchOff, work, row, shell, state, root } = shop()
+  const chat = await branchOff()
+  await work(chat, 'echo 1 > b.txt')
+  await row(chat, 'side · +1 −0')
+  // The merge comes after the fork is read, and before the files are.
+  const git = `#!/bin/sh
+    PATH=/usr/bin:/bin
+    case "$*" in
+      *merge-base*) git "$@"; mkdir ~/merging && rm b.txt && git merge -q main && touch ~/merged; exit 0;;
+      *status*) for _ in $(seq 100); do [ -e ~/merged ] || sleep 0.02; done;;
+    esac
+    exec git "$@"`
+  shell('echo c > c.txt; git add -A; git commit -qm Other; mkdir -p ../bin')
+  writeFileSync(join(root, '../bin/git'), git, { mode: 0o755 })
+  await expect.poll(() => workWords(state(chat)), { timeout: 60_000 }).not.toBe('side · +1 −0')
+  expect(workWords(state(chat))).toBe('side')
+})
+
+test('chats that close while their project is moved away do not count as deleted', async () => {
+  vi.useFakeTimers({ toFake: ['setInterval'] })
+  onTestFinished(() => void vi.useRealTimers())
+  const { branchOff, work, row, kernel, root } = shop()
+  const removed = vi.fn()
+  kernel.chats.on('removed', removed)
+  for (const name of ['one', 'two']) {
+    const chat = await branchOff(name)
+    await work(chat, `echo 1 > ${name}.txt`)
+    await row(chat, `${name} · +1 −0`)
+  }
+  await kernel.sessions.end(() => true)
+  await Promise.all(kernel.chats.opened.map(({ file }) => file.save()))
+  renameSync(root, `${root}-moved`)
+  vi.advanceTimersByTime(120_000)
+  expect([kernel.chats.opened, removed.mock.calls]).toEqual([[], []])
 })
 
 test('notifications.command hears that a chat waits and finishes, with the facts as plain variables', async () => {
