@@ -5,9 +5,13 @@ import { resolve } from 'node:path'
 import { structuredPatch } from 'diff'
 import { breakOff, chunksOf, type ModelRequest, type Step } from './script'
 
-/** Keeps Codex on loopback. The provider's table is last, so that a test can add to it or begin another. */
+/**
+ * Keeps Codex on loopback, and makes it wait for MCP servers that take over a second to start. The provider's table is
+ * last, so that a test can add to it or begin another.
+ */
 export const codexConfig = (origin: string) => `model_provider = "scripted"
 check_for_update_on_startup = false
+mcp_optional_startup_grace_ms = 0
 analytics.enabled = false
 features = { apps = false, plugins = false }
 
