@@ -121,7 +121,7 @@ export function codexOnly(): void {
     const generated = machine.read(file)
 
     await test.step('an approved command stays in the sandbox, and leaving it asks by itself', async () => {
-      const cmd = `echo once >> tried; curl -sS -o /dev/null -w '%{http_code}' ${machine.env.ANTHROPIC_BASE_URL}`
+      const cmd = `echo once >> tried; curl -sS -o /dev/null -w '%{http_code}' ${machine.env.ANTHROPIC_BASE_URL} 2>&1`
       const escalated = use('exec_command', { cmd, sandbox_permissions: 'require_escalated' })
       model.on('Fetch', use('Bash', { command: cmd }), escalated)
       await chat.send('Fetch')
